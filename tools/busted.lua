@@ -1,0 +1,2 @@
+-- Runs busted on the interpreter that runs this file. The `busted` command is tied to one Lua.
+require "busted.runner" { standalone = false }

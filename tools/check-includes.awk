@@ -1,0 +1,45 @@
+# Usage: awk -f check-includes.awk FILE...
+# Checks that the includes under src/ point one way, and that only the binding knows Lua.
+
+BEGIN {
+    rank["base"] = 1
+    rank["core"] = 2
+    rank["kernel"] = rank["device"] = 3
+    rank["ops"] = 4
+    rank["interop"] = rank["io"] = 5
+    rank["binding"] = 6
+}
+
+function refuse(reason) {
+    printf "%s:%d: %s\n", FILENAME, FNR, reason
+    failed = 1
+}
+
+# The first folder of a path written from src/, or "" for a public header.
+function layer_of(path) {
+    return index(path, "/") ? substr(path, 1, index(path, "/") - 1) : ""
+}
+
+FILENAME ~ /^src\// && /^[ \t]*#[ \t]*include[ \t]*["<]/ {
+    split($0, parts, /["<>]/)
+    header = parts[2]
+    from = layer_of(substr(FILENAME, 5))
+    to = layer_of(header)
+    knows_lua = from == "binding" || FILENAME == "src/moontensor_lua.h"
+
+    if (from != "" && !(from in rank))
+        refuse("src/" from "/ is not a known layer")
+    else if (header ~ /(^|\/)(lua|lauxlib|lualib|luaconf|luajit|moontensor_lua)\.h$/) {
+        if (!knows_lua)
+            refuse("only src/binding/ may include " header)
+    } else if (header ~ /(^|\/)\.\.?\//)
+        refuse("write " header " from src/")
+    else if (to in rank && to != from) {
+        if (from == "")
+            refuse("a public header may not include " header)
+        else if (rank[to] >= rank[from])
+            refuse(from "/ may not include " header)
+    }
+}
+
+END { exit failed }
