@@ -1,0 +1,24 @@
+/* Optional libraries, loaded on first use. */
+#ifndef MT_BASE_LIBRARY_H
+#define MT_BASE_LIBRARY_H
+
+#include "base/compiler.h"
+
+MT_HIDE_BEGIN
+
+typedef void (*mt_symbol)(void);
+
+/* Opens the first of `names` (NULL ends the list) that loads, or returns NULL. List every
+ * platform's file names together. The library's symbols stay local, so that it never stands in for
+ * another module's copy, and it is never unloaded. */
+void *mt_library_open(const char *const *names);
+
+/* NULL when it is missing. Cast the result to the function's own type. */
+mt_symbol mt_library_symbol(void *library, const char *name);
+
+/* Keeps moontensor's own code loaded for good: deleters and pool threads outlive Lua states. */
+void mt_library_pin_self(void);
+
+MT_HIDE_END
+
+#endif

@@ -1,0 +1,35 @@
+/* Counted, limited, reused memory. Tensor storage and all scratch space come from here. */
+#ifndef MT_BASE_MEMORY_H
+#define MT_BASE_MEMORY_H
+
+#include "base/context.h"
+
+MT_HIDE_BEGIN
+
+#define MT_ALIGNMENT 64
+
+/* `size` bytes aligned to MT_ALIGNMENT and charged to the context's account. On failure returns
+ * NULL with a message recorded, and the caller returns MT_NO_MEMORY. */
+void *mt_allocate(mt_context *context, int64_t size);
+void *mt_allocate_zeroed(mt_context *context, int64_t size);
+
+/* Takes NULL too. `context` is the caller's own, which lets small blocks be reused without a lock;
+ * pass NULL where there is none, as in a deleter that may run on any thread. */
+void mt_deallocate(mt_context *context, void *memory);
+
+/* An account outlives its context for as long as any memory is charged to it. */
+mt_account *mt_account_open(const mt_allocator *allocator);
+void mt_account_close(mt_account *account);
+
+typedef struct mt_usage {
+    int64_t live, peak, cached;
+    int64_t limit; /* INT64_MAX when there is none */
+} mt_usage;
+
+mt_usage mt_account_usage(const mt_account *account);
+int64_t mt_account_live(const mt_account *account);
+void mt_account_set_limit(mt_account *account, int64_t limit);
+
+MT_HIDE_END
+
+#endif

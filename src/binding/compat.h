@@ -1,0 +1,79 @@
+/* Hides the differences between Lua 5.1 to 5.5. LuaJIT looks like 5.1 here, since rocks for it are
+ * often built against 5.1's headers; mtl_state.is_luajit tells them apart at run time. */
+#ifndef MTL_COMPAT_H
+#define MTL_COMPAT_H
+
+#include "base/compiler.h"
+
+#include <lauxlib.h>
+#include <lua.h>
+
+#define MTL_HAS_INTEGERS (LUA_VERSION_NUM >= 503 && sizeof(lua_Integer) >= 8)
+
+/* What lua_type gives for LuaJIT's cdata. */
+#define MTL_TCDATA 10
+
+static inline int mtl_absolute(lua_State *L, int index)
+{
+    return index > 0 || index <= LUA_REGISTRYINDEX ? index : lua_gettop(L) + index + 1;
+}
+
+static inline size_t mtl_raw_length(lua_State *L, int index)
+{
+#if LUA_VERSION_NUM >= 502
+    return (size_t)lua_rawlen(L, index);
+#else
+    return lua_objlen(L, index);
+#endif
+}
+
+/* Whether the value is a number of the integer subtype, which only Lua 5.3 and later have. */
+static inline bool mtl_is_lua_integer(lua_State *L, int index)
+{
+#if LUA_VERSION_NUM >= 503
+    return lua_isinteger(L, index);
+#else
+    (void)L, (void)index;
+    return false;
+#endif
+}
+
+/* For lengths and counts. Elements go through mtl_push_scalar, which refuses to round. */
+static inline void mtl_push_count(lua_State *L, int64_t count)
+{
+    if (MTL_HAS_INTEGERS)
+        lua_pushinteger(L, (lua_Integer)count);
+    else
+        lua_pushnumber(L, (lua_Number)count);
+}
+
+/* A userdata's user value, which must be a table. Setting pops it. */
+static inline void mtl_set_user_value(lua_State *L, int index)
+{
+#if LUA_VERSION_NUM >= 502
+    lua_setuservalue(L, index);
+#else
+    lua_setfenv(L, index);
+#endif
+}
+
+static inline void mtl_get_user_value(lua_State *L, int index)
+{
+#if LUA_VERSION_NUM >= 502
+    lua_getuservalue(L, index);
+#else
+    lua_getfenv(L, index);
+#endif
+}
+
+/* Lua 5.1 cannot say, and counts as running. LuaJIT knows the option under 5.2's number. */
+static inline bool mtl_collector_is_stopped(lua_State *L)
+{
+#ifdef LUA_GCISRUNNING
+    return lua_gc(L, LUA_GCISRUNNING, 0) == 0;
+#else
+    return lua_gc(L, 9, 0) == 0;
+#endif
+}
+
+#endif

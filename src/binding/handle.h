@@ -1,0 +1,56 @@
+/* The userdata that a script holds: a view, and one reference to its storage. */
+#ifndef MTL_HANDLE_H
+#define MTL_HANDLE_H
+
+#include "binding/state.h"
+#include "core/view.h"
+
+MT_HIDE_BEGIN
+
+#define MTL_INLINE_AXES 4
+
+/* Its size is fixed so that it can be made before the result that it will own. The LuaJIT fast
+ * paths declare the same layout. */
+typedef struct mtl_handle {
+    char *data;
+    mt_storage *storage; /* NULL once freed */
+    int32_t entry;       /* in the state's ledger */
+    uint8_t dtype;       /* MT_NO_DTYPE once freed */
+    uint8_t ndim;
+    uint8_t readonly; /* set too when the storage is read-only */
+    uint8_t layout, padding;
+    uint8_t lent; /* how many calls of `borrow` are running on it */
+    int64_t shape[MTL_INLINE_AXES];
+    int64_t strides[MTL_INLINE_AXES]; /* with more axes, both are in the ledger */
+} mtl_handle;
+
+/* NULL unless the value is a tensor, freed or not. */
+static inline mtl_handle *mtl_to_handle(lua_State *L, const mtl_state *state, int index)
+{
+    void *memory = lua_touserdata(L, index);
+    if (memory == NULL || !lua_getmetatable(L, index))
+        return NULL;
+    bool is_ours = lua_topointer(L, -1) == state->metatable;
+    lua_settop(L, -2);
+    return is_ours ? memory : NULL;
+}
+
+/* Neither freed nor revoked. */
+static inline bool mtl_handle_is_valid(const mtl_handle *handle)
+{
+    return handle->storage && !(mt_storage_obstacles(handle->storage) & MT_OBSTACLE_REVOKED);
+}
+
+/* `handle` has not been freed. */
+void mtl_handle_read(const mtl_state *state, const mtl_handle *handle, mt_view *view);
+
+/* Makes an empty handle take over a reference to the view's storage. Returns false, having taken
+ * nothing, when memory is short. */
+bool mtl_handle_fill(mtl_state *state, mtl_handle *handle, const mt_view *view);
+
+/* Harmless on a handle that is freed already. */
+void mtl_handle_free(mtl_state *state, mtl_handle *handle);
+
+MT_HIDE_END
+
+#endif

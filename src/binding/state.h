@@ -1,0 +1,48 @@
+/* What the module keeps for each Lua state. It lives in a userdata in the registry, whose finaliser
+ * closes it; the struct itself stays readable until lua_close has run every finaliser. */
+#ifndef MTL_STATE_H
+#define MTL_STATE_H
+
+#include "base/context.h"
+#include "binding/compat.h"
+#include "binding/ledger.h"
+
+MT_HIDE_BEGIN
+
+/* How a host opens the module. All zero is what `require` uses. */
+typedef struct mtl_settings {
+    const mt_allocator *allocator;
+    int64_t memory_limit;
+    int threads;
+    bool sandboxed;
+    int (*interrupt)(void *user);
+    void *interrupt_user;
+} mtl_settings;
+
+typedef struct mtl_scope mtl_scope;
+
+typedef struct mtl_state {
+    int32_t is_open; /* first, for the LuaJIT fast paths */
+    bool is_luajit;
+    bool is_sandboxed;
+    bool paces_collector;
+    const void *metatable; /* the identity of the tensors' metatable */
+    int metatable_ref;     /* and its place in the registry */
+    int core_ref;          /* the table that require "moontensor.core" returns */
+    int64_t collect_at;    /* the live bytes at which the next collection is due */
+    int64_t host_limit;    /* no script can raise the memory limit past this */
+    int host_threads;      /* nor the number of threads past this */
+    mtl_scope *scope;      /* the innermost tn.scope that is running */
+    mtl_ledger ledger;
+    mt_context context;
+} mtl_state;
+
+/* NULL if the module has not been opened in this Lua state. */
+mtl_state *mtl_state_find(lua_State *L);
+
+/* Opens the state and pushes its userdata. Raises if memory is short. */
+mtl_state *mtl_state_create(lua_State *L, const mtl_settings *settings);
+
+MT_HIDE_END
+
+#endif

@@ -1,0 +1,81 @@
+/* Reference-counted memory that never moves or changes size. */
+#ifndef MT_CORE_STORAGE_H
+#define MT_CORE_STORAGE_H
+
+#include "base/context.h"
+
+#include <stdatomic.h>
+
+MT_HIDE_BEGIN
+
+/* `type` is DLPack's number for the kind of device. */
+typedef struct mt_device {
+    int32_t type, id;
+} mt_device;
+
+enum {
+    MT_DEVICE_CPU = 1,
+    MT_DEVICE_CUDA = 2,
+    MT_DEVICE_OPENCL = 4
+};
+
+/* Facts about a storage. They change only while a single handle refers to it. */
+enum {
+    MT_STORAGE_READONLY = 1,  /* no view may write, whatever it asks for */
+    MT_STORAGE_FROZEN = 2,    /* READONLY, and nobody else can write either */
+    MT_STORAGE_EXCLUSIVE = 4, /* no second handle, export or ticket may refer to it */
+    MT_STORAGE_LOAN = 8,      /* it may be revoked, so nothing lasting may share it */
+    MT_STORAGE_GAPPED = 16,   /* the bytes between its elements are not ours to touch */
+    MT_STORAGE_ANCHORED = 32, /* only a Lua value keeps the memory alive */
+    MT_STORAGE_UNOWNED = 64   /* stands for C variables: see mt_view_of_memory */
+};
+
+/* Reasons why the host cannot read the elements right now. None, in the plain case. */
+enum {
+    MT_OBSTACLE_REVOKED = 1,  /* the loan has ended */
+    MT_OBSTACLE_OFF_HOST = 2, /* `base` is a device's address or handle: never dereference it */
+    MT_OBSTACLE_PENDING = 4,  /* an asynchronous copy may be under way */
+    MT_OBSTACLE_UNSIZED = 8   /* there are no elements yet */
+};
+
+typedef struct mt_storage {
+    atomic_uint obstacles; /* first, for the LuaJIT fast paths */
+    uint32_t flags;
+    atomic_intptr_t references;
+    char *base; /* never NULL, even when `size` is 0 */
+    int64_t size;
+    mt_device device;
+    void (*release)(void *owner); /* NULL when there is nothing to give back */
+    void *owner;
+    void *transfer; /* the device layer's record of a pending copy */
+} mt_storage;
+
+/* Host memory, with header and data in one allocation. Like mt_storage_wrap it returns one
+ * reference, or NULL with a message recorded for MT_NO_MEMORY. */
+mt_storage *mt_storage_create(mt_context *context, int64_t size, bool zeroed);
+
+/* Foreign host memory; for a device, set `device` and the obstacle afterwards. `release(owner)` is
+ * called once, on whichever thread drops the last reference, and never if this fails. */
+mt_storage *mt_storage_wrap(mt_context *context, void *base, int64_t size,
+                            void (*release)(void *owner), void *owner);
+
+/* A loan of all of `lender`, which it keeps alive. Views of the loan end with mt_storage_revoke. */
+mt_storage *mt_storage_lend(mt_context *context, mt_storage *lender);
+void mt_storage_revoke(mt_storage *loan);
+
+static inline void mt_storage_retain(mt_storage *storage)
+{
+    atomic_fetch_add_explicit(&storage->references, 1, memory_order_relaxed);
+}
+
+/* Takes NULL too. `context` is as for mt_deallocate: the caller's own, or NULL on any thread. */
+void mt_storage_release(mt_context *context, mt_storage *storage);
+
+static inline unsigned mt_storage_obstacles(const mt_storage *storage)
+{
+    return atomic_load_explicit(&storage->obstacles, memory_order_acquire);
+}
+
+MT_HIDE_END
+
+#endif

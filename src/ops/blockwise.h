@@ -1,0 +1,29 @@
+/* Runs a kernel that knows only contiguous blocks of its own dtypes over any views. Operands that
+ * are strided, broadcast or of another dtype pass through cache-sized buffers. */
+#ifndef MT_OPS_BLOCKWISE_H
+#define MT_OPS_BLOCKWISE_H
+
+#include "core/iterator.h"
+#include "kernel/dispatch.h"
+
+MT_HIDE_BEGIN
+
+typedef struct mt_blockwise {
+    mt_kernel kernel;
+    const void *parameters;
+    int outputs, inputs;                   /* together fewer than MT_MAX_OPERANDS */
+    const mt_view *views[MT_MAX_OPERANDS]; /* the outputs, then the inputs */
+    mt_dtype dtypes[MT_MAX_OPERANDS];      /* what the kernel reads or writes for each */
+    const mt_view *where; /* a bool mask of the elements to write, or NULL for all */
+    int cost;             /* of one element, in additions; decides when to use threads */
+    int scratch;          /* bytes per element, passed after the operands; usually 0 */
+} mt_blockwise;
+
+/* The outputs are writable and have one shape, to which the inputs and the mask broadcast. Inputs
+ * that overlap an output behave as if copied first. Nothing is written unless it succeeds or is
+ * interrupted. */
+mt_status mt_blockwise_run(mt_context *context, const mt_blockwise *work);
+
+MT_HIDE_END
+
+#endif
