@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# Usage: check-rock.sh LIBFRAMES.so
+# Installs the rock in each of the three ways, and uses every install from another folder.
+set -euo pipefail
+
+checkout=$PWD
+frames=$(realpath "$1")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# The working tree as a repository of its own: luarocks builds in place, and clones only commits.
+mkdir "$work/moontensor" "$work/elsewhere"
+git ls-files -z --cached --others --exclude-standard |
+    tar -c --null --ignore-failed-read -T - | tar -x -C "$work/moontensor"
+cp -r examples "$work/elsewhere/"
+cd "$work/moontensor"
+git init --quiet
+git add --all
+git -c user.name=check -c user.email= -c commit.gpgsign=false commit --quiet --message Snapshot
+MAKEFLAGS="" make --no-print-directory rock
+
+# install_and_use NAME LUA_VERSION INTERPRETER LUAROCKS_ARGUMENT...
+install_and_use() {
+    local tree=$work/tree-$1 version=$2 lua=$3
+    echo "== $1, used from $lua"
+    shift 3
+    luarocks --lua-version "$version" --tree "$tree" "$@" >"$work/log" 2>&1 || {
+        cat "$work/log"
+        return 1
+    }
+    (cd "$checkout" && tools/check-exports.sh "$tree/lib/lua/$version/moontensor/core.so")
+    (
+        cd "$work/elsewhere"
+        export LUA_PATH="$tree/share/lua/$version/?.lua;$tree/share/lua/$version/?/init.lua"
+        export LUA_CPATH="$tree/lib/lua/$version/?.so"
+        for example in examples/*.lua; do
+            "$lua" "$example"
+        done
+        [[ $lua != luajit ]] || luajit examples/frames/demo.lua "$frames"
+    )
+}
+
+install_and_use checkout 5.1 luajit make
+install_and_use source-rock 5.4 lua5.4 install build/rock/moontensor-scm-1.src.rock
+install_and_use git-url 5.1 luajit install build/rock/moontensor-scm-1.rockspec
