@@ -1,0 +1,157 @@
+"""Checks one case's results, then times its contenders in interleaved rounds."""
+
+import json
+import math
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from harness import data
+from harness.model import OURS, Case, SelfTimedCase
+from harness.workers import BenchError, FreshProcesses, Pool, Worker
+
+# Long enough to hide the request's own trip through a pipe, and the final collection.
+ROUND_SECONDS = 0.02
+# glibc's first mmap threshold: below it the state of the heap hardly matters.
+LARGE_RESULT_BYTES = 128 * 1024
+
+
+@dataclass(frozen=True)
+class Settings:
+    peers: Sequence[str]
+    rounds: int
+    float64: bool
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    kept_heap: bool = False
+
+
+Timer = Callable[[], float]
+Times = dict[Contender, float]
+
+
+@dataclass
+class Loop:
+    """Work that a worker is ready to repeat."""
+
+    worker: Worker
+    slot: str
+    count: int = 0
+
+    def run(self, count: int) -> float:
+        start = time.perf_counter()
+        self.worker.ask("repeat", self.slot, count)
+        return time.perf_counter() - start
+
+    def __call__(self) -> float:
+        """Seconds per call in one round. The first round also warms up and finds the count."""
+        if not self.count:
+            self.count = 1
+            while (seconds := self.run(self.count)) < ROUND_SECONDS / 4:
+                self.count *= 4
+            self.count = math.ceil(self.count * ROUND_SECONDS / seconds)
+        seconds = self.run(self.count) / self.count
+        # A pause during the first rounds would otherwise leave all of them too short.
+        self.count = max(self.count, round(ROUND_SECONDS / seconds))
+        return seconds
+
+
+def compare(results: list[data.Array], expected: list[data.Array], case: Case, who: str) -> None:
+    if len(results) != len(expected):
+        raise BenchError(f"{len(results)} results, not {len(expected)}")
+    for result, wanted in zip(results, expected, strict=True):
+        if np.shape(result) != wanted.shape:
+            raise BenchError(f"the shape is {np.shape(result)}, not {wanted.shape}")
+        if who == OURS and wanted.ndim and result.dtype != wanted.dtype:
+            raise BenchError(f"the dtype is {result.dtype}, not {wanted.dtype}")
+        tolerance = case.tolerance if wanted.dtype.kind in "fc" else 0
+        wrong = np.flatnonzero(~np.isclose(result, wanted, rtol=tolerance, atol=tolerance))
+        if wrong.size:
+            got, want = np.ravel(result)[wrong[0]], wanted.ravel()[wrong[0]]
+            raise BenchError(f"{wrong.size} elements are wrong: at {wrong[0]}, {got} for {want}")
+
+
+def write_inputs(case: Case, folder: str, float64: bool) -> list[str]:
+    rng = np.random.default_rng(1)
+    descriptions = []
+    for name, make in case.inputs.items():
+        array = make(rng)
+        if float64 and array.dtype == np.float32:
+            array = array.astype(np.float64)
+        descriptions.append(f"{name}={data.save(array, Path(folder, f'input-{name}'))}")
+    return descriptions
+
+
+def prepare_loops(
+    pool: Pool, family: str, case: Case, settings: Settings, folder: str
+) -> list[tuple[Contender, Timer]]:
+    """The first peer's results are the reference for every other contender."""
+    inputs = write_inputs(case, folder, settings.float64)
+    timers: list[tuple[Contender, Timer]] = []
+    expected: list[data.Array] = []
+
+    def enter(contender: Contender, worker: Worker, work: str) -> None:
+        try:
+            slot, *descriptions = worker.ask("prepare", folder, work, *inputs)
+            results = [data.load(each) for each in descriptions]
+            if not expected:
+                expected.extend(results)
+            if not case.check:
+                compare(results, expected, case, contender.name)
+            elif not case.check(*results):
+                raise BenchError("the result fails the case's check")
+        except BenchError as error:
+            raise BenchError(f"{contender.name}: {error}") from None
+        loop = Loop(worker, slot)
+        timers.append((contender, lambda: loop() / case.operations))
+
+    def enter_peers(kept_heap: bool) -> None:
+        for peer in settings.peers:
+            for code in case.spellings(peer):
+                work = json.dumps([case.setup.get(peer, ""), code])
+                enter(Contender(peer, kept_heap), pool.peer(peer, kept_heap), work)
+
+    enter_peers(kept_heap=False)
+    if not timers:
+        raise BenchError(f"the case has no spelling for {' or '.join(settings.peers)}")
+    enter(Contender(OURS), pool.ours(case.environment), f"{family}.{case.function}")
+    if settings.rounds and any(each.nbytes >= LARGE_RESULT_BYTES for each in expected):
+        enter_peers(kept_heap=True)
+    return timers
+
+
+def self_timers(
+    processes: FreshProcesses, case: SelfTimedCase, settings: Settings
+) -> list[tuple[Contender, Timer]]:
+    def timer(name: str) -> Timer:
+        return lambda: case.timers[name](processes) or math.nan
+
+    return [(Contender(who), timer(who)) for who in (OURS, *settings.peers) if who in case.timers]
+
+
+def fastest_rounds(timers: list[tuple[Contender, Timer]], rounds: int) -> Times:
+    samples: dict[Contender, list[float]] = {}
+    for _ in range(rounds):
+        for contender, timer in timers:
+            samples.setdefault(contender, []).append(timer())
+    return {contender: min(seconds) for contender, seconds in samples.items()}
+
+
+def measure(pool: Pool, family: str, case: Case | SelfTimedCase, settings: Settings) -> Times:
+    """Each contender's least seconds per operation."""
+    if isinstance(case, SelfTimedCase):
+        timers = self_timers(FreshProcesses(pool, family), case, settings)
+        return fastest_rounds(timers, settings.rounds)
+    try:
+        with tempfile.TemporaryDirectory(prefix="moontensor-bench-") as folder:
+            timers = prepare_loops(pool, family, case, settings, folder)
+        return fastest_rounds(timers, settings.rounds)
+    finally:
+        pool.release()

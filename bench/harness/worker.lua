@@ -1,0 +1,132 @@
+-- Our process: `luajit worker.lua BENCH_FOLDER`. workers.py describes the requests.
+-- moontensor is required late, so that a family can time the loading itself.
+
+local bench_folder = arg[1]
+local unpack = table.unpack or unpack
+local compile = loadstring or load
+
+local requests = {}
+---@type fun(count: integer)[]
+local slots = {}
+
+---@param name string "family.function"
+---@return function
+local function find_function(name)
+    local family, key = name:match("^([^.]+)%.(.+)$")
+    local functions = dofile(("%s/rows/%s.lua"):format(bench_folder, family))
+    return functions[key] or error(("rows/%s.lua has no function %s"):format(family, key), 0)
+end
+
+---@param description string "name=dtype:shape:path"
+---@return userdata tensor
+local function load_input(description)
+    local dtype, lengths, path = description:match("=(.-):(.-):(.*)")
+    local shape = {}
+    for length in lengths:gmatch("%d+") do
+        shape[#shape + 1] = tonumber(length)
+    end
+    local file = assert(io.open(path, "rb"))
+    local bytes = file:read("*a")
+    file:close()
+    return require("moontensor").frombytes(bytes, { dtype = dtype, shape = shape })
+end
+
+---@param result any a tensor, a number or a boolean
+---@param path string
+---@return string description
+local function save_result(result, path)
+    if type(result) == "boolean" then
+        result = result and 1 or 0
+    end
+    if type(result) == "number" then
+        return ("number:%.17g"):format(result)
+    end
+    local file = assert(io.open(path, "wb"))
+    assert(file:write(result:tobytes()))
+    assert(file:close())
+    return ("%s:%s:%s"):format(result.dtype, table.concat(result.shape, ","), path)
+end
+
+---Each case gets a loop of its own, as in a user's script: LuaJIT specialises a loop to the
+---function that it first calls.
+---@param work function
+---@param inputs userdata[]
+---@return fun(count: integer)
+local function make_loop(work, inputs)
+    local names = { "work" }
+    for i = 1, #inputs do
+        names[i + 1] = "input" .. i
+    end
+    local source = "local %s = ... return function(count) for _ = 1, count do work(%s) end end"
+    source = source:format(table.concat(names, ", "), table.concat(names, ", ", 2))
+    return assert(compile(source))(work, unpack(inputs))
+end
+
+---@param folder string
+---@param name string
+---@param ... string
+---@return integer slot
+---@return string ...
+function requests.prepare(folder, name, ...)
+    local work, inputs = find_function(name), { ... }
+    for i, description in ipairs(inputs) do
+        inputs[i] = load_input(description)
+    end
+    local results = { work(unpack(inputs)) }
+    for i, result in ipairs(results) do
+        results[i] = save_result(result, ("%s/result%d"):format(folder, i))
+    end
+    slots[#slots + 1] = make_loop(work, inputs)
+    return #slots, unpack(results)
+end
+
+---@param slot string
+---@param count string
+requests["repeat"] = function(slot, count)
+    slots[tonumber(slot)](tonumber(count))
+    -- A round pays for all of its garbage.
+    collectgarbage()
+end
+
+function requests.release()
+    slots = {}
+    collectgarbage()
+end
+
+---@return string
+function requests.describe()
+    local info = require("moontensor").info()
+    local lua = jit and jit.version .. (jit.status() and "" or " (JIT off)") or _VERSION
+    return ("moontensor %s on %s, %s, BLAS %s"):format(
+        info.version,
+        lua,
+        info.isa,
+        tostring(info.blas)
+    )
+end
+
+---@param name string
+---@param ... string
+---@return number?
+function requests.measure(name, ...)
+    local arguments = { ... }
+    for i, argument in ipairs(arguments) do
+        arguments[i] = tonumber(argument)
+    end
+    return (find_function(name)(unpack(arguments)))
+end
+
+for line in io.lines() do
+    local fields = {}
+    for field in line:gmatch("[^\t]+") do
+        fields[#fields + 1] = field
+    end
+    local reply = { pcall(requests[fields[1]], unpack(fields, 2)) }
+    if reply[1] then
+        reply[1] = "ok"
+    else
+        reply = { "error", (tostring(reply[2]):gsub("%s+", " ")) }
+    end
+    io.write(table.concat(reply, "\t"), "\n")
+    io.flush()
+end

@@ -1,0 +1,97 @@
+"""A peer's process: `python -m harness.worker PEER`. workers.py describes the requests."""
+
+import importlib
+import itertools
+import json
+import re
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from textwrap import dedent, indent
+from typing import Any
+
+import numpy as np
+
+from harness import data
+
+PEER = sys.argv[1]
+library: Any = importlib.import_module(PEER)
+# What a spelling can name, besides its inputs.
+NAMES: dict[str, Any] = {"np": np, "itertools": itertools, PEER: library}
+if PEER == "jax":
+    NAMES["jnp"] = library.numpy
+elif PEER == "numexpr":
+    NAMES["ne"] = library
+
+slots: list[Callable[[int], None]] = []
+
+
+def adopt(array: data.Array) -> Any:
+    """Copies an input into memory that the peer allocated."""
+    if PEER == "torch":
+        return library.from_numpy(array).clone()
+    if PEER == "jax":
+        return library.numpy.array(array)
+    return array
+
+
+def define(code: str, parameters: str, names: dict[str, Any]) -> None:
+    """Defines `once`, which returns the last line's value, and `loop`.
+
+    The code is pasted into the loop, since a Python call costs as much as the smallest cases.
+    """
+    *statements, last = code.splitlines()
+    once = "\n".join([*statements, f"return {last}"])
+    exec(f"def once({parameters}):\n{indent(once, '    ')}", names)
+    header = f"def loop(count, {parameters}):\n  for _ in itertools.repeat(None, count):"
+    exec(f"{header}\n{indent(code, '    ')}", names)
+
+
+def prepare(folder: str, spelling: str, *descriptions: str) -> list[str]:
+    setup, code = (dedent(text).strip() for text in json.loads(spelling))
+    names = dict(NAMES)
+    inputs = {
+        name: adopt(data.load(description))
+        for name, description in (each.split("=", 1) for each in descriptions)
+        if re.search(rf"\b{name}\b", f"{setup}\n{code}")
+    }
+    names.update(inputs)
+    exec(setup, names)
+    inputs = {name: names[name] for name in inputs}
+    parameters = ", ".join(inputs)
+    define(code, parameters, names)
+    if PEER == "jax":
+        names["compiled"] = library.jit(names["once"])
+        first = "[0]" if isinstance(names["compiled"](*inputs.values()), (tuple, list)) else ""
+        call = f"result = compiled({parameters})\nresult{first}.block_until_ready()\nresult"
+        define(call, parameters, names)
+
+    result = names["once"](**inputs)
+    results = result if isinstance(result, (tuple, list)) else (result,)
+    slots.append(partial(names["loop"], **inputs))
+    saved = (data.save(np.asarray(x), Path(folder, f"result{i}")) for i, x in enumerate(results))
+    return [str(len(slots) - 1), *saved]
+
+
+def answer(request: str, *fields: str) -> list[str]:
+    match request:
+        case "prepare":
+            return prepare(*fields)
+        case "repeat":
+            slots[int(fields[0])](int(fields[1]))
+        case "release":
+            slots.clear()
+        case "describe":
+            return [f"{PEER} {library.__version__}"]
+        case _:
+            raise ValueError(f"unknown request {request}")
+    return []
+
+
+for line in sys.stdin:
+    try:
+        reply = ["ok", *answer(*line.rstrip("\n").split("\t"))]
+    except Exception as error:
+        reply = ["error", " ".join(repr(error).split())]
+    print(*reply, sep="\t", flush=True)

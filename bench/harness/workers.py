@@ -1,0 +1,116 @@
+"""The contenders' processes. Each answers a line of tab-separated fields with another:
+
+prepare FOLDER FUNCTION INPUT...   ok SLOT RESULT...   loads the inputs and runs the work once
+repeat SLOT COUNT                  ok                  runs it COUNT times
+release                            ok                  forgets every slot
+describe                           ok TEXT             names the library and its version
+measure FUNCTION NUMBER...         ok [NUMBER]         calls a Lua function that measures itself
+
+A request that fails is answered by `error MESSAGE`.
+"""
+
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from harness.model import BENCH
+
+# With these glibc keeps freed blocks, so a peer's large results stop paying for page faults.
+KEPT_HEAP = {"MALLOC_MMAP_THRESHOLD_": str(2**32), "MALLOC_TRIM_THRESHOLD_": str(2**32)}
+THREAD_VARIABLES = (
+    "MOONTENSOR_THREADS",
+    "MKL_NUM_THREADS",
+    "NUMEXPR_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+)
+
+
+class BenchError(Exception):
+    """A contender raised, died or gave a wrong result."""
+
+
+def limit_threads(count: int) -> None:
+    """Applies to every process started later. XLA heeds only the affinity mask."""
+    os.environ.pop("OPENBLAS_CORETYPE", None)
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(count)))
+    if sys.platform == "linux":
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[-count:])
+
+
+class Worker:
+    def __init__(self, command: list[str], environment: Mapping[str, str]) -> None:
+        self.process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            env={**os.environ, **environment},
+        )
+
+    def ask(self, *fields: object) -> list[str]:
+        assert self.process.stdin and self.process.stdout
+        with suppress(BrokenPipeError):
+            print(*fields, sep="\t", file=self.process.stdin, flush=True)
+        line = self.process.stdout.readline()
+        if not line:
+            raise BenchError(f"the process ended with status {self.process.wait()}")
+        status, *answer = line.rstrip("\n").split("\t")
+        if status != "ok":
+            raise BenchError(" ".join(answer) or line)
+        return answer
+
+    def close(self) -> None:
+        self.process.communicate()
+
+
+class Pool:
+    """Starts each worker when it is first needed, and again if it died."""
+
+    def __init__(self, lua: str) -> None:
+        self.lua_command = [*shlex.split(lua), str(BENCH / "harness/worker.lua"), str(BENCH)]
+        self.workers: dict[str, Worker] = {}
+
+    def ours(self, environment: Mapping[str, str]) -> Worker:
+        return self._find(self.lua_command, environment)
+
+    def peer(self, name: str, kept_heap: bool) -> Worker:
+        command = [sys.executable, "-m", "harness.worker", name]
+        return self._find(command, {"PYTHONPATH": str(BENCH), **(KEPT_HEAP if kept_heap else {})})
+
+    def _find(self, command: list[str], environment: Mapping[str, str]) -> Worker:
+        key = repr((command, environment))
+        if key not in self.workers or self.workers[key].process.poll() is not None:
+            self.workers[key] = Worker(command, environment)
+        return self.workers[key]
+
+    def release(self) -> None:
+        for worker in self.workers.values():
+            if worker.process.poll() is None:
+                worker.ask("release")
+
+    def close(self) -> None:
+        for worker in self.workers.values():
+            if worker.process.poll() is None:
+                worker.close()
+
+
+@dataclass(frozen=True)
+class FreshProcesses:
+    """See `model.Processes`."""
+
+    pool: Pool
+    family: str
+
+    def lua(self, function: str, *arguments: float, **environment: str) -> float | None:
+        worker = Worker(self.pool.lua_command, environment)
+        answer = worker.ask("measure", f"{self.family}.{function}", *arguments)
+        worker.close()
+        return float(answer[0]) if answer else None
+
+    def python(self, code: str) -> float:
+        return float(subprocess.check_output([sys.executable, "-c", code]))

@@ -1,0 +1,5 @@
+return {
+    matmul = function(a, b)
+        return a:matmul(b)
+    end,
+}

@@ -1,0 +1,45 @@
+"""Work that does not walk memory in one straight line."""
+
+from harness import Case, Row, floats, output
+
+SIDE = 2048
+
+
+def sum_over(axis: int, function: str) -> Case:
+    code = f"a.sum({axis})"
+    return Case(
+        f"sum over axis {axis + 1}",
+        function,
+        {"a": floats(SIDE, SIDE)},
+        numpy=code,
+        torch=code,
+        jax=code,
+    )
+
+
+ADD_ROW = Case(
+    "add a row",
+    "add_into",
+    {"a": floats(SIDE, SIDE), "row": floats(SIDE), "out": output(SIDE, SIDE)},
+    numpy="np.add(a, row, out)",
+    torch="torch.add(a, row, out=out)",
+    jax="a + row",
+    numexpr="ne.evaluate('a + row', out=out)",
+)
+TRANSPOSE = Case(
+    "2048x2048: transposed copy",
+    "transpose",
+    {"a": floats(SIDE, SIDE)},
+    numpy="a.T.copy()",
+    torch="a.T.contiguous()",
+    jax="a.T",
+)
+
+ROWS = [
+    Row(
+        "2048x2048: sum over each axis, add a row",
+        1,
+        [sum_over(0, "sum_columns"), sum_over(1, "sum_rows"), ADD_ROW],
+    ),
+    Row(TRANSPOSE.name, 0.9, [TRANSPOSE]),
+]
