@@ -19,7 +19,7 @@ while read -r file; do
     *.lua | bin/*) lua_files+=("$file") ;;
     spec/*.py) python_files+=("$file") ;;
     *.py) python_files+=("$file") typed_python+=("$file") ;;
-    *.sh | .ci/run) shell_files+=("$file") ;;
+    *.sh | .ci/run | .ci/step) shell_files+=("$file") ;;
     esac
 done < <(sort <<<"$listing")
 
@@ -69,9 +69,8 @@ if [[ $mode == format ]]; then
     exit
 fi
 
-all="clang-format includes stylua luacheck luals ruff ruff-format mypy shellcheck clang-tidy"
 failed=()
-for linter in ${LINTERS:-$all}; do
+for linter in $LINTERS; do
     run_linter "$linter" || failed+=("$linter")
 done
 if ((${#failed[@]})); then

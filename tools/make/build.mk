@@ -59,7 +59,8 @@ announce = $(if $(V),,@echo '  $(1)';) mkdir -p $(@D);
 
 # Rewrites the target only if its text would change, so that a new flag or a deleted source
 # rebuilds what it should.
-remember = @mkdir -p $(@D); echo '$(1)' | cmp -s - $@ || echo '$(1)' > $@
+remember = @mkdir -p $(@D); text='$(filter-out -Werror,$(1))'; \
+    echo "$$text" | cmp -s - $@ || echo "$$text" > $@
 
 .PHONY: module objects FORCE
 module: $(MODULE) ## Build the module (the default)

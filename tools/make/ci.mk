@@ -1,0 +1,114 @@
+# The steps of .ci/run. Step NAME is the target `ci-NAME`.
+#
+# The steps in CI_STEPS run side by side, once the release variant is built for every Lua. A step
+# that needs another variant must be its only user. Specs are counted from busted's summaries in
+# the step's output; a step without any counts as one test.
+
+DEBIAN_LUAS := lua5.1 lua5.2 lua5.3 lua5.4
+ALL_LUAS := luajit $(DEBIAN_LUAS) lua5.5
+
+CI_PACKAGES += $(DEBIAN_LUAS) liblua5.1-0-dev liblua5.2-dev liblua5.3-dev liblua5.4-dev
+CI_PACKAGES += binutils ccache clang g++
+
+# The longest go first, so that no core idles at the end.
+CI_LONG_STEPS := rock sanitize clang tidy
+CI_STEPS += wide $(DEBIAN_LUAS) jit-off levels no-blas peers examples warnings lint rockspec \
+    exports bench
+CI_ALL_STEPS = $(CI_LONG_STEPS) $(CI_STEPS)
+
+CPU_FLAGS = $(shell grep -m1 -E '^(flags|Features)' /proc/cpuinfo)
+CPU_LEVELS = baseline $(if $(filter avx2,$(CPU_FLAGS)),avx2) \
+    $(if $(filter-out $(CPU_FLAGS),avx512f avx512bw avx512dq avx512vl),,avx512) \
+    $(if $(filter asimd,$(CPU_FLAGS)),neon)
+expect_level = run CODE='local isa = require("moontensor").info().isa assert(isa == "$(1)", isa)'
+
+# A folder with the official dlpack.h alone, since the environment also holds a lua.h.
+OFFICIAL_DLPACK := build/official-dlpack
+$(OFFICIAL_DLPACK): | tools-env
+	mkdir -p $@ && cp -r '$(TOOLS_ENV)/include/dlpack' $@
+
+# The kernels know neither Lua nor DLPack, and both compilers build them in full elsewhere.
+CHECKED_SOURCES = $(filter-out src/kernel/%,$(SOURCES)) $(wildcard spec/native/*.c examples/*/*.c)
+CHECK_SYNTAX = -fsyntax-only -std=c11 -Isrc $(WARNINGS) -Werror
+
+ci-readme:
+	$(MAKE) setup test WERROR=1
+	$(MAKE) setup demo WERROR=1
+
+ci-packages:
+	tools/install-packages.sh $(sort $(SETUP_PACKAGES) $(CI_PACKAGES))
+
+ci-environments: tools-env peers-env
+
+ci-build:
+	for lua in $(ALL_LUAS); do $(MAKE) module fixtures LUA=$$lua WERROR=1 || exit; done
+
+$(DEBIAN_LUAS:%=ci-%): ci-%:
+	$(MAKE) test LUA=$*
+
+ci-jit-off:
+	$(MAKE) test JIT=off
+
+# The README's command has run the specs on the highest level.
+ci-levels:
+	$(MAKE) $(call expect_level,$(lastword $(CPU_LEVELS)))
+	for level in $(filter-out $(lastword $(CPU_LEVELS)),$(CPU_LEVELS)); do \
+	    MOONTENSOR_ISA=$$level $(MAKE) $(call expect_level,'$$level') test || exit; done
+
+ci-wide:
+	$(if $(filter avx2,$(CPU_LEVELS)),$(MAKE) $(call expect_level,avx512) test WIDE=1)
+
+ci-no-blas: MATMUL_SPECS = $(filter $(shell find spec -path '*matmul*'),$(OWN_SPECS))
+ci-no-blas:
+	test -n '$(MATMUL_SPECS)'
+	MOONTENSOR_BLAS=none $(MAKE) test SPEC='$(MATMUL_SPECS)'
+
+ci-sanitize:
+	$(MAKE) test SANITIZE=1 LUA=lua5.4
+	$(MAKE) test SANITIZE=1
+
+ci-peers:
+	$(MAKE) test-peers
+
+ci-examples:
+	for lua in $(ALL_LUAS); do $(MAKE) examples LUA=$$lua || exit; done
+
+# Of the four pairs of compiler and DLPack header, gcc with ours is the release build, and clang
+# with the official one is built and tested here. ci-warnings has the other two.
+ci-clang: $(OFFICIAL_DLPACK)
+	$(MAKE) test demo CC=clang WERROR=1 CPPFLAGS=-I$(OFFICIAL_DLPACK)
+	grep -rq --include='*.d' $(OFFICIAL_DLPACK)/dlpack/dlpack.h build/release-clang/objects
+	tools/check-exports.sh build/release-clang/luajit/moontensor/core.so
+
+ci-warnings: $(OFFICIAL_DLPACK)
+	@gcc $(CHECK_SYNTAX) -I$(OFFICIAL_DLPACK) $(LUA_CFLAGS) $(CHECKED_SOURCES)
+	@clang $(CHECK_SYNTAX) -DMT_NO_DLPACK_HEADER $$(pkg-config --cflags lua5.4) $(CHECKED_SOURCES)
+	for header in src/*.h; do echo "#include \"$$header\"" | \
+	    g++ -fsyntax-only -Isrc $(WARNINGS) -Werror $(LUA_CFLAGS) -x c++ - || exit; done
+
+ci-tidy:
+	$(MAKE) lint LINTERS=clang-tidy
+
+ci-lint:
+	$(MAKE) lint LINTERS='$(filter-out clang-tidy,$(LINTERS))'
+
+ci-exports: module
+	tools/check-exports.sh $(MODULE)
+
+ci-rockspec:
+	tools/write-rockspec.sh | diff $(ROCKSPEC) - || { echo 'Run `make rockspec`.'; exit 1; }
+
+ci-rock: $(FRAMES_LIBRARY)
+	tools/check-rock.sh $(FRAMES_LIBRARY)
+
+# Nothing is timed: this keeps every row running, with the right results.
+ci-bench:
+	$(MAKE) bench ROUNDS=0 PEERS=numpy
+
+# For .ci/run.
+.PHONY: list-ci-steps
+list-ci-steps:
+	@echo $(CI_ALL_STEPS)
+
+logged-ci-%:
+	@+.ci/step $*
