@@ -59,10 +59,9 @@
 #if MT_VECTOR_BYTES > 16 && defined(__clang__)
 #define MT_LEVEL_PUSHED_TARGET
 #ifdef MT_USE_AVX512
-#pragma clang attribute push(                                                           \
-    __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,avx2,fma,f16c,bmi,bmi2"), \
-                   min_vector_width(512))),                                             \
-    apply_to = function)
+#define MT_LEVEL_TARGET "avx512f,avx512bw,avx512dq,avx512vl,avx2,fma,f16c,bmi,bmi2"
+#pragma clang attribute push(__attribute__((min_vector_width(512))), apply_to = function)
+#pragma clang attribute(__attribute__((target(MT_LEVEL_TARGET))), apply_to = function)
 #else
 #pragma clang attribute push(__attribute__((target("avx2,fma,f16c,bmi,bmi2"))), apply_to = function)
 #endif
