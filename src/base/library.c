@@ -1,0 +1,63 @@
+#define _GNU_SOURCE
+#define _DARWIN_C_SOURCE
+#include "base/library.h"
+
+#include <string.h>
+
+/* Any address inside this library identifies it. */
+static const char landmark = 0;
+
+#ifdef _WIN32
+#include <windows.h>
+
+static void *open_one(const char *name)
+{
+    /* The default search would include the current folder. */
+    return LoadLibraryExA(name, NULL, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
+}
+
+mt_symbol mt_library_symbol(void *library, const char *name)
+{
+    return (mt_symbol)GetProcAddress(library, name);
+}
+
+void mt_library_pin_self(void)
+{
+    HMODULE self;
+    GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
+                       &landmark, &self);
+}
+
+#else
+#include <dlfcn.h>
+
+static void *open_one(const char *name)
+{
+    return dlopen(name, RTLD_NOW | RTLD_LOCAL);
+}
+
+mt_symbol mt_library_symbol(void *library, const char *name)
+{
+    /* ISO C has no cast from an object pointer to a function pointer. */
+    void *address = dlsym(library, name);
+    mt_symbol symbol = NULL;
+    memcpy((void *)&symbol, (const void *)&address, sizeof symbol);
+    return symbol;
+}
+
+/* The extra reference is never given up. Linked into a program, there is nothing to pin. */
+void mt_library_pin_self(void)
+{
+    Dl_info self;
+    if (dladdr(&landmark, &self) && self.dli_fname)
+        (void)dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
+}
+#endif
+
+void *mt_library_open(const char *const *names)
+{
+    void *library = NULL;
+    for (; *names && !library; names++)
+        library = open_one(*names);
+    return library;
+}

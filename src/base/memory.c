@@ -1,0 +1,233 @@
+#include "base/memory.h"
+#include "base/checked.h"
+#include "base/pages.h"
+#include "base/poison.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Lies just before the memory that mt_allocate returns. */
+typedef struct block {
+    union {
+        mt_account *account;
+        struct block *next_spare;
+    };
+    char *start;     /* of the allocation that holds it */
+    size_t capacity; /* of that allocation */
+    int64_t charge;
+} block;
+
+#define OVERHEAD ((int64_t)sizeof(block) + MT_ALIGNMENT)
+
+/* Blocks up to this size come from malloc, and larger ones from pages.h. */
+#define LARGEST_SMALL ((size_t)256 << 10)
+#define SMALL_CLASSES 45
+
+/* Enough for the garbage of one collection, which is released all at once. */
+#define MOST_SPARE_BYTES ((int64_t)24 << 20)
+
+struct mt_account {
+    /* The live bytes, plus 1 while a context has the account open. At 0 the account goes. */
+    _Atomic int64_t balance;
+    mt_allocator allocator;
+    /* Only the context's thread touches the rest. */
+    int64_t peak, limit, spare_bytes;
+    block *spares[SMALL_CLASSES];
+};
+
+static atomic_int open_accounts;
+
+static int highest_bit(size_t value)
+{
+#ifdef __GNUC__
+    return 63 - __builtin_clzll(value);
+#else
+    int bit = 0;
+    while (value >>= 1)
+        bit++;
+    return bit;
+#endif
+}
+
+/* Capacities come four to a doubling, so that blocks of nearly equal size serve each other. */
+static size_t capacity_for(size_t size)
+{
+    size_t step = size <= 256 ? 64 : (size_t)1 << (highest_bit(size - 1) - 2);
+    return (size + step - 1) & ~(step - 1);
+}
+
+static int class_of(size_t capacity)
+{
+    if (capacity <= 256)
+        return (int)(capacity / 64);
+    int bit = highest_bit(capacity - 1);
+    return 4 * (bit - 8) + (int)(capacity >> (bit - 2));
+}
+
+static void free_spares(mt_account *account)
+{
+    for (int size_class = 0; size_class < SMALL_CLASSES; size_class++)
+        while (account->spares[size_class]) {
+            block *spare = account->spares[size_class];
+            account->spares[size_class] = spare->next_spare;
+            free(spare->start);
+        }
+    account->spare_bytes = 0;
+}
+
+static char *take_small(mt_account *account, size_t capacity)
+{
+    block **list = &account->spares[class_of(capacity)];
+    block *spare = *list;
+    if (spare) {
+        *list = spare->next_spare;
+        account->spare_bytes -= (int64_t)capacity;
+        return spare->start;
+    }
+    /* Nearly full, and of no use: the program has moved on to other sizes. */
+    if (account->spare_bytes > MOST_SPARE_BYTES - (int64_t)LARGEST_SMALL)
+        free_spares(account);
+    return malloc(capacity);
+}
+
+static void give_small(mt_account *own_account, block *freed)
+{
+    int64_t capacity = (int64_t)freed->capacity;
+    if (!own_account || MT_CHECKS_ADDRESSES ||
+        own_account->spare_bytes + capacity > mt_min(MOST_SPARE_BYTES, own_account->limit / 4)) {
+        free(freed->start);
+        return;
+    }
+    block **list = &own_account->spares[class_of(freed->capacity)];
+    freed->next_spare = *list;
+    *list = freed;
+    own_account->spare_bytes += capacity;
+}
+
+static MT_COLD void *refuse(mt_context *context, int64_t size)
+{
+    mt_usage usage = mt_account_usage(context->account);
+    if (usage.limit < INT64_MAX && size > usage.limit - usage.live - OVERHEAD)
+        mt_set_message(context,
+                       "not enough memory for %" PRId64 " bytes: %" PRId64
+                       " are in use and the memory limit is %" PRId64,
+                       size, usage.live, usage.limit);
+    else
+        mt_set_message(context, "not enough memory for %" PRId64 " bytes", size);
+    return NULL;
+}
+
+static char *take(mt_account *account, size_t *capacity, bool *is_zeroed)
+{
+    if (account->allocator.allocate)
+        return account->allocator.allocate(account->allocator.user, *capacity);
+    *capacity = capacity_for(*capacity);
+    return *capacity <= LARGEST_SMALL ? take_small(account, *capacity)
+                                      : mt_pages_take(*capacity, is_zeroed);
+}
+
+static void *allocate(mt_context *context, int64_t size, bool zeroed)
+{
+    mt_account *account = context->account;
+    if ((uint64_t)size > SIZE_MAX / 4 ||
+        size + OVERHEAD > account->limit - mt_account_live(account))
+        return refuse(context, size);
+    int64_t charge = size + OVERHEAD;
+    size_t capacity = (size_t)charge;
+    bool is_zeroed = false;
+    char *start = take(account, &capacity, &is_zeroed);
+    if (!start)
+        return refuse(context, size);
+
+    char *memory = start + sizeof(block);
+    memory += -(uintptr_t)memory % MT_ALIGNMENT;
+    ((block *)(void *)memory)[-1] = (block){{account}, start, capacity, charge};
+    int64_t before = atomic_fetch_add_explicit(&account->balance, charge, memory_order_relaxed);
+    account->peak = mt_max(account->peak, before - 1 + charge);
+    if (zeroed && !is_zeroed)
+        memset(memory, 0, (size_t)size);
+    MT_POISON(memory + size, capacity - (size_t)(memory + size - start));
+    return memory;
+}
+
+void *mt_allocate(mt_context *context, int64_t size)
+{
+    return allocate(context, size, context->zero_new_memory);
+}
+
+void *mt_allocate_zeroed(mt_context *context, int64_t size)
+{
+    return allocate(context, size, true);
+}
+
+static void credit(mt_account *account, int64_t amount)
+{
+    if (atomic_fetch_sub_explicit(&account->balance, amount, memory_order_acq_rel) != amount)
+        return;
+    mt_allocator allocator = account->allocator;
+    if (allocator.allocate)
+        allocator.release(allocator.user, account, sizeof *account);
+    else
+        free(account);
+}
+
+void mt_deallocate(mt_context *context, void *memory)
+{
+    if (!memory)
+        return;
+    block *freed = (block *)memory - 1;
+    mt_account *account = freed->account;
+    int64_t charge = freed->charge;
+    MT_UNPOISON(freed->start, freed->capacity);
+    if (account->allocator.allocate)
+        account->allocator.release(account->allocator.user, freed->start, freed->capacity);
+    else if (freed->capacity > LARGEST_SMALL)
+        mt_pages_give(freed->start, freed->capacity);
+    else
+        give_small(context && context->account == account ? account : NULL, freed);
+    credit(account, charge);
+}
+
+mt_account *mt_account_open(const mt_allocator *allocator)
+{
+    mt_account *account =
+        allocator ? allocator->allocate(allocator->user, sizeof *account) : malloc(sizeof *account);
+    if (!account)
+        return NULL;
+    *account = (mt_account){.balance = 1, .limit = INT64_MAX};
+    if (allocator)
+        account->allocator = *allocator;
+    atomic_fetch_add(&open_accounts, 1);
+    return account;
+}
+
+void mt_account_close(mt_account *account)
+{
+    if (!account)
+        return;
+    free_spares(account);
+    credit(account, 1);
+    if (atomic_fetch_sub(&open_accounts, 1) == 1)
+        mt_pages_flush();
+}
+
+int64_t mt_account_live(const mt_account *account)
+{
+    return atomic_load_explicit(&account->balance, memory_order_relaxed) - 1;
+}
+
+mt_usage mt_account_usage(const mt_account *account)
+{
+    return (mt_usage){.live = mt_account_live(account),
+                      .peak = account->peak,
+                      .cached = account->spare_bytes + mt_pages_cached(),
+                      .limit = account->limit};
+}
+
+void mt_account_set_limit(mt_account *account, int64_t limit)
+{
+    account->limit = limit;
+    free_spares(account);
+}

@@ -1,0 +1,145 @@
+#define _DEFAULT_SOURCE
+#define _DARWIN_C_SOURCE
+#include "base/pages.h"
+#include "base/poison.h"
+#include "base/sync.h"
+
+#include <string.h>
+
+#ifdef _WIN32
+#include <windows.h>
+
+static void *map(size_t size)
+{
+    return VirtualAlloc(NULL, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
+}
+
+static void unmap(void *pages, size_t size)
+{
+    (void)size;
+    VirtualFree(pages, 0, MEM_RELEASE);
+}
+
+#else
+#include <sys/mman.h>
+
+#define HUGE_PAGE ((size_t)2 << 20)
+
+static void *map_anywhere(size_t size)
+{
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+static void unmap(void *pages, size_t size)
+{
+    MT_UNPOISON(pages, size);
+    munmap(pages, size);
+}
+
+static void *map(size_t size)
+{
+#ifdef MADV_HUGEPAGE
+    if (size >= 2 * HUGE_PAGE) {
+        char *room = map_anywhere(size + HUGE_PAGE);
+        if (!room)
+            return NULL;
+        size_t before = -(uintptr_t)room % HUGE_PAGE;
+        if (before > 0)
+            munmap(room, before);
+        munmap(room + before + size, HUGE_PAGE - before);
+        madvise(room + before, size, MADV_HUGEPAGE);
+        return room + before;
+    }
+#endif
+    return map_anywhere(size);
+}
+#endif
+
+#define MOST_BYTES ((size_t)256 << 20)
+#define MOST_BLOCKS 512
+
+typedef struct cached_block {
+    void *pages;
+    size_t size;
+} cached_block;
+
+/* Oldest first. Guarded by MT_LOCK_CACHE. */
+static struct {
+    cached_block blocks[MOST_BLOCKS];
+    int count;
+    size_t bytes;
+} cache;
+
+static cached_block remove_block(int at)
+{
+    cached_block block = cache.blocks[at];
+    cache.count--;
+    cache.bytes -= block.size;
+    memmove(&cache.blocks[at], &cache.blocks[at + 1], (size_t)(cache.count - at) * sizeof block);
+    return block;
+}
+
+static void evict_oldest(void)
+{
+    cached_block block = remove_block(0);
+    unmap(block.pages, block.size);
+}
+
+/* The newest match is the likeliest to be in the processor's cache still. */
+static void *take_cached(size_t size)
+{
+    void *pages = NULL;
+    mt_lock(MT_LOCK_CACHE);
+    for (int at = cache.count - 1; at >= 0 && !pages; at--)
+        if (cache.blocks[at].size == size)
+            pages = remove_block(at).pages;
+    mt_unlock(MT_LOCK_CACHE);
+    return pages;
+}
+
+void *mt_pages_take(size_t size, bool *is_zeroed)
+{
+    void *pages = take_cached(size);
+    *is_zeroed = !pages;
+    if (pages) {
+        MT_UNPOISON(pages, size);
+        return pages;
+    }
+    pages = map(size);
+    if (pages)
+        return pages;
+    mt_pages_flush();
+    return map(size);
+}
+
+void mt_pages_give(void *pages, size_t size)
+{
+    if (size > MOST_BYTES) {
+        unmap(pages, size);
+        return;
+    }
+    MT_POISON(pages, size);
+    mt_lock(MT_LOCK_CACHE);
+    while (cache.count == MOST_BLOCKS || cache.bytes + size > MOST_BYTES)
+        evict_oldest();
+    cache.blocks[cache.count++] = (cached_block){pages, size};
+    cache.bytes += size;
+    mt_unlock(MT_LOCK_CACHE);
+}
+
+int64_t mt_pages_cached(void)
+{
+    mt_lock(MT_LOCK_CACHE);
+    size_t bytes = cache.bytes;
+    mt_unlock(MT_LOCK_CACHE);
+    return (int64_t)bytes;
+}
+
+void mt_pages_flush(void)
+{
+    mt_lock(MT_LOCK_CACHE);
+    while (cache.count > 0)
+        evict_oldest();
+    mt_unlock(MT_LOCK_CACHE);
+}
