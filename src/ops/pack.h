@@ -3,6 +3,7 @@
 #ifndef MT_OPS_PACK_H
 #define MT_OPS_PACK_H
 
+#include "base/checked.h"
 #include "core/dtype.h"
 
 MT_HIDE_BEGIN
@@ -18,6 +19,24 @@ typedef struct mt_tile {
  */
 void mt_pack(void *buffer, mt_dtype dtype, const mt_tile *source);
 void mt_unpack(const mt_tile *target, const void *buffer, mt_dtype dtype);
+
+/* Stores only the elements whose byte of `mask`, which is laid out like `buffer`, is not zero. */
+void mt_unpack_where(const mt_tile *target, const void *buffer, mt_dtype dtype,
+                     const uint8_t *mask);
+
+/* Between tiles of one shape and item size that do not overlap. */
+void mt_tile_copy(const mt_tile *target, const mt_tile *source);
+
+/* Up to `rows` by `columns` elements of `tile`, from the one at `row` and `column`. */
+static inline mt_tile mt_tile_part(const mt_tile *tile, int64_t row, int64_t column, int64_t rows,
+                                   int64_t columns)
+{
+    mt_tile part = *tile;
+    part.data += row * tile->row_stride + column * tile->column_stride;
+    part.rows = mt_min(rows, tile->rows - row);
+    part.columns = mt_min(columns, tile->columns - column);
+    return part;
+}
 
 MT_HIDE_END
 

@@ -1,0 +1,95 @@
+/* Copying, casting, filling and ==. */
+#include "binding/arguments.h"
+#include "binding/dtypes.h"
+#include "binding/operands.h"
+#include "binding/results.h"
+#include "ops/copy.h"
+
+static int push_cast(mtl_call *call, const mt_view *source, mt_dtype dtype, bool saturate)
+{
+    mt_view result;
+    MTL_CREATE(call, &result, mt_op_cast(call->context, &result, source, dtype, saturate));
+    return 1;
+}
+
+static int copy(mtl_call *call)
+{
+    mt_view source;
+    mtl_tensor(call, 1, &source);
+    return push_cast(call, &source, source.dtype, false);
+}
+
+/* For functions that may share or copy, as they see fit: an exclusive tensor cannot be shared. */
+static bool can_share(const mt_view *view)
+{
+    return !(view->storage->flags & MT_STORAGE_EXCLUSIVE);
+}
+
+static int contiguous(mtl_call *call)
+{
+    mt_view source;
+    mtl_tensor(call, 1, &source);
+    if (mt_view_is_contiguous(&source) && can_share(&source))
+        return mtl_push_view(call, &source);
+    return push_cast(call, &source, source.dtype, false);
+}
+
+static int astype(mtl_call *call)
+{
+    mt_dtype dtype = mtl_dtype(call, 2);
+    bool saturate = mtl_flag_option(call, "saturate", false);
+    bool must_copy = mtl_flag_option(call, "copy", true);
+    mt_view source;
+    mtl_tensor(call, 1, &source);
+    if (!must_copy && dtype == source.dtype && can_share(&source))
+        return mtl_push_view(call, &source);
+    return push_cast(call, &source, dtype, saturate);
+}
+
+enum {
+    ANY_SOURCE,
+    ONE_VALUE
+};
+
+static int assign(mtl_call *call)
+{
+    mt_view target, source, mask;
+    mt_element element;
+    mtl_writable_tensor(call, 1, &target);
+    mtl_value(call, 2, target.dtype, &source, &element);
+    if (call->function->variant == ONE_VALUE && source.ndim != 0)
+        mtl_raise(call, "value must be a single number, got shape %s; copy_ takes any shape",
+                  MT_SHAPE_TEXT(&source));
+    const mt_view *where = mtl_where_option(call, &mask);
+    MTL_RUN(call, mt_op_assign(call->context, &target, &source, where));
+    lua_pushvalue(call->L, 1);
+    return 1;
+}
+
+static int identical(mtl_call *call)
+{
+    bool result = false;
+    if (mtl_is_tensor(call, 1) && mtl_is_tensor(call, 2)) {
+        mt_view a, b;
+        mtl_tensor(call, 1, &a);
+        mtl_tensor(call, 2, &b);
+        MTL_RUN(call, mt_op_identical(call->context, &result, &a, &b));
+    }
+    lua_pushboolean(call->L, result);
+    return 1;
+}
+
+static const mtl_function functions[] = {
+    {"copy", copy, "x", NULL, NULL, 0, 0},
+    {"contiguous", contiguous, "x", NULL, NULL, 0, 0},
+    {"astype", astype, "x dtype", NULL, "copy saturate", 0, 0},
+    {"copy_", assign, "x source", NULL, "where", MTL_METHOD_ONLY, ANY_SOURCE},
+    {"fill_", assign, "x value", NULL, "where", MTL_METHOD_ONLY, ONE_VALUE},
+    {"__eq", identical, "a b", NULL, NULL, MTL_METAMETHOD, 0},
+};
+
+void mtl_open_copy(const mtl_builder *builder)
+{
+    mtl_register(builder, functions, MT_COUNT_OF(functions));
+    mtl_open_dtypes(builder);
+}
