@@ -1,6 +1,45 @@
+#include "binding/arguments.h"
 #include "binding/module.h"
+#include "binding/operands.h"
+#include "binding/results.h"
+#include "ops/matmul.h"
+
+/* A nested table takes the dtype of the tensor beside it. */
+static void read_operands(mtl_call *call, mt_view *a, mt_view *b)
+{
+    mtl_handle *left = mtl_to_handle(call->L, call->state, 1);
+    mtl_handle *right = mtl_to_handle(call->L, call->state, 2);
+    if (left != NULL)
+        mtl_resolve(call, 1, left, a);
+    if (right != NULL)
+        mtl_resolve(call, 2, right, b);
+    if (left == NULL)
+        mtl_array(call, 1, right != NULL ? mtl_dtype_beside(call, 1, b->dtype) : MT_NO_DTYPE, a);
+    if (right == NULL)
+        mtl_array(call, 2, left != NULL ? mtl_dtype_beside(call, 2, a->dtype) : MT_NO_DTYPE, b);
+}
+
+static int matmul(mtl_call *call)
+{
+    mt_view a, b, result;
+    mt_dtype dtype = mtl_dtype_option(call, MT_NO_DTYPE);
+    read_operands(call, &a, &b);
+    if (mtl_out_option(call, &result) != NULL) {
+        MTL_RUN(call, mt_op_matmul_into(call->context, &result, &a, &b, dtype));
+        lua_pushvalue(call->L, mtl_option(call, "out"));
+        return 1;
+    }
+    MTL_CREATE(call, &result, mt_op_matmul(call->context, &result, &a, &b, dtype));
+    if (result.ndim == 0)
+        mtl_collapse(call, lua_gettop(call->L));
+    return 1;
+}
+
+static const mtl_function functions[] = {
+    {"matmul", matmul, "a b", NULL, "dtype out", MTL_TRAILING_OUT, 0},
+};
 
 void mtl_open_matmul(const mtl_builder *builder)
 {
-    (void)builder;
+    mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

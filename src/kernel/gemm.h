@@ -1,0 +1,63 @@
+/* The loops of matrix products, for real numbers. Strides are in bytes. */
+#ifndef MT_KERNEL_GEMM_H
+#define MT_KERNEL_GEMM_H
+
+#include "kernel/dispatch.h"
+
+MT_HIDE_BEGIN
+
+#define MT_GEMM_MAX_PANEL_BYTES 256
+#define MT_GEMM_MAX_SUMS 2048 /* the most that one call of `add_rows` takes */
+#define MT_GEMM_TINY 4        /* the most columns of `a` and of `b` that `tiny` takes */
+
+/* c = a b, or c += a b. The rows of `c` are contiguous. `b` comes in panels of `panel_columns`
+ * contiguous columns, and the last can be read up to the end of its last vector. */
+typedef struct mt_gemm_block {
+    char *c;
+    const char *a, *b;
+    int64_t rows, columns, depth;
+    int64_t c_row_stride, a_row_stride, a_column_stride, b_row_stride, b_panel_stride;
+    bool accumulate;
+} mt_gemm_block;
+
+/* `count` products c = a b. Each array of strides has those of c, a and b. */
+typedef struct mt_gemm_batch {
+    char *c;
+    const char *a, *b;
+    int64_t count, rows;
+    int64_t steps[3], row_strides[3], column_strides[3];
+} mt_gemm_batch;
+
+/* Adds a matrix-by-vector product to the contiguous `sums`. The matrix has contiguous rows. */
+typedef void (*mt_gemv_kernel)(void *sums, const char *matrix, int64_t row_stride, int64_t rows,
+                               int64_t columns, const void *vector);
+
+typedef struct mt_gemv_loops {
+    mt_gemv_kernel dot_rows; /* a sum for each row */
+    mt_gemv_kernel add_rows; /* a sum for each column */
+} mt_gemv_loops;
+
+typedef void (*mt_tiny_kernel)(const mt_gemm_batch *batch);
+
+typedef struct mt_gemm_loops {
+    int lanes, panel_columns;
+    void (*multiply)(const mt_gemm_block *block);
+    /* Lays contiguous rows out as one panel after another, padding the last with zeros. */
+    void (*make_panels)(void *panels, const char *matrix, int64_t row_stride, int64_t rows,
+                        int64_t columns);
+    mt_gemv_loops gemv;
+    const mt_tiny_kernel (
+        *tiny)[MT_GEMM_TINY]; /* by depth and columns, less 1; NULL for integers */
+} mt_gemm_loops;
+
+typedef struct mt_gemm_kernels {
+    mt_gemm_loops f32, f64, u32, u64;
+    /* A 16-bit matrix with a float32 vector and sums. NULL where the CPU cannot convert. */
+    mt_gemv_loops f16, bf16;
+} mt_gemm_kernels;
+
+MT_DECLARE_KERNELS(mt_gemm_kernels, mt_gemm_table);
+
+MT_HIDE_END
+
+#endif
