@@ -1,6 +1,8 @@
 -- Assertions about tensors and errors. Each blames the line that called it.
 local tn = require("moontensor")
 
+local unpack = require("spec.support.runtime").unpack
+
 local expect = {}
 
 local function show(value)
@@ -53,7 +55,7 @@ local function plain(value)
     if not tn.is_tensor(value) then
         return value
     elseif value.dtype:find("^complex") then
-        local shape = { (table.unpack or unpack)(value.shape) }
+        local shape = { unpack(value.shape) }
         shape[#shape + 1] = 2
         local dtype = value.dtype == "complex64" and "float32" or "float64"
         value = tn.frombytes(value:tobytes(), { dtype = dtype, shape = shape })
@@ -91,17 +93,31 @@ function expect.same(actual, wanted, tolerance)
     report(difference(plain(actual), plain(wanted), tolerance, "value"))
 end
 
+local function lacking(fragments, ok, message)
+    if ok then
+        return "expected an error, but the call succeeded"
+    end
+    -- The position would let a fragment match the spec's own file name or line number.
+    local text = tostring(message):gsub("^[^\n]-%.lua:%d+: ", "")
+    for _, fragment in ipairs(fragments) do
+        if not text:find(fragment, 1, true) then
+            return ("no %q in: %s"):format(fragment, text)
+        end
+    end
+end
+
 -- Checks that `action` raises a message that holds each plain fragment, and returns the message.
 function expect.raises(action, ...)
     local ok, message = pcall(action)
-    report(ok and "expected an error, but the call succeeded")
-    message = tostring(message)
-    -- The position would let a fragment match the spec's own file name or line number.
-    local text = message:gsub("^[^\n]-%.lua:%d+: ", "")
-    for _, fragment in ipairs({ ... }) do
-        report(not text:find(fragment, 1, true) and ("no %q in: %s"):format(fragment, message))
-    end
-    return message
+    report(lacking({ ... }, ok, message))
+    return tostring(message)
+end
+
+-- Checks that the function or method `name` refuses a list of arguments, with a message that names
+-- it and holds each plain fragment.
+function expect.refused(name, arguments, ...)
+    local refuser = rawget(tn, name) or arguments[1][name]
+    report(lacking({ name .. ": ", ... }, pcall(refuser, unpack(arguments))))
 end
 
 return expect
