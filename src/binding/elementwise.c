@@ -1,6 +1,228 @@
+/* The elementwise functions, with their short names, in-place methods and operators, all made from
+ * kernel/elementwise/rows.h. */
+#include "binding/arguments.h"
+#include "binding/literals.h"
 #include "binding/module.h"
+#include "binding/operands.h"
+#include "binding/results.h"
+
+/* For each signature: the required, optional and named arguments. */
+#define ARGUMENTS_UNARY "x", NULL, ""
+#define ARGUMENTS_BINARY "x1 x2", NULL, ""
+#define ARGUMENTS_BOUNDED "x", "min max", ""
+#define ARGUMENTS_CONDITIONAL "condition x1 x2", NULL, ""
+#define ARGUMENTS_REPLACING "x", NULL, "nan posinf neginf "
+#define ARGUMENTS_TOLERANT "x1 x2", NULL, "rtol atol equal_nan "
+
+static int number_option(mtl_call *call, const char *name)
+{
+    int index = mtl_option(call, name);
+    if (index != 0 && lua_type(call->L, index) != LUA_TNUMBER)
+        mtl_raise_expected(call, index, "a number");
+    return index;
+}
+
+static void locate_inputs(mtl_call *call, mtl_inputs *inputs, mt_op op)
+{
+    int *indices = inputs->indices;
+    inputs->op = op;
+    inputs->by_value = false;
+    for (int k = 0; k < MT_MAX_INPUTS; k++)
+        indices[k] = k + 1;
+    if (op == MT_OP_clip) {
+        indices[1] = mtl_option(call, "min");
+        indices[2] = mtl_option(call, "max");
+    } else if (op == MT_OP_nan_to_num) {
+        indices[1] = number_option(call, "nan");
+        indices[2] = number_option(call, "posinf");
+        indices[3] = number_option(call, "neginf");
+    } else if (op == MT_OP_isclose) {
+        indices[2] = number_option(call, "rtol");
+        indices[3] = number_option(call, "atol");
+        indices[4] = mtl_flag_option(call, "equal_nan", false) ? mtl_option(call, "equal_nan") : 0;
+    }
+}
+
+/* Returns whether every input is a tensor. */
+static bool read_tensors(mtl_call *call, mtl_inputs *inputs)
+{
+    bool is_complete = true;
+    for (int k = 0; k < mt_ops[inputs->op].inputs; k++) {
+        int index = inputs->indices[k];
+        mtl_handle *handle = index ? mtl_to_handle(call->L, call->state, index) : NULL;
+        if (handle && k < mt_ops[inputs->op].first_value)
+            mtl_mask(call, index, &inputs->views[k]);
+        else if (handle)
+            mtl_resolve(call, index, handle, &inputs->views[k]);
+        inputs->dtypes[k] = handle ? inputs->views[k].dtype : MT_NO_DTYPE;
+        is_complete &= handle != NULL;
+    }
+    return is_complete;
+}
+
+static void make_plan(mtl_call *call, mt_plan *plan, const mtl_inputs *inputs, mt_dtype out)
+{
+    mtl_check(call,
+              mt_op_plan(call->context, plan, inputs->op, inputs->dtypes, out, inputs->by_value));
+}
+
+static int write_result(mtl_call *call, mtl_inputs *inputs, int out_index)
+{
+    mt_view out, mask;
+    mt_plan plan;
+    mtl_writable_tensor(call, out_index, &out);
+    if (!read_tensors(call, inputs))
+        mtl_read_literals(call, inputs, out.dtype);
+    const mt_view *where = mtl_where_option(call, &mask);
+    make_plan(call, &plan, inputs, out.dtype);
+    MTL_RUN(call, mt_plan_run(call->context, &plan, &out, inputs->views, where));
+    lua_pushvalue(call->L, out_index);
+    return 1;
+}
+
+static int push_result(mtl_call *call, mtl_inputs *inputs)
+{
+    mt_view result;
+    mt_plan plan;
+    if (!read_tensors(call, inputs))
+        mtl_read_literals(call, inputs, MT_NO_DTYPE);
+    make_plan(call, &plan, inputs, MT_NO_DTYPE);
+    int axes = 0;
+    for (int k = 0; k < plan.inputs; k++)
+        axes |= inputs->views[k].ndim;
+    if (axes != 0) {
+        MTL_CREATE(call, &result, mt_plan_create(call->context, &plan, &result, inputs->views));
+        return 1;
+    }
+    mt_element element;
+    mt_view_of_memory(&result, &element, plan.result, (mt_shape){0, NULL});
+    MTL_RUN(call, mt_plan_run(call->context, &plan, &result, inputs->views, NULL));
+    return mtl_push_element(call, plan.result, &element);
+}
+
+static int run_function(mtl_call *call)
+{
+    mtl_inputs inputs;
+    locate_inputs(call, &inputs, (mt_op)call->function->variant);
+    int out = mtl_option(call, "out");
+    if (out != 0)
+        return write_result(call, &inputs, out);
+    if (mtl_option(call, "where"))
+        mtl_raise(call, "the option where needs out, which supplies the other elements");
+    return push_result(call, &inputs);
+}
+
+static int run_in_place(mtl_call *call)
+{
+    mtl_inputs inputs;
+    locate_inputs(call, &inputs, (mt_op)call->function->variant);
+    return write_result(call, &inputs, 1);
+}
+
+static int run_operator(mtl_call *call)
+{
+    call->name = mt_ops[call->function->variant].name;
+    return run_function(call);
+}
+
+static int push_whether_all(mtl_call *call, const mtl_inputs *inputs)
+{
+    mt_plan plan;
+    bool holds = false;
+    make_plan(call, &plan, inputs, MT_NO_DTYPE);
+    MTL_RUN(call, mt_plan_holds(call->context, &plan, &holds, inputs->views));
+    lua_pushboolean(call->L, holds);
+    return 1;
+}
+
+static int allclose(mtl_call *call)
+{
+    mtl_inputs inputs;
+    locate_inputs(call, &inputs, MT_OP_isclose);
+    read_tensors(call, &inputs);
+    mtl_read_literals(call, &inputs, MT_NO_DTYPE);
+    return push_whether_all(call, &inputs);
+}
+
+/* Turns an equality into isclose with no tolerance, under which NaN matches NaN. */
+static void let_nans_match(mtl_inputs *inputs)
+{
+    static const uint8_t settings[] = {0, 0, 1};
+    inputs->op = MT_OP_isclose;
+    for (int k = 2; k < MT_INPUTS_TOLERANT; k++)
+        mt_view_of_memory(&inputs->views[k], (void *)&settings[k - 2], MT_BOOL,
+                          (mt_shape){0, NULL});
+}
+
+static int array_equal(mtl_call *call)
+{
+    mtl_inputs inputs;
+    bool nans_match = mtl_flag_option(call, "equal_nan", false);
+    locate_inputs(call, &inputs, MT_OP_eq);
+    read_tensors(call, &inputs);
+    mtl_read_literals(call, &inputs, MT_NO_DTYPE);
+    if (!mt_shape_equal(mt_shape_of(&inputs.views[0]), mt_shape_of(&inputs.views[1]))) {
+        lua_pushboolean(call->L, false);
+        return 1;
+    }
+    if (nans_match && mt_dtype_is(inputs.dtypes[0], MT_KIND_INEXACT) &&
+        mt_dtype_is(inputs.dtypes[1], MT_KIND_INEXACT))
+        let_nans_match(&inputs);
+    return push_whether_all(call, &inputs);
+}
+
+/* A tensor is always truthy, so assert(tn.equal(a, b)) could never fail. */
+static int refuse_equal(mtl_call *call)
+{
+    mtl_raise(call, "use eq to compare element by element, or array_equal for one boolean");
+}
+
+/* Lua turns the result of < into a boolean, and a > b into b < a. */
+static int refuse_order(mtl_call *call)
+{
+    call->name = "comparison";
+    mtl_raise(call, "<, <=, > and >= cannot give a tensor; use lt, le, gt or ge, as in a:lt(b)");
+}
+
+#define WITH_OPTIONS(extra, required, optional, options) required, optional, options extra
+#define EXPAND(macro, ...) macro(__VA_ARGS__)
+#define FUNCTION(text, op, signature)                                              \
+    {text, run_function, EXPAND(WITH_OPTIONS, "out where", ARGUMENTS_##signature), \
+     MTL_TRAILING_OUT, op},
+#define METHOD(text, op, signature)                                                \
+    {text "_", run_in_place, EXPAND(WITH_OPTIONS, "where", ARGUMENTS_##signature), \
+     MTL_METHOD_ONLY, op},
+
+/* Which rules have an in-place form. */
+#define IN_PLACE_SAME METHOD
+#define IN_PLACE_CLIP METHOD
+#define IN_PLACE_NUMERIC METHOD
+#define IN_PLACE_INEXACT METHOD
+#define IN_PLACE_QUOTIENT METHOD
+#define IN_PLACE_PART METHOD
+#define IN_PLACE_COMPARE METHOD
+#define IN_PLACE_LOGICAL METHOD
+#define IN_PLACE_CHOICE(...)
+#define IN_PLACE_JOIN(...)
+#define IN_PLACE_TEST(...)
+#define IN_PLACE_CLOSE(...)
+
+static const mtl_function functions[] = {
+#define ROW(name, signature, rule, ...) \
+    FUNCTION(#name, MT_OP_##name, signature) IN_PLACE_##rule(#name, MT_OP_##name, signature)
+#define SHORT(name, shorter) \
+    FUNCTION(#shorter, MT_OP_##name, BINARY) METHOD(#shorter, MT_OP_##name, BINARY)
+#define OPERATOR(name, event) \
+    {#event, run_operator, "x1 x2", NULL, NULL, MTL_METAMETHOD, MT_OP_##name},
+#include "kernel/elementwise/rows.h"
+    {"allclose", allclose, "x1 x2", NULL, "rtol atol equal_nan", 0, 0},
+    {"array_equal", array_equal, "x1 x2", NULL, "equal_nan", 0, 0},
+    {"equal", refuse_equal, NULL, NULL, NULL, MTL_VARIADIC, 0},
+    {"__lt", refuse_order, NULL, NULL, NULL, MTL_METAMETHOD, 0},
+    {"__le", refuse_order, NULL, NULL, NULL, MTL_METAMETHOD, 0},
+};
 
 void mtl_open_elementwise(const mtl_builder *builder)
 {
-    (void)builder;
+    mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

@@ -1,0 +1,192 @@
+#include "binding/literals.h"
+
+#include "binding/arguments.h"
+#include "binding/operands.h"
+
+#include <float.h>
+#include <math.h>
+
+/* What the numbers of a literal are like, beside an integer dtype. */
+enum {
+    HAS_LOW = 1,      /* a whole number below its range, or minus infinity */
+    HAS_HIGH = 2,     /* one above it */
+    HAS_FRACTION = 4, /* or NaN */
+    HAS_LARGE = 8,    /* one so large that neighbouring integers round to it */
+    HAS_LONG = 16,    /* an integer that float64 cannot hold, or that is not a Lua number */
+    HAS_MISFIT = HAS_LOW | HAS_HIGH | HAS_FRACTION
+};
+
+/* A table with more elements than this goes straight to the conversion, which weighs it. */
+#define LARGEST_SURVEY 0x1p32
+
+static unsigned classify(mt_scalar value, mt_dtype dtype)
+{
+    double number = mt_scalar_to_double(value);
+    unsigned found = fabs(number) >= 0x1p53 ? HAS_LARGE : 0;
+    if (mt_scalar_fits(value, dtype))
+        return found;
+    if (number != floor(number))
+        return found | HAS_FRACTION;
+    return found | (number < 0 ? HAS_LOW : HAS_HIGH);
+}
+
+/* Classifies every number of the value at `index`. Its faults are left for the conversion. */
+static unsigned survey(mtl_call *call, int index, mt_dtype dtype, int depth, double elements)
+{
+    lua_State *L = call->L;
+    mt_scalar value;
+    if (mtl_to_scalar(call, index, dtype, &value)) {
+        bool is_plain = lua_type(L, index) == LUA_TNUMBER || lua_type(L, index) == LUA_TBOOLEAN;
+        bool is_double = value.kind == MT_KIND_FLOAT || mt_scalar_is_exact_double(value);
+        return classify(value, dtype) | (is_plain && is_double ? 0 : HAS_LONG);
+    }
+    if (!lua_istable(L, index) || depth == MT_MAX_AXES || !lua_checkstack(L, MTL_STACK_ROOM))
+        return HAS_LONG;
+    size_t length = mtl_raw_length(L, index);
+    elements *= (double)length;
+    if (elements > LARGEST_SURVEY || length > INT32_MAX - 1)
+        return HAS_LONG;
+    unsigned found = 0;
+    for (int i = 1; i <= (int)length && !(found & HAS_LONG); i++) {
+        mtl_check(call, mt_poll(call->context, 1));
+        lua_rawgeti(L, index, i);
+        found |= survey(call, lua_gettop(L), dtype, depth + 1, elements);
+        lua_pop(L, 1);
+    }
+    return found;
+}
+
+static void use_scalar(mtl_call *call, mtl_inputs *inputs, int k, mt_scalar value, mt_dtype dtype)
+{
+    mtl_check(call, mt_scalar_store(call->context, value, dtype, &inputs->elements[k]));
+    mt_view_of_memory(&inputs->views[k], &inputs->elements[k], dtype, (mt_shape){0, NULL});
+    inputs->dtypes[k] = dtype;
+}
+
+static void use_value(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype dtype)
+{
+    mtl_value(call, inputs->indices[k], dtype, &inputs->views[k], &inputs->elements[k]);
+    inputs->dtypes[k] = inputs->views[k].dtype;
+}
+
+/* A literal that does not fit the integers it is compared with stays as it is, in float64. */
+static void read_comparand(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype beside)
+{
+    mt_scalar value;
+    if (mtl_to_scalar(call, inputs->indices[k], beside, &value)) {
+        unsigned found = classify(value, beside);
+        inputs->by_value |= (found & HAS_MISFIT) && (found & HAS_LARGE);
+        use_scalar(call, inputs, k, value, found & HAS_MISFIT ? MT_FLOAT64 : beside);
+        return;
+    }
+    unsigned found = survey(call, inputs->indices[k], beside, 0, 1);
+    bool is_misfit = (found & HAS_MISFIT) && !((found & HAS_LONG) && mt_dtype_size(beside) == 8);
+    inputs->by_value |= is_misfit && (found & HAS_LARGE);
+    use_value(call, inputs, k, is_misfit ? MT_FLOAT64 : beside);
+}
+
+/* A lower bound below the dtype's range clips nothing, and nor does an upper bound above it. Such a
+ * bound is held in float64 but counts as `beside`, to which it is cast with saturation. */
+static void read_bound(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype beside)
+{
+    unsigned harmless = k == 1 ? HAS_LOW : HAS_HIGH;
+    mt_scalar value;
+    if (!mtl_to_scalar(call, inputs->indices[k], beside, &value)) {
+        unsigned found = survey(call, inputs->indices[k], beside, 0, 1);
+        bool saturates = (found & (HAS_MISFIT | HAS_LONG)) == harmless;
+        use_value(call, inputs, k, saturates ? MT_FLOAT64 : beside);
+    } else if (classify(value, beside) & harmless) {
+        use_scalar(call, inputs, k, mt_scalar_of_double(k == 1 ? -INFINITY : INFINITY), MT_FLOAT64);
+    } else {
+        use_value(call, inputs, k, beside);
+    }
+    inputs->dtypes[k] = beside;
+}
+
+/* Where integers become floats anyway, a number beside them need not be whole. */
+static void read_beside_integers(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype beside)
+{
+    mt_rule rule = mt_ops[inputs->op].rule;
+    mt_dtype working = mt_op_working_dtype(inputs->op, beside);
+    mt_scalar value;
+    if (rule == MT_RULE_COMPARE)
+        read_comparand(call, inputs, k, beside);
+    else if (rule == MT_RULE_CLIP && k > 0)
+        read_bound(call, inputs, k, beside);
+    else if (mtl_to_scalar(call, inputs->indices[k], beside, &value))
+        use_scalar(call, inputs, k, value, working);
+    else
+        use_value(call, inputs, k, working);
+}
+
+/* With no tensor in sight, numbers are float64 unless that would refuse or round integers. */
+static mt_dtype dtype_alone(mt_op op)
+{
+    if (mt_ops[op].rule == MT_RULE_COMPARE || !mt_op_accepts(op, MT_FLOAT64))
+        return MT_INT64;
+    return MT_FLOAT64;
+}
+
+static void read_value(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype beside)
+{
+    mt_dtype dtype =
+        mtl_dtype_beside(call, inputs->indices[k], beside == MT_NO_DTYPE ? MT_BOOL : beside);
+    if (beside == MT_NO_DTYPE && dtype != MT_BOOL)
+        dtype = dtype_alone(inputs->op);
+    if (mt_dtype_is(dtype, MT_KIND_INTEGER))
+        read_beside_integers(call, inputs, k, dtype);
+    else
+        use_value(call, inputs, k, dtype);
+}
+
+static double largest_finite(mt_dtype dtype)
+{
+    switch (mt_dtype_real(dtype)) {
+    case MT_FLOAT16:
+        return 0x1.ffcp15;
+    case MT_BFLOAT16:
+        return 0x1.fep127;
+    case MT_FLOAT32:
+        return FLT_MAX;
+    default:
+        return DBL_MAX;
+    }
+}
+
+/* What a bound or a setting is when it is left out. */
+static double default_of(mt_op op, int k, mt_dtype common)
+{
+    if (op == MT_OP_clip)
+        return k == 2 ? INFINITY : common == MT_BOOL ? 0 : -INFINITY;
+    if (op == MT_OP_isclose)
+        return k == 2 ? 1e-5 : k == 3 ? 1e-8 : 0;
+    return k == 1 ? 0 : k == 2 ? largest_finite(common) : -largest_finite(common);
+}
+
+/* Settings and missing bounds have no say in the promotion, and are cast like any input. */
+static void read_setting(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype common)
+{
+    int index = inputs->indices[k];
+    double value = default_of(inputs->op, k, common);
+    if (index != 0)
+        value =
+            lua_isboolean(call->L, index) ? lua_toboolean(call->L, index) : mtl_number(call, index);
+    use_scalar(call, inputs, k, mt_scalar_of_double(value), MT_FLOAT64);
+    inputs->dtypes[k] = MT_NO_DTYPE;
+}
+
+void mtl_read_literals(mtl_call *call, mtl_inputs *inputs, mt_dtype out)
+{
+    const mt_op_info *info = &mt_ops[inputs->op];
+    mt_dtype beside = mt_op_promote(inputs->op, inputs->dtypes, out);
+    if (info->first_value > 0 && inputs->dtypes[0] == MT_NO_DTYPE) {
+        mtl_mask(call, inputs->indices[0], &inputs->views[0]);
+        inputs->dtypes[0] = MT_BOOL;
+    }
+    for (int k = info->first_value; k < info->end_of_values; k++)
+        if (inputs->dtypes[k] == MT_NO_DTYPE && inputs->indices[k] != 0)
+            read_value(call, inputs, k, beside);
+    for (int k = info->first_value; k < info->inputs; k++)
+        if (inputs->dtypes[k] == MT_NO_DTYPE)
+            read_setting(call, inputs, k, mt_op_promote(inputs->op, inputs->dtypes, MT_NO_DTYPE));
+}

@@ -1,0 +1,39 @@
+/* The kernels of the elementwise operations, which kernel/elementwise/rows.h declares. */
+#ifndef MT_KERNEL_ELEMENTWISE_H
+#define MT_KERNEL_ELEMENTWISE_H
+
+#include "core/dtype.h"
+#include "kernel/dispatch.h"
+
+MT_HIDE_BEGIN
+
+/* MT_OP_add and so on. */
+typedef enum mt_op {
+#define ROW(name, ...) MT_OP_##name,
+#include "kernel/elementwise/rows.h"
+    MT_OP_COUNT
+} mt_op;
+
+/* How many inputs each signature has, settings included. */
+enum {
+    MT_INPUTS_UNARY = 1,
+    MT_INPUTS_BINARY = 2,
+    MT_INPUTS_BOUNDED = 3,
+    MT_INPUTS_CONDITIONAL = 3,
+    MT_INPUTS_REPLACING = 4,
+    MT_INPUTS_TOLERANT = 5,
+    MT_MAX_INPUTS = 5
+};
+
+/* loops[dtype][op] reads inputs of that dtype, and is NULL where there is none; so is loops[dtype]
+ * for a float8. They ignore their parameters. No element's result depends on its neighbours or its
+ * position, so it does not matter how the work is divided. */
+typedef struct mt_elementwise_kernels {
+    const mt_kernel *loops[MT_DTYPE_COUNT];
+} mt_elementwise_kernels;
+
+MT_DECLARE_KERNELS(mt_elementwise_kernels, mt_elementwise);
+
+MT_HIDE_END
+
+#endif

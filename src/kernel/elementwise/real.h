@@ -1,0 +1,101 @@
+/* The kernels of the float of MT_BITS bits. */
+
+#define T MT_REAL
+#define R T
+#define TYPED(name) MT_JOIN(name, _f, MT_BITS)
+#define COLUMN(boolean, natural, integer, real, pair) real
+
+#include "kernel/elementwise/library.h"
+
+MT_INLINE MT_VF TYPED(lesser)(MT_VF a, MT_VF b)
+{
+    return MT_SELECT(a != a, a, MT_F(min)(a, b));
+}
+
+MT_INLINE MT_VF TYPED(greater_of)(MT_VF a, MT_VF b)
+{
+    return MT_SELECT(a != a, a, MT_F(max)(a, b));
+}
+
+MT_INLINE bool TYPED(is_finite)(T a)
+{
+    return MT_LIBM(fabs)(a) < INFINITY;
+}
+
+MT_INLINE bool TYPED(is_infinite)(T a)
+{
+    return MT_LIBM(fabs)(a) == INFINITY;
+}
+
+MT_INLINE T TYPED(replace)(T a, T nan, T above, T below)
+{
+    return a != a ? nan : a == INFINITY ? above : a == -INFINITY ? below : a;
+}
+
+MT_INLINE bool TYPED(is_close)(T a, T b, T relative, T absolute, T nans_match)
+{
+    bool is_near = MT_LIBM(fabs)(a - b) <= absolute + relative * MT_LIBM(fabs)(b);
+    return (is_near & TYPED(is_finite)(b)) | (a == b) | ((a != a) & (b != b) & (nans_match != 0));
+}
+
+/* Has the sign of b, as Lua's % does. */
+MT_INLINE T TYPED(modulo)(T a, T b)
+{
+    T rest = MT_LIBM(fmod)(a, b);
+    if (rest == 0)
+        return MT_LIBM(copysign)(0, b);
+    return (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+/* The floor of the exact quotient: a / b itself may round up to a whole number. */
+MT_INLINE T TYPED(quotient)(T a, T b)
+{
+    if (b == 0)
+        return a / b;
+    T rest = MT_LIBM(fmod)(a, b);
+    T nearly_whole = (a - rest) / b - (T)(rest != 0 && (rest < 0) != (b < 0));
+    if (nearly_whole == 0)
+        return MT_LIBM(copysign)(0, a / b);
+    T below = MT_LIBM(floor)(nearly_whole);
+    return nearly_whole - below > (T)0.5 ? below + 1 : below;
+}
+
+MT_INLINE T TYPED(log_of_sum)(T a, T b)
+{
+    if (a == b) /* infinities too, whose difference is NaN */
+        return a + (T)MT_LN2;
+    return (a > b ? a : b) + MT_LIBM(log1p)(MT_LIBM(exp)(-MT_LIBM(fabs)(a - b)));
+}
+
+MT_INLINE unsigned TYPED(lanes_of)(MT_VI mask)
+{
+    return MT_BY_WIDTH(mt_mask32_bits(mask), mt_mask64_bits(mask));
+}
+
+/* Where the squares overflow or underflow, the C library takes over. */
+MT_INLINE MT_VF TYPED(hypotenuse)(MT_VF a, MT_VF b)
+{
+    MT_VF squares = MT_FMA(a, a, b * b), result = MT_F(sqrt)(squares);
+    MT_VI is_safe = MT_MASK(squares > MT_K(MT_BY_WIDTH(0x1p-100, 0x1p-960))) &
+                    MT_MASK(squares < MT_K(INFINITY));
+    MT_VI is_zero = MT_MASK(a == MT_K(0)) & MT_MASK(b == MT_K(0));
+    unsigned lanes = TYPED(lanes_of)(~(is_safe | is_zero));
+    return MT_UNLIKELY(lanes) ? TYPED(patch_pairs)(result, lanes, MT_LIBM(hypot), a, b) : result;
+}
+
+/* Squares and square roots are common, and have quick, correctly rounded forms. */
+MT_INLINE MT_VF TYPED(power)(MT_VF a, MT_VF b)
+{
+    static TYPED(routine) general = ROUTINE(pow, 1e37);
+    MT_VI is_square = MT_MASK(b == MT_K(2)),
+          is_root = MT_MASK(b == MT_K(0.5)) & MT_MASK(a >= MT_K(0));
+    MT_VF result = a * a;
+    if (TYPED(lanes_of)(is_square) == MT_ALL_LANES)
+        return result;
+    if (TYPED(lanes_of)(is_square | is_root) != MT_ALL_LANES)
+        result = MT_F(select)(is_square, result, TYPED(call_BINARY)(&general, a, b));
+    return TYPED(lanes_of)(is_root) ? MT_F(select)(is_root, MT_F(sqrt)(MT_F(abs)(a)), result)
+                                    : result;
+}
+
+#include "kernel/elementwise/column.h"
