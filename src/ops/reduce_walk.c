@@ -222,7 +222,8 @@ static mt_status run_waves(mt_context *context, plan *job, int workers, int64_t 
             int64_t task = job->first_task + index, first = task / job->chunks * job->panel;
             char *partial = job->partials + index * job->panel * tree->reducer->cell_size;
             tree->width = mt_min(job->panel, job->kept.size - first);
-            memcpy(mt_pairwise_slot(tree), partial, (size_t)(tree->width * tree->reducer->cell_size));
+            memcpy(mt_pairwise_slot(tree), partial,
+                   (size_t)(tree->width * tree->reducer->cell_size));
             mt_pairwise_push(tree);
             if ((task + 1) % job->chunks == 0)
                 deliver(job, partial, mt_pairwise_total(tree), first, tree->width);
@@ -259,8 +260,7 @@ static mt_status run_chunked(mt_context *context, plan *job, int workers)
 static int64_t fold_for(const plan *job)
 {
     int64_t width = job->kept.shape[0], length = job->reduced.size;
-    bool interleaves = job->reduced.shape[0] == length &&
-                       job->reduced.strides[0][0] % width == 0 &&
+    bool interleaves = job->reduced.shape[0] == length && job->reduced.strides[0][0] % width == 0 &&
                        job->reduced.strides[0][0] / width == job->kept.strides[0][0];
     if (!interleaves || width == 1 || width > FOLDED_ROW / 4 || job->choice->needs_order)
         return 1;

@@ -16,12 +16,12 @@ typedef enum family {
 } family;
 
 static const uint8_t families[MT_REDUCTION_COUNT] = {
-    [MT_SUM] = TOTAL,       [MT_PROD] = TOTAL,      [MT_NANSUM] = TOTAL,
-    [MT_MEAN] = AVERAGE,    [MT_NANMEAN] = AVERAGE, [MT_VAR] = SPREAD,
-    [MT_STD] = SPREAD,      [MT_NANVAR] = SPREAD,   [MT_NANSTD] = SPREAD,
-    [MT_MIN] = EXTREME,     [MT_MAX] = EXTREME,     [MT_NANMIN] = EXTREME,
-    [MT_NANMAX] = EXTREME,  [MT_ARGMIN] = POSITION, [MT_ARGMAX] = POSITION,
-    [MT_ANY] = TRUTH,       [MT_ALL] = TRUTH,       [MT_COUNT_NONZERO] = TRUTH,
+    [MT_SUM] = TOTAL,      [MT_PROD] = TOTAL,      [MT_NANSUM] = TOTAL,
+    [MT_MEAN] = AVERAGE,   [MT_NANMEAN] = AVERAGE, [MT_VAR] = SPREAD,
+    [MT_STD] = SPREAD,     [MT_NANVAR] = SPREAD,   [MT_NANSTD] = SPREAD,
+    [MT_MIN] = EXTREME,    [MT_MAX] = EXTREME,     [MT_NANMIN] = EXTREME,
+    [MT_NANMAX] = EXTREME, [MT_ARGMIN] = POSITION, [MT_ARGMAX] = POSITION,
+    [MT_ANY] = TRUTH,      [MT_ALL] = TRUTH,       [MT_COUNT_NONZERO] = TRUTH,
 };
 
 mt_dtype mt_dtype_of_sum(mt_dtype dtype)

@@ -34,7 +34,7 @@ DEFINE_SCANNER(add_floats, double, (a + b))
 DEFINE_SCANNER(multiply_floats, double, (a * b))
 DEFINE_SCANNER(add_complex, mt_complex128, ((mt_complex128){a.re + b.re, a.im + b.im}))
 DEFINE_SCANNER(multiply_complex, mt_complex128,
-               ((mt_complex128){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}))
+               ((mt_complex128){a.re * b.re - a.im * b.im, a.re *b.im + a.im *b.re}))
 
 typedef struct plan {
     mt_dtype running; /* the dtype of the running values */

@@ -46,50 +46,50 @@ static void finish_positions(void *results, const void *cells, int64_t count,
 }
 
 /* Finds the best stretch of a row by `extreme`, and then searches only that one. */
-#define DEFINE_LOCATE_ACROSS(name, field, element, extreme, find, beats)                 \
-    static void name##_across(void *cells, const mt_reduce_block *block)                 \
-    {                                                                                    \
-        const int64_t stretch = 4096 / sizeof(element), count = block->columns;          \
-        for (int64_t row = 0; row < block->rows; row++) {                                \
-            const element *x = row_of(block, row);                                       \
-            element best = extreme(x, mt_min(stretch, count));                           \
-            int64_t start = 0;                                                           \
-            for (int64_t at = stretch; at < count; at += stretch) {                      \
-                element next = extreme(x + at, mt_min(stretch, count - at));             \
-                start = beats(next, best) ? at : start;                                  \
-                best = beats(next, best) ? next : best;                                  \
-            }                                                                            \
-            located *cell = (located *)cells + row;                                      \
+#define DEFINE_LOCATE_ACROSS(name, field, element, extreme, find, beats)                     \
+    static void name##_across(void *cells, const mt_reduce_block *block)                     \
+    {                                                                                        \
+        const int64_t stretch = 4096 / sizeof(element), count = block->columns;              \
+        for (int64_t row = 0; row < block->rows; row++) {                                    \
+            const element *x = row_of(block, row);                                           \
+            element best = extreme(x, mt_min(stretch, count));                               \
+            int64_t start = 0;                                                               \
+            for (int64_t at = stretch; at < count; at += stretch) {                          \
+                element next = extreme(x + at, mt_min(stretch, count - at));                 \
+                start = beats(next, best) ? at : start;                                      \
+                best = beats(next, best) ? next : best;                                      \
+            }                                                                                \
+            located *cell = (located *)cells + row;                                          \
             cell->position = block->position + start + find(x + start, count - start, best); \
-            cell->field = best;                                                          \
-        }                                                                                \
+            cell->field = best;                                                              \
+        }                                                                                    \
     }
 
 /* Rows are counted in the elements' own type, so that both fit the same lanes. */
-#define DEFINE_LOCATE_DOWN(name, field, element, lift, beats)                            \
-    static void name##_down(void *cells, const mt_reduce_block *block)                   \
-    {                                                                                    \
-        element best[256], best_row[256];                                                \
-        for (int64_t first = 0; first < block->columns; first += 256) {                  \
-            int64_t count = mt_min(256, block->columns - first);                         \
-            for (int64_t i = 0; i < count; i++) {                                        \
-                best[i] = lift(((const element *)block->data)[first + i]);               \
-                best_row[i] = 0;                                                         \
-            }                                                                            \
-            for (int64_t row = 1; row < block->rows; row++) {                            \
-                const element *x = (const element *)row_of(block, row) + first;          \
-                MT_INDEPENDENT_LOOP                                                      \
-                for (int64_t i = 0; i < count; i++) {                                    \
-                    element next = lift(x[i]), old = best[i], old_row = best_row[i];     \
-                    best_row[i] = beats(next, old) ? (element)row : old_row;             \
-                    best[i] = beats(next, old) ? next : old;                             \
-                }                                                                        \
-            }                                                                            \
-            for (int64_t i = 0; i < count; i++) {                                        \
+#define DEFINE_LOCATE_DOWN(name, field, element, lift, beats)                                    \
+    static void name##_down(void *cells, const mt_reduce_block *block)                           \
+    {                                                                                            \
+        element best[256], best_row[256];                                                        \
+        for (int64_t first = 0; first < block->columns; first += 256) {                          \
+            int64_t count = mt_min(256, block->columns - first);                                 \
+            for (int64_t i = 0; i < count; i++) {                                                \
+                best[i] = lift(((const element *)block->data)[first + i]);                       \
+                best_row[i] = 0;                                                                 \
+            }                                                                                    \
+            for (int64_t row = 1; row < block->rows; row++) {                                    \
+                const element *x = (const element *)row_of(block, row) + first;                  \
+                MT_INDEPENDENT_LOOP                                                              \
+                for (int64_t i = 0; i < count; i++) {                                            \
+                    element next = lift(x[i]), old = best[i], old_row = best_row[i];             \
+                    best_row[i] = beats(next, old) ? (element)row : old_row;                     \
+                    best[i] = beats(next, old) ? next : old;                                     \
+                }                                                                                \
+            }                                                                                    \
+            for (int64_t i = 0; i < count; i++) {                                                \
                 ((located *)cells)[first + i].position = block->position + (int64_t)best_row[i]; \
-                ((located *)cells)[first + i].field = best[i];                           \
-            }                                                                            \
-        }                                                                                \
+                ((located *)cells)[first + i].field = best[i];                                   \
+            }                                                                                    \
+        }                                                                                        \
     }
 
 #define DEFINE_LOCATE(name, field, element, lift, extreme, find, beats)     \
@@ -178,31 +178,31 @@ DEFINE_INTEGER_EXTREMES(uint64, MT_UINT64)
 #define UNORDERED64(a, b) (MT_MASK64((a) != (a)) | MT_MASK64((b) != (b)))
 #endif
 
-#define DEFINE_FLOAT_FIND(bits, scalar)                                                       \
-    MT_INLINE mt_vi##bits matches##bits(const scalar *x, int vector, scalar value)            \
-    {                                                                                         \
-        return MT_MASK##bits(mt_f##bits##_load(x + vector * LANES_OF(bits)) ==                \
-                             mt_f##bits##_splat(value));                                      \
-    }                                                                                         \
-    static int64_t find_float##bits(const scalar *x, int64_t count, scalar value)             \
-    {                                                                                         \
-        int64_t at = 0;                                                                       \
-        if (isnan(value)) {                                                                   \
-            while (at < count - 1 && !isnan(x[at]))                                           \
-                at++;                                                                         \
-            return at;                                                                        \
-        }                                                                                     \
-        for (; at + 4 * LANES_OF(bits) < count; at += 4 * LANES_OF(bits))                     \
-            if (mt_mask##bits##_bits(                                                         \
-                    matches##bits(x + at, 0, value) | matches##bits(x + at, 1, value) |       \
-                    matches##bits(x + at, 2, value) | matches##bits(x + at, 3, value)))       \
-                break;                                                                        \
-        while (at + LANES_OF(bits) < count &&                                                 \
-               !mt_mask##bits##_bits(matches##bits(x + at, 0, value)))                        \
-            at += LANES_OF(bits);                                                             \
-        while (at < count - 1 && x[at] != value)                                              \
-            at++;                                                                             \
-        return at;                                                                            \
+#define DEFINE_FLOAT_FIND(bits, scalar)                                                 \
+    MT_INLINE mt_vi##bits matches##bits(const scalar *x, int vector, scalar value)      \
+    {                                                                                   \
+        return MT_MASK##bits(mt_f##bits##_load(x + vector * LANES_OF(bits)) ==          \
+                             mt_f##bits##_splat(value));                                \
+    }                                                                                   \
+    static int64_t find_float##bits(const scalar *x, int64_t count, scalar value)       \
+    {                                                                                   \
+        int64_t at = 0;                                                                 \
+        if (isnan(value)) {                                                             \
+            while (at < count - 1 && !isnan(x[at]))                                     \
+                at++;                                                                   \
+            return at;                                                                  \
+        }                                                                               \
+        for (; at + 4 * LANES_OF(bits) < count; at += 4 * LANES_OF(bits))               \
+            if (mt_mask##bits##_bits(                                                   \
+                    matches##bits(x + at, 0, value) | matches##bits(x + at, 1, value) | \
+                    matches##bits(x + at, 2, value) | matches##bits(x + at, 3, value))) \
+                break;                                                                  \
+        while (at + LANES_OF(bits) < count &&                                           \
+               !mt_mask##bits##_bits(matches##bits(x + at, 0, value)))                  \
+            at += LANES_OF(bits);                                                       \
+        while (at < count - 1 && x[at] != value)                                        \
+            at++;                                                                       \
+        return at;                                                                      \
     }
 
 /* name_numbers gives the extreme of at least a vector of elements, passing over NaNs but noting
@@ -233,32 +233,32 @@ DEFINE_INTEGER_EXTREMES(uint64, MT_UINT64)
         return name##_lanes(pick(pick(best[0], best[1]), pick(best[2], best[3])));            \
     }
 
-#define DEFINE_FLOAT_EXTREME(name, bits, scalar, worst, pick, join, beats)                    \
-    DEFINE_FLOAT_SCAN(name, bits, scalar, worst, pick, join)                                  \
-    DEFINE_ROW(name##_plain, scalar, scalar, worst, SAME, join##_OR_NAN)                      \
-    DEFINE_ROW(nan##name##_plain, scalar, scalar, NAN, SAME, join##_NUMBER)                   \
-    MT_INLINE scalar name##_row(const scalar *x, int64_t count)                               \
-    {                                                                                         \
-        bool has_nan = false;                                                                 \
-        if (count < LANES_OF(bits))                                                           \
-            return name##_plain_row(x, count);                                                \
-        scalar best = name##_numbers(x, count, &has_nan);                                     \
-        return has_nan ? NAN : best;                                                          \
-    }                                                                                         \
-    static scalar nan##name##_row(const scalar *x, int64_t count)                             \
-    {                                                                                         \
-        bool has_nan = false;                                                                 \
-        scalar best = count < LANES_OF(bits) ? worst : name##_numbers(x, count, &has_nan);    \
-        return best == worst ? nan##name##_plain_row(x, count) : best;                        \
-    }                                                                                         \
-    DEFINE_FOLD(name, scalar, scalar, MT_FLOAT##bits, SAME, join##_OR_NAN)                    \
-    DEFINE_FOLD(nan##name, scalar, scalar, MT_FLOAT##bits, SAME, join##_NUMBER)               \
+#define DEFINE_FLOAT_EXTREME(name, bits, scalar, worst, pick, join, beats)                 \
+    DEFINE_FLOAT_SCAN(name, bits, scalar, worst, pick, join)                               \
+    DEFINE_ROW(name##_plain, scalar, scalar, worst, SAME, join##_OR_NAN)                   \
+    DEFINE_ROW(nan##name##_plain, scalar, scalar, NAN, SAME, join##_NUMBER)                \
+    MT_INLINE scalar name##_row(const scalar *x, int64_t count)                            \
+    {                                                                                      \
+        bool has_nan = false;                                                              \
+        if (count < LANES_OF(bits))                                                        \
+            return name##_plain_row(x, count);                                             \
+        scalar best = name##_numbers(x, count, &has_nan);                                  \
+        return has_nan ? NAN : best;                                                       \
+    }                                                                                      \
+    static scalar nan##name##_row(const scalar *x, int64_t count)                          \
+    {                                                                                      \
+        bool has_nan = false;                                                              \
+        scalar best = count < LANES_OF(bits) ? worst : name##_numbers(x, count, &has_nan); \
+        return best == worst ? nan##name##_plain_row(x, count) : best;                     \
+    }                                                                                      \
+    DEFINE_FOLD(name, scalar, scalar, MT_FLOAT##bits, SAME, join##_OR_NAN)                 \
+    DEFINE_FOLD(nan##name, scalar, scalar, MT_FLOAT##bits, SAME, join##_NUMBER)            \
     DEFINE_LOCATE(arg##name, float##bits, scalar, SAME, name##_row, find_float##bits, beats)
 
-#define DEFINE_FLOAT_EXTREMES(bits, scalar)                                                  \
-    DEFINE_FLOAT_FIND(bits, scalar)                                                          \
-    DEFINE_FLOAT_EXTREME(min_float##bits, bits, scalar, INFINITY, mt_f##bits##_min, LEAST,   \
-                         BELOW_OR_NAN)                                                       \
+#define DEFINE_FLOAT_EXTREMES(bits, scalar)                                                    \
+    DEFINE_FLOAT_FIND(bits, scalar)                                                            \
+    DEFINE_FLOAT_EXTREME(min_float##bits, bits, scalar, INFINITY, mt_f##bits##_min, LEAST,     \
+                         BELOW_OR_NAN)                                                         \
     DEFINE_FLOAT_EXTREME(max_float##bits, bits, scalar, -INFINITY, mt_f##bits##_max, GREATEST, \
                          ABOVE_OR_NAN)
 

@@ -16,10 +16,10 @@ MT_INLINE const void *row_of(const mt_reduce_block *block, int64_t row)
 }
 
 /* name_across, from a name_row that reduces one row. */
-#define DEFINE_ACROSS(name, cell)                                                \
-    static void name##_across(void *cells, const mt_reduce_block *block)         \
-    {                                                                            \
-        for (int64_t row = 0; row < block->rows; row++)                          \
+#define DEFINE_ACROSS(name, cell)                                                  \
+    static void name##_across(void *cells, const mt_reduce_block *block)           \
+    {                                                                              \
+        for (int64_t row = 0; row < block->rows; row++)                            \
             ((cell *)cells)[row] = name##_row(row_of(block, row), block->columns); \
     }
 
@@ -44,37 +44,39 @@ MT_INLINE const void *row_of(const mt_reduce_block *block, int64_t row)
     }
 
 /* Four rows at a time, which quarters both the stores and the length of a chain of roundings. */
-#define DEFINE_DOWN(name, element, cell, lift, join)                                    \
-    static void name##_down(void *cells, const mt_reduce_block *block)                  \
-    {                                                                                   \
-        cell *restrict out = cells;                                                     \
-        const element *a = row_of(block, 0);                                            \
-        int64_t columns = block->columns, row = 1;                                      \
-        MT_INDEPENDENT_LOOP                                                             \
-        for (int64_t i = 0; i < columns; i++)                                           \
-            out[i] = lift(a[i]);                                                        \
-        for (; row + 4 <= block->rows; row += 4) {                                      \
-            const element *b = row_of(block, row + 1), *c = row_of(block, row + 2);     \
-            const element *d = row_of(block, row + 3);                                  \
-            a = row_of(block, row);                                                     \
-            MT_INDEPENDENT_LOOP                                                         \
-            for (int64_t i = 0; i < columns; i++) {                                     \
-                cell first = join(lift(a[i]), lift(b[i]));                              \
-                cell second = join(lift(c[i]), lift(d[i]));                             \
-                cell both = join(first, second);                                        \
-                out[i] = join(out[i], both);                                            \
-            }                                                                           \
-        }                                                                               \
-        for (; row < block->rows; row++) {                                              \
-            a = row_of(block, row);                                                     \
-            MT_INDEPENDENT_LOOP                                                         \
-            for (int64_t i = 0; i < columns; i++)                                       \
-                out[i] = join(out[i], lift(a[i]));                                      \
-        }                                                                               \
+#define DEFINE_DOWN(name, element, cell, lift, join)                                \
+    static void name##_down(void *cells, const mt_reduce_block *block)              \
+    {                                                                               \
+        cell *restrict out = cells;                                                 \
+        const element *a = row_of(block, 0);                                        \
+        int64_t columns = block->columns, row = 1;                                  \
+        MT_INDEPENDENT_LOOP                                                         \
+        for (int64_t i = 0; i < columns; i++)                                       \
+            out[i] = lift(a[i]);                                                    \
+        for (; row + 4 <= block->rows; row += 4) {                                  \
+            const element *b = row_of(block, row + 1), *c = row_of(block, row + 2); \
+            const element *d = row_of(block, row + 3);                              \
+            a = row_of(block, row);                                                 \
+            MT_INDEPENDENT_LOOP                                                     \
+            for (int64_t i = 0; i < columns; i++) {                                 \
+                cell first = join(lift(a[i]), lift(b[i]));                          \
+                cell second = join(lift(c[i]), lift(d[i]));                         \
+                cell both = join(first, second);                                    \
+                out[i] = join(out[i], both);                                        \
+            }                                                                       \
+        }                                                                           \
+        for (; row < block->rows; row++) {                                          \
+            a = row_of(block, row);                                                 \
+            MT_INDEPENDENT_LOOP                                                     \
+            for (int64_t i = 0; i < columns; i++)                                   \
+                out[i] = join(out[i], lift(a[i]));                                  \
+        }                                                                           \
     }
 
-#define REDUCER(loops, finish, cell, dtype) \
-    {loops##_across, loops##_down, loops##_merge, finish, sizeof(cell), dtype}
+#define REDUCER(loops, finish, cell, dtype)                                      \
+    {                                                                            \
+        loops##_across, loops##_down, loops##_merge, finish, sizeof(cell), dtype \
+    }
 
 /* The reducer `name`, given name_row. */
 #define DEFINE_FOLD(name, element, cell, dtype, lift, join) \
@@ -86,15 +88,15 @@ MT_INLINE const void *row_of(const mt_reduce_block *block, int64_t row)
 #define LANES_OF(bits) ((int64_t)MT_LANES##bits)
 
 /* The value of a vector's lanes under `join`, taken by halves. */
-#define DEFINE_LANE_FOLD(name, bits, scalar, join)               \
-    MT_INLINE scalar name(mt_vf##bits vector)                    \
-    {                                                            \
-        scalar lanes[MT_LANES##bits];                            \
-        mt_f##bits##_store(lanes, vector);                       \
-        for (int half = MT_LANES##bits / 2; half > 0; half /= 2) \
-            for (int lane = 0; lane < half; lane++)              \
+#define DEFINE_LANE_FOLD(name, bits, scalar, join)                   \
+    MT_INLINE scalar name(mt_vf##bits vector)                        \
+    {                                                                \
+        scalar lanes[MT_LANES##bits];                                \
+        mt_f##bits##_store(lanes, vector);                           \
+        for (int half = MT_LANES##bits / 2; half > 0; half /= 2)     \
+            for (int lane = 0; lane < half; lane++)                  \
                 lanes[lane] = join(lanes[lane], lanes[lane + half]); \
-        return lanes[0];                                         \
+        return lanes[0];                                             \
     }
 
 #endif

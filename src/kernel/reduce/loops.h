@@ -5,8 +5,8 @@
 #include "kernel/reduce/truth.h"
 
 #define WIDE_INTEGERS(name) [MT_INT64] = &name##_int64, [MT_UINT64] = &name##_uint64
-#define INTEGERS(name)                                                                   \
-    [MT_INT8] = &name##_int8, [MT_INT16] = &name##_int16, [MT_INT32] = &name##_int32,    \
+#define INTEGERS(name)                                                                      \
+    [MT_INT8] = &name##_int8, [MT_INT16] = &name##_int16, [MT_INT32] = &name##_int32,       \
     [MT_UINT8] = &name##_uint8, [MT_UINT16] = &name##_uint16, [MT_UINT32] = &name##_uint32, \
     WIDE_INTEGERS(name)
 #define FLOATS(name) [MT_FLOAT32] = &name##_float32, [MT_FLOAT64] = &name##_float64

@@ -163,24 +163,27 @@ static void finish_complex_mean(void *results, const void *cells, int64_t count,
         ((mt_complex128 *)results)[i] = mean_of(((const moments *)cells)[i]);
 }
 
-#define MOMENTS(loops, finish, dtype) \
-    {loops##_across, loops##_down, moments_merge, finish, sizeof(moments), dtype}
+#define MOMENTS(loops, finish, dtype)                                               \
+    {                                                                               \
+        loops##_across, loops##_down, moments_merge, finish, sizeof(moments), dtype \
+    }
 
-#define DEFINE_MOMENTS(var, std, element, kind, skips_nan)                         \
-    static moments var##_row(const element *x, int64_t count)                      \
-    {                                                                              \
-        const int64_t stretch = 1024;                                              \
-        moments cell = {0, {0, 0}, 0};                                             \
-        for (int64_t at = 0; at < count; at += stretch)                            \
-            cell = join_moments(cell, kind##_moments(x + at, mt_min(stretch, count - at), skips_nan)); \
-        return cell;                                                               \
-    }                                                                              \
-    DEFINE_ACROSS(var, moments)                                                    \
-    static void var##_down(void *cells, const mt_reduce_block *block)              \
-    {                                                                              \
-        kind##_moments_down(cells, block, skips_nan);                              \
-    }                                                                              \
-    static const mt_reducer var = MOMENTS(var, finish_variance, MT_FLOAT64);       \
+#define DEFINE_MOMENTS(var, std, element, kind, skips_nan)                                       \
+    static moments var##_row(const element *x, int64_t count)                                    \
+    {                                                                                            \
+        const int64_t stretch = 1024;                                                            \
+        moments cell = {0, {0, 0}, 0};                                                           \
+        for (int64_t at = 0; at < count; at += stretch)                                          \
+            cell = join_moments(cell,                                                            \
+                                kind##_moments(x + at, mt_min(stretch, count - at), skips_nan)); \
+        return cell;                                                                             \
+    }                                                                                            \
+    DEFINE_ACROSS(var, moments)                                                                  \
+    static void var##_down(void *cells, const mt_reduce_block *block)                            \
+    {                                                                                            \
+        kind##_moments_down(cells, block, skips_nan);                                            \
+    }                                                                                            \
+    static const mt_reducer var = MOMENTS(var, finish_variance, MT_FLOAT64);                     \
     static const mt_reducer std = MOMENTS(var, finish_deviation, MT_FLOAT64);
 
 DEFINE_MOMENTS(var_float64, std_float64, double, real, false)

@@ -18,131 +18,131 @@ static const mt_reducer prod_uint64 = REDUCER(prod_int64, NULL, uint64_t, MT_UIN
 
 /* name_vectors condenses `count` whole vectors into one. Each of three tiers joins at most 16
  * values in a chain, or 64 for the widest rows, so the error stays that of a pairwise sum. */
-#define DEFINE_VECTORS(name, bits, scalar, start, lift, join)                        \
-    MT_INLINE mt_vf##bits name##_one(const scalar *x, int64_t at)                    \
-    {                                                                                \
-        mt_vf##bits vector = mt_f##bits##_load(x + at * LANES_OF(bits));             \
-        return lift(vector);                                                         \
-    }                                                                                \
-    MT_INLINE mt_vf##bits name##_four(const scalar *x, int64_t at)                   \
-    {                                                                                \
-        return join(join(name##_one(x, at), name##_one(x, at + 1)),                  \
-                    join(name##_one(x, at + 2), name##_one(x, at + 3)));             \
-    }                                                                                \
-    MT_INLINE mt_vf##bits name##_vectors(const scalar *x, int64_t count)             \
-    {                                                                                \
-        mt_vf##bits total = mt_f##bits##_splat(start), rest = total;                 \
-        int64_t at = 0;                                                              \
-        while (at + 16 <= count) {                                                   \
-            mt_vf##bits a = mt_f##bits##_splat(start), b = a, c = a, d = a;          \
-            for (int64_t end = at + 256; at < end && at + 16 <= count; at += 16) {   \
-                a = join(a, name##_four(x, at));                                     \
-                b = join(b, name##_four(x, at + 4));                                 \
-                c = join(c, name##_four(x, at + 8));                                 \
-                d = join(d, name##_four(x, at + 12));                                \
-            }                                                                        \
-            total = join(total, join(join(a, b), join(c, d)));                       \
-        }                                                                            \
-        for (; at + 4 <= count; at += 4)                                             \
-            rest = join(rest, name##_four(x, at));                                   \
-        for (; at < count; at++)                                                     \
-            rest = join(rest, name##_one(x, at));                                    \
-        return join(total, rest);                                                    \
+#define DEFINE_VECTORS(name, bits, scalar, start, lift, join)                      \
+    MT_INLINE mt_vf##bits name##_one(const scalar *x, int64_t at)                  \
+    {                                                                              \
+        mt_vf##bits vector = mt_f##bits##_load(x + at * LANES_OF(bits));           \
+        return lift(vector);                                                       \
+    }                                                                              \
+    MT_INLINE mt_vf##bits name##_four(const scalar *x, int64_t at)                 \
+    {                                                                              \
+        return join(join(name##_one(x, at), name##_one(x, at + 1)),                \
+                    join(name##_one(x, at + 2), name##_one(x, at + 3)));           \
+    }                                                                              \
+    MT_INLINE mt_vf##bits name##_vectors(const scalar *x, int64_t count)           \
+    {                                                                              \
+        mt_vf##bits total = mt_f##bits##_splat(start), rest = total;               \
+        int64_t at = 0;                                                            \
+        while (at + 16 <= count) {                                                 \
+            mt_vf##bits a = mt_f##bits##_splat(start), b = a, c = a, d = a;        \
+            for (int64_t end = at + 256; at < end && at + 16 <= count; at += 16) { \
+                a = join(a, name##_four(x, at));                                   \
+                b = join(b, name##_four(x, at + 4));                               \
+                c = join(c, name##_four(x, at + 8));                               \
+                d = join(d, name##_four(x, at + 12));                              \
+            }                                                                      \
+            total = join(total, join(join(a, b), join(c, d)));                     \
+        }                                                                          \
+        for (; at + 4 <= count; at += 4)                                           \
+            rest = join(rest, name##_four(x, at));                                 \
+        for (; at < count; at++)                                                   \
+            rest = join(rest, name##_one(x, at));                                  \
+        return join(total, rest);                                                  \
     }
 
-#define DEFINE_FLOAT_FOLD(name, bits, scalar, start, lift_vector, lift, join)        \
-    DEFINE_VECTORS(name, bits, scalar, start, lift_vector, join)                     \
-    DEFINE_LANE_FOLD(name##_lanes, bits, scalar, join)                               \
-    static scalar name##_row(const scalar *x, int64_t count)                         \
-    {                                                                                \
-        int64_t vectors = count / LANES_OF(bits);                                    \
-        scalar rest = start;                                                         \
-        for (int64_t i = vectors * LANES_OF(bits); i < count; i++)                   \
-            rest = join(rest, lift(x[i]));                                           \
-        return join(name##_lanes(name##_vectors(x, vectors)), rest);                 \
-    }                                                                                \
+#define DEFINE_FLOAT_FOLD(name, bits, scalar, start, lift_vector, lift, join) \
+    DEFINE_VECTORS(name, bits, scalar, start, lift_vector, join)              \
+    DEFINE_LANE_FOLD(name##_lanes, bits, scalar, join)                        \
+    static scalar name##_row(const scalar *x, int64_t count)                  \
+    {                                                                         \
+        int64_t vectors = count / LANES_OF(bits);                             \
+        scalar rest = start;                                                  \
+        for (int64_t i = vectors * LANES_OF(bits); i < count; i++)            \
+            rest = join(rest, lift(x[i]));                                    \
+        return join(name##_lanes(name##_vectors(x, vectors)), rest);          \
+    }                                                                         \
     DEFINE_FOLD(name, scalar, scalar, MT_FLOAT##bits, lift, join)
 
 /* Adding zero turns a sum of negative zeros into zero, whichever way the block was walked. */
 #define FROM_ZERO(x) ((x) + 0)
 #define FROM_ZERO_NAN(x) (ZERO_NAN(x) + 0)
 
-#define DEFINE_FLOAT_SUMS(bits, scalar)                                                       \
-    DEFINE_FLOAT_FOLD(sum_float##bits, bits, scalar, 0, SAME, FROM_ZERO, ADD)                 \
+#define DEFINE_FLOAT_SUMS(bits, scalar)                                                         \
+    DEFINE_FLOAT_FOLD(sum_float##bits, bits, scalar, 0, SAME, FROM_ZERO, ADD)                   \
     DEFINE_FLOAT_FOLD(nansum_float##bits, bits, scalar, 0, ZERO_NANS##bits, FROM_ZERO_NAN, ADD) \
-    DEFINE_FLOAT_FOLD(prod_float##bits, bits, scalar, 1, SAME, SAME, MULTIPLY)                \
-    static void divide_float##bits(void *results, const void *cells, int64_t count,           \
-                                   const mt_reduce_ending *ending)                            \
-    {                                                                                         \
-        double divisor = (double)ending->count;                                               \
-        MT_INDEPENDENT_LOOP                                                                   \
-        for (int64_t i = 0; i < count; i++)                                                   \
-            ((scalar *)results)[i] = (scalar)(((const scalar *)cells)[i] / divisor);          \
-    }                                                                                         \
-    static const mt_reducer mean_float##bits =                                                \
+    DEFINE_FLOAT_FOLD(prod_float##bits, bits, scalar, 1, SAME, SAME, MULTIPLY)                  \
+    static void divide_float##bits(void *results, const void *cells, int64_t count,             \
+                                   const mt_reduce_ending *ending)                              \
+    {                                                                                           \
+        double divisor = (double)ending->count;                                                 \
+        MT_INDEPENDENT_LOOP                                                                     \
+        for (int64_t i = 0; i < count; i++)                                                     \
+            ((scalar *)results)[i] = (scalar)(((const scalar *)cells)[i] / divisor);            \
+    }                                                                                           \
+    static const mt_reducer mean_float##bits =                                                  \
         REDUCER(sum_float##bits, divide_float##bits, scalar, MT_FLOAT##bits);
 
 DEFINE_FLOAT_SUMS(32, float)
 DEFINE_FLOAT_SUMS(64, double)
 
 /* Down the rows a complex sum is a real one twice as wide. Across, the parts alternate in lanes. */
-#define DEFINE_COMPLEX_SUM(name, bits, scalar)                                                   \
-    static mt_##name sum_##name##_row(const scalar *x, int64_t count)                            \
-    {                                                                                            \
-        int64_t vectors = MT_HAS_VECTORS ? 2 * count / LANES_OF(bits) : 0;                       \
-        scalar lanes[MT_LANES##bits], parts[2] = {0, 0};                                         \
-        mt_f##bits##_store(lanes, sum_float##bits##_vectors(x, vectors));                        \
-        for (int lane = 0; lane < MT_LANES##bits; lane++)                                        \
-            parts[lane % 2] += lanes[lane];                                                      \
-        for (int64_t i = vectors * LANES_OF(bits); i < 2 * count; i++)                           \
-            parts[i % 2] += x[i];                                                                \
-        return (mt_##name){parts[0], parts[1]};                                                  \
-    }                                                                                            \
-    DEFINE_ACROSS(sum_##name, mt_##name)                                                         \
-    static void sum_##name##_down(void *cells, const mt_reduce_block *block)                     \
-    {                                                                                            \
-        mt_reduce_block parts = *block;                                                          \
-        parts.columns *= 2;                                                                      \
-        sum_float##bits.down(cells, &parts);                                                     \
-    }                                                                                            \
-    static void sum_##name##_merge(void *cells, const void *later, int64_t count)                \
-    {                                                                                            \
-        sum_float##bits##_merge(cells, later, 2 * count);                                        \
-    }                                                                                            \
-    static void divide_##name(void *results, const void *cells, int64_t count,                   \
-                              const mt_reduce_ending *ending)                                    \
-    {                                                                                            \
-        divide_float##bits(results, cells, 2 * count, ending);                                   \
+#define DEFINE_COMPLEX_SUM(name, bits, scalar)                                    \
+    static mt_##name sum_##name##_row(const scalar *x, int64_t count)             \
+    {                                                                             \
+        int64_t vectors = MT_HAS_VECTORS ? 2 * count / LANES_OF(bits) : 0;        \
+        scalar lanes[MT_LANES##bits], parts[2] = {0, 0};                          \
+        mt_f##bits##_store(lanes, sum_float##bits##_vectors(x, vectors));         \
+        for (int lane = 0; lane < MT_LANES##bits; lane++)                         \
+            parts[lane % 2] += lanes[lane];                                       \
+        for (int64_t i = vectors * LANES_OF(bits); i < 2 * count; i++)            \
+            parts[i % 2] += x[i];                                                 \
+        return (mt_##name){parts[0], parts[1]};                                   \
+    }                                                                             \
+    DEFINE_ACROSS(sum_##name, mt_##name)                                          \
+    static void sum_##name##_down(void *cells, const mt_reduce_block *block)      \
+    {                                                                             \
+        mt_reduce_block parts = *block;                                           \
+        parts.columns *= 2;                                                       \
+        sum_float##bits.down(cells, &parts);                                      \
+    }                                                                             \
+    static void sum_##name##_merge(void *cells, const void *later, int64_t count) \
+    {                                                                             \
+        sum_float##bits##_merge(cells, later, 2 * count);                         \
+    }                                                                             \
+    static void divide_##name(void *results, const void *cells, int64_t count,    \
+                              const mt_reduce_ending *ending)                     \
+    {                                                                             \
+        divide_float##bits(results, cells, 2 * count, ending);                    \
     }
 
 /* Rows are halved until they are short, as a pairwise sum needs. */
-#define DEFINE_COMPLEX_FOLD(name, cell, dtype, start, lift, join)                   \
-    DEFINE_ROW(name##_short, cell, cell, ((cell){start, 0}), lift, join)            \
-    MT_NOINLINE static cell name##_row(const cell *x, int64_t count)                \
-    {                                                                               \
-        if (count <= 32)                                                            \
-            return name##_short_row(x, count);                                      \
+#define DEFINE_COMPLEX_FOLD(name, cell, dtype, start, lift, join)                            \
+    DEFINE_ROW(name##_short, cell, cell, ((cell){start, 0}), lift, join)                     \
+    MT_NOINLINE static cell name##_row(const cell *x, int64_t count)                         \
+    {                                                                                        \
+        if (count <= 32)                                                                     \
+            return name##_short_row(x, count);                                               \
         return join(name##_row(x, count / 2), name##_row(x + count / 2, count - count / 2)); \
-    }                                                                               \
+    }                                                                                        \
     DEFINE_FOLD(name, cell, cell, dtype, lift, join)
 
-#define DEFINE_COMPLEX_SUMS(name, dtype, bits, scalar)                                        \
-    DEFINE_COMPLEX_SUM(name, bits, scalar)                                                    \
-    static const mt_reducer sum_##name = REDUCER(sum_##name, NULL, mt_##name, dtype);         \
-    static const mt_reducer mean_##name = REDUCER(sum_##name, divide_##name, mt_##name, dtype); \
-    MT_INLINE mt_##name add_##name(mt_##name a, mt_##name b)                                  \
-    {                                                                                         \
-        return (mt_##name){a.re + b.re, a.im + b.im};                                         \
-    }                                                                                         \
-    MT_INLINE mt_##name multiply_##name(mt_##name a, mt_##name b)                             \
-    {                                                                                         \
-        return (mt_##name){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};             \
-    }                                                                                         \
-    MT_INLINE mt_##name zero_nan_##name(mt_##name a)                                          \
-    {                                                                                         \
+#define DEFINE_COMPLEX_SUMS(name, dtype, bits, scalar)                                           \
+    DEFINE_COMPLEX_SUM(name, bits, scalar)                                                       \
+    static const mt_reducer sum_##name = REDUCER(sum_##name, NULL, mt_##name, dtype);            \
+    static const mt_reducer mean_##name = REDUCER(sum_##name, divide_##name, mt_##name, dtype);  \
+    MT_INLINE mt_##name add_##name(mt_##name a, mt_##name b)                                     \
+    {                                                                                            \
+        return (mt_##name){a.re + b.re, a.im + b.im};                                            \
+    }                                                                                            \
+    MT_INLINE mt_##name multiply_##name(mt_##name a, mt_##name b)                                \
+    {                                                                                            \
+        return (mt_##name){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};                \
+    }                                                                                            \
+    MT_INLINE mt_##name zero_nan_##name(mt_##name a)                                             \
+    {                                                                                            \
         return isnan(a.re) || isnan(a.im) ? (mt_##name){0, 0} : (mt_##name){a.re + 0, a.im + 0}; \
-    }                                                                                         \
-    DEFINE_COMPLEX_FOLD(nansum_##name, mt_##name, dtype, 0, zero_nan_##name, add_##name)      \
+    }                                                                                            \
+    DEFINE_COMPLEX_FOLD(nansum_##name, mt_##name, dtype, 0, zero_nan_##name, add_##name)         \
     DEFINE_COMPLEX_FOLD(prod_##name, mt_##name, dtype, 1, SAME, multiply_##name)
 
 DEFINE_COMPLEX_SUMS(complex64, MT_COMPLEX64, 32, float)

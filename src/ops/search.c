@@ -1,0 +1,164 @@
+/* A batch of binary searches advances a step at a time, so that their cache misses overlap. */
+#include "ops/search.h"
+
+#include "base/checked.h"
+#include "base/memory.h"
+#include "core/iterator.h"
+#include "core/scalar.h"
+#include "ops/reducers.h"
+#include "ops/sort_keys.h"
+
+#include <string.h>
+
+enum {
+    BATCH = 256,
+    SEARCHES_PER_COPY = 16 /* keys are made of all the sorted values if 1 in this many is sought */
+};
+
+typedef struct plan {
+    const mt_search *search;
+    mt_key_format format;
+    int64_t length;
+    int64_t *keys; /* of every sorted value, or NULL if each is fetched when it is needed */
+} plan;
+
+static mt_status follow_sorter(mt_context *context, const plan *job, int64_t *position)
+{
+    const mt_view *sorter = job->search->sorter;
+    mt_scalar entry = mt_scalar_load(sorter->dtype, sorter->data + *position * sorter->strides[0]);
+    int base = job->search->base;
+    if (entry.kind != MT_KIND_SIGNED || entry.integer < base || entry.integer - base >= job->length)
+        return mt_fail(context, MT_INVALID, "sorter holds %s, which is not from %d to %lld",
+                       mt_scalar_text(entry).text, base, (long long)(job->length - 1 + base));
+    *position = entry.integer - base;
+    return MT_OK;
+}
+
+/* The keys of the sorted values at up to a batch of `positions`, each moved on by `offset`. */
+static mt_status fetch_keys(mt_context *context, const plan *job, int64_t *keys,
+                            const int64_t *positions, int64_t count, int64_t offset)
+{
+    const mt_view *sorted = job->search->sorted;
+    int64_t elements[BATCH], size = mt_dtype_size(sorted->dtype);
+    for (int64_t i = 0; i < count; i++) {
+        int64_t position = positions[i] + offset;
+        if (job->search->sorter)
+            MT_TRY(follow_sorter(context, job, &position));
+        memcpy((char *)elements + i * size, sorted->data + position * sorted->strides[0],
+               (size_t)size);
+    }
+    mt_tile fetched = {(char *)elements, sorted->dtype, 1, count, 0, size};
+    return mt_pack_keys(context, keys, &fetched, &job->format, NULL);
+}
+
+static mt_status fetch_all_keys(mt_context *context, const plan *job)
+{
+    const mt_view *sorted = job->search->sorted;
+    if (!job->search->sorter) {
+        mt_tile all = {sorted->data, sorted->dtype, 1, job->length, 0, sorted->strides[0]};
+        return mt_pack_keys(context, job->keys, &all, &job->format, NULL);
+    }
+    int64_t steps[BATCH];
+    for (int i = 0; i < BATCH; i++)
+        steps[i] = i;
+    for (int64_t done = 0; done < job->length; done += BATCH)
+        MT_TRY(fetch_keys(context, job, job->keys + done, steps, mt_min(BATCH, job->length - done),
+                          done));
+    return MT_OK;
+}
+
+/* To be after its equals, a key sought is raised by one; the highest cannot
+ * be, and is after everything. */
+static mt_status search_batch(mt_context *context, const plan *job, int64_t *restrict found,
+                              const int64_t *sought, int64_t count)
+{
+    int64_t bounds[BATCH], probes[BATCH];
+    bool after_equals = job->search->after_equals;
+    int64_t least = INT64_MAX, greatest = INT64_MIN, first = 0, last = job->length;
+    for (int64_t i = 0; i < count; i++) {
+        bounds[i] = sought[i] + (after_equals && sought[i] < INT64_MAX);
+        least = mt_min(least, bounds[i]);
+        greatest = mt_max(greatest, bounds[i]);
+    }
+    /* Values that are sought in order lie close together, which spares most of the steps. */
+    if (job->keys) {
+        first = mt_count_keys_below(job->format.loops, job->keys, last, least);
+        last = mt_count_keys_below(job->format.loops, job->keys, last, greatest);
+    }
+    for (int64_t i = 0; i < count; i++)
+        found[i] = first;
+    /* Each answer is one of the `span` from found[i] on. */
+    for (uint64_t span = (uint64_t)(last - first) + 1; span > 1; span -= span / 2) {
+        int64_t half = (int64_t)(span / 2);
+        if (job->keys) {
+            const int64_t *keys = job->keys + half - 1;
+            for (int64_t i = 0; i < count; i++)
+                found[i] += half & -(int64_t)(keys[found[i]] < bounds[i]);
+        } else {
+            MT_TRY(fetch_keys(context, job, probes, found, count, half - 1));
+            for (int64_t i = 0; i < count; i++)
+                found[i] += half & -(int64_t)(probes[i] < bounds[i]);
+        }
+    }
+    for (int64_t i = 0; i < count; i++)
+        found[i] =
+            (after_equals && sought[i] == INT64_MAX ? job->length : found[i]) + job->search->base;
+    return mt_poll(context, 16 * count);
+}
+
+static mt_status search_all(mt_context *context, const plan *job, int64_t *found,
+                            const mt_view *values)
+{
+    int64_t sought[BATCH];
+    mt_iterator walk;
+    mt_cursor at;
+    if (job->keys)
+        MT_TRY(fetch_all_keys(context, job));
+    mt_iterator_init(&walk, &values, 1, mt_shape_of(values), MT_ORDER_LOGICAL);
+    for (int64_t first = 0; first < walk.size; first += BATCH) {
+        int64_t count = mt_min(BATCH, walk.size - first);
+        for (mt_cursor_start(&at, &walk, first, first + count); mt_cursor_next(&at);) {
+            mt_tile tile = {at.data[0], values->dtype,     at.rows,
+                            at.columns, at.row_strides[0], at.column_strides[0]};
+            MT_TRY(mt_pack_keys(context, sought + at.position - first, &tile, &job->format, NULL));
+        }
+        MT_TRY(search_batch(context, job, found + first, sought, count));
+    }
+    return MT_OK;
+}
+
+static mt_status check_search(mt_context *context, const mt_view *values, const mt_search *search)
+{
+    const mt_view *sorted = search->sorted, *sorter = search->sorter;
+    MT_TRY(mt_check_computable(context, sorted->dtype, true));
+    MT_TRY(mt_check_computable(context, values->dtype, true));
+    if (sorted->ndim != 1)
+        return mt_fail(context, MT_INVALID, "the sorted tensor must have one axis, got shape %s",
+                       MT_SHAPE_TEXT(sorted));
+    if (sorted->shape[0] == INT64_MAX)
+        return mt_fail(context, MT_INVALID, "the position after shape %s does not fit in int64",
+                       MT_SHAPE_TEXT(sorted));
+    if (sorter && (!mt_dtype_is(sorter->dtype, MT_KIND_INTEGER) ||
+                   !mt_shape_equal(mt_shape_of(sorter), mt_shape_of(sorted))))
+        return mt_fail(context, MT_INVALID,
+                       "sorter must be integers of shape %s, got %s of shape %s",
+                       MT_SHAPE_TEXT(sorted), mt_dtype_name(sorter->dtype), MT_SHAPE_TEXT(sorter));
+    return MT_OK;
+}
+
+mt_status mt_op_searchsorted(mt_context *context, mt_view *result, const mt_view *values,
+                             const mt_search *search)
+{
+    MT_TRY(check_search(context, values, search));
+    mt_dtype common = mt_dtype_promote(search->sorted->dtype, values->dtype);
+    plan job = {search, mt_key_format_of(common, true, false), search->sorted->shape[0], NULL};
+    MT_TRY(mt_view_create(context, result, MT_INT64, mt_shape_of(values)));
+    if (job.length / SEARCHES_PER_COPY < mt_view_size(values)) {
+        job.keys = mt_allocate(context, mt_saturating_multiply(job.length, sizeof *job.keys));
+        if (!job.keys)
+            return mt_view_keep_if(context, result, MT_NO_MEMORY);
+    }
+    mt_status status = search_all(context, &job, (int64_t *)result->data, values);
+    mt_deallocate(context, job.keys);
+    return mt_view_keep_if(context, result, status);
+}
