@@ -72,6 +72,9 @@ struct mtl_call {
 /* Starts a call outside any declared function, as a host's C code needs. `name` begins errors. */
 void mtl_call_begin(mtl_call *call, lua_State *L, mtl_state *state, const char *name);
 
+/* Frees the call's temporaries. Declared functions need not call this. */
+void mtl_call_end(mtl_call *call);
+
 /* Raises "name: message". */
 _Noreturn MT_COLD MT_PRINTF(2, 3) void mtl_raise(mtl_call *call, const char *format, ...);
 
@@ -86,6 +89,10 @@ static inline void mtl_check(mtl_call *call, mt_status status)
 
 /* Raises if a tensor that this call has read was freed or revoked since. */
 void mtl_revalidate(mtl_call *call);
+
+/* Raises the error for a handle that is freed or revoked. `what` names it. */
+_Noreturn MT_COLD void mtl_raise_invalid(mtl_call *call, const mtl_handle *handle,
+                                         const char *what);
 
 /* Collects garbage if `status` is a first lack of memory, and raises otherwise. */
 MT_COLD void mtl_prepare_retry(mtl_call *call, mt_status status, int attempt);

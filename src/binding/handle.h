@@ -19,7 +19,7 @@ typedef struct mtl_handle {
     uint8_t ndim;
     uint8_t readonly; /* set too when the storage is read-only */
     uint8_t layout, padding;
-    uint8_t lent; /* how many calls of `borrow` are running on it */
+    uint8_t lent; /* whether `borrow` is running on it */
     int64_t shape[MTL_INLINE_AXES];
     int64_t strides[MTL_INLINE_AXES]; /* with more axes, both are in the ledger */
 } mtl_handle;

@@ -11,7 +11,8 @@ MT_HIDE_BEGIN
 void mtl_push_handles(mtl_call *call, int count);
 
 /* Makes the `count` empty handles on top of the stack own the created `views`. If it raises, it
- * has released them all. */
+ * has released them all. A second view of an exclusive tensor raises, and a view of an operand's
+ * anchored memory keeps the anchor. */
 void mtl_adopt(mtl_call *call, mt_view *views, int count);
 
 /* Pushes the `count` tensors that `expression` creates in the array `views`. The owners are made
@@ -25,8 +26,7 @@ void mtl_adopt(mtl_call *call, mt_view *views, int count);
 
 #define MTL_CREATE(call, view, expression) MTL_CREATE_MANY(call, view, 1, expression)
 
-/* Pushes a new handle on a view derived from one of the call's operands, and returns 1. A view of
- * an exclusive tensor raises, and one of anchored memory keeps the anchor. */
+/* Pushes a new handle on a view derived from one of the call's operands, and returns 1. */
 int mtl_push_view(mtl_call *call, const mt_view *view);
 
 /* Replaces the tensor at `index` by a Lua number or boolean if it has no axes and is not complex.
@@ -44,6 +44,9 @@ void mtl_push_shape(mtl_call *call, const int64_t *values, int count);
 
 /* Tells the collector's pacing about foreign memory that a new tensor keeps alive. */
 void mtl_note_foreign_bytes(mtl_state *state, int64_t bytes);
+
+/* Raises the error for a lasting alias of an exclusive tensor. */
+_Noreturn MT_COLD void mtl_raise_exclusive(mtl_call *call);
 
 MT_HIDE_END
 

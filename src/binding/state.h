@@ -28,8 +28,10 @@ typedef struct mtl_state {
     bool paces_collector;
     const void *metatable; /* the identity of the tensors' metatable */
     int metatable_ref;     /* and its place in the registry */
+    int shape_metatable_ref;
     int core_ref;          /* the table that require "moontensor.core" returns */
-    int64_t collect_at;    /* the live bytes at which the next collection is due */
+    int64_t low_water;     /* the fewest live bytes seen since the last collection */
+    int64_t foreign_bytes; /* imported since then */
     int64_t host_limit;    /* no script can raise the memory limit past this */
     int host_threads;      /* nor the number of threads past this */
     mtl_scope *scope;      /* the innermost tn.scope that is running */
@@ -40,8 +42,9 @@ typedef struct mtl_state {
 /* NULL if the module has not been opened in this Lua state. */
 mtl_state *mtl_state_find(lua_State *L);
 
-/* Opens the state and pushes its userdata. Raises if memory is short. */
-mtl_state *mtl_state_create(lua_State *L, const mtl_settings *settings);
+/* Pushes the state's userdata, opening it with `settings` the first time. Raises if memory is
+ * short. */
+mtl_state *mtl_state_push(lua_State *L, const mtl_settings *settings);
 
 MT_HIDE_END
 

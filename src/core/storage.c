@@ -2,6 +2,21 @@
 #include "base/checked.h"
 #include "base/memory.h"
 
+mt_text mt_device_text(mt_device device)
+{
+    /* By DLPack's DLDeviceType. */
+    static const char *const names[] = {
+        [1] = "cpu",        [2] = "cuda",      [3] = "cuda_host",     [4] = "opencl",
+        [7] = "vulkan",     [8] = "metal",     [9] = "vpi",           [10] = "rocm",
+        [11] = "rocm_host", [12] = "external", [13] = "cuda_managed", [14] = "oneapi",
+        [15] = "webgpu",    [16] = "hexagon",  [17] = "maia",         [18] = "trainium"};
+    if (device.type == MT_DEVICE_CPU)
+        return mt_text_of("cpu");
+    if (device.type < 0 || device.type >= MT_COUNT_OF(names) || !names[device.type])
+        return mt_text_of("device%d:%d", (int)device.type, (int)device.id);
+    return mt_text_of("%s:%d", names[device.type], (int)device.id);
+}
+
 /* Our own data follows its header, at the next aligned address. */
 #define HEADER_SIZE \
     ((int64_t)((sizeof(mt_storage) + MT_ALIGNMENT - 1) & ~(size_t)(MT_ALIGNMENT - 1)))

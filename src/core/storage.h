@@ -3,6 +3,7 @@
 #define MT_CORE_STORAGE_H
 
 #include "base/context.h"
+#include "base/text.h"
 
 #include <stdatomic.h>
 
@@ -18,6 +19,9 @@ enum {
     MT_DEVICE_CUDA = 2,
     MT_DEVICE_OPENCL = 4
 };
+
+/* Such as "cpu" or "cuda:0". */
+mt_text mt_device_text(mt_device device);
 
 /* Facts about a storage. They change only while a single handle refers to it. */
 enum {

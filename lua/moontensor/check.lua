@@ -1,0 +1,155 @@
+-- Argument checks for functions written in Lua, worded like those of the C binding.
+-- The errors carry no name: `define` puts the function's own in front.
+local is_tensor = require("moontensor.core").module.is_tensor
+
+local error, ipairs, tostring, type = error, ipairs, tostring, type
+local concat, floor, format, gsub = table.concat, math.floor, string.format, string.gsub
+
+local check = {}
+
+---@param message string a format, if there are further arguments
+---@param ... any
+function check.fail(message, ...)
+    error(select("#", ...) > 0 and format(message, ...) or message, 0)
+end
+
+---@param value any
+---@return boolean
+local function is_whole(value)
+    return type(value) == "number" and value == floor(value) and value >= -2 ^ 63 and value < 2 ^ 63
+end
+
+---A value as a message shows it, the same on every Lua and in every locale.
+---@param value any
+---@return string
+function check.describe(value)
+    if is_whole(value) then
+        return format("%.0f", value)
+    elseif type(value) == "number" then
+        return value ~= value and "nan" or (gsub(format("%.15g", value), "[^%w+-]+", "."))
+    elseif type(value) == "string" then
+        local shown = gsub(value:sub(1, 60), "%c", "?")
+        return format('the string "%s%s"', shown, #value > 60 and "..." or "")
+    elseif is_tensor(value) and value.is_valid then
+        return format("a tensor of shape %s and dtype %s", tostring(value.shape), value.dtype)
+    elseif value == nil or type(value) == "boolean" then
+        return tostring(value)
+    end
+    return is_tensor(value) and "a tensor that is no longer valid" or "a " .. type(value)
+end
+
+---@param value any
+---@param name string
+---@param expected string
+function check.expected(value, name, expected)
+    check.fail("%s must be %s, got %s", name, expected, check.describe(value))
+end
+
+---@param value any
+---@param name string
+---@return integer
+function check.integer(value, name)
+    if not is_whole(value) then
+        check.expected(value, name, "a whole number")
+    end
+    return floor(value)
+end
+
+---@param value any
+---@param name string
+---@return number
+function check.number(value, name)
+    if type(value) ~= "number" then
+        check.expected(value, name, "a number")
+    end
+    return value
+end
+
+---@param value any
+---@param name string
+---@param default? boolean
+---@return boolean
+function check.flag(value, name, default)
+    if value == nil then
+        return default or false
+    elseif type(value) ~= "boolean" then
+        check.expected(value, name, "true or false")
+    end
+    return value
+end
+
+---@param value any
+---@param name string
+---@param choices string[]
+---@return string
+function check.choice(value, name, choices)
+    for _, choice in ipairs(choices) do
+        if value == choice then
+            return choice
+        end
+    end
+    local listed =
+        format('"%s" or "%s"', concat(choices, '", "', 1, #choices - 1), choices[#choices])
+    check.expected(value, name, #choices > 1 and listed or format('"%s"', choices[1]))
+    return value
+end
+
+---@param value any an axis, from 1 or back from -1
+---@param ndim integer
+---@return integer axis from 1 to `ndim`
+function check.axis(value, ndim)
+    local axis = check.integer(value, "axis")
+    if axis == 0 then
+        check.fail("there is no axis 0: counting starts at 1, and -1 is the last")
+    elseif axis > ndim or axis < -ndim then
+        check.fail(
+            "axis %.0f is out of range for %d %s",
+            axis,
+            ndim,
+            ndim == 1 and "axis" or "axes"
+        )
+    end
+    return axis > 0 and axis or axis + ndim + 1
+end
+
+---A copy of a table that has the keys 1 to n and no other, read without metamethods.
+---@param value any
+---@param name string
+---@return any[]
+function check.sequence(value, name)
+    if type(value) ~= "table" then
+        check.expected(value, name, "a sequence")
+    end
+    local copy, count = {}, 0
+    for _ in next, value do
+        count = count + 1
+        copy[count] = rawget(value, count)
+        if type(copy[count]) == "nil" then
+            check.fail("%s must be a sequence, but has a hole or another key", name)
+        end
+    end
+    return copy
+end
+
+---@param value any nil for every axis, one axis, or a sequence of distinct ones
+---@param ndim integer
+---@return integer[] axes in the order given, each from 1 to `ndim`
+function check.axes(value, ndim)
+    local axes, seen = {}, {}
+    if value == nil then
+        for axis = 1, ndim do
+            axes[axis] = axis
+        end
+        return axes
+    end
+    for k, given in ipairs(type(value) == "table" and check.sequence(value, "axis") or { value }) do
+        local axis = check.axis(given, ndim)
+        if seen[axis] then
+            check.fail("axis %d is repeated", axis)
+        end
+        axes[k], seen[axis] = axis, true
+    end
+    return axes
+end
+
+return check

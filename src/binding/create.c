@@ -1,0 +1,219 @@
+/* Functions that make a tensor from nothing, or from Lua values. */
+#include "base/checked.h"
+#include "binding/arguments.h"
+#include "binding/module.h"
+#include "binding/nested.h"
+#include "binding/operands.h"
+#include "binding/results.h"
+#include "core/broadcast.h"
+#include "ops/copy.h"
+#include "ops/generate.h"
+
+#define CREATOR_OPTIONS "dtype exclusive"
+
+/* What goes into the new tensor. */
+enum {
+    EMPTY,
+    ZEROS,
+    ONES,
+    FULL
+};
+
+/* Applies the options that all creators share to the new tensor on top of the stack. */
+static int finish(mtl_call *call, const mt_view *result)
+{
+    if (mtl_flag_option(call, "exclusive", false))
+        result->storage->flags |= MT_STORAGE_EXCLUSIVE;
+    return 1;
+}
+
+static int push_copy(mtl_call *call, mt_dtype dtype)
+{
+    mt_view source;
+    mt_view result;
+    if (!mtl_is_tensor(call, 1)) {
+        mtl_push_nested(call, 1, dtype, &result);
+        return finish(call, &result);
+    }
+    mtl_tensor(call, 1, &source);
+    dtype = dtype == MT_NO_DTYPE ? source.dtype : dtype;
+    MTL_CREATE(call, &result, mt_op_cast(call->context, &result, &source, dtype, false));
+    return finish(call, &result);
+}
+
+static int tensor(mtl_call *call)
+{
+    return push_copy(call, mtl_dtype_option(call, MT_NO_DTYPE));
+}
+
+static int asarray(mtl_call *call)
+{
+    mt_dtype dtype = mtl_dtype_option(call, MT_NO_DTYPE);
+    mtl_copy copy = mtl_copy_option(call);
+    if (copy == MTL_COPY_NEVER && mtl_flag_option(call, "exclusive", false))
+        mtl_raise(call, "an exclusive tensor is a copy, but copy is false");
+    if (copy == MTL_COPY_NEVER && !mtl_is_tensor(call, 1))
+        mtl_raise_expected(call, 1, "a tensor when copy is false");
+    if (copy == MTL_COPY_ALWAYS || !mtl_is_tensor(call, 1) ||
+        mtl_flag_option(call, "exclusive", false))
+        return push_copy(call, dtype);
+    mt_view source;
+    mtl_sized_tensor(call, 1, &source);
+    if (dtype == MT_NO_DTYPE || dtype == source.dtype)
+        return mtl_push_view(call, &source);
+    if (copy == MTL_COPY_NEVER)
+        mtl_raise(call, "expected dtype %s, got %s, and copy is false", mt_dtype_name(dtype),
+                  mt_dtype_name(source.dtype));
+    return push_copy(call, dtype);
+}
+
+/* `value` is NULL for no filling. */
+static mt_status create_filled(mt_context *context, mt_view *result, mt_dtype dtype, mt_shape shape,
+                               const mt_view *value)
+{
+    if (value)
+        MT_TRY(mt_broadcast_check(context, mt_shape_of(value), shape));
+    MT_TRY(mt_view_create(context, result, dtype, shape));
+    return value ? mt_view_keep_if(context, result, mt_op_assign(context, result, value, NULL))
+                 : MT_OK;
+}
+
+static int push_filled(mtl_call *call, mt_view *result, mt_dtype dtype, mt_shape shape)
+{
+    int content = call->function->variant;
+    mt_element element = {{1}};
+    mt_view value;
+    if (content == FULL)
+        mtl_value(call, 2, dtype, &value, &element);
+    else
+        mt_view_of_memory(&value, &element, MT_BOOL, (mt_shape){0, NULL});
+    if (dtype == MT_NO_DTYPE)
+        dtype = content == FULL ? value.dtype : MT_FLOAT64;
+    MTL_CREATE(call, result,
+               content == ZEROS ? mt_view_create_zeroed(call->context, result, dtype, shape)
+                                : create_filled(call->context, result, dtype, shape,
+                                                content == EMPTY ? NULL : &value));
+    return finish(call, result);
+}
+
+static int create(mtl_call *call)
+{
+    mt_dims shape;
+    mt_view result;
+    mtl_dims(call, 1, &shape);
+    return push_filled(call, &result, mtl_dtype_option(call, MT_NO_DTYPE),
+                       mt_shape_of_dims(&shape));
+}
+
+static int create_like(mtl_call *call)
+{
+    mt_view model;
+    mt_view result;
+    mtl_array(call, 1, MT_NO_DTYPE, &model);
+    return push_filled(call, &result, mtl_dtype_option(call, model.dtype), mt_shape_of(&model));
+}
+
+static mt_status create_eye(mt_context *context, mt_view *result, mt_dtype dtype,
+                            const int64_t lengths[2], int64_t offset)
+{
+    MT_TRY(mt_view_create_zeroed(context, result, dtype, (mt_shape){2, lengths}));
+    if (offset <= -lengths[0] || offset >= lengths[1] || mt_view_size(result) == 0)
+        return MT_OK;
+    int64_t row = mt_max(-offset, 0);
+    int64_t column = mt_max(offset, 0);
+    mt_view diagonal;
+    mt_view_derive(&diagonal, result);
+    diagonal.data += row * result->strides[0] + column * result->strides[1];
+    mt_view_append_axis(&diagonal, mt_min(lengths[0] - row, lengths[1] - column),
+                        result->strides[0] + result->strides[1]);
+    mt_element truth = {{1}};
+    mt_view one;
+    mt_view_of_memory(&one, &truth, MT_BOOL, (mt_shape){0, NULL});
+    return mt_view_keep_if(context, result, mt_op_assign(context, &diagonal, &one, NULL));
+}
+
+static int eye(mtl_call *call)
+{
+    int64_t lengths[2] = {mtl_integer(call, 1)};
+    lengths[1] = mtl_integer_option(call, "n_cols", lengths[0]);
+    int64_t offset = mtl_integer_option(call, "k", 0);
+    mt_dtype dtype = mtl_dtype_option(call, MT_FLOAT64);
+    mt_view result;
+    MTL_CREATE(call, &result, create_eye(call->context, &result, dtype, lengths, offset));
+    return finish(call, &result);
+}
+
+static mt_scalar bound(mtl_call *call, int index, mt_dtype dtype)
+{
+    mt_scalar value;
+    if (!mtl_to_scalar(call, index, dtype, &value) || value.kind == MT_KIND_BOOL)
+        mtl_raise_expected(call, index, "a number");
+    return value;
+}
+
+/* arange and range, which differ in whether the end is included. */
+static int count_up(mtl_call *call)
+{
+    bool is_inclusive = call->function->variant;
+    mt_dtype dtype = mtl_dtype_option(call, MT_FLOAT64);
+    int stop_index = is_inclusive ? 2 : mtl_option(call, "stop");
+    int step_index = mtl_option(call, "step");
+    mt_scalar start = stop_index ? bound(call, 1, dtype) : mt_scalar_of_integer(0);
+    mt_scalar stop = bound(call, stop_index ? stop_index : 1, dtype);
+    mt_scalar step = step_index ? bound(call, step_index, dtype) : mt_scalar_of_integer(1);
+    if (!mtl_option(call, "dtype") && !mt_scalar_is_exact_double(start))
+        mtl_raise(call, "float64 would round %s; give a dtype such as \"int64\"",
+                  mt_scalar_text(start).text);
+    mt_view result;
+    MTL_CREATE(call, &result,
+               mt_op_range(call->context, &result, dtype, start, stop, step, is_inclusive));
+    return finish(call, &result);
+}
+
+/* A tensor with no axes is the only way to write a complex number. */
+static mt_scalar end_point(mtl_call *call, int index)
+{
+    if (!mtl_is_tensor(call, index))
+        return bound(call, index, MT_FLOAT64);
+    mt_view view;
+    mtl_tensor(call, index, &view);
+    if (view.ndim > 0)
+        mtl_raise_expected(call, index, "a number");
+    return mt_scalar_load(view.dtype, view.data);
+}
+
+static int linspace(mtl_call *call)
+{
+    mt_scalar start = end_point(call, 1);
+    mt_scalar stop = end_point(call, 2);
+    int64_t count = mtl_integer(call, 3);
+    bool is_complex = start.kind == MT_KIND_COMPLEX || stop.kind == MT_KIND_COMPLEX;
+    mt_dtype dtype = mtl_dtype_option(call, is_complex ? MT_COMPLEX128 : MT_FLOAT64);
+    bool is_inclusive = mtl_flag_option(call, "endpoint", true);
+    mt_view result;
+    MTL_CREATE(call, &result,
+               mt_op_linspace(call->context, &result, dtype, start, stop, count, is_inclusive));
+    return finish(call, &result);
+}
+
+void mtl_open_create(const mtl_builder *builder)
+{
+    static const mtl_function functions[] = {
+        {"tensor", tensor, "values", NULL, CREATOR_OPTIONS, 0, 0},
+        {"asarray", asarray, "x", NULL, CREATOR_OPTIONS " copy", 0, 0},
+        {"empty", create, "shape", NULL, CREATOR_OPTIONS, MTL_NO_METHOD, EMPTY},
+        {"zeros", create, "shape", NULL, CREATOR_OPTIONS, MTL_NO_METHOD, ZEROS},
+        {"ones", create, "shape", NULL, CREATOR_OPTIONS, MTL_NO_METHOD, ONES},
+        {"full", create, "shape fill_value", NULL, CREATOR_OPTIONS, MTL_NO_METHOD, FULL},
+        {"empty_like", create_like, "x", NULL, CREATOR_OPTIONS, 0, EMPTY},
+        {"zeros_like", create_like, "x", NULL, CREATOR_OPTIONS, 0, ZEROS},
+        {"ones_like", create_like, "x", NULL, CREATOR_OPTIONS, 0, ONES},
+        {"full_like", create_like, "x fill_value", NULL, CREATOR_OPTIONS, 0, FULL},
+        {"eye", eye, "n_rows", "n_cols", CREATOR_OPTIONS " k", MTL_NO_METHOD, 0},
+        {"arange", count_up, "start", "stop step", CREATOR_OPTIONS, MTL_NO_METHOD, false},
+        {"range", count_up, "first last", "step", CREATOR_OPTIONS, MTL_NO_METHOD, true},
+        {"linspace", linspace, "start stop num", NULL, CREATOR_OPTIONS " endpoint", MTL_NO_METHOD,
+         0},
+    };
+    mtl_register(builder, functions, MT_COUNT_OF(functions));
+}
