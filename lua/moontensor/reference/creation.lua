@@ -3,7 +3,7 @@ return {
     entries = {
         {
             name = "tensor",
-            params = "data: Array",
+            params = "values: Array",
             options = "dtype: DType, device: string, exclusive: boolean",
             returns = "Tensor",
             text = "Copies a number, rectangular nested sequences or another tensor. Numbers"
@@ -17,8 +17,8 @@ return {
         },
         {
             name = "asarray",
-            params = "data: Array",
-            options = "dtype: DType, copy: boolean",
+            params = "x: Array",
+            options = "copy: boolean, dtype: DType, device: string, exclusive: boolean",
             returns = "Tensor",
             text = "As tensor, but a tensor that has the right dtype already is shared. With"
                 .. " copy = false it raises rather than convert.",
@@ -45,7 +45,7 @@ return {
         },
         {
             name = "full",
-            params = "shape: Shape, value: number|boolean|string",
+            params = "shape: Shape, fill_value: number|boolean|string",
             options = "dtype: DType, device: string, exclusive: boolean",
             returns = "Tensor",
             text = "A tensor with every element set to the value.",
@@ -81,7 +81,7 @@ return {
         },
         {
             name = "full_like",
-            params = "x: Array, value: number|boolean|string",
+            params = "x: Array, fill_value: number|boolean|string",
             options = "dtype: DType, device: string, exclusive: boolean",
             returns = "Tensor",
             text = "The value, with the shape and dtype of x.",
@@ -99,7 +99,7 @@ return {
         },
         {
             name = "eye",
-            params = "rows: integer, columns?: integer",
+            params = "n_rows: integer, n_cols?: integer",
             options = "k: integer, dtype: DType, device: string, exclusive: boolean",
             returns = "Tensor",
             text = "A matrix with ones on a diagonal: the main one, or the one k places "

@@ -15,10 +15,12 @@ return {
         {
             name = "Tensor:set",
             params = "...: number|boolean|string",
-            returns = "Tensor",
-            text = "Writes the last argument at one index for each axis, and returns the "
-                .. "tensor.",
-            example = "tn.zeros(3):set(2, 5)",
+            returns = "nil",
+            text = "Writes the last argument at one index for each axis.",
+            example = [[
+local t = tn.zeros(3)
+t:set(2, 5)
+t]],
             shows = "tensor({0, 5, 0}, shape=(3), dtype=float64)",
         },
         {
@@ -52,7 +54,7 @@ return {
             name = "totable",
             params = "x: Tensor",
             returns = "table|number|boolean",
-            text = "The elements as nested sequences.",
+            text = "The elements as nested sequences. A complex one is {re, im}.",
             example = "tn.eye(2):totable()[2][2]",
             shows = "1",
         },
@@ -75,7 +77,7 @@ return {
         {
             name = "frombytes",
             params = "bytes: string",
-            options = "dtype: DType, shape: Shape",
+            options = "dtype: DType, shape: Shape, exclusive: boolean",
             returns = "Tensor",
             text = "Copies a string that holds exactly the bytes of the shape.",
             example = 'tn.frombytes("hi", {dtype = "uint8", shape = {2}})',

@@ -92,9 +92,9 @@ t.is_valid]],
         },
         {
             name = "keep",
-            params = "x: Tensor",
-            returns = "Tensor",
-            text = "Takes a tensor out of every scope, and returns it.",
+            params = "x: Tensor, ...: Tensor",
+            returns = "Tensor, ...",
+            text = "Takes tensors out of every scope, and returns them.",
             example = [[
 local kept
 tn.scope(function() kept = tn.keep(tn.ones(2)) end)
@@ -117,7 +117,7 @@ kept.is_valid]],
             returns = "table",
             text = "Sets, for this Lua state, the threads that an operation may use, the "
                 .. "most bytes that its tensors may hold, and whether tensor memory prompts "
-                .. "the collector.",
+                .. "the collector. Returns the previous settings.",
             example = [[
 tn.configure{gc_pacing = true}
 tn.ones(2):sum()]],

@@ -15,6 +15,7 @@ return {
         {
             name = "flatten",
             params = "x: Array",
+            options = "copy: boolean",
             returns = "Tensor",
             text = "The elements along one axis, in row-major order.",
             example = "tn.tensor{{1, 2}, {3, 4}}.T:flatten()",

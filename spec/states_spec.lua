@@ -1,0 +1,124 @@
+-- Closing a state, several states at once, and forking.
+local child = require("spec.support.child")
+local processes = require("processes")
+
+local PREAMBLE = [[local on_collect = require("spec.support.runtime").on_collect ]]
+
+-- In a process of its own, so that the closed state is the library's only user.
+local function reports_of(source)
+    local host = [[io.write((require("processes").in_states(%q)))]]
+    return child.output(host:format(PREAMBLE .. source))
+end
+
+describe("closing a state", function()
+    it("lets a finaliser that runs before ours use tensors", function()
+        local reports = reports_of([[
+            local tn = require("moontensor")
+            local t = tn.tensor { 1, 2 }
+            late = on_collect(function()
+                kept = tn.ones(1000)
+                report(("%d"):format(t[2] + kept[1]))
+            end)]])
+        assert.equal("3\n", reports)
+    end)
+
+    it("raises in a finaliser that runs after ours", function()
+        local reports = reports_of([[
+            local tn, t
+            early = on_collect(function()
+                report(tostring((pcall(tn.ones, 3))))
+                report(tostring((pcall(function() return t:get(1) end))))
+                report(tostring((pcall(function() t[1] = 1 end))))
+                report(tostring((pcall(function() return t:tobytes() end))))
+                pcall(function() t:free() end)
+                pcall(tostring, t)
+                pcall(tn.memory)
+                report("survived")
+            end)
+            tn = require("moontensor")
+            t = tn.ones(100000)]])
+        assert.equal("false\nfalse\nfalse\nfalse\nsurvived\n", reports)
+    end)
+
+    it("raises for a tensor that was made during the close, and so is never finalised", function()
+        local reports = reports_of([[
+            local orphan
+            early = on_collect(function()
+                report(tostring((pcall(function() return orphan:get(1) end))))
+                report(tostring((pcall(function() return orphan:flip() end))))
+            end)
+            local tn = require("moontensor")
+            late = on_collect(function()
+                orphan = tn.ones(100000)
+                report("made")
+            end)]])
+        assert.equal("made\nfalse\nfalse\n", reports)
+    end)
+
+    it("leaves the library working for the next state", function()
+        local output = child.output([==[
+            for _ = 1, 3 do
+                io.write((require("processes").in_states([[
+                    local tn = require("moontensor")
+                    tn.configure { threads = 2 }
+                    report(("%d"):format((tn.ones(2 ^ 20) + 1):sum()))]])))
+            end]==])
+        assert.equal(("2097152\n"):rep(3), output)
+    end)
+end)
+
+describe("four states on four threads", function()
+    it("each get their own errors", function()
+        local reports = {
+            processes.in_states(
+                [[
+                local tn = require("moontensor")
+                local t, wanted = tn.zeros(number), ("arrange %d element"):format(number)
+                for _ = 1, 2000 do
+                    local ok, message = pcall(t.reshape, t, 7)
+                    assert(not ok and message:find(wanted, 1, true), message)
+                end
+                report(number)]],
+                4
+            ),
+        }
+        assert.same({ "1\n", "2\n", "3\n", "4\n" }, reports)
+    end)
+
+    it("share the pool and the cache, but not settings or accounts", function()
+        local reports = {
+            processes.in_states(
+                [[
+                local tn = require("moontensor")
+                tn.configure { threads = 2, memory_limit = number * 2 ^ 25 }
+                for _ = 1, 10 do
+                    tn.scope(function()
+                        assert((tn.full(2 ^ 19, number) * 2):sum() == number * 2 ^ 20)
+                    end)
+                end
+                assert(tn.memory().live < 2 ^ 20)
+                report(("%d"):format(tn.memory().limit / 2 ^ 25))]],
+                4
+            ),
+        }
+        assert.same({ "1\n", "2\n", "3\n", "4\n" }, reports)
+    end)
+end)
+
+describe("a forked child", function()
+    it("runs threaded operations and matmul, and so does its parent", function()
+        local output = child.output([[
+            local tn = require("moontensor")
+            tn.configure { threads = 2 }
+            local function work()
+                assert((tn.ones(2 ^ 21, "float32") + 1):sum() == 2 ^ 22)
+                local square = tn.ones({ 300, 300 }, "float32")
+                assert(square:matmul(square) == tn.full({ 300, 300 }, 300, "float32"))
+            end
+            for _ = 1, 2 do
+                work()
+                print(require("processes").in_fork(work))
+            end]])
+        assert.equal("returned\nreturned\n", output)
+    end)
+end)
