@@ -1,6 +1,137 @@
-#include "binding/module.h"
+/* to_dlpack and from_dlpack: the exchange that needs no raw pointer. */
+#include "binding/arguments.h"
+#include "binding/capsule.h"
+#include "binding/exchange.h"
+#include "binding/operands.h"
+#include "binding/results.h"
+
+mt_copy mtl_exchange_copy_option(mtl_call *call)
+{
+    mtl_copy copy = mtl_copy_option(call);
+    return copy == MTL_COPY_ALWAYS  ? MT_COPY_ALWAYS
+           : copy == MTL_COPY_NEVER ? MT_COPY_NEVER
+                                    : MT_COPY_IF_NEEDED;
+}
+
+void mtl_push_export(mtl_call *call, int index, mt_export_options options)
+{
+    mt_view view;
+    mtl_sized_tensor(call, index, &view);
+    /* A capsule can hold a copy, so it must pace the collector as a new tensor does. */
+    mtl_push_handles(call, 0);
+    mt_parcel *parcel = mtl_push_capsule(call, options.legacy)->parcel;
+    MTL_RUN(call, mt_dlpack_export(call->context, &parcel->managed, &view, options));
+}
+
+static int to_dlpack(mtl_call *call)
+{
+    mt_export_options options = {.copy = mtl_exchange_copy_option(call),
+                                 .readonly = mtl_flag_option(call, "readonly", false),
+                                 .legacy = mtl_flag_option(call, "legacy", false)};
+    mtl_push_export(call, 1, options);
+    return 1;
+}
+
+void mtl_push_import(mtl_call *call, mt_managed managed, mt_copy copy)
+{
+    mt_view view;
+    MTL_CREATE(call, &view, mt_dlpack_import(call->context, &view, managed, copy));
+    mtl_note_foreign_bytes(call->state, mt_dlpack_take(call->context, &view, managed));
+}
+
+/* The contents are read afresh on each attempt, because a finaliser may have consumed them. */
+static int import_capsule(mtl_call *call, mtl_capsule *capsule, mt_copy copy)
+{
+    mt_view view;
+    MTL_CREATE(call, &view,
+               mt_dlpack_import(call->context, &view, mtl_capsule_contents(call, capsule), copy));
+    mt_managed managed = capsule->parcel->managed;
+    mtl_capsule_consume(capsule);
+    mtl_note_foreign_bytes(call->state, mt_dlpack_take(call->context, &view, managed));
+    return 1;
+}
+
+/* Calls a metamethod of the first argument, if it has it, and leaves the result on the stack. The
+ * second argument is {copy = `copy`}, unless that is left open. */
+static bool call_producer(lua_State *L, const char *metamethod, mt_copy copy)
+{
+    if (!luaL_getmetafield(L, 1, metamethod))
+        return false;
+    lua_pushvalue(L, 1);
+    if (copy != MT_COPY_IF_NEEDED) {
+        lua_createtable(L, 0, 1);
+        lua_pushboolean(L, copy == MT_COPY_ALWAYS);
+        lua_setfield(L, -2, "copy");
+    }
+    lua_call(L, copy == MT_COPY_IF_NEEDED ? 1 : 2, 1);
+    return true;
+}
+
+static _Noreturn void refuse_producer(mtl_call *call)
+{
+    int type = lua_type(call->L, 1);
+    if (type == LUA_TLIGHTUSERDATA)
+        mtl_raise(call, "a bare pointer does not tell which struct it is; pass it to capsule first");
+    if (type == MTL_TCDATA)
+        mtl_raise(call, "for cdata, use from_managed or from_legacy of moontensor.ffi");
+    mtl_raise_expected(call, 1, "a capsule or a value with a __dlpack metamethod");
+}
+
+/* One of our own tensors needs no export, which would copy if it is reversed or wrapped. */
+static bool push_plain_alias(mtl_call *call, mt_copy copy)
+{
+    if (copy == MT_COPY_ALWAYS || !mtl_is_tensor(call, 1))
+        return false;
+    mt_view view;
+    mtl_sized_tensor(call, 1, &view);
+    return !(view.storage->flags & (MT_STORAGE_LOAN | MT_STORAGE_FROZEN)) &&
+           mtl_push_view(call, &view);
+}
+
+static int from_dlpack(mtl_call *call)
+{
+    lua_State *L = call->L;
+    mt_copy copy = mtl_exchange_copy_option(call);
+    mtl_capsule *capsule = mtl_to_capsule(L, 1);
+    if (capsule)
+        return import_capsule(call, capsule, copy);
+
+    /* Python's objects import themselves, so that a refused PyCapsule stays unconsumed. */
+    if (push_plain_alias(call, copy) || call_producer(L, "__moontensor_import", copy))
+        return 1;
+
+    /* A producer is told not to copy, but never to copy: the import does that. */
+    if (!call_producer(L, "__dlpack", copy == MT_COPY_NEVER ? copy : MT_COPY_IF_NEEDED))
+        refuse_producer(call);
+    capsule = mtl_to_capsule(L, -1);
+    if (capsule == NULL)
+        mtl_raise(call, "__dlpack must return a capsule, got %s",
+                  mtl_value_text(call, lua_gettop(L)).text);
+    return import_capsule(call, capsule, copy);
+}
+
+static int dlpack_device(mtl_call *call)
+{
+    mt_view view;
+    mtl_any_tensor(call, 1, &view);
+    mt_device device = view.storage->device;
+    mtl_push_count(call->L, device.type);
+    mtl_push_count(call->L, device.id);
+    return 2;
+}
+
+static const mtl_function functions[] = {
+    {"to_dlpack", to_dlpack, "x", NULL, "copy readonly legacy", 0, 0},
+    {"from_dlpack", from_dlpack, "x", NULL, "copy", 0, 0},
+    {"dlpack_device", dlpack_device, "x", NULL, NULL, 0, 0},
+};
 
 void mtl_open_dlpack(const mtl_builder *builder)
 {
-    (void)builder;
+    mtl_register(builder, functions, MT_COUNT_OF(functions));
+    mtl_push_function(builder->L, builder->state, &functions[0]);
+    lua_setfield(builder->L, builder->metatable, "__dlpack");
+    mtl_open_capsule(builder);
+    mtl_open_pointers(builder);
+    mtl_open_tickets(builder);
 }

@@ -1,0 +1,31 @@
+/* What the files that trade tensors have in common. */
+#ifndef MTL_EXCHANGE_H
+#define MTL_EXCHANGE_H
+
+#include "binding/module.h"
+#include "interop/dlpack.h"
+
+MT_HIDE_BEGIN
+
+/* The option "copy", as interop/ takes it. */
+mt_copy mtl_exchange_copy_option(mtl_call *call);
+
+/* A light userdata. The error for cdata names `ffi_twin`, a function of moontensor.ffi. */
+void *mtl_light_pointer(mtl_call *call, int index, const char *ffi_twin);
+
+/* Pushes a tensor and takes `managed` over. If it raises, the caller still owns `managed`. */
+void mtl_push_import(mtl_call *call, mt_managed managed, mt_copy copy);
+
+/* Pushes a capsule that holds an export of the tensor at `index`. */
+void mtl_push_export(mtl_call *call, int index, mt_export_options options);
+
+/* Makes the userdata on top of the stack keep the values at two indices alive; 0 stands for none.
+ * A handle on anchored memory needs this even if there is nothing to keep. */
+void mtl_set_anchor(lua_State *L, int first, int second);
+
+void mtl_open_pointers(const mtl_builder *builder);
+void mtl_open_tickets(const mtl_builder *builder);
+
+MT_HIDE_END
+
+#endif

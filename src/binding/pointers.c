@@ -1,0 +1,203 @@
+/* The functions that take or give raw pointers: wrap and data_ptr, and the C side of moontensor.ffi
+ * and moontensor.python. Those two pass every pointer as a `void *` cdata. */
+#include "binding/arguments.h"
+#include "binding/capsule.h"
+#include "binding/exchange.h"
+#include "binding/operands.h"
+#include "binding/results.h"
+#include "interop/dltensor.h"
+#include "interop/python.h"
+
+void *mtl_light_pointer(mtl_call *call, int index, const char *ffi_twin)
+{
+    if (lua_type(call->L, index) == MTL_TCDATA)
+        mtl_raise(call, "for cdata, use %s of moontensor.ffi", ffi_twin);
+    if (lua_type(call->L, index) != LUA_TLIGHTUSERDATA)
+        mtl_raise_expected(call, index, "a light userdata");
+    return lua_touserdata(call->L, index);
+}
+
+/* LuaJIT's lua_topointer gives the address of a cdata's contents. */
+static void *cdata_pointer(mtl_call *call, int index)
+{
+    if (lua_type(call->L, index) != MTL_TCDATA)
+        mtl_raise_expected(call, index, "a pointer");
+    return *(void *const *)lua_topointer(call->L, index);
+}
+
+void mtl_set_anchor(lua_State *L, int first, int second)
+{
+    const int indices[] = {first, second};
+    lua_createtable(L, MT_COUNT_OF(indices), 0);
+    for (int i = 0; i < MT_COUNT_OF(indices); i++) {
+        if (indices[i] == 0)
+            continue;
+        lua_pushvalue(L, indices[i]);
+        lua_rawseti(L, -2, i + 1);
+    }
+    mtl_set_user_value(L, -2);
+}
+
+static int required_option(mtl_call *call, const char *name)
+{
+    int index = mtl_option(call, name);
+    if (index == 0)
+        mtl_raise(call, "the option %s is required, since a pointer does not tell it", name);
+    return index;
+}
+
+/* `source` is the index of a value to keep alive beside the owner, or 0. */
+static int push_wrapped(mtl_call *call, void *data, int64_t capacity, int source)
+{
+    mt_foreign memory = {.data = data, .capacity = capacity, .flags = MT_STORAGE_ANCHORED};
+    mt_dims shape, strides;
+    memory.dtype = mtl_dtype(call, required_option(call, "dtype"));
+    mtl_dims(call, required_option(call, "shape"), &shape);
+    memory.shape = mt_shape_of_dims(&shape);
+    if (mtl_option(call, "strides")) {
+        mtl_dims(call, mtl_option(call, "strides"), &strides);
+        if (strides.count != shape.count)
+            mtl_raise(call, "strides %s must have an entry for each axis of shape %s",
+                      mt_list_text(strides.at, strides.count).text,
+                      mt_shape_text(memory.shape).text);
+        memory.strides = strides.at;
+    }
+    if (mtl_flag_option(call, "readonly", false))
+        memory.flags |= MT_STORAGE_READONLY;
+
+    mt_view view;
+    MTL_CREATE(call, &view, mt_foreign_wrap(call->context, &view, &memory));
+    mtl_note_foreign_bytes(call->state, view.storage->size);
+    mtl_set_anchor(call->L, mtl_option(call, "owner"), source);
+    return 1;
+}
+
+static int wrap(mtl_call *call)
+{
+    return push_wrapped(call, mtl_light_pointer(call, 1, "wrap"), -1, 0);
+}
+
+static int wrap_cdata(mtl_call *call)
+{
+    call->name = "wrap";
+    return push_wrapped(call, cdata_pointer(call, 1), mtl_integer(call, 3), 2);
+}
+
+static int data_ptr(mtl_call *call)
+{
+    mt_view view;
+    mtl_sized_tensor(call, 1, &view);
+    MTL_RUN(call, mt_share_check(call->context, &view));
+    lua_pushlightuserdata(call->L, view.data);
+    return 1;
+}
+
+/* The next three take, first, the name that their errors begin with. */
+
+static int import_pointer(mtl_call *call)
+{
+    call->name = mtl_string(call, 1, NULL);
+    mt_managed managed = {cdata_pointer(call, 2), lua_toboolean(call->L, 3)};
+    mt_copy copy = mtl_exchange_copy_option(call);
+    mtl_check(call, mt_parcel_check_unclaimed(call->context, managed.pointer));
+    mtl_push_import(call, managed, copy);
+    return 1;
+}
+
+enum { EXPORT_VERSIONED, EXPORT_LEGACY, EXPORT_HELD };
+
+static int export_capsule(mtl_call *call)
+{
+    static const char *const kinds[] = {"versioned", "legacy", "held", NULL};
+    call->name = mtl_string(call, 1, NULL);
+    int kind = mtl_choice(call, 3, kinds);
+    mt_export_options options = {.copy = mtl_exchange_copy_option(call),
+                                 .readonly = mtl_flag_option(call, "readonly", false),
+                                 .legacy = kind == EXPORT_LEGACY,
+                                 .negative_strides = kind == EXPORT_HELD};
+    mtl_push_export(call, 2, options);
+    return 1;
+}
+
+/* Returns a capsule that keeps the storage and its anchor alive whatever becomes of the tensor, and
+ * the versioned struct inside it. */
+static int hold_tensor(mtl_call *call)
+{
+    call->name = mtl_string(call, 1, NULL);
+    mt_view view;
+    mtl_sized_tensor(call, 2, &view);
+    mt_parcel *parcel = mtl_push_capsule(call, false)->parcel;
+    MTL_RUN(call, mt_dlpack_describe(call->context, &parcel->managed, &view));
+    if (view.storage->flags & MT_STORAGE_ANCHORED) {
+        mtl_get_user_value(call->L, 2);
+        mtl_set_user_value(call->L, -2);
+    }
+    lua_pushlightuserdata(call->L, parcel->managed.pointer);
+    return 2;
+}
+
+static int from_dltensor(mtl_call *call)
+{
+    const mt_dl_tensor *tensor = cdata_pointer(call, 1);
+    mt_view view;
+    MTL_CREATE(
+        call, &view,
+        mt_dlpack_borrow(call->context, &view, tensor, MT_COPY_IF_NEEDED, MT_STORAGE_ANCHORED));
+    if (view.storage->flags & MT_STORAGE_ANCHORED)
+        mtl_set_anchor(call->L, 2, 3);
+    return 1;
+}
+
+/* The name of a DLTensor's dtype, or nothing if we have no such dtype. */
+static int dltensor_dtype(mtl_call *call)
+{
+    call->name = "describe";
+    const mt_dl_tensor *tensor = cdata_pointer(call, 1);
+    mtl_check(call, mt_dlpack_check_pointer(call->context, tensor));
+    mt_dtype dtype = mt_dtype_from_dlpack(tensor->dtype);
+    if (dtype == MT_NO_DTYPE)
+        return 0;
+    lua_pushstring(call->L, mt_dtype_name(dtype));
+    return 1;
+}
+
+/* Loads libpython from a path, if one is given. Returns the path in use and mt_python's address, or
+ * nothing while there is none. */
+static int load_python(mtl_call *call)
+{
+    if (!lua_isnil(call->L, 1) && mt_python_load(call->context, mtl_string(call, 1, NULL)) != MT_OK)
+        return 0;
+    if (mt_python_path() == NULL)
+        return 0;
+    lua_pushstring(call->L, mt_python_path());
+    lua_pushlightuserdata(call->L, (void *)&mt_python);
+    return 2;
+}
+
+static int note_foreign_bytes(mtl_call *call)
+{
+    mtl_note_foreign_bytes(call->state, mtl_integer(call, 1));
+    mtl_push_handles(call, 0);
+    return 0;
+}
+
+#define WRAP_OPTIONS "dtype shape strides owner readonly"
+#define PRIVATE (MTL_INTERNAL | MTL_UNSANDBOXED)
+
+static const mtl_function functions[] = {
+    {"wrap", wrap, "pointer", NULL, WRAP_OPTIONS, MTL_NO_METHOD | MTL_UNSANDBOXED, 0},
+    {"data_ptr", data_ptr, "x", NULL, NULL, MTL_UNSANDBOXED, 0},
+    {"wrap_cdata", wrap_cdata, "pointer source capacity", NULL, WRAP_OPTIONS, PRIVATE, 0},
+    {"import_pointer", import_pointer, "name pointer is_legacy", NULL, "copy", PRIVATE, 0},
+    {"export_capsule", export_capsule, "name x kind", NULL, "copy readonly", PRIVATE, 0},
+    {"hold_tensor", hold_tensor, "name x", NULL, NULL, PRIVATE, 0},
+    {"from_dltensor", from_dltensor, "pointer source owner", NULL, NULL, PRIVATE, 0},
+    {"dltensor_dtype", dltensor_dtype, "pointer", NULL, NULL, PRIVATE, 0},
+    {"load_python", load_python, "path", NULL, NULL, PRIVATE, 0},
+    {"note_foreign_bytes", note_foreign_bytes, "bytes", NULL, NULL, PRIVATE, 0},
+};
+
+void mtl_open_pointers(const mtl_builder *builder)
+{
+    mtl_register(builder, functions, MT_COUNT_OF(functions));
+}

@@ -1,0 +1,36 @@
+/* Everything in an exchange that depends on the device. */
+#ifndef MT_INTEROP_DEVICES_H
+#define MT_INTEROP_DEVICES_H
+
+#include "core/view.h"
+#include "interop/dlpack_abi.h"
+
+MT_HIDE_BEGIN
+
+/* Pinned memory counts. Managed memory does not: a kernel may still be writing to it. */
+static inline bool mt_device_is_host(mt_device device)
+{
+    return device.type == MT_DEVICE_CPU || device.type == MT_DL_CUDA_HOST ||
+           device.type == MT_DL_ROCM_HOST;
+}
+
+/* Whether an offset may be added to `data`. Any other device's is taken for a handle, which is the
+ * safe guess, since the handle and the offset then travel on as they came. */
+static inline bool mt_device_has_addresses(mt_device device)
+{
+    return mt_device_is_host(device) || device.type == MT_DEVICE_CUDA ||
+           device.type == MT_DL_CUDA_MANAGED || device.type == MT_DL_ROCM ||
+           device.type == MT_DL_ONEAPI;
+}
+
+/* Runs before any export, ticket or pointer of `view` is made. This is the one place to wait for a
+ * pending copy, or to order a consumer's stream after it. */
+mt_status mt_exchange_settle(mt_context *context, const mt_view *view);
+
+/* Creates a contiguous copy on the same device. `reason`, if not NULL, says why one is needed. */
+mt_status mt_exchange_copy(mt_context *context, mt_view *result, const mt_view *source,
+                           const char *reason);
+
+MT_HIDE_END
+
+#endif

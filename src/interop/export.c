@@ -1,0 +1,119 @@
+#include "interop/dlpack.h"
+
+#include "base/memory.h"
+#include "interop/dltensor.h"
+
+/* One allocation, which starts with the struct that the consumer sees. */
+typedef struct export_block {
+    union {
+        mt_dl_versioned versioned;
+        mt_dl_legacy legacy;
+    };
+    mt_storage *storage;
+    int64_t axes[];
+} export_block;
+
+static void delete_block(mt_context *context, export_block *block)
+{
+    mt_storage *storage = block->storage;
+    mt_deallocate(context, block);
+    mt_storage_release(context, storage);
+}
+
+static void delete_versioned(mt_dl_versioned *self)
+{
+    if (self)
+        delete_block(NULL, (export_block *)self);
+}
+
+static void delete_legacy(mt_dl_legacy *self)
+{
+    if (self)
+        delete_block(NULL, (export_block *)self);
+}
+
+mt_storage *mt_managed_storage(mt_managed managed)
+{
+    const mt_dl_legacy *legacy = managed.pointer;
+    const mt_dl_versioned *versioned = managed.pointer;
+    bool is_ours = managed.is_legacy ? legacy->deleter == delete_legacy
+                                     : versioned->deleter == delete_versioned;
+    return is_ours ? ((const export_block *)managed.pointer)->storage : NULL;
+}
+
+void mt_managed_delete(mt_context *context, mt_managed managed)
+{
+    mt_dl_legacy *legacy = managed.pointer;
+    mt_dl_versioned *versioned = managed.pointer;
+    if (mt_managed_storage(managed))
+        delete_block(context, managed.pointer);
+    else if (managed.is_legacy && legacy->deleter)
+        legacy->deleter(legacy);
+    else if (!managed.is_legacy && versioned->deleter)
+        versioned->deleter(versioned);
+}
+
+/* The struct takes over the created `view`, which is released if this fails. */
+static mt_status package(mt_context *context, mt_managed *result, mt_view *view, bool is_legacy,
+                         uint64_t flags)
+{
+    size_t size = sizeof(export_block) + 2 * (size_t)view->ndim * sizeof(int64_t);
+    export_block *block = mt_allocate(context, (int64_t)size);
+    if (block == NULL)
+        return mt_view_keep_if(context, view, MT_NO_MEMORY);
+    block->storage = view->storage;
+    if (is_legacy) {
+        block->legacy.manager_ctx = block;
+        block->legacy.deleter = delete_legacy;
+    } else {
+        block->versioned.version.major = MT_DL_MAJOR;
+        block->versioned.version.minor = MT_DL_MINOR;
+        block->versioned.manager_ctx = block;
+        block->versioned.deleter = delete_versioned;
+        block->versioned.flags = flags | (mt_view_is_writable(view) ? 0 : MT_DL_READ_ONLY);
+    }
+    mt_dltensor_write(is_legacy ? &block->legacy.dl_tensor : &block->versioned.dl_tensor,
+                      block->axes, view);
+    *result = (mt_managed){block, is_legacy};
+    return MT_OK;
+}
+
+static const char fractional_strides[] = "DLPack cannot express strides of part of an element";
+
+static const char *barrier_to_sharing(const mt_view *view, mt_export_options options)
+{
+    if (options.legacy && (options.readonly || !mt_view_is_writable(view)))
+        return "the legacy struct cannot mark data as read-only";
+    return mt_dltensor_can_describe(view) ? NULL : fractional_strides;
+}
+
+/* PyTorch aborts the process when it meets a negative stride. */
+static const char *hazard_of_sharing(const mt_view *view, mt_export_options options)
+{
+    for (int axis = 0; axis < view->ndim && !options.negative_strides; axis++)
+        if (view->strides[axis] < 0 && view->shape[axis] > 1 && mt_view_size(view) > 0)
+            return "negative strides are shared only with copy = false";
+    return NULL;
+}
+
+mt_status mt_dlpack_export(mt_context *context, mt_managed *result, const mt_view *source,
+                           mt_export_options options)
+{
+    mt_view view;
+    MT_TRY(mt_share(context, &view, source, options.copy, barrier_to_sharing(source, options),
+                    hazard_of_sharing(source, options)));
+    view.readonly |= options.readonly;
+    return package(context, result, &view, options.legacy,
+                   view.storage == source->storage ? 0 : MT_DL_IS_COPIED);
+}
+
+mt_status mt_dlpack_describe(mt_context *context, mt_managed *result, const mt_view *source)
+{
+    MT_TRY(mt_share_check(context, source));
+    if (!mt_dltensor_can_describe(source))
+        return mt_fail(context, MT_NEEDS_COPY, fractional_strides);
+    mt_view view;
+    mt_view_alias(&view, source);
+    mt_storage_retain(view.storage);
+    return package(context, result, &view, false, 0);
+}

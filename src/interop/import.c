@@ -1,0 +1,115 @@
+#include "interop/dlpack.h"
+
+#include "core/extent.h"
+#include "interop/devices.h"
+#include "interop/dltensor.h"
+
+#include <inttypes.h>
+
+mt_status mt_dlpack_check_pointer(mt_context *context, const void *pointer)
+{
+    if (pointer == NULL)
+        return mt_fail(context, MT_INVALID, "the pointer is NULL");
+    if ((uintptr_t)pointer % _Alignof(mt_dl_versioned) != 0)
+        return mt_fail(context, MT_INVALID, "the pointer %p is not aligned for a DLPack struct",
+                       pointer);
+    return MT_OK;
+}
+
+/* Creates `view`, which has no storage yet, as a copy of the memory that it describes. */
+static mt_status copy_in(mt_context *context, mt_view *view, const mt_region *region,
+                         const char *reason)
+{
+    mt_view source;
+    mt_view_alias(&source, view);
+    MT_TRY(mt_foreign_attach(context, &source, region, 0));
+    mt_status status = mt_exchange_copy(context, view, &source, reason);
+    mt_view_release(context, &source);
+    return status;
+}
+
+/* Whether a view that comes back to us can simply use its old storage. That keeps repeated round
+ * trips from building a chain of storages, each of which releases the next. Nothing imported is
+ * frozen or has an anchor, and the struct's holder may have changed it. */
+static bool can_rejoin(const mt_storage *storage, const mt_region *region)
+{
+    if (storage == NULL || storage->flags & (MT_STORAGE_FROZEN | MT_STORAGE_ANCHORED))
+        return false;
+    uintptr_t offset = (uintptr_t)region->base - (uintptr_t)storage->base;
+    return storage->device.type == region->device.type && storage->device.id == region->device.id &&
+           region->size <= storage->size && offset <= (uint64_t)(storage->size - region->size);
+}
+
+/* `managed` holds `tensor`, or has a NULL pointer. A storage that depends on it gets it as owner,
+ * though as yet no function to release it. */
+static mt_status create_view(mt_context *context, mt_view *result, const mt_dl_tensor *tensor,
+                             mt_copy copy, unsigned flags, mt_managed managed)
+{
+    mt_storage *origin = managed.pointer ? mt_managed_storage(managed) : NULL;
+    mt_region region;
+    MT_TRY(mt_dltensor_read(context, result, &region, tensor));
+    if (copy == MT_COPY_ALWAYS)
+        return copy_in(context, result, &region, NULL);
+    if (!mt_view_is_aligned(result)) {
+        const char *reason = "data plus byte_offset is not aligned to the dtype";
+        if (copy == MT_COPY_NEVER)
+            return mt_fail(context, MT_NEEDS_COPY, "copy is false, but %s", reason);
+        MT_TRY(copy_in(context, result, &region, reason));
+    } else if (can_rejoin(origin, &region)) {
+        result->storage = origin;
+        mt_storage_retain(origin);
+    } else {
+        MT_TRY(mt_foreign_attach(context, result, &region, flags));
+        result->storage->owner = managed.pointer;
+    }
+    result->readonly |= (flags & MT_STORAGE_READONLY) != 0;
+    return MT_OK;
+}
+
+mt_status mt_dlpack_borrow(mt_context *context, mt_view *result, const mt_dl_tensor *tensor,
+                           mt_copy copy, unsigned flags)
+{
+    MT_TRY(mt_dlpack_check_pointer(context, tensor));
+    return create_view(context, result, tensor, copy, flags, (mt_managed){NULL, false});
+}
+
+static const mt_dl_tensor *tensor_of(mt_managed managed)
+{
+    return managed.is_legacy ? &((const mt_dl_legacy *)managed.pointer)->dl_tensor
+                             : &((const mt_dl_versioned *)managed.pointer)->dl_tensor;
+}
+
+mt_status mt_dlpack_import(mt_context *context, mt_view *result, mt_managed managed, mt_copy copy)
+{
+    MT_TRY(mt_dlpack_check_pointer(context, managed.pointer));
+    unsigned flags = 0;
+    if (!managed.is_legacy) {
+        const mt_dl_versioned *versioned = managed.pointer;
+        if (versioned->version.major != MT_DL_MAJOR)
+            return mt_fail(context, MT_INVALID, "version.major must be %d, got %" PRIu32,
+                           MT_DL_MAJOR, versioned->version.major);
+        flags = versioned->flags & MT_DL_READ_ONLY ? MT_STORAGE_READONLY : 0;
+    }
+    return create_view(context, result, tensor_of(managed), copy, flags, managed);
+}
+
+static void release_versioned(void *pointer)
+{
+    mt_managed_delete(NULL, (mt_managed){pointer, false});
+}
+
+static void release_legacy(void *pointer)
+{
+    mt_managed_delete(NULL, (mt_managed){pointer, true});
+}
+
+int64_t mt_dlpack_take(mt_context *context, const mt_view *view, mt_managed managed)
+{
+    mt_storage *storage = view->storage;
+    if (storage->owner != managed.pointer || storage->release) {
+        mt_managed_delete(context, managed);
+        return 0;
+    }
+    storage->release = managed.is_legacy ? release_legacy : release_versioned;
+    return storage->size;
+}

@@ -1,0 +1,32 @@
+/* The part of the bridge to CPython that Python itself calls. It must be plain C, because Python
+ * calls it on any thread and after the Lua state has closed. No Python header is needed: these few
+ * functions belong to the stable ABI. */
+#ifndef MT_INTEROP_PYTHON_H
+#define MT_INTEROP_PYTHON_H
+
+#include "base/context.h"
+
+MT_HIDE_BEGIN
+
+/* lua/moontensor/python/api.lua declares the same layout. */
+typedef struct mt_python_hooks {
+    /* For PyCapsule_New. It calls the deleter unless the capsule was consumed. */
+    void (*destroy_capsule)(void *capsule);
+    /* The PyMethodDef of export(capsule, legacy, copy), which makes a new capsule from an
+     * unconsumed one that holds a versioned export of ours. `copy` is an mt_copy. */
+    const void *export_method;
+    /* A capsule keeps a pointer to its name, so these are static. Legacy comes second. */
+    const char *names[2], *used_names[2];
+} mt_python_hooks;
+
+/* Loads libpython for good, unless one is loaded already. */
+mt_status mt_python_load(mt_context *context, const char *path);
+
+/* The path that was loaded, or NULL. */
+const char *mt_python_path(void);
+
+extern const mt_python_hooks mt_python;
+
+MT_HIDE_END
+
+#endif
