@@ -13,10 +13,14 @@ mt_copy mtl_exchange_copy_option(mtl_call *call)
                                     : MT_COPY_IF_NEEDED;
 }
 
-void mtl_push_export(mtl_call *call, int index, mt_export_options options)
+void mtl_push_export(mtl_call *call, bool legacy, bool negative_strides)
 {
+    mt_export_options options = {.copy = mtl_exchange_copy_option(call),
+                                 .readonly = mtl_flag_option(call, "readonly", false),
+                                 .legacy = mtl_flag_option(call, "legacy", legacy),
+                                 .negative_strides = negative_strides};
     mt_view view;
-    mtl_sized_tensor(call, index, &view);
+    mtl_sized_tensor(call, 1, &view);
     /* A capsule can hold a copy, so it must pace the collector as a new tensor does. */
     mtl_push_handles(call, 0);
     mt_parcel *parcel = mtl_push_capsule(call, options.legacy)->parcel;
@@ -25,10 +29,7 @@ void mtl_push_export(mtl_call *call, int index, mt_export_options options)
 
 static int to_dlpack(mtl_call *call)
 {
-    mt_export_options options = {.copy = mtl_exchange_copy_option(call),
-                                 .readonly = mtl_flag_option(call, "readonly", false),
-                                 .legacy = mtl_flag_option(call, "legacy", false)};
-    mtl_push_export(call, 1, options);
+    mtl_push_export(call, false, false);
     return 1;
 }
 

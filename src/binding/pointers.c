@@ -5,6 +5,7 @@
 #include "binding/exchange.h"
 #include "binding/operands.h"
 #include "binding/results.h"
+#include "interop/devices.h"
 #include "interop/dltensor.h"
 #include "interop/python.h"
 
@@ -79,57 +80,66 @@ static int wrap(mtl_call *call)
 
 static int wrap_cdata(mtl_call *call)
 {
-    call->name = "wrap";
     return push_wrapped(call, cdata_pointer(call, 1), mtl_integer(call, 3), 2);
+}
+
+static void check_has_address(mtl_call *call, const mt_view *view)
+{
+    if (!mt_device_has_addresses(view->storage->device))
+        mtl_raise(call, "memory on %s has a handle and an offset, not an address; use DLPack",
+                  mt_device_text(view->storage->device).text);
 }
 
 static int data_ptr(mtl_call *call)
 {
     mt_view view;
     mtl_sized_tensor(call, 1, &view);
+    check_has_address(call, &view);
     MTL_RUN(call, mt_share_check(call->context, &view));
     lua_pushlightuserdata(call->L, view.data);
     return 1;
 }
 
-/* The next three take, first, the name that their errors begin with. */
+/* The variants of the next two. Python's bridge says which struct in an argument, and keeps a
+ * PYTHON_HELD export from which it makes one for each consumer. */
+enum { VERSIONED, LEGACY, PYTHON, PYTHON_HELD };
 
 static int import_pointer(mtl_call *call)
 {
-    call->name = mtl_string(call, 1, NULL);
-    mt_managed managed = {cdata_pointer(call, 2), lua_toboolean(call->L, 3)};
+    int variant = call->function->variant;
+    bool is_legacy = variant == PYTHON ? lua_toboolean(call->L, 2) : variant == LEGACY;
+    mt_managed managed = {cdata_pointer(call, 1), is_legacy};
     mt_copy copy = mtl_exchange_copy_option(call);
     mtl_check(call, mt_parcel_check_unclaimed(call->context, managed.pointer));
     mtl_push_import(call, managed, copy);
     return 1;
 }
 
-enum { EXPORT_VERSIONED, EXPORT_LEGACY, EXPORT_HELD };
-
 static int export_capsule(mtl_call *call)
 {
-    static const char *const kinds[] = {"versioned", "legacy", "held", NULL};
-    call->name = mtl_string(call, 1, NULL);
-    int kind = mtl_choice(call, 3, kinds);
-    mt_export_options options = {.copy = mtl_exchange_copy_option(call),
-                                 .readonly = mtl_flag_option(call, "readonly", false),
-                                 .legacy = kind == EXPORT_LEGACY,
-                                 .negative_strides = kind == EXPORT_HELD};
-    mtl_push_export(call, 2, options);
+    int variant = call->function->variant;
+    mtl_push_export(call, variant == LEGACY, variant == PYTHON_HELD);
     return 1;
 }
+
+/* What hold_tensor's caller will use. */
+enum { ANY_MEMORY, AN_ADDRESS, HOST_MEMORY };
 
 /* Returns a capsule that keeps the storage and its anchor alive whatever becomes of the tensor, and
  * the versioned struct inside it. */
 static int hold_tensor(mtl_call *call)
 {
-    call->name = mtl_string(call, 1, NULL);
     mt_view view;
-    mtl_sized_tensor(call, 2, &view);
+    if (call->function->variant == HOST_MEMORY)
+        mtl_tensor(call, 1, &view);
+    else
+        mtl_sized_tensor(call, 1, &view);
+    if (call->function->variant == AN_ADDRESS)
+        check_has_address(call, &view);
     mt_parcel *parcel = mtl_push_capsule(call, false)->parcel;
     MTL_RUN(call, mt_dlpack_describe(call->context, &parcel->managed, &view));
     if (view.storage->flags & MT_STORAGE_ANCHORED) {
-        mtl_get_user_value(call->L, 2);
+        mtl_get_user_value(call->L, 1);
         mtl_set_user_value(call->L, -2);
     }
     lua_pushlightuserdata(call->L, parcel->managed.pointer);
@@ -148,16 +158,21 @@ static int from_dltensor(mtl_call *call)
     return 1;
 }
 
-/* The name of a DLTensor's dtype, or nothing if we have no such dtype. */
-static int dltensor_dtype(mtl_call *call)
+/* The names of a DLTensor's device and, if we have it, its dtype. */
+static int dltensor_names(mtl_call *call)
 {
-    call->name = "describe";
     const mt_dl_tensor *tensor = cdata_pointer(call, 1);
     mtl_check(call, mt_dlpack_check_pointer(call->context, tensor));
     mt_dtype dtype = mt_dtype_from_dlpack(tensor->dtype);
-    if (dtype == MT_NO_DTYPE)
-        return 0;
-    lua_pushstring(call->L, mt_dtype_name(dtype));
+    mt_device device = {(int32_t)tensor->device.device_type, tensor->device.device_id};
+    lua_pushstring(call->L, mt_device_text(device).text);
+    lua_pushstring(call->L, dtype == MT_NO_DTYPE ? NULL : mt_dtype_name(dtype));
+    return 2;
+}
+
+static int is_light_userdata(mtl_call *call)
+{
+    lua_pushboolean(call->L, lua_islightuserdata(call->L, 1));
     return 1;
 }
 
@@ -187,12 +202,21 @@ static int note_foreign_bytes(mtl_call *call)
 static const mtl_function functions[] = {
     {"wrap", wrap, "pointer", NULL, WRAP_OPTIONS, MTL_NO_METHOD | MTL_UNSANDBOXED, 0},
     {"data_ptr", data_ptr, "x", NULL, NULL, MTL_UNSANDBOXED, 0},
-    {"wrap_cdata", wrap_cdata, "pointer source capacity", NULL, WRAP_OPTIONS, PRIVATE, 0},
-    {"import_pointer", import_pointer, "name pointer is_legacy", NULL, "copy", PRIVATE, 0},
-    {"export_capsule", export_capsule, "name x kind", NULL, "copy readonly", PRIVATE, 0},
-    {"hold_tensor", hold_tensor, "name x", NULL, NULL, PRIVATE, 0},
+    /* Each has the name of the function that it serves, for the sake of its errors. */
+    {"wrap", wrap_cdata, "pointer source capacity", NULL, WRAP_OPTIONS, PRIVATE, 0},
+    {"from_managed", import_pointer, "pointer", NULL, "copy", PRIVATE, VERSIONED},
+    {"from_legacy", import_pointer, "pointer", NULL, "copy", PRIVATE, LEGACY},
+    {"from_dlpack", import_pointer, "pointer is_legacy", NULL, "copy", PRIVATE, PYTHON},
+    {"to_managed", export_capsule, "x", NULL, "copy readonly", PRIVATE, VERSIONED},
+    {"to_legacy", export_capsule, "x", NULL, "copy readonly", PRIVATE, LEGACY},
+    {"capsule", export_capsule, "x", NULL, "copy readonly legacy", PRIVATE, PYTHON},
+    {"python", export_capsule, "x", NULL, NULL, PRIVATE, PYTHON_HELD},
+    {"pointer", hold_tensor, "x", NULL, NULL, PRIVATE, AN_ADDRESS},
+    {"span", hold_tensor, "x", NULL, NULL, PRIVATE, HOST_MEMORY},
+    {"to_dltensor", hold_tensor, "x", NULL, NULL, PRIVATE, ANY_MEMORY},
     {"from_dltensor", from_dltensor, "pointer source owner", NULL, NULL, PRIVATE, 0},
-    {"dltensor_dtype", dltensor_dtype, "pointer", NULL, NULL, PRIVATE, 0},
+    {"describe", dltensor_names, "pointer", NULL, NULL, PRIVATE, 0},
+    {"is_light_userdata", is_light_userdata, "value", NULL, NULL, PRIVATE, 0},
     {"load_python", load_python, "path", NULL, NULL, PRIVATE, 0},
     {"note_foreign_bytes", note_foreign_bytes, "bytes", NULL, NULL, PRIVATE, 0},
 };
