@@ -1,0 +1,152 @@
+-- CPython inside LuaJIT: a small bridge for trading tensors with Python's libraries.
+local core = require("moontensor.core")
+require("moontensor")
+
+if not core.internal.load_python then
+    error("moontensor.python is not available in a sandbox", 0)
+elseif not pcall(require, "ffi") then
+    error("moontensor.python needs LuaJIT's FFI", 0)
+end
+
+local bridge = require("moontensor.python.bridge")
+
+local locked, to_lua, to_python = bridge.locked, bridge.to_lua, bridge.to_python
+
+local py = {}
+
+
+---@param name string
+---@param parameter string
+---@param value any
+---@param wanted string
+local function check_type(name, parameter, value, wanted)
+    if type(value) ~= wanted then
+        error(("%s: %s must be a %s, got %s"):format(name, parameter, wanted, type(value)), 0)
+    end
+end
+
+---@param count integer
+---@param values any[]
+---@return ffi.cdata*[]
+local function convert_all(count, values)
+    local converted = {}
+    for i = 1, count do
+        converted[i] = to_python(values[i])
+    end
+    return converted
+end
+
+---@param name string a function of support.lua
+---@param ... any
+---@return any
+local function ask(name, ...)
+    return to_lua(bridge.ask(name, unpack(convert_all(select("#", ...), { ... }))))
+end
+
+---@param object userdata
+---@param ... any
+---@return any
+local function call(object, ...)
+    local count, values = select("#", ...), { ... }
+    local named = getmetatable(values[count]) == bridge.keywords_metatable and values[count] or nil
+    local arguments = convert_all(named and count - 1 or count, values)
+    return to_lua(bridge.call(to_python(object), arguments, named and bridge.to_dict(named, 1)))
+end
+
+---@param object userdata
+---@param options { copy: boolean }?
+---@return any tensor
+local function import(object, options)
+    local may_copy = to_python(not options or options.copy)
+    return bridge.import_capsule(bridge.ask("capsule_of", to_python(object), may_copy), options)
+end
+
+local metatable = bridge.object_metatable
+metatable.__metatable = "moontensor.python.object"
+
+function metatable.__index(object, key)
+    return locked(ask, "get", object, key)
+end
+
+function metatable.__newindex(object, key, value)
+    locked(ask, "put", object, key, value)
+end
+
+function metatable.__call(object, ...)
+    return locked(call, object, ...)
+end
+
+function metatable.__len(object)
+    return locked(ask, "length", object)
+end
+
+function metatable.__tostring(object)
+    return locked(ask, "text", object)
+end
+
+-- What tn.from_dlpack calls.
+function metatable.__moontensor_import(object, options)
+    return locked(import, object, options)
+end
+
+---Starts Python. Optional: any other function starts `python3` from PATH.
+---@param options { executable: string? }?
+function py.start(options)
+    check_type("start", "options", options or {}, "table")
+    for key, value in pairs(options or {}) do
+        if key ~= "executable" then
+            error(("start: unknown option %s; the only one is executable"):format(tostring(key)), 0)
+        end
+        check_type("start", key, value, "string")
+    end
+    bridge.start(options and options.executable)
+end
+
+---@param name string such as "torch.nn.functional"
+---@return any module
+function py.import(name)
+    check_type("import", "name", name, "string")
+    return locked(ask, "load", name)
+end
+
+---Evaluates an expression in `__main__`, with `names` as further variables.
+---@param expression string
+---@param names table<string, any>?
+---@return any
+function py.eval(expression, names)
+    check_type("eval", "expression", expression, "string")
+    check_type("eval", "names", names or {}, "table")
+    return locked(ask, "evaluate", expression, names)
+end
+
+---Runs statements in `__main__`.
+---@param source string
+function py.exec(source)
+    check_type("exec", "source", source, "string")
+    locked(ask, "execute", source)
+end
+
+---Marks a table as keyword arguments, to be passed last in a call.
+---@param named table<string, any>
+---@return table
+function py.kwargs(named)
+    check_type("kwargs", "the argument", named, "table")
+    local marked = {}
+    for key, value in pairs(named) do
+        check_type("kwargs", "each key", key, "string")
+        marked[key] = value
+    end
+    return setmetatable(marked, bridge.keywords_metatable)
+end
+
+---A bare PyCapsule of a tensor. It takes the options of `to_dlpack`.
+---@param ... any the tensor and the options
+---@return any
+function py.capsule(...)
+    local capsule = core.internal.capsule(...)
+    return locked(function()
+        return to_lua(to_python(capsule))
+    end)
+end
+
+return py
