@@ -1,5 +1,6 @@
 /* Compares our declaration of DLPack with the official header, field by field: it compiles only if
  * they agree. It then prints the official layout, for tools/check-dlpack.lua. */
+#if __has_include(<dlpack/dlpack.h>)
 #include <dlpack/dlpack.h>
 
 #define MT_NO_DLPACK_HEADER
@@ -70,3 +71,12 @@ int main(void)
     FIELDS(PRINT)
     return 0;
 }
+
+#else
+
+int main(void)
+{
+    return 1;
+}
+
+#endif

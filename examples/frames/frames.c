@@ -1,36 +1,9 @@
 /* A video library in miniature. It knows DLPack and nothing of moontensor or Lua: it produces
  * 1080p RGB frames, and consumes float32 batches as a model would. */
+#include "../mini_dlpack.h"
+
 #include <math.h>
-#include <stdint.h>
 #include <stdlib.h>
-
-/* The part of DLPack 1.0 that is used here, so that no header need be installed. */
-enum { kDLCPU = 1 };
-enum { kDLUInt = 1, kDLFloat = 2 };
-
-typedef struct {
-    void *data;
-    struct {
-        int32_t device_type, device_id;
-    } device;
-    int32_t ndim;
-    struct {
-        uint8_t code, bits;
-        uint16_t lanes;
-    } dtype;
-    int64_t *shape, *strides;
-    uint64_t byte_offset;
-} DLTensor;
-
-typedef struct DLManagedTensorVersioned {
-    struct {
-        uint32_t major, minor;
-    } version;
-    void *manager_ctx;
-    void (*deleter)(struct DLManagedTensorVersioned *self);
-    uint64_t flags;
-    DLTensor dl_tensor;
-} DLManagedTensorVersioned;
 
 enum { HEIGHT = 1080, WIDTH = 1920, CHANNELS = 3 };
 

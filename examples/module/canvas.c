@@ -1,6 +1,7 @@
-/* A plain Lua 5.4 module whose objects offer `__dlpack`. It links to nothing of moontensor's: it
+/* A plain Lua module whose objects offer `__dlpack`. It links to nothing of moontensor's: it
  * fills in a DLPack struct, and passes it to the Lua function `capsule`. */
-#include <dlpack/dlpack.h>
+#include "../mini_dlpack.h"
+
 #include <lauxlib.h>
 #include <lua.h>
 
@@ -42,7 +43,7 @@ static DLManagedTensorVersioned *export_pixels(pixels *image)
         return NULL;
     atomic_fetch_add(&image->references, 1);
     *managed = (DLManagedTensorVersioned){
-        .version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION},
+        .version = {1, 0},
         .manager_ctx = image,
         .deleter = delete_export,
         .dl_tensor = {image->values, {kDLCPU, 0}, 2, {kDLFloat, 32, 1}, image->shape, image->strides, 0},
@@ -67,7 +68,7 @@ static int canvas_dlpack(lua_State *L)
         return luaL_error(L, "out of memory");
     lua_pushlightuserdata(L, managed);
     lua_pushvalue(L, name);
-    if (lua_pcall(L, 2, 1, 0) != LUA_OK) {
+    if (lua_pcall(L, 2, 1, 0) != 0) {
         delete_export(managed);
         return lua_error(L);
     }
@@ -104,7 +105,8 @@ static int canvas_new(lua_State *L)
     int64_t height = check_side(L, 1), width = check_side(L, 2);
     pixels **slot = lua_newuserdata(L, sizeof(pixels *));
     pixels *image = *slot = calloc(1, sizeof *image + (size_t)(height * width) * sizeof(float));
-    luaL_setmetatable(L, CANVAS);
+    luaL_getmetatable(L, CANVAS);
+    lua_setmetatable(L, -2);
     if (image == NULL)
         return luaL_error(L, "out of memory");
     atomic_init(&image->references, 1);
@@ -114,14 +116,19 @@ static int canvas_new(lua_State *L)
     return 1;
 }
 
+static void set_function(lua_State *L, const char *name, lua_CFunction function)
+{
+    lua_pushcfunction(L, function);
+    lua_setfield(L, -2, name);
+}
+
 int luaopen_canvas(lua_State *L)
 {
-    static const luaL_Reg metamethods[] = {
-        {"__dlpack", canvas_dlpack}, {"__gc", canvas_gc}, {NULL, NULL}};
-    static const luaL_Reg functions[] = {
-        {"new", canvas_new}, {"total", canvas_total}, {NULL, NULL}};
     luaL_newmetatable(L, CANVAS);
-    luaL_setfuncs(L, metamethods, 0);
-    luaL_newlib(L, functions);
+    set_function(L, "__dlpack", canvas_dlpack);
+    set_function(L, "__gc", canvas_gc);
+    lua_newtable(L);
+    set_function(L, "new", canvas_new);
+    set_function(L, "total", canvas_total);
     return 1;
 }
