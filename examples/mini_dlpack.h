@@ -5,8 +5,13 @@
 
 #include <stdint.h>
 
-enum { kDLCPU = 1 };
-enum { kDLUInt = 1, kDLFloat = 2 };
+enum {
+    kDLCPU = 1
+};
+enum {
+    kDLUInt = 1,
+    kDLFloat = 2
+};
 
 typedef struct {
     void *data;

@@ -9,25 +9,25 @@
 
 #include <stdio.h>
 
-#define FIELDS(X)                                                   \
-    X(DLTensor, mt_dl_tensor, data)                                 \
-    X(DLTensor, mt_dl_tensor, device.device_type)                   \
-    X(DLTensor, mt_dl_tensor, device.device_id)                     \
-    X(DLTensor, mt_dl_tensor, ndim)                                 \
-    X(DLTensor, mt_dl_tensor, dtype.code)                           \
-    X(DLTensor, mt_dl_tensor, dtype.bits)                           \
-    X(DLTensor, mt_dl_tensor, dtype.lanes)                          \
-    X(DLTensor, mt_dl_tensor, shape)                                \
-    X(DLTensor, mt_dl_tensor, strides)                              \
-    X(DLTensor, mt_dl_tensor, byte_offset)                          \
-    X(DLManagedTensor, mt_dl_legacy, dl_tensor)                     \
-    X(DLManagedTensor, mt_dl_legacy, manager_ctx)                   \
-    X(DLManagedTensor, mt_dl_legacy, deleter)                       \
-    X(DLManagedTensorVersioned, mt_dl_versioned, version.major)     \
-    X(DLManagedTensorVersioned, mt_dl_versioned, version.minor)     \
-    X(DLManagedTensorVersioned, mt_dl_versioned, manager_ctx)       \
-    X(DLManagedTensorVersioned, mt_dl_versioned, deleter)           \
-    X(DLManagedTensorVersioned, mt_dl_versioned, flags)             \
+#define FIELDS(X)                                               \
+    X(DLTensor, mt_dl_tensor, data)                             \
+    X(DLTensor, mt_dl_tensor, device.device_type)               \
+    X(DLTensor, mt_dl_tensor, device.device_id)                 \
+    X(DLTensor, mt_dl_tensor, ndim)                             \
+    X(DLTensor, mt_dl_tensor, dtype.code)                       \
+    X(DLTensor, mt_dl_tensor, dtype.bits)                       \
+    X(DLTensor, mt_dl_tensor, dtype.lanes)                      \
+    X(DLTensor, mt_dl_tensor, shape)                            \
+    X(DLTensor, mt_dl_tensor, strides)                          \
+    X(DLTensor, mt_dl_tensor, byte_offset)                      \
+    X(DLManagedTensor, mt_dl_legacy, dl_tensor)                 \
+    X(DLManagedTensor, mt_dl_legacy, manager_ctx)               \
+    X(DLManagedTensor, mt_dl_legacy, deleter)                   \
+    X(DLManagedTensorVersioned, mt_dl_versioned, version.major) \
+    X(DLManagedTensorVersioned, mt_dl_versioned, version.minor) \
+    X(DLManagedTensorVersioned, mt_dl_versioned, manager_ctx)   \
+    X(DLManagedTensorVersioned, mt_dl_versioned, deleter)       \
+    X(DLManagedTensorVersioned, mt_dl_versioned, flags)         \
     X(DLManagedTensorVersioned, mt_dl_versioned, dl_tensor)
 
 #define SAME(a, b) _Static_assert((long long)(a) == (long long)(b), #a " differs from " #b)
@@ -39,7 +39,7 @@
     SAME(offsetof(official, field), offsetof(ours, field)); \
     SAME(FIELD_SIZE(official, field), FIELD_SIZE(ours, field));
 
-#define PRINT(official, ours, field)                                                         \
+#define PRINT(official, ours, field)                                                              \
     printf("%s %zu %s %zu %zu\n", #official, sizeof(official), #field, offsetof(official, field), \
            FIELD_SIZE(official, field));
 

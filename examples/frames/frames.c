@@ -5,7 +5,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { HEIGHT = 1080, WIDTH = 1920, CHANNELS = 3 };
+enum {
+    HEIGHT = 1080,
+    WIDTH = 1920,
+    CHANNELS = 3
+};
 
 /* What the library has seen, so that a caller can check what crossed. */
 typedef struct {
@@ -60,7 +64,8 @@ DLManagedTensorVersioned *frames_produce(void)
         .version = {1, 0},
         .manager_ctx = image,
         .deleter = delete_frame,
-        .dl_tensor = {image->pixels, {kDLCPU, 0}, 3, {kDLUInt, 8, 1}, image->shape, image->strides, 0},
+        .dl_tensor =
+            {image->pixels, {kDLCPU, 0}, 3, {kDLUInt, 8, 1}, image->shape, image->strides, 0},
     };
     paint(image);
     seen.frame_data = image->pixels;

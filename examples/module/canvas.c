@@ -46,7 +46,8 @@ static DLManagedTensorVersioned *export_pixels(pixels *image)
         .version = {1, 0},
         .manager_ctx = image,
         .deleter = delete_export,
-        .dl_tensor = {image->values, {kDLCPU, 0}, 2, {kDLFloat, 32, 1}, image->shape, image->strides, 0},
+        .dl_tensor =
+            {image->values, {kDLCPU, 0}, 2, {kDLFloat, 32, 1}, image->shape, image->strides, 0},
     };
     return managed;
 }

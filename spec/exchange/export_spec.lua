@@ -86,7 +86,10 @@ describe("to_dlpack", function()
         assert.same({ IS_COPIED, { 3, 1 } }, { fields.flags, fields.strides })
         expect.values(tn.from_dlpack(capsule), { { 3, 2, 1 }, { 6, 5, 4 } })
         fields = export(reversed, { copy = false })
-        assert.same({ 0, address(reversed), { 3, -1 } }, { fields.flags, fields.address, fields.strides })
+        assert.same(
+            { 0, address(reversed), { 3, -1 } },
+            { fields.flags, fields.address, fields.strides }
+        )
     end)
 
     it("shares a reversed axis of length 1, with no negative stride", function()
@@ -246,7 +249,8 @@ describe("wrap", function()
     end)
 
     it("takes strides in bytes, and readonly", function()
-        local t = tn.wrap(buffer(), { dtype = "uint16", shape = { 2 }, strides = { 4 }, readonly = true })
+        local t =
+            tn.wrap(buffer(), { dtype = "uint16", shape = { 2 }, strides = { 4 }, readonly = true })
         expect.values(t, { 0x0201, 0x0605 })
         assert.is_false(t.is_writable)
     end)

@@ -24,7 +24,8 @@ local function raises(action, arguments, ...)
 end
 
 local function foreign(fields)
-    fields.shape, fields.bytes = fields.shape or { 2, 3 }, not fields.address and support.counting(6)
+    fields.shape, fields.bytes =
+        fields.shape or { 2, 3 }, not fields.address and support.counting(6)
     local struct = peer.make(fields)
     return ffi.cast("char *", struct), struct
 end
@@ -86,10 +87,14 @@ describe("moontensor.ffi", function()
             DLManagedTensor *memmove(DLManagedTensor *, DLManagedTensor *, size_t);]] ]=]
         local load = 'local dl = require("moontensor.ffi") '
         for _, start in ipairs({ declare .. load, load .. declare }) do
-            local output = child.output('local ffi = require("ffi") ' .. start .. [[
+            local output = child.output(
+                'local ffi = require("ffi") '
+                    .. start
+                    .. [[
                 local sent = dl.to_legacy(require("moontensor").range(1, 5))
                 local theirs = ffi.C.memmove(sent, sent, 0)
-                io.write(tonumber(theirs.dl_tensor.shape[0]), " ", dl.from_legacy(theirs):get(5))]])
+                io.write(tonumber(theirs.dl_tensor.shape[0]), " ", dl.from_legacy(theirs):get(5))]]
+            )
             assert.equal("5 5", output)
         end
     end)
@@ -159,7 +164,11 @@ describe("moontensor.ffi", function()
         assert.equal(30, next(alive)[2])
         local array = ffi.new("float[4]")
         raises(dl.wrap, { array, { dtype = "float32", shape = { 5 } } }, "wrap: ", "array has 16")
-        raises(dl.wrap, { array, { dtype = "float32", shape = { 2 }, strides = { -4 } } }, "from -4")
+        raises(
+            dl.wrap,
+            { array, { dtype = "float32", shape = { 2 }, strides = { -4 } } },
+            "from -4"
+        )
         assert.equal(3, dl.wrap(array + 1, { dtype = "float32", shape = { 3 } }).size)
     end)
 

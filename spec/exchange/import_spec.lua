@@ -9,7 +9,8 @@ local counting, foreign, import = support.counting, support.foreign, support.imp
 describe("from_dlpack", function()
     for _, legacy in ipairs({ false, true }) do
         it("shares a " .. (legacy and "legacy" or "versioned") .. " struct's memory", function()
-            local capsule, _, data = foreign({ shape = { 2, 3 }, bytes = counting(6), legacy = legacy })
+            local capsule, _, data =
+                foreign({ shape = { 2, 3 }, bytes = counting(6), legacy = legacy })
             local t = tn.from_dlpack(capsule)
             expect.tensor(t, "uint8", { 2, 3 }, { { 1, 2, 3 }, { 4, 5, 6 } })
             assert.equal(data, t:data_ptr())
@@ -35,17 +36,27 @@ describe("from_dlpack", function()
         ["a newer minor version"] = { { shape = { 2 }, minor = 99 }, { 1, 2 } },
         ["unknown flags"] = { { shape = { 2 }, flags = 1024 }, { 1, 2 } },
         ["a NULL deleter"] = { { shape = { 2 }, no_deleter = true }, { 1, 2 } },
-        ["a NULL legacy deleter"] = { { shape = { 2 }, no_deleter = true, legacy = true }, { 1, 2 } },
+        ["a NULL legacy deleter"] = {
+            { shape = { 2 }, no_deleter = true, legacy = true },
+            { 1, 2 },
+        },
         ["a byte_offset"] = { { shape = { 2 }, byte_offset = 3 }, { 4, 5 } },
         ["negative strides"] = { { shape = { 3 }, strides = { -2 }, skip = 4 }, { 5, 3, 1 } },
         ["zero strides"] = { { shape = { 2, 2 }, strides = { 0, 1 } }, { { 1, 2 }, { 1, 2 } } },
-        ["column-major strides"] = { { shape = { 2, 2 }, strides = { 1, 2 } }, { { 1, 3 }, { 2, 4 } } },
+        ["column-major strides"] = {
+            { shape = { 2, 2 }, strides = { 1, 2 } },
+            { { 1, 3 }, { 2, 4 } },
+        },
         ["strides that count elements"] = {
             { shape = { 2 }, strides = { 2 }, bits = 16 },
             { 0x0201, 0x0605 },
         },
         ["any stride on an axis of length 1"] = {
-            { shape = { 1, 1 }, strides = { "-9223372036854775808", "9223372036854775807" }, bits = 16 },
+            {
+                shape = { 1, 1 },
+                strides = { "-9223372036854775808", "9223372036854775807" },
+                bits = 16,
+            },
             { { 0x0201 } },
         },
         ["pinned host memory"] = { { shape = { 2 }, device_type = 3 }, { 1, 2 } },
@@ -62,7 +73,8 @@ describe("from_dlpack", function()
     it("accepts any data and strides when there is no element", function()
         for _, address in ipairs({ 0, 1, support.UNMAPPED }) do
             local strides = { "9223372036854775807", -1 }
-            local fields = { shape = { 3, 0 }, strides = strides, address = address, code = 2, bits = 64 }
+            local fields =
+                { shape = { 3, 0 }, strides = strides, address = address, code = 2, bits = 64 }
             expect.tensor(import(fields, { copy = false }):copy(), "float64", { 3, 0 })
         end
     end)
@@ -96,7 +108,8 @@ describe("from_dlpack", function()
     end)
 
     it("copies unaligned data, unless copy is false", function()
-        local capsule, struct = foreign({ shape = { 2 }, bits = 16, byte_offset = 1, bytes = counting(6) })
+        local capsule, struct =
+            foreign({ shape = { 2 }, bits = 16, byte_offset = 1, bytes = counting(6) })
         expect.raises(function()
             tn.from_dlpack(capsule, { copy = false })
         end, "from_dlpack", "copy is false", "aligned")
@@ -139,21 +152,24 @@ describe("from_dlpack", function()
         { "data is NULL", { bytes = false } },
     }
     for i, case in ipairs(refused) do
-        it(("refuses malformed struct %d, naming %s, and leaves it alone"):format(i, case[1]), function()
-            local fields = { shape = { 2 }, bytes = counting(8) }
-            for name, value in pairs(case[2]) do
-                fields[name] = value
+        it(
+            ("refuses malformed struct %d, naming %s, and leaves it alone"):format(i, case[1]),
+            function()
+                local fields = { shape = { 2 }, bytes = counting(8) }
+                for name, value in pairs(case[2]) do
+                    fields[name] = value
+                end
+                local capsule, struct = foreign(fields)
+                for _, options in ipairs({ {}, { copy = true } }) do
+                    expect.raises(function()
+                        tn.from_dlpack(capsule, options)
+                    end, "from_dlpack: ", case[1])
+                end
+                assert.equal(struct, capsule:release())
+                assert.equal(0, peer.deletions(struct))
+                peer.delete(struct)
             end
-            local capsule, struct = foreign(fields)
-            for _, options in ipairs({ {}, { copy = true } }) do
-                expect.raises(function()
-                    tn.from_dlpack(capsule, options)
-                end, "from_dlpack: ", case[1])
-            end
-            assert.equal(struct, capsule:release())
-            assert.equal(0, peer.deletions(struct))
-            peer.delete(struct)
-        end)
+        )
     end
 
     it("reads nothing past the flags of another major version", function()
@@ -244,7 +260,14 @@ describe("a tensor on another device", function()
             local host = tn.zeros({ 4, 6 }, "float32")
             -- Whichever methods exist: each must refuse, or do without the elements.
             for _, method in pairs(require("moontensor.core").methods) do
-                for _, arguments in ipairs({ {}, { host }, { 1 }, { 1, 1 }, { 1, 1, 1 }, { "int8" } }) do
+                for _, arguments in ipairs({
+                    {},
+                    { host },
+                    { 1 },
+                    { 1, 1 },
+                    { 1, 1, 1 },
+                    { "int8" },
+                }) do
                     local ok, result = pcall(method, t:alias(), runtime.unpack(arguments))
                     if ok and method == tn.send then
                         tn.discard(result)

@@ -67,7 +67,8 @@ for _, legacy in ipairs({ false, true }) do
         end
 
         it("but not after a refused import, which can be tried again", function()
-            local fields = { shape = { 2 }, bits = 16, skip = 1, bytes = "\0\1\0\2\0", legacy = legacy }
+            local fields =
+                { shape = { 2 }, bits = 16, skip = 1, bytes = "\0\1\0\2\0", legacy = legacy }
             local capsule, struct = support.foreign(fields)
             assert.is_false(pcall(tn.from_dlpack, capsule, { copy = false }))
             assert.is_false(pcall(tn.from_dlpack, capsule, { cpy = true }))
@@ -97,7 +98,8 @@ for _, legacy in ipairs({ false, true }) do
             local source = [[
                 local t = tn.from_dlpack(tn.capsule(%s, %q))
                 return ("%%.0f"):format(peer.address(t:to_dlpack({ legacy = %s }):release()))]]
-            local export = peer.pointer(tonumber(elsewhere(source, literal(struct), name, tostring(legacy))))
+            local export =
+                peer.pointer(tonumber(elsewhere(source, literal(struct), name, tostring(legacy))))
             assert.equal(0, peer.deletions(struct))
             assert.equal(support.counting(6), peer.read(peer.inspect(export, legacy).address, 6))
             peer.delete(export, legacy)
@@ -119,8 +121,10 @@ describe("an export", function()
         assert.equal("still here", output)
     end)
 
-    it("is refused, not crashed on, by a finaliser that runs after the module has closed", function()
-        local output = require("spec.support.child").output([[
+    it(
+        "is refused, not crashed on, by a finaliser that runs after the module has closed",
+        function()
+            local output = require("spec.support.child").output([[
             local tn, capsule
             KEPT = require("spec.support.runtime").on_collect(function()
                 io.write(tostring(pcall(tn.from_dlpack, capsule)), " ")
@@ -128,14 +132,17 @@ describe("an export", function()
             end)
             tn = require("moontensor")
             capsule = tn.zeros({ 2 }):to_dlpack()]])
-        assert.equal("false false", output)
-    end)
+            assert.equal("false false", output)
+        end
+    )
 
     it("leaves memory flat over 100,000 round trips through C", function()
         local t = tn.range(1, 16)
         local function go_round(count)
             for _ = 1, count do
-                local back = tn.from_dlpack(tn.capsule(peer.relay(t:to_dlpack():release()), "dltensor_versioned"))
+                local back = tn.from_dlpack(
+                    tn.capsule(peer.relay(t:to_dlpack():release()), "dltensor_versioned")
+                )
                 assert(back:get(16) == 16)
             end
         end
@@ -201,7 +208,10 @@ describe("a ticket", function()
         local owner = tn.range(1, 4)
         local t = tn.wrap(owner:data_ptr(), { dtype = "float64", shape = { 4 }, owner = owner })
         assert.are_not.equal(t:data_ptr(), tn.receive(tn.send(t)):data_ptr())
-        assert.equal(t:data_ptr(), tn.receive(tn.send(t, { copy = false })):reshape(2, 2):data_ptr())
+        assert.equal(
+            t:data_ptr(),
+            tn.receive(tn.send(t, { copy = false })):reshape(2, 2):data_ptr()
+        )
     end)
 
     it("is never reused, and stands for nothing once any character is changed", function()

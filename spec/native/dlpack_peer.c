@@ -1,5 +1,5 @@
-/* The other side of an exchange, for the specs: it makes DLPack structs to order, true or not, reads
- * ours, counts deleter calls, and runs other Lua states and threads. */
+/* The other side of an exchange, for the specs: it makes DLPack structs to order, true or not,
+ * reads ours, counts deleter calls, and runs other Lua states and threads. */
 #define _GNU_SOURCE
 
 #include "interop/dlpack_abi.h"
@@ -120,7 +120,8 @@ static void fill_tensor(lua_State *L, record *made, mt_dl_tensor *tensor)
     tensor->byte_offset = (uint64_t)integer_field(L, "byte_offset", 0);
 }
 
-/* make(fields) gives the struct and its `data`. The dtype is uint8 unless the fields say otherwise. */
+/* make(fields) gives the struct and its `data`. The dtype is uint8 unless the fields say otherwise.
+ */
 static int make(lua_State *L)
 {
     record *made = calloc(1, sizeof *made);

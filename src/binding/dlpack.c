@@ -72,7 +72,8 @@ static _Noreturn void refuse_producer(mtl_call *call)
 {
     int type = lua_type(call->L, 1);
     if (type == LUA_TLIGHTUSERDATA)
-        mtl_raise(call, "a bare pointer does not tell which struct it is; pass it to capsule first");
+        mtl_raise(call,
+                  "a bare pointer does not tell which struct it is; pass it to capsule first");
     if (type == MTL_TCDATA)
         mtl_raise(call, "for cdata, use from_managed or from_legacy of moontensor.ffi");
     mtl_raise_expected(call, 1, "a capsule or a value with a __dlpack metamethod");

@@ -102,7 +102,12 @@ static int data_ptr(mtl_call *call)
 
 /* The variants of the next two. Python's bridge says which struct in an argument, and keeps a
  * PYTHON_HELD export from which it makes one for each consumer. */
-enum { VERSIONED, LEGACY, PYTHON, PYTHON_HELD };
+enum {
+    VERSIONED,
+    LEGACY,
+    PYTHON,
+    PYTHON_HELD
+};
 
 static int import_pointer(mtl_call *call)
 {
@@ -123,7 +128,11 @@ static int export_capsule(mtl_call *call)
 }
 
 /* What hold_tensor's caller will use. */
-enum { ANY_MEMORY, AN_ADDRESS, HOST_MEMORY };
+enum {
+    ANY_MEMORY,
+    AN_ADDRESS,
+    HOST_MEMORY
+};
 
 /* Returns a capsule that keeps the storage and its anchor alive whatever becomes of the tensor, and
  * the versioned struct inside it. */

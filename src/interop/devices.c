@@ -5,9 +5,9 @@
 #include <inttypes.h>
 
 static const char *const device_names[] = {
-    [2] = "cuda", [3] = "cuda_host", [4] = "opencl", [7] = "vulkan", [8] = "metal", [9] = "vpi",
-    [10] = "rocm", [11] = "rocm_host", [12] = "ext_dev", [13] = "cuda_managed", [14] = "oneapi",
-    [15] = "webgpu", [16] = "hexagon", [17] = "maia", [18] = "trn",
+    [2] = "cuda",    [3] = "cuda_host", [4] = "opencl",     [7] = "vulkan",   [8] = "metal",
+    [9] = "vpi",     [10] = "rocm",     [11] = "rocm_host", [12] = "ext_dev", [13] = "cuda_managed",
+    [14] = "oneapi", [15] = "webgpu",   [16] = "hexagon",   [17] = "maia",    [18] = "trn",
 };
 
 mt_text mt_dlpack_device_text(mt_device device)

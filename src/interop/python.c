@@ -54,7 +54,8 @@ mt_status mt_python_load(mt_context *context, const char *path)
 {
     struct libpython functions;
     size_t size = strlen(path) + 1;
-    void *library = size <= sizeof loaded_path ? mt_library_open((const char *[]){path, NULL}) : NULL;
+    void *library =
+        size <= sizeof loaded_path ? mt_library_open((const char *[]){path, NULL}) : NULL;
     if (library == NULL || !resolve_all(&functions, library))
         return mt_fail(context, MT_UNAVAILABLE, "cannot load %s as libpython", path);
     mt_lock(MT_LOCK_EXCHANGE);
@@ -122,9 +123,10 @@ static void *export_method(void *self, void *arguments)
     mt_managed managed;
     mt_export_options options = {.copy = (mt_copy)copy, .legacy = is_legacy};
     mt_status status = export_again(&context, &managed, held, options);
-    void *capsule = status == MT_OK ? python.capsule_new(managed.pointer,
-                                                         mt_managed_name(is_legacy), destroy_capsule)
-                                    : raise_failure(status, context.message);
+    void *capsule =
+        status == MT_OK
+            ? python.capsule_new(managed.pointer, mt_managed_name(is_legacy), destroy_capsule)
+            : raise_failure(status, context.message);
     if (status == MT_OK && capsule == NULL)
         mt_managed_delete(&context, managed);
     mt_context_close(&context);

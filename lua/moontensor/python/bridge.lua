@@ -190,7 +190,12 @@ function converters.userdata(value)
     elseif tn.is_tensor(value) then
         local device_type, device_id = value:dlpack_device()
         local held = move_capsule(internal.python(value))
-        return bridge.ask("Tensor", held, bridge.to_python(device_type), bridge.to_python(device_id))
+        return bridge.ask(
+            "Tensor",
+            held,
+            bridge.to_python(device_type),
+            bridge.to_python(device_id)
+        )
     elseif getmetatable(value) == "moontensor.capsule" then
         return move_capsule(value)
     end

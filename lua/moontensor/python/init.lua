@@ -14,7 +14,6 @@ local locked, to_lua, to_python = bridge.locked, bridge.to_lua, bridge.to_python
 
 local py = {}
 
-
 ---@param name string
 ---@param parameter string
 ---@param value any
