@@ -55,7 +55,7 @@ end
 
 print()
 confirm(agree, "both sides see the same values")
-local frame_data, batch_data = frame:data_ptr(), batch:data_ptr()
+local frame_data, batch_data = ffi.cast("void *", frame:data_ptr()), ffi.cast("void *", batch:data_ptr())
 confirm(log.frame_data == frame_data, "no copy in:  the frame is at %p on both sides", frame_data)
 confirm(log.batch_data == batch_data, "no copy out: the batch is at %p on both sides", batch_data)
 

@@ -184,24 +184,22 @@ end
 ---@field fits table<string, boolean> by dtype, as far as it has been asked
 
 ---Parsing a C type is slow, and each parse can use up one of the FFI's type ids.
----@type table<any, moontensor.ElementType>
+---@type table<string, moontensor.ElementType>
 local element_types = {}
 
 ---@param name string
 ---@param ctype any
 ---@return moontensor.ElementType
 local function element_type(name, ctype)
-    local key = type(ctype) == "cdata" and tostring(ctype) or ctype
+    local key = type(ctype) == "cdata" and tostring(ctype):match("^ctype<(.*)>$") or ctype
     if not element_types[key] then
-        local ok, element = pcall(ffi.typeof, ctype)
+        local ok, pointer = pcall(ffi.typeof, type(key) == "string" and key .. " *")
         if not ok then
             fail(name, 'ctype must be a C type such as "const float", got %s', tostring(ctype))
         end
-        element_types[key] = {
-            pointer = ffi.typeof("$ *", element),
-            is_const = tostring(element):find("^ctype<const ") ~= nil,
-            fits = {},
-        }
+        -- The FFI will not drop a const. Type names are no guide: a complex one leaves it out.
+        local is_const = not pcall(ffi.new, void_pointer, ffi.new(pointer))
+        element_types[key] = { pointer = pointer, is_const = is_const, fits = {} }
     end
     return element_types[key]
 end
@@ -212,7 +210,7 @@ end
 local function fits(element, dtype)
     if element.fits[dtype] == nil then
         -- Names, because ffi.istype lets pointers to integers of either sign pass for each other.
-        local given = tostring(element.pointer):gsub("const ", ""):gsub("volatile ", "")
+        local given = tostring(element.pointer):gsub("const ", "")
         element.fits[dtype] = given == tostring(ffi.typeof(c_type_of(dtype) .. " *"))
     end
     return element.fits[dtype]

@@ -190,9 +190,9 @@ describe("moontensor.ffi", function()
         }
         for dtype, right in pairs(ctypes) do
             local t = tn.zeros({ 1 }, dtype)
-            assert.is_true(dl.pointer(t, right) == t:data_ptr())
-            assert.is_true(dl.pointer(t, "const " .. right) == t:data_ptr())
-            assert.is_true(dl.pointer(t, ffi.typeof(right)) == t:data_ptr())
+            assert.is_true(dl.pointer(t, right) == ffi.cast("void *", t:data_ptr()))
+            assert.is_true(dl.pointer(t, "const " .. right) == ffi.cast("void *", t:data_ptr()))
+            assert.is_true(dl.pointer(t, ffi.typeof(right)) == ffi.cast("void *", t:data_ptr()))
             for _, wrong in pairs(ctypes) do
                 if wrong ~= right then
                     raises(dl.pointer, { t, wrong }, "pointer: ", dtype, wrong)
@@ -208,6 +208,8 @@ describe("moontensor.ffi", function()
     it("pointer needs const on a read-only tensor", function()
         local t = tn.range(1, 2):readonly()
         raises(dl.pointer, { t, "double" }, "pointer: ", "const double")
+        raises(dl.pointer, { t:astype("complex64"):readonly(), "complex float" }, "const complex")
+        assert.equal(1, dl.pointer(t:astype("complex64"):readonly(), "const complex float")[0].re)
         local pointer = dl.pointer(t, "const double")
         assert.equal(2, pointer[1])
         assert.has_error(function()
@@ -223,7 +225,7 @@ describe("moontensor.ffi", function()
         raises(dl.span, { t.T, "double" }, "span: ", "contiguous")
         local remote = dl.from_managed((foreign({ address = support.UNMAPPED, device_type = 2 })))
         raises(dl.span, { remote, "uint8_t" }, "span: ")
-        assert.is_true(dl.pointer(remote, "uint8_t") == peer.pointer(support.UNMAPPED))
+        assert.is_true(dl.pointer(remote, "uint8_t") == ffi.cast("void *", support.UNMAPPED))
     end)
 
     for _, name in ipairs({ "pointer", "span", "to_dltensor" }) do

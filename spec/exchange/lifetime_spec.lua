@@ -53,7 +53,7 @@ for _, legacy in ipairs({ false, true }) do
 
         it("for a capsule that is never consumed", function()
             local struct = make()
-            assert(pcall(tn.capsule, struct, name))
+            tn.capsule(struct, name)
             assert.equal(1, deletions(struct))
         end)
 

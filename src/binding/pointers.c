@@ -87,7 +87,7 @@ static void check_has_address(mtl_call *call, const mt_view *view)
 {
     if (!mt_device_has_addresses(view->storage->device))
         mtl_raise(call, "memory on %s has a handle and an offset, not an address; use DLPack",
-                  mt_dlpack_device_text(view->storage->device).text);
+                  mt_device_text(view->storage->device).text);
 }
 
 static int data_ptr(mtl_call *call)
@@ -174,7 +174,7 @@ static int dltensor_names(mtl_call *call)
     mtl_check(call, mt_dlpack_check_pointer(call->context, tensor));
     mt_dtype dtype = mt_dtype_from_dlpack(tensor->dtype);
     mt_device device = {(int32_t)tensor->device.device_type, tensor->device.device_id};
-    lua_pushstring(call->L, mt_dlpack_device_text(device).text);
+    lua_pushstring(call->L, mt_device_text(device).text);
     lua_pushstring(call->L, dtype == MT_NO_DTYPE ? NULL : mt_dtype_name(dtype));
     return 2;
 }

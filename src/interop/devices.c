@@ -2,23 +2,6 @@
 
 #include "ops/copy.h"
 
-#include <inttypes.h>
-
-static const char *const device_names[] = {
-    [2] = "cuda",    [3] = "cuda_host", [4] = "opencl",     [7] = "vulkan",   [8] = "metal",
-    [9] = "vpi",     [10] = "rocm",     [11] = "rocm_host", [12] = "ext_dev", [13] = "cuda_managed",
-    [14] = "oneapi", [15] = "webgpu",   [16] = "hexagon",   [17] = "maia",    [18] = "trn",
-};
-
-mt_text mt_dlpack_device_text(mt_device device)
-{
-    if (device.type == MT_DEVICE_CPU)
-        return mt_text_of("cpu");
-    if (device.type < 0 || device.type >= MT_COUNT_OF(device_names) || !device_names[device.type])
-        return mt_text_of("device%" PRId32 ":%" PRId32, device.type, device.id);
-    return mt_text_of("%s:%" PRId32, device_names[device.type], device.id);
-}
-
 mt_status mt_exchange_settle(mt_context *context, const mt_view *view)
 {
     if (mt_storage_obstacles(view->storage) & MT_OBSTACLE_PENDING)

@@ -23,9 +23,6 @@ static inline bool mt_device_has_addresses(mt_device device)
            device.type == MT_DL_ONEAPI;
 }
 
-/* "cpu", "cuda:0", "vulkan:1", or "device99:0" for a type that DLPack 1.3 does not have. */
-mt_text mt_dlpack_device_text(mt_device device);
-
 /* Runs before any export, ticket or pointer of `view` is made. This is the one place to wait for a
  * pending copy, or to order a consumer's stream after it. */
 mt_status mt_exchange_settle(mt_context *context, const mt_view *view);
