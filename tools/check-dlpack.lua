@@ -2,6 +2,8 @@
 local ffi = require("ffi")
 require("moontensor.ffi")
 
+local ALL_BITS = ffi.new("int64_t", -1)
+
 ---The first byte and the number of bytes that a field has, found by setting all its bits.
 ---@param struct any a zeroed one
 ---@param path string such as "dtype.lanes"
@@ -14,7 +16,7 @@ local function locate(struct, path)
     if inner == "dl_tensor" then
         ffi.fill(value, ffi.sizeof(value), 255)
     else
-        parent[inner] = type(value) == "cdata" and ffi.cast(value, -1) or -1
+        parent[inner] = type(value) == "cdata" and ffi.cast(value, ALL_BITS) or ALL_BITS
     end
     local first, last = ffi.string(struct, ffi.sizeof(struct)):find("\255+")
     return first - 1, last - first + 1

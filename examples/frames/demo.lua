@@ -29,6 +29,12 @@ local function confirm(holds, format, ...)
     assert(holds, "the demo failed")
 end
 
+local function confirm_shared(direction, label, t, address_in_c)
+    local ours, theirs = ffi.cast("uintptr_t", t:data_ptr()), ffi.cast("uintptr_t", address_in_c)
+    local format = "no copy %s the %s is at 0x%x in Lua and 0x%x in C"
+    confirm(ours == theirs, format, direction, label, tonumber(ours), tonumber(theirs))
+end
+
 -- The work. The scope frees every tensor made inside it, except those that it returns.
 local frame = dlpack.from_managed(library.frames_produce())
 local crop = frame[{ { 429, 652 }, { 849, 1072 } }]
@@ -55,9 +61,8 @@ end
 
 print()
 confirm(agree, "both sides see the same values")
-local frame_data, batch_data = ffi.cast("void *", frame:data_ptr()), ffi.cast("void *", batch:data_ptr())
-confirm(log.frame_data == frame_data, "no copy in:  the frame is at %p on both sides", frame_data)
-confirm(log.batch_data == batch_data, "no copy out: the batch is at %p on both sides", batch_data)
+confirm_shared("in: ", "frame", frame, log.frame_data)
+confirm_shared("out:", "batch", batch, log.batch_data)
 
 frame:free()
 confirm(log.frames_deleted == 0, "the crop keeps the library's frame alive")
