@@ -90,7 +90,9 @@ t]],
             returns = "Tensor",
             text = "A typed view within a contiguous uint8 tensor, as writable as that is. "
                 .. "The offset and strides are in bytes, and are checked against its length.",
-            example = 'tn.frombuffer(tn.arange(5, "uint8"), {dtype = "uint8", shape = {2}, strides = {4}})',
+            example = [[
+local bytes = tn.arange(5, "uint8")
+tn.frombuffer(bytes, {dtype = "uint8", shape = {2}, strides = {4}})]],
             shows = "tensor({0, 4}, shape=(2), dtype=uint8)",
         },
         {

@@ -92,9 +92,9 @@ t.is_valid]],
         },
         {
             name = "keep",
-            params = "x: Tensor, ...: Tensor",
-            returns = "Tensor, ...",
-            text = "Takes tensors out of every scope, and returns them.",
+            params = "x: Tensor|table, ...: Tensor|table",
+            returns = "any",
+            text = "Takes tensors, or tables of them, out of every scope, and returns them.",
             example = [[
 local kept
 tn.scope(function() kept = tn.keep(tn.ones(2)) end)
