@@ -11,4 +11,7 @@ return {
     transpose = function(a)
         return a.T:contiguous()
     end,
+    take = function(a, indices)
+        return a:take(indices, { base = 0 })
+    end,
 }

@@ -1,6 +1,6 @@
 """Work that does not walk memory in one straight line."""
 
-from harness import Case, Row, floats, output
+from harness import Case, Row, floats, integers, output
 
 SIDE = 2048
 
@@ -34,6 +34,14 @@ TRANSPOSE = Case(
     torch="a.T.contiguous()",
     jax="a.T",
 )
+TAKE = Case(
+    "take 1e6 at random",
+    "take",
+    {"a": floats(10**6), "indices": integers(10**6, below=10**6)},
+    numpy=("a.take(indices)", "a[indices]"),
+    torch=("a.take(indices)", "a.index_select(0, indices)"),
+    jax="a[indices]",
+)
 
 ROWS = [
     Row(
@@ -42,4 +50,5 @@ ROWS = [
         [sum_over(0, "sum_columns"), sum_over(1, "sum_rows"), ADD_ROW],
     ),
     Row(TRANSPOSE.name, 0.9, [TRANSPOSE]),
+    Row(TAKE.name, 0.9, [TAKE]),
 ]
