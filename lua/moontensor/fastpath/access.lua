@@ -24,6 +24,7 @@ local Handle = ffi.typeof([[struct {
     int64_t stride1, stride2, stride3, stride4;
 }]])
 local HandlePointer = ffi.typeof("const $ *", Handle)
+local Signed, Unsigned = ffi.typeof("int64_t"), ffi.typeof("uint64_t")
 local ElementPointer = ffi.typeof([[union {
     int8_t int8; int16_t int16; int32_t int32; int64_t int64;
     uint8_t uint8; uint16_t uint16; uint32_t uint32;
@@ -73,10 +74,11 @@ local scratch = ffi.new("char[1]")
 ---like leaving a trace, can run a finaliser which frees the tensor. So this comes directly before
 ---every access; within a trace the repeats cost nothing.
 ---@param handle any
+---@param dtype integer as read earlier; freeing changes it
 ---@param obstacles any
 ---@return boolean
-local function is_reachable(handle, obstacles)
-    return is_open[0] ~= 0 and handle.dtype ~= FREED and obstacles[0] == 0
+local function is_reachable(handle, dtype, obstacles)
+    return is_open[0] ~= 0 and handle.dtype == dtype and obstacles[0] == 0
 end
 
 ---ffi.cast would take any userdata or string for a handle.
@@ -88,17 +90,23 @@ local function handle_of(tensor)
         and cast(HandlePointer, tensor)
 end
 
+---The fields come by name, so that the compiler can fold each load into its one use.
 ---@param address any or false, which is passed on
 ---@param index any
----@param length any
----@param stride any
+---@param handle any
+---@param length string
+---@param stride string
 ---@return any address false unless `index` is whole and in range
-local function advance(address, index, length, stride)
+local function advance(address, index, handle, length, stride)
     if address and type(index) == "number" and tobit(index) == index then
-        if index > 0 then
-            return index <= length and address + (index - 1) * stride
+        -- Unsigned, so that one comparison checks both ends.
+        local position = cast(Unsigned, cast(Signed, index) - 1)
+        if position < handle[length] then
+            return address + position * handle[stride]
         end
-        return index < 0 and -index <= length and address + (length + index) * stride
+        return index < 0
+            and -index <= handle[length]
+            and address + (handle[length] + index) * handle[stride]
     end
     return false
 end
@@ -114,15 +122,15 @@ local function locate(handle, count, i, j, k, l)
     if not handle or count < 1 or count > INLINE_AXES or handle.ndim ~= count then
         return false
     end
-    local address = advance(handle.data, i, handle.length1, handle.stride1)
+    local address = advance(handle.data, i, handle, "length1", "stride1")
     if count > 1 then
-        address = advance(address, j, handle.length2, handle.stride2)
+        address = advance(address, j, handle, "length2", "stride2")
     end
     if count > 2 then
-        address = advance(address, k, handle.length3, handle.stride3)
+        address = advance(address, k, handle, "length3", "stride3")
     end
     if count > 3 then
-        address = advance(address, l, handle.length4, handle.stride4)
+        address = advance(address, l, handle, "length4", "stride4")
     end
     return address and cast(ElementPointer, address)
 end
@@ -134,7 +142,7 @@ end
 ---@return number?
 local function load_integer(handle, obstacles, element, dtype)
     local field = FIELDS[dtype]
-    if not (field and is_reachable(handle, obstacles)) then
+    if not (field and is_reachable(handle, dtype, obstacles)) then
         return nil
     end
     local value = element[field]
@@ -151,16 +159,22 @@ end
 local function load(handle, element)
     local dtype, obstacles = handle.dtype, handle.obstacles
     if dtype == FLOAT32 then
-        if is_reachable(handle, obstacles) and band(element.int32, 0x7FFFFFFF) > 0x7F800000 then
+        if
+            is_reachable(handle, dtype, obstacles)
+            and band(element.int32, 0x7FFFFFFF) > 0x7F800000
+        then
             return NAN
         end
-        return is_reachable(handle, obstacles) and element.float32 or nil
+        return is_reachable(handle, dtype, obstacles) and element.float32 or nil
     elseif dtype == FLOAT64 then
-        if is_reachable(handle, obstacles) and band(element.high_word, 0x7FFFFFFF) > 0x7FF00000 then
+        if
+            is_reachable(handle, dtype, obstacles)
+            and band(element.high_word, 0x7FFFFFFF) > 0x7FF00000
+        then
             return NAN
         end
-        return is_reachable(handle, obstacles) and element.float64 or nil
-    elseif dtype == BOOL and is_reachable(handle, obstacles) then
+        return is_reachable(handle, dtype, obstacles) and element.float64 or nil
+    elseif dtype == BOOL and is_reachable(handle, dtype, obstacles) then
         return element.uint8 ~= 0
     end
     return (load_integer(handle, obstacles, element, dtype))
@@ -214,8 +228,9 @@ local function write(count, value, tensor, i, j, k, l)
     if not element or handle.readonly ~= 0 then
         return false
     end
-    local field, stored = representation(handle.dtype, value)
-    if not (field and is_reachable(handle, handle.obstacles)) then
+    local dtype = handle.dtype
+    local field, stored = representation(dtype, value)
+    if not (field and is_reachable(handle, dtype, handle.obstacles)) then
         return false
     end
     element[field] = stored
@@ -231,7 +246,8 @@ local LENGTHS = { "length1", "length2", "length3", "length4" }
 ---@return number? length nil when C must decide
 local function length_of(tensor, axis)
     local handle = handle_of(tensor)
-    if not handle or type(axis) ~= "number" or not is_reachable(handle, handle.obstacles) then
+    local dtype = handle and type(axis) == "number" and handle.dtype or FREED
+    if dtype == FREED or not is_reachable(handle, dtype, handle.obstacles) then
         return nil
     end
     local ndim = handle.ndim
