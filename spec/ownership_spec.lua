@@ -1,0 +1,167 @@
+-- Handles: freeing them, and scopes.
+local expect = require("spec.support.expect")
+local runtime = require("spec.support.runtime")
+local tn = require("moontensor")
+
+local refused = expect.refused
+
+describe("free", function()
+    it("drops one handle, and other views live on", function()
+        local t = tn.arange(4)
+        local view = t:flip()
+        t:free()
+        t:free()
+        assert.is_false(t.is_valid)
+        assert.is_true(tn.is_tensor(t))
+        expect.values(view, { 3, 2, 1, 0 })
+    end)
+
+    it("makes every use raise", function()
+        local t, other = tn.ones { 2, 2 }, tn.ones { 2, 2 }
+        t:free()
+        local uses = [[t.shape; t.dtype; t.size; t.T; #t; t[1]; t:len(1); t:get(1, 1); t:sum();
+            t:set(1, 1, 0); t:totable(); t:tobytes(); t:buffer(); t:alias(); t:reshape(4); t + 1;
+            other + t;
+            other:copy_(t); tn.add(other, other, t); tn.zeros_like(t); tn.tensor(t); t:to_dlpack()]]
+        for use in uses:gmatch("[^;]+") do
+            expect.raises(function()
+                runtime.compile("local tn, t, other = ... return " .. use)(tn, t, other)
+            end, "freed")
+        end
+    end)
+
+    it("never kills the source of a result", function()
+        local t = tn.ones(3)
+        local results = [[t:alias(); t:reshape(3); t:flatten(); t:contiguous(); t:readonly(); t[{}];
+            tn.asarray(t); t:view("float64"); t:broadcast_to({ 3 }); t:permute_dims({ 1 })]]
+        for result in results:gmatch("[^;]+") do
+            runtime.compile("local tn, t = ... return " .. result)(tn, t):free()
+            assert.is_true(t.is_valid, result)
+        end
+    end)
+
+    if runtime.version >= 54 then
+        it("is what <close> does, on an error too", function()
+            local closing = runtime.compile("local t <close>, action = ... action()")
+            for _, action in ipairs { os.clock, error } do
+                local t = tn.ones(1)
+                pcall(closing, t, action)
+                assert.is_false(t.is_valid)
+            end
+        end)
+    end
+end)
+
+describe("scope", function()
+    it("passes arguments and results, nil included", function()
+        local function echo(...)
+            return select("#", ...), ...
+        end
+        assert.same({ 3, 1 }, { tn.scope(echo, 1, nil, nil) })
+        assert.equal(4, select("#", tn.scope(echo, 1, nil, nil)))
+        refused("scope", { 5 }, "function")
+    end)
+
+    it("frees what was made inside, and nothing older", function()
+        local older, made, view = tn.ones(2), nil, nil
+        tn.scope(function()
+            made, view = older + 1, older:flip()
+            older:add_(1)
+        end)
+        assert.same({ true, false, false }, { older.is_valid, made.is_valid, view.is_valid })
+    end)
+
+    it("frees on an error, and passes the error on untouched", function()
+        local problem, made = {}, nil
+        local ok, raised = pcall(tn.scope, function()
+            made = tn.ones(1)
+            error(problem)
+        end)
+        assert.same({ false, false }, { ok, made.is_valid })
+        assert.equal(problem, raised)
+        assert.is_true(tn.ones(1).is_valid)
+    end)
+
+    it("spares what is returned, in tables as well", function()
+        local direct, holder = tn.scope(function()
+            local holder = { list = { { tn.ones(1) } }, [tn.ones(2)] = "key" }
+            holder.loop = holder
+            return tn.arange(3):flip(), holder
+        end)
+        expect.values(direct, { 2, 1, 0 })
+        assert.is_true(holder.list[1][1].is_valid)
+        for key in pairs(holder) do
+            assert.is_true(type(key) == "string" or key.is_valid)
+        end
+    end)
+
+    it("searches a deeply nested result without overflowing", function()
+        local innermost
+        tn.scope(function()
+            innermost = tn.ones(1)
+            local chain = innermost
+            for _ = 1, 20000 do
+                chain = { chain }
+            end
+            return chain
+        end)
+        assert.is_true(innermost.is_valid)
+    end)
+
+    it("hands returned tensors to the enclosing scope, but not kept ones", function()
+        local returned, kept
+        tn.scope(function()
+            returned = tn.scope(function()
+                kept = tn.keep(tn.ones(1))
+                return tn.ones(1)
+            end)
+            assert.is_true(returned.is_valid)
+        end)
+        assert.same({ false, true }, { returned.is_valid, kept.is_valid })
+    end)
+
+    it("does not adopt an older tensor that an inner scope returns", function()
+        local older = tn.ones(1)
+        tn.scope(function()
+            tn.scope(function()
+                return older
+            end)
+        end)
+        assert.is_true(older.is_valid)
+    end)
+
+    it("leaves the tensors of other coroutines alone", function()
+        local theirs, ours
+        tn.scope(function()
+            theirs = coroutine.wrap(function()
+                return tn.ones(1)
+            end)()
+            ours = tn.ones(1)
+        end)
+        assert.same({ true, false }, { theirs.is_valid, ours.is_valid })
+    end)
+
+    it("raises on a yield, and still frees", function()
+        local made
+        local ok, message = coroutine.resume(coroutine.create(function()
+            tn.scope(function()
+                made = tn.ones(1)
+                coroutine.yield()
+            end)
+        end))
+        assert.same({ false, false }, { ok, made.is_valid })
+        assert.matches("yield", message)
+    end)
+
+    it("lets the collector free garbage before it ends", function()
+        runtime.collect()
+        local before = tn.memory().live
+        tn.scope(function()
+            for _ = 1, 20 do
+                tn.empty(2 ^ 20, "uint8")
+            end
+            runtime.collect()
+            assert.is_true(tn.memory().live - before < 2 ^ 22)
+        end)
+    end)
+end)
