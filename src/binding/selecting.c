@@ -126,6 +126,14 @@ static int nonzero(mtl_call *call)
     return view.ndim;
 }
 
+static int repeat_indices(mtl_call *call)
+{
+    mt_view counts, result;
+    mtl_tensor(call, 1, &counts);
+    MTL_CREATE(call, &result, mt_op_repeat_indices(call->context, &result, &counts));
+    return 1;
+}
+
 static int join(mtl_call *call)
 {
     bool stacks = call->function->variant;
@@ -154,6 +162,7 @@ void mtl_open_selecting(const mtl_builder *builder)
         {"put_", put_in_place, "x indices values", NULL, "axis base where", MTL_METHOD_ONLY, 0},
         {"index_add_", index_add, "x indices values", NULL, "axis base where", MTL_METHOD_ONLY, 0},
         {"nonzero", nonzero, "x", NULL, "base", 0, 0},
+        {"repeat_indices", repeat_indices, "repeats", NULL, NULL, MTL_INTERNAL, 0},
         {"concat", join, "tensors", NULL, "axis", MTL_NO_METHOD, false},
         {"stack", join, "tensors", NULL, "axis", MTL_NO_METHOD, true},
     };

@@ -25,8 +25,13 @@ static bool match_apart_from(const mt_view *a, const mt_view *b, int free_axis)
 static mt_status check_parts(mt_context *context, mt_dtype *dtype, const mt_view *parts,
                              int64_t count, int free_axis)
 {
+    /* A float goes first, as in NumPy: int16 and uint16 each fit float32, but their int32 does not.
+     */
     *dtype = parts->dtype;
-    for (int64_t k = 1; k < count; k++) {
+    for (int64_t k = 1; k < count && !mt_dtype_is(*dtype, MT_KIND_INEXACT); k++)
+        if (mt_dtype_is(parts[k].dtype, MT_KIND_INEXACT))
+            *dtype = parts[k].dtype;
+    for (int64_t k = 0; k < count; k++) {
         if (!match_apart_from(parts, &parts[k], free_axis))
             return mt_fail(
                 context, MT_INVALID,

@@ -58,6 +58,9 @@ void mt_fit_values(mt_view *result, const mt_view *values, int ndim);
  * not zero, counted from `base`. */
 mt_status mt_op_nonzero(mt_context *context, mt_view *results, const mt_view *source, int base);
 
+/* Creates the int64 indices, from 1, that name each element as often as `counts` says. */
+mt_status mt_op_repeat_indices(mt_context *context, mt_view *result, const mt_view *counts);
+
 MT_HIDE_END
 
 #endif
