@@ -1,0 +1,135 @@
+/* The loops of the inference layers, for float32 and float64. Counts and strides are in elements
+ * unless they say otherwise. */
+#ifndef MT_KERNEL_NN_H
+#define MT_KERNEL_NN_H
+
+#include "base/checked.h"
+#include "core/dtype.h"
+#include "kernel/dispatch.h"
+
+MT_HIDE_BEGIN
+
+typedef enum mt_activation {
+    MT_RELU,
+    MT_SIGMOID,
+    MT_SILU,
+    MT_GELU,
+    MT_GELU_TANH,
+    MT_ACTIVATION_COUNT
+} mt_activation;
+
+typedef enum mt_row_function {
+    MT_SOFTMAX,
+    MT_LOG_SOFTMAX,
+    MT_MASKED_SOFTMAX, /* a row of nothing but -infinity gives zeros, not NaN */
+    MT_LAYER_NORM,
+    MT_RMS_NORM
+} mt_row_function;
+
+typedef struct mt_row_recipe {
+    mt_row_function function;
+    int64_t length;            /* at least 1 */
+    const void *weight, *bias; /* for the norms: a row each, or NULL */
+    double epsilon;
+} mt_row_recipe;
+
+typedef struct mt_span {
+    int64_t first, count;
+} mt_span;
+
+/* Which k below `count` have origin + k * step inside a line of `length`. */
+static inline mt_span mt_span_inside(int64_t origin, int64_t step, int64_t count, int64_t length)
+{
+    int64_t first = origin >= 0 ? 0 : -origin <= step ? 1 : mt_divide_up(-origin, step);
+    if (origin + (count - 1) * step >= length)
+        count = origin >= length ? 0
+                : step == 1      ? length - origin
+                                 : mt_divide_up(length - origin, step);
+    return (mt_span){first, mt_max(count - first, 0)};
+}
+
+/* How one axis of an image is laid out for a convolution: as `phases` runs of `extent` elements.
+ * Element k of phase p is the image's at origin + p * phase_step + k * stride, or zero outside it.
+ * Every tap of the filter then reads neighbouring elements for neighbouring outputs. */
+typedef struct mt_staged_axis {
+    int64_t length, byte_stride; /* of the image */
+    int64_t stride, phases, phase_step, extent;
+} mt_staged_axis;
+
+/* A channel's planes are ordered by the phase of the rows, then that of the columns. */
+typedef struct mt_staging {
+    mt_staged_axis rows, columns;
+    int64_t channel_bytes; /* from one channel of the image to the next */
+    int64_t channel_size;  /* and of the staged copy */
+} mt_staging;
+
+/* A convolution may read and write this many elements past the end of a run. */
+#define MT_CONVOLVE_SLACK 64
+
+/* sums[f][k] = start + the sum over taps t of weights[f][t] * staged[offsets[t] + k], where the
+ * start is sums[f][k] itself if `continues`, and else bias[f] or zero. */
+typedef struct mt_taps {
+    void *sums;
+    const void *staged, *weights, *bias;
+    const int64_t *offsets;
+    int64_t filters, taps, count;
+    int64_t sums_stride, weights_stride;
+    bool continues;
+} mt_taps;
+
+/* `count` windows of `taps` elements along a line of `length`. The first starts at `origin`. What
+ * lies outside the line is left out. */
+typedef struct mt_windows {
+    int64_t length, count, origin, stride, taps, dilation;
+} mt_windows;
+
+/* Output k is the sum over t below `taps` of weights[k * taps + t] * input[starts[k] + t]. */
+typedef struct mt_resampling {
+    const int64_t *starts;
+    const void *weights;
+    int64_t taps;
+} mt_resampling;
+
+typedef struct mt_nn_routines {
+    mt_kernel activations[MT_ACTIVATION_COUNT];
+    mt_kernel standardize; /* (x - mean) * scale + bias */
+
+    /* `out` may be `in`. The second is for softmax and its log alone, down the columns of a dense
+     * block that is a whole number of 64 bytes wide. */
+    void (*transform_row)(void *out, const void *in, const mt_row_recipe *recipe);
+    void (*transform_columns)(void *block, int64_t columns, const mt_row_recipe *recipe);
+
+    /* scores * scale + addends, or -infinity where `kept` is false. Either may be NULL. */
+    void (*adjust_scores)(void *scores, int64_t count, double scale, const void *addends,
+                          const uint8_t *kept);
+
+    void (*stage)(void *staged, const char *image, int64_t channels, const mt_staging *staging,
+                  int64_t top, int64_t left);
+    void (*convolve)(const mt_taps *taps);
+    void (*copy_rows)(void *to, int64_t to_stride, const void *from, int64_t from_stride,
+                      int64_t rows, int64_t columns);
+
+    /* The sums or maxima of each column of some rows, and of windows along one line. */
+    void (*pool_rows)(void *out, const void *in, int64_t rows, int64_t stride, int64_t columns,
+                      bool maximum);
+    void (*pool_line)(void *out, const void *line, const mt_windows *windows, bool maximum);
+
+    /* Outputs `first` up to `end` along an axis, each a run of `width` elements, `stride` apart. */
+    void (*resample)(void *out, const void *in, const mt_resampling *table, int64_t first,
+                     int64_t end, int64_t width, int64_t stride);
+} mt_nn_routines;
+
+typedef struct mt_nn_kernels {
+    const mt_nn_routines *narrow, *wide;
+} mt_nn_kernels;
+
+MT_DECLARE_KERNELS(mt_nn_kernels, mt_nn);
+
+static inline const mt_nn_routines *mt_nn_for(mt_dtype dtype)
+{
+    return dtype == MT_FLOAT32 ? mt_nn()->narrow : mt_nn()->wide;
+}
+
+MT_HIDE_END
+
+#endif

@@ -1,0 +1,119 @@
+/* Convolution, straight from a staged copy of the image: no matrix of patches is ever built. */
+
+/* The last piece overlaps the one before it. Rows are often too short to repay a call of memcpy. */
+MT_INLINE void NN(copy_pieces)(MT_REAL *to, const MT_REAL *from, int64_t count, int64_t piece)
+{
+    for (int64_t k = 0; k + piece < count; k += piece)
+        memcpy(to + k, from + k, (size_t)piece * sizeof(MT_REAL));
+    memcpy(to + count - piece, from + count - piece, (size_t)piece * sizeof(MT_REAL));
+}
+
+static void NN(copy_rows)(void *target, int64_t to_stride, const void *source, int64_t from_stride,
+                          int64_t rows, int64_t columns)
+{
+    for (int64_t row = 0; row < rows; row++) {
+        MT_REAL *to = (MT_REAL *)target + row * to_stride;
+        const MT_REAL *from = (const MT_REAL *)source + row * from_stride;
+        if (columns >= MT_LANES)
+            NN(copy_pieces)(to, from, columns, MT_LANES);
+        else if (columns >= 4)
+            NN(copy_pieces)(to, from, columns, 4);
+        else
+            NN(copy_pieces)(to, from, columns, 1);
+    }
+}
+
+static void NN(gather_rows)(MT_REAL *restrict to, int64_t to_stride, const MT_REAL *restrict from,
+                            int64_t from_stride, int64_t step, int64_t rows, int64_t columns)
+{
+    if (step == 1) {
+        NN(copy_rows)(to, to_stride, from, from_stride, rows, columns);
+        return;
+    }
+    for (int64_t row = 0; row < rows; row++)
+        if (step == 2)
+            for (int64_t k = 0; k < columns; k++)
+                to[row * to_stride + k] = from[row * from_stride + 2 * k];
+        else
+            for (int64_t k = 0; k < columns; k++)
+                to[row * to_stride + k] = from[row * from_stride + step * k];
+}
+
+/* In elements of the image. A lone element's stride may be too large to express. */
+MT_INLINE int64_t NN(step_of)(const mt_staged_axis *axis, mt_span inside)
+{
+    int64_t stride = axis->byte_stride / (int64_t)sizeof(MT_REAL);
+    return inside.count > 1 ? stride * axis->stride : 1;
+}
+
+static void NN(stage)(void *staged, const char *image, int64_t channels, const mt_staging *staging,
+                      int64_t top, int64_t left)
+{
+    const mt_staged_axis *down = &staging->rows, *across = &staging->columns;
+    int64_t pitch = across->extent, plane_size = down->extent * pitch;
+    memset(staged, 0, (size_t)(channels * staging->channel_size) * sizeof(MT_REAL));
+    for (int64_t p = 0; p < down->phases; p++) {
+        int64_t y = top + p * down->phase_step;
+        mt_span rows = mt_span_inside(y, down->stride, down->extent, down->length);
+        for (int64_t q = 0; q < across->phases && rows.count > 0; q++) {
+            int64_t x = left + q * across->phase_step;
+            mt_span columns = mt_span_inside(x, across->stride, pitch, across->length);
+            if (columns.count == 0)
+                continue;
+            MT_REAL *to = (MT_REAL *)staged + (p * across->phases + q) * plane_size +
+                          rows.first * pitch + columns.first;
+            const char *from = image + (y + rows.first * down->stride) * down->byte_stride +
+                               (x + columns.first * across->stride) * across->byte_stride;
+            for (int64_t c = 0; c < channels; c++)
+                NN(gather_rows)
+                (to + c * staging->channel_size, pitch,
+                 (const MT_REAL *)(from + c * staging->channel_bytes), NN(step_of)(down, rows),
+                 NN(step_of)(across, columns), rows.count, columns.count);
+        }
+    }
+}
+
+/* `filters` and `vectors` are constants, so that the sums live in registers. */
+MT_INLINE void NN(convolve_block)(const mt_taps *job, int64_t filter, int64_t first, int filters,
+                                  int vectors)
+{
+    MT_REAL *out = (MT_REAL *)job->sums + filter * job->sums_stride + first;
+    const MT_REAL *weights = (const MT_REAL *)job->weights + filter * job->weights_stride;
+    const MT_REAL *staged = (const MT_REAL *)job->staged + first, *bias = job->bias;
+    MT_VF sums[12];
+    UNROLLED
+    for (int k = 0; k < filters * vectors; k++)
+        sums[k] = job->continues
+                      ? MT_F(load)(out + k / vectors * job->sums_stride + k % vectors * MT_LANES)
+                      : MT_K(bias ? bias[filter + k / vectors] : 0);
+    for (int64_t tap = 0; tap < job->taps; tap++) {
+        const MT_REAL *run = staged + job->offsets[tap];
+        UNROLLED
+        for (int k = 0; k < filters * vectors; k++)
+            sums[k] = MT_FMA(MT_F(load)(run + k % vectors * MT_LANES),
+                             MT_K(weights[k / vectors * job->weights_stride + tap]), sums[k]);
+    }
+    UNROLLED
+    for (int k = 0; k < filters * vectors; k++)
+        MT_F(store)(out + k / vectors * job->sums_stride + k % vectors * MT_LANES, sums[k]);
+}
+
+static void NN(convolve)(const mt_taps *taps)
+{
+    const mt_taps job = *taps;
+    int64_t in_fours = job.filters / 4 * 4;
+    for (int64_t k = 0; k < job.count && in_fours > 0; k += 3 * MT_LANES)
+        for (int64_t filter = 0; filter < in_fours; filter += 4)
+            if (job.count - k > 2 * MT_LANES)
+                NN(convolve_block)(&job, filter, k, 4, 3);
+            else if (job.count - k > MT_LANES)
+                NN(convolve_block)(&job, filter, k, 4, 2);
+            else
+                NN(convolve_block)(&job, filter, k, 4, 1);
+    for (int64_t k = 0; k < job.count && in_fours < job.filters; k += 8 * MT_LANES)
+        for (int64_t filter = in_fours; filter < job.filters; filter++)
+            if (job.count - k > 4 * MT_LANES)
+                NN(convolve_block)(&job, filter, k, 1, 8);
+            else
+                NN(convolve_block)(&job, filter, k, 1, 4);
+}

@@ -1,0 +1,119 @@
+/* Pooling and resampling. */
+
+/* A NaN on either side wins. */
+MT_INLINE MT_REAL NN(pooled)(MT_REAL so_far, MT_REAL x, bool maximum)
+{
+    if (!maximum)
+        return so_far + x;
+    MT_REAL larger = x > so_far ? x : so_far;
+    return x != x ? x : larger;
+}
+
+MT_INLINE void NN(pool_run)(MT_REAL *restrict out, const MT_REAL *restrict in, int64_t count,
+                            int64_t step, bool maximum)
+{
+    for (int64_t k = 0; k < count; k++)
+        out[k] = NN(pooled)(out[k], in[k * step], maximum);
+}
+
+static void NN(pool_into)(MT_REAL *out, const MT_REAL *in, int64_t count, int64_t step,
+                          bool maximum)
+{
+    if (step == 1)
+        NN(pool_run)(out, in, count, 1, maximum);
+    else if (step == 2)
+        NN(pool_run)(out, in, count, 2, maximum);
+    else
+        NN(pool_run)(out, in, count, step, maximum);
+}
+
+MT_INLINE void NN(start_pooling)(MT_REAL *out, int64_t count, bool maximum)
+{
+    for (int64_t k = 0; k < count; k++)
+        out[k] = maximum ? -(MT_REAL)INFINITY : 0;
+}
+
+static void NN(pool_rows)(void *out, const void *in, int64_t rows, int64_t stride, int64_t columns,
+                          bool maximum)
+{
+    if (rows == 0)
+        NN(start_pooling)(out, columns, maximum);
+    else
+        NN(copy_rows)(out, 0, in, 0, 1, columns);
+    for (int64_t row = 1; row < rows; row++)
+        NN(pool_into)(out, (const MT_REAL *)in + row * stride, columns, 1, maximum);
+}
+
+/* The inner loop runs over the windows or over the taps, whichever are more. */
+static void NN(pool_line)(void *result, const void *elements, const mt_windows *w, bool maximum)
+{
+    MT_REAL *out = result;
+    const MT_REAL *line = elements;
+    NN(start_pooling)(out, w->count, maximum);
+    if (w->taps <= w->count) {
+        for (int64_t tap = 0; tap < w->taps; tap++) {
+            int64_t x = w->origin + tap * w->dilation;
+            mt_span inside = mt_span_inside(x, w->stride, w->count, w->length);
+            if (inside.count > 0)
+                NN(pool_into)
+                (out + inside.first, line + (x + inside.first * w->stride), inside.count, w->stride,
+                 maximum);
+        }
+        return;
+    }
+    for (int64_t k = 0; k < w->count; k++) {
+        int64_t x = w->origin + k * w->stride;
+        mt_span inside = mt_span_inside(x, w->dilation, w->taps, w->length);
+        MT_REAL value = out[k];
+        for (int64_t tap = inside.first; tap < inside.first + inside.count; tap++)
+            value = NN(pooled)(value, line[x + tap * w->dilation], maximum);
+        out[k] = value;
+    }
+}
+
+MT_INLINE void NN(resample_line)(MT_REAL *restrict out, const MT_REAL *restrict in,
+                                 const mt_resampling *table, int64_t first, int64_t end,
+                                 int64_t taps)
+{
+    const MT_REAL *weights = table->weights;
+    for (int64_t k = first; k < end; k++) {
+        const MT_REAL *window = in + table->starts[k];
+        MT_REAL sum = weights[k * taps] * window[0];
+        for (int64_t tap = 1; tap < taps; tap++)
+            sum += weights[k * taps + tap] * window[tap];
+        out[k] = sum;
+    }
+}
+
+/* Two taps at a time, which halves the passes over the output. */
+static void NN(blend_rows)(MT_REAL *restrict out, const MT_REAL *restrict in,
+                           const MT_REAL *restrict weights, int64_t taps, int64_t width,
+                           int64_t stride)
+{
+    int64_t tap = 2 - taps % 2;
+    if (tap == 1)
+        for (int64_t k = 0; k < width; k++)
+            out[k] = weights[0] * in[k];
+    else
+        for (int64_t k = 0; k < width; k++)
+            out[k] = weights[0] * in[k] + weights[1] * in[stride + k];
+    for (; tap < taps; tap += 2)
+        for (int64_t k = 0; k < width; k++)
+            out[k] +=
+                weights[tap] * in[tap * stride + k] + weights[tap + 1] * in[(tap + 1) * stride + k];
+}
+
+static void NN(resample)(void *out, const void *in, const mt_resampling *table, int64_t first,
+                         int64_t end, int64_t width, int64_t stride)
+{
+    int64_t taps = table->taps;
+    if (stride == 1 && taps == 2)
+        NN(resample_line)(out, in, table, first, end, 2);
+    else if (stride == 1)
+        NN(resample_line)(out, in, table, first, end, taps);
+    else
+        for (int64_t k = first; k < end; k++)
+            NN(blend_rows)
+            ((MT_REAL *)out + k * stride, (const MT_REAL *)in + table->starts[k] * stride,
+             (const MT_REAL *)table->weights + k * taps, taps, width, stride);
+}
