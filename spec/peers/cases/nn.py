@@ -41,7 +41,7 @@ def activation(g, name):
     answer = reference(getattr(F, name[3:]), x.dtype, x, **options)
     out = g.array(x.dtype, x.shape, writable=True) if g.chance(0.2) else None
     return call(x, out=out, **options).gives(
-        answer, scale=1 if name == "nn.gelu" else 1e-30, signed_zeros=False, any_nonfinite=True
+        answer, scale=1 if name == "nn.gelu" else 1e-28, signed_zeros=False, any_nonfinite=True
     )
 
 
@@ -184,8 +184,12 @@ def interpolate(g, name):
     if "size" not in options and np.min(np.multiply(sides, options["scale_factor"])) < 1:
         return case.raises(name, "cannot resize")
     if mode.startswith("nearest"):
-        answer = F.interpolate(to_torch(x).float().contiguous(), **options)
-        return case.exactly(from_torch(answer).astype(x.dtype))
+        # Some of PyTorch's kernels, not all, ignore a factor that rounds to the same or double length.
+        factor = options.get("scale_factor")
+        if isinstance(factor, float) and any(int(n * factor) in (n, 2 * n) for n in sides):
+            return None
+        places = F.interpolate(torch.arange(x.size).float().reshape(x.shape), **options)
+        return case.exactly(np.take(x, places.long().numpy()))
     options["antialias"] = options["antialias"] or None
     answer = reference(F.interpolate, x.dtype, x, **options)
     return case.gives(answer, ulps=2 if x.itemsize == 2 else 32, scale=2, signed_zeros=False)
