@@ -37,8 +37,11 @@ describe("the module", function()
             require("moontensor")
             local threads_after, libraries_after = census()
             assert(threads == threads_after, "a thread started")
+            -- Itself, and what a C compiler or a sanitizer links to.
+            local linked = " core libpthread libdl libm libgcc_s libubsan libstdc++ "
             for name in pairs(libraries_after) do
-                assert(libraries[name] or name == "core.so", name)
+                local stem = " " .. name:match("^[^.]*") .. " "
+                assert(libraries[name] or linked:find(stem, 1, true), name)
             end]])
     end)
 
