@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-/* Any address inside this library identifies it. */
-static const char landmark = 0;
-
 #ifdef _WIN32
 #include <windows.h>
 
@@ -21,11 +18,11 @@ mt_symbol mt_library_symbol(void *library, const char *name)
     return (mt_symbol)GetProcAddress(library, name);
 }
 
-void mt_library_pin_self(void)
+void mt_library_pin(const void *address)
 {
-    HMODULE self;
+    HMODULE holder;
     GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
-                       &landmark, &self);
+                       address, &holder);
 }
 
 #else
@@ -46,11 +43,11 @@ mt_symbol mt_library_symbol(void *library, const char *name)
 }
 
 /* The extra reference is never given up. Linked into a program, there is nothing to pin. */
-void mt_library_pin_self(void)
+void mt_library_pin(const void *address)
 {
-    Dl_info self;
-    if (dladdr(&landmark, &self) && self.dli_fname)
-        (void)dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
+    Dl_info holder;
+    if (dladdr(address, &holder) && holder.dli_fname)
+        (void)dlopen(holder.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
 }
 #endif
 
@@ -60,4 +57,10 @@ void *mt_library_open(const char *const *names)
     for (; *names && !library; names++)
         library = open_one(*names);
     return library;
+}
+
+void mt_library_pin_self(void)
+{
+    static const char landmark = 0;
+    mt_library_pin(&landmark);
 }

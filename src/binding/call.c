@@ -85,6 +85,40 @@ void mtl_raise_invalid(mtl_call *call, const mtl_handle *handle, const char *wha
     mtl_raise(call, "%s has been freed", what);
 }
 
+static int raise_too_deep(lua_State *L)
+{
+    return luaL_error(L, "stack overflow: moontensor's callbacks are nested too deeply");
+}
+
+void mtl_open_call(const mtl_builder *builder)
+{
+    lua_pushcfunction(builder->L, raise_too_deep);
+    builder->state->too_deep_ref = luaL_ref(builder->L, LUA_REGISTRYINDEX);
+}
+
+int mtl_pcall(mtl_call *call, int arguments, int results)
+{
+    enum {
+        DEEPEST = 64
+    };
+    mtl_state *state = call->state;
+    /* The error comes from inside the protected call, because callers have things to undo. */
+    if (state->callback_depth >= DEEPEST) {
+        lua_rawgeti(call->L, LUA_REGISTRYINDEX, state->too_deep_ref);
+        lua_replace(call->L, -arguments - 2);
+    }
+    state->callback_depth++;
+    int status = lua_pcall(call->L, arguments, results, 0);
+    state->callback_depth--;
+    return status;
+}
+
+void mtl_call_back(mtl_call *call, int arguments, int results)
+{
+    if (mtl_pcall(call, arguments, results) != 0)
+        lua_error(call->L);
+}
+
 static MT_NOINLINE void revalidate_lists(mtl_call *call)
 {
     for (const mtl_list *list = call->lists; list; list = list->next)

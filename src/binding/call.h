@@ -87,6 +87,11 @@ static inline void mtl_check(mtl_call *call, mt_status status)
         mtl_raise_failure(call);
 }
 
+/* As lua_pcall and lua_call, but with a bound on nesting, since LuaJIT has none and would overflow
+ * the C stack. Every call into a script's code goes through these. */
+int mtl_pcall(mtl_call *call, int arguments, int results);
+void mtl_call_back(mtl_call *call, int arguments, int results);
+
 /* Raises if a tensor that this call has read was freed or revoked since. */
 void mtl_revalidate(mtl_call *call);
 

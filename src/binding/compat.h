@@ -66,6 +66,28 @@ static inline void mtl_get_user_value(lua_State *L, int index)
 #endif
 }
 
+/* Pops a table and makes it the globals of the freshly loaded chunk at `index`. */
+static inline void mtl_set_environment(lua_State *L, int index)
+{
+#if LUA_VERSION_NUM >= 502
+    lua_setupvalue(L, index, 1);
+#else
+    lua_setfenv(L, index);
+#endif
+}
+
+/* Calls `function` in protected mode with `data` as a light userdata, allocating nothing first. */
+static inline int mtl_cpcall(lua_State *L, lua_CFunction function, void *data)
+{
+#if LUA_VERSION_NUM >= 502
+    lua_pushcfunction(L, function);
+    lua_pushlightuserdata(L, data);
+    return lua_pcall(L, 1, 0, 0);
+#else
+    return lua_cpcall(L, function, data);
+#endif
+}
+
 /* Lua 5.1 cannot say, and counts as running. LuaJIT knows the option under 5.2's number. */
 static inline bool mtl_collector_is_stopped(lua_State *L)
 {

@@ -33,6 +33,7 @@ void mtl_open_core(lua_State *L, const mtl_settings *settings);
 
 /* Each topic registers its own functions. */
 void mtl_open_bytes(const mtl_builder *builder);
+void mtl_open_call(const mtl_builder *builder);
 void mtl_open_convert(const mtl_builder *builder);
 void mtl_open_copy(const mtl_builder *builder);
 void mtl_open_create(const mtl_builder *builder);
@@ -43,6 +44,7 @@ void mtl_open_elementwise(const mtl_builder *builder);
 void mtl_open_fft(const mtl_builder *builder);
 void mtl_open_files(const mtl_builder *builder);
 void mtl_open_fuse(const mtl_builder *builder);
+void mtl_open_host(const mtl_builder *builder);
 void mtl_open_indexing(const mtl_builder *builder);
 void mtl_open_linalg(const mtl_builder *builder);
 void mtl_open_matmul(const mtl_builder *builder);

@@ -110,7 +110,7 @@ int mtl_pcall_borrowing(mtl_call *call, int arguments, const mtl_borrowing *borr
         was_lent[k] = borrowings[k].lender->lent;
         borrowings[k].lender->lent = true;
     }
-    int status = lua_pcall(call->L, arguments, LUA_MULTRET, 0);
+    int status = mtl_pcall(call, arguments, LUA_MULTRET);
     for (int k = count - 1; k >= 0; k--) {
         borrowings[k].lender->lent = was_lent[k];
         if (borrowings[k].keeper->storage)

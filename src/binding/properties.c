@@ -18,9 +18,10 @@ enum {
 
 #define PROPERTY_LIST(X)                                                                         \
     X(shape)                                                                                     \
-    X(strides) X(dtype) X(ndim) X(size) X(itemsize) X(nbytes) X(byte_offset) X(device) X(layout) \
-        X(T) X(mT) X(is_contiguous) X(is_valid) X(is_writable) X(is_frozen) X(is_exclusive)      \
-            X(is_unsized) X(batch) X(channels) X(height) X(width)
+    X(strides)                                                                                   \
+    X(dtype) X(ndim) X(size) X(itemsize) X(nbytes) X(byte_offset) X(device) X(layout) X(T) X(mT) \
+        X(is_contiguous) X(is_valid) X(is_writable) X(is_frozen) X(is_exclusive) X(is_unsized)   \
+            X(batch) X(channels) X(height) X(width)
 
 #define AS_CONSTANT(name) PROPERTY_##name,
 #define AS_NAME(name) #name,
@@ -141,7 +142,7 @@ static _Noreturn void raise_unknown_key(mtl_call *call)
     lua_getfield(L, lua_upvalueindex(INTERNAL), "suggest");
     if (lua_isfunction(L, -1)) {
         lua_pushvalue(L, 2);
-        lua_call(L, 1, 1);
+        mtl_call_back(call, 1, 1);
     }
     const char *advice = lua_tostring(L, -1);
     mtl_raise(call, "a tensor has no property or method %s%s%s", mt_quoted_text(key, length).text,

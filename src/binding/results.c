@@ -4,22 +4,27 @@
 
 #include <string.h>
 
-void mtl_push_handles(mtl_call *call, int count)
+mtl_handle *mtl_push_handle_of_size(mtl_call *call, size_t size)
 {
     lua_State *L = call->L;
+    mtl_handle *handle = lua_newuserdata(L, size);
+    handle->storage = NULL;
+    handle->dtype = MT_NO_DTYPE;
+    handle->ndim = handle->lent = 0;
+    lua_rawgeti(L, LUA_REGISTRYINDEX, call->state->metatable_ref);
+    lua_setmetatable(L, -2);
+    if (MT_UNLIKELY(call->state->scope))
+        mtl_scope_track(L, call->state);
+    return handle;
+}
+
+void mtl_push_handles(mtl_call *call, int count)
+{
     if (count > 1)
-        luaL_checkstack(L, count + LUA_MINSTACK, call->name);
-    mtl_pace_collector(L, call->state);
-    for (int k = 0; k < count; k++) {
-        mtl_handle *handle = lua_newuserdata(L, sizeof *handle);
-        handle->storage = NULL;
-        handle->dtype = MT_NO_DTYPE;
-        handle->ndim = handle->lent = 0;
-        lua_rawgeti(L, LUA_REGISTRYINDEX, call->state->metatable_ref);
-        lua_setmetatable(L, -2);
-        if (MT_UNLIKELY(call->state->scope))
-            mtl_scope_track(L, call->state);
-    }
+        luaL_checkstack(call->L, count + LUA_MINSTACK, call->name);
+    mtl_pace_collector(call->L, call->state);
+    for (int k = 0; k < count; k++)
+        mtl_push_handle_of_size(call, sizeof(mtl_handle));
 }
 
 void mtl_raise_exclusive(mtl_call *call)

@@ -128,7 +128,7 @@ static int scope(mtl_call *call)
     lua_pushvalue(L, MADE);
     mtl_scope entered = {L, luaL_ref(L, LUA_REGISTRYINDEX), call->state->scope};
     call->state->scope = &entered;
-    int status = lua_pcall(L, call->count - 1, LUA_MULTRET, 0);
+    int status = mtl_pcall(call, call->count - 1, LUA_MULTRET);
     call->state->scope = entered.outer;
 
     luaL_checkstack(L, LUA_MINSTACK, "too many results");

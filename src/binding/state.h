@@ -3,21 +3,16 @@
 #ifndef MTL_STATE_H
 #define MTL_STATE_H
 
+#include "moontensor_lua.h"
+
 #include "base/context.h"
 #include "binding/compat.h"
 #include "binding/ledger.h"
 
 MT_HIDE_BEGIN
 
-/* How a host opens the module. All zero is what `require` uses. */
-typedef struct mtl_settings {
-    const mt_allocator *allocator;
-    int64_t memory_limit;
-    int threads;
-    bool sandboxed;
-    int (*interrupt)(void *user);
-    void *interrupt_user;
-} mtl_settings;
+/* All zero is what `require` uses. */
+typedef mt_lua_options mtl_settings;
 
 typedef struct mtl_scope mtl_scope;
 
@@ -35,6 +30,10 @@ typedef struct mtl_state {
     int64_t host_limit;    /* no script can raise the memory limit past this */
     int host_threads;      /* nor the number of threads past this */
     mtl_scope *scope;      /* the innermost tn.scope that is running */
+    int callback_depth;    /* how many calls from our C code into Lua are running */
+    int too_deep_ref;      /* a function that raises the error for too many */
+    int host_call_ref;     /* a function that runs `host_request`; see host.c */
+    struct mtl_host_request *host_request;
     mtl_ledger ledger;
     mt_context context;
 } mtl_state;

@@ -1,0 +1,59 @@
+-- Loads the Lua parts from inside libmoontensor, with a `require` and globals of their own.
+-- In a sandbox those globals hold nothing that reaches outside the state, so a script gains nothing
+-- by finding them, and they are copied now, so it gains nothing by replacing its own later.
+local core, load_chunk = ...
+
+local error, type = error, type
+local is_sandboxed = core.internal.is_sandboxed
+
+local PURE_VALUES =
+    [[_VERSION assert error getmetatable ipairs next pairs pcall rawequal rawget rawlen
+    rawset select setmetatable tonumber tostring type unpack xpcall]]
+local PURE_LIBRARIES = "math string table"
+local OPTIONAL_MODULES = { "moontensor.ffi", "moontensor.python" }
+
+---@return table<string, any>
+local function copy_pure_globals()
+    local globals = {}
+    for name in PURE_VALUES:gmatch("%S+") do
+        globals[name] = _G[name]
+    end
+    for library in PURE_LIBRARIES:gmatch("%S+") do
+        globals[library] = {}
+        for name, value in pairs(_G[library]) do
+            globals[library][name] = value
+        end
+    end
+    globals.string.dump = nil
+    return globals
+end
+
+---@return fun(name: string): any
+local function make_require()
+    local globals = is_sandboxed and copy_pure_globals() or setmetatable({}, { __index = _G })
+    local host_require = not is_sandboxed and require or nil
+    local loaded = { ["moontensor.core"] = core }
+    function globals.require(name)
+        if loaded[name] == nil then
+            local chunk = name ~= "moontensor.embedded" and load_chunk(name, globals)
+            if not chunk then
+                return (host_require or error)(host_require and name or "no module " .. name)
+            end
+            local result = chunk(name)
+            loaded[name] = result == nil or result
+        end
+        return loaded[name]
+    end
+    return globals.require
+end
+
+core.require = core.require or make_require()
+local module = core.require("moontensor")
+
+if type(package) == "table" and package.loaded and package.preload then
+    package.loaded.moontensor = module
+    for _, name in ipairs(is_sandboxed and {} or OPTIONAL_MODULES) do
+        package.preload[name] = core.require
+    end
+end
+return module

@@ -1,0 +1,89 @@
+#include "binding/embedded.h"
+#include "binding/host.h"
+#include "binding/module.h"
+#include "interop/tensor.h"
+
+#include <string.h>
+
+/* Pushes a compiled source, or nil if there is none of that name. */
+static void push_chunk(lua_State *L, const mtl_source *sources, const char *name)
+{
+    while (sources->name && strcmp(sources->name, name) != 0)
+        sources++;
+    if (!sources->name) {
+        lua_pushnil(L);
+        return;
+    }
+    const char *label = lua_pushfstring(L, "=%s", name);
+    if (luaL_loadbuffer(L, (const char *)sources->text, sources->size, label) != 0)
+        lua_error(L);
+    lua_remove(L, -2);
+}
+
+/* load_chunk(name, environment) */
+static int load_chunk(lua_State *L)
+{
+    const mtl_source *const *sources = lua_touserdata(L, lua_upvalueindex(1));
+    luaL_checktype(L, 2, LUA_TTABLE);
+    push_chunk(L, *sources, luaL_checkstring(L, 1));
+    if (lua_isnil(L, -1))
+        return 1;
+    lua_pushvalue(L, 2);
+    mtl_set_environment(L, -2);
+    return 1;
+}
+
+static void push_module(lua_State *L, const mtl_source *sources, const mtl_settings *settings)
+{
+    push_chunk(L, sources, "moontensor.embedded");
+    mtl_open_core(L, settings);
+    *(const mtl_source **)lua_newuserdata(L, sizeof(void *)) = sources;
+    lua_pushcclosure(L, load_chunk, 1);
+    lua_call(L, 2, 1);
+}
+
+int mtl_embedded_luaopen(lua_State *L, const mtl_source *sources)
+{
+    push_module(L, sources, &(mtl_settings){0});
+    return 1;
+}
+
+typedef struct opening {
+    const mtl_source *sources;
+    mt_lua_options options;
+    bool has_options;
+    int module_ref;
+} opening;
+
+static int open_protected(lua_State *L)
+{
+    opening *job = lua_touserdata(L, 1);
+    const mt_lua_options *options = &job->options;
+    if (job->has_options && mtl_state_find(L))
+        return luaL_error(L, "moontensor is open in this state already, so options cannot apply");
+    if (options->memory_limit < 0 || options->threads < 0)
+        return luaL_error(L, "memory_limit and threads must not be negative");
+    if (options->allocator && !(options->allocator->allocate && options->allocator->release))
+        return luaL_error(L, "an allocator needs both of its functions");
+    push_module(L, job->sources, options);
+    job->module_ref = luaL_ref(L, LUA_REGISTRYINDEX);
+    return 0;
+}
+
+mt_status mtl_embedded_open(lua_State *L, const mtl_source *sources, const mt_lua_options *options,
+                            size_t options_size, mt_error *error)
+{
+    opening job = {.sources = sources, .has_options = options != NULL};
+    if (options && options_size > sizeof job.options) {
+        mt_error_set(error,
+                     "this libmoontensor is older than the header that the host was built with");
+        return MT_UNAVAILABLE;
+    }
+    if (options)
+        memcpy(&job.options, options, options_size);
+    if (mtl_cpcall(L, open_protected, &job) == 0) {
+        lua_rawgeti(L, LUA_REGISTRYINDEX, job.module_ref);
+        return MT_OK;
+    }
+    return mtl_pop_host_error(L, error);
+}
