@@ -136,6 +136,20 @@ describe("an export", function()
         end
     )
 
+    it("that has gone back and forth 100,000 times is released without deep recursion", function()
+        local t = tn.range(1, 16)
+        for _ = 1, 100000 do
+            local struct = peer.relay(t:to_dlpack():release())
+            t:free()
+            t = tn.from_dlpack(tn.capsule(struct, "dltensor_versioned"))
+        end
+        local last = t:to_dlpack():release()
+        t:free()
+        assert.equal(100000, peer.relays())
+        peer.delete(last)
+        assert.equal(0, peer.relays())
+    end)
+
     it("leaves memory flat over 100,000 round trips through C", function()
         local t = tn.range(1, 16)
         local function go_round(count)

@@ -10,6 +10,7 @@ typedef struct export_block {
         mt_dl_legacy legacy;
     };
     mt_storage *storage;
+    struct export_block *next_waiting;
     int64_t axes[];
 } export_block;
 
@@ -20,16 +21,35 @@ static void delete_block(mt_context *context, export_block *block)
     mt_storage_release(context, storage);
 }
 
+/* A tensor that has gone back and forth through another library is a chain of exports and imports,
+ * each of which releases the next. Deleting them in a loop keeps a long chain off the stack. */
+static void delete_for_consumer(export_block *block)
+{
+    static _Thread_local export_block *waiting;
+    static _Thread_local bool is_deleting;
+    block->next_waiting = waiting;
+    waiting = block;
+    if (is_deleting)
+        return;
+    is_deleting = true;
+    while (waiting) {
+        block = waiting;
+        waiting = block->next_waiting;
+        delete_block(NULL, block);
+    }
+    is_deleting = false;
+}
+
 static void delete_versioned(mt_dl_versioned *self)
 {
     if (self)
-        delete_block(NULL, (export_block *)self);
+        delete_for_consumer((export_block *)self);
 }
 
 static void delete_legacy(mt_dl_legacy *self)
 {
     if (self)
-        delete_block(NULL, (export_block *)self);
+        delete_for_consumer((export_block *)self);
 }
 
 mt_storage *mt_managed_storage(mt_managed managed)

@@ -282,7 +282,8 @@ local function unlock(gil, mark, ok, result)
     end
     api.PyGILState_Release(gil)
     if not ok then
-        error(result, 0)
+        -- A position inside this file would tell the caller nothing.
+        error(type(result) == "string" and result:gsub("^[^\n]-bridge%.lua:%d+: ", "") or result, 0)
     end
     return result
 end

@@ -1,0 +1,276 @@
+local runtime = require("spec.support.runtime")
+if not runtime.is_luajit then
+    return
+end
+
+local child = require("spec.support.child")
+local expect = require("spec.support.expect")
+local ffi = require("ffi")
+local peer = require("dlpack_peer")
+local py = require("spec.peers.exchange.python")
+local support = require("spec.exchange.support")
+local tn = require("moontensor")
+
+local np, pa, torch = py.import("numpy"), py.import("pyarrow"), py.import("torch")
+local repr = py.eval("repr")
+
+local function raises(action, arguments, ...)
+    expect.raises(function()
+        action(unpack(arguments))
+    end, ...)
+end
+
+local function collect()
+    runtime.collect()
+    py.import("gc").collect()
+end
+
+local START = 'local py = require("moontensor.python") '
+    .. 'py.start({ executable = os.getenv("MOONTENSOR_PYTHON") }) '
+
+describe("moontensor.python", function()
+    it("converts plain values to Lua", function()
+        assert.equal(2, py.eval("1 + 1"))
+        assert.equal(-0.5, py.eval("-0.5"))
+        assert.equal("é\0x", py.eval("'\\u00e9\\0x'"))
+        assert.equal("\255", py.eval("b'\\xff'"))
+        assert.is_true(py.eval("1 < 2"))
+        assert.is_false(py.eval("1 > 2"))
+        assert.is_nil(py.eval("None"))
+        local nan = py.eval("__import__('struct').unpack('d', b'\\xff' * 8)[0]")
+        assert.is_true(type(nan) == "number" and nan ~= nan)
+    end)
+
+    it("never rounds an integer", function()
+        assert.equal(2 ^ 53, py.eval("2**53"))
+        assert.equal("9007199254740993", tostring(py.eval("2**53 + 1")))
+        assert.equal("-1267650600228229401496703205376", tostring(py.eval("-2**100")))
+        assert.equal("18446744073709551615", repr(ffi.new("uint64_t", 0) - 1))
+    end)
+
+    it("converts Lua values, with whole numbers as int", function()
+        assert.equal("[3, 2.5, inf, True, 'a', [], {'k': [1]}]", repr({ 3, 2.5, 1 / 0, true, "a", {}, { k = { 1 } } }))
+        assert.equal("{2: 'b'}", repr({ [2] = "b" }))
+        assert.equal("(None, 1, None)", py.eval("lambda *a: repr(a)")(nil, 1, nil))
+        assert.equal("a\255", py.eval("x", { x = "a\255" }))
+        assert.equal("(2, 3)", tostring(np.zeros(tn.zeros({ 2, 3 }).shape).shape))
+    end)
+
+    it("refuses what it cannot convert", function()
+        local cycle = {}
+        cycle[1] = cycle
+        raises(repr, { cycle }, "contains itself")
+        raises(repr, { print }, "cannot pass")
+        raises(repr, { io.stdout }, "cannot pass")
+        raises(repr, { py.kwargs({}), 1 }, "last argument")
+        raises(py.kwargs, { { 1 } }, "kwargs: ")
+        raises(py.import, { 5 }, "import: name must be a string")
+        raises(py.start, { { exe = "x" } }, "start: unknown option exe")
+    end)
+
+    it("reads and writes attributes and items", function()
+        local space, list, dict = py.import("types").SimpleNamespace(), py.eval("[1, 2]"), py.eval("{}")
+        space.x, list[-1], dict.key = 1, 20, "value"
+        assert.equal("namespace(x=1) [1, 20] {'key': 'value'}", ("%s %s %s"):format(space, list, dict))
+        assert.same({ 1, 1, "value", 2 }, { space.x, list[0], dict.key, #list })
+        assert.equal("value", dict.get("key"))
+        assert.equal(5, np.arange(6).reshape(2, 3)[{ 1, 2 }].item())
+        assert.equal("[2, 1]", tostring(py.eval("sorted")({ 1, 2 }, py.kwargs({ reverse = true }))))
+    end)
+
+    it("turns an exception into an error with its type and message", function()
+        raises(py.eval, { "1 / 0" }, "ZeroDivisionError: division by zero")
+        raises(py.eval, { "1 +" }, "SyntaxError")
+        raises(py.import, { "no_such_module" }, "ModuleNotFoundError", "no_such_module")
+        raises(py.exec, { "raise SystemExit(3)" }, "SystemExit: 3")
+        py.exec("class Unprintable(Exception): __str__ = None")
+        raises(py.exec, { "raise Unprintable" }, "cannot be printed")
+        assert.equal(2, py.eval("1 + 1"))
+    end)
+
+    it("leaks no reference, on errors either", function()
+        local object, count = py.eval("object()"), py.import("sys").getrefcount
+        local same = py.eval("lambda x, **named: x")
+        local before = count(object)
+        for _ = 1, 100 do
+            same(object, py.kwargs({ a = { object } }))
+            pcall(same, object, object)
+            pcall(same, { object, print })
+        end
+        collect()
+        assert.equal(before, count(object))
+    end)
+
+    it("lets Python's threads run while Lua does", function()
+        local flag = tn.zeros({ 1 })
+        py.import("threading").Timer(0.01, np.from_dlpack(flag).fill, { 1 }).start()
+        local deadline = os.time() + 60
+        while flag:sum() == 0 do
+            assert(os.time() < deadline, "the thread never ran")
+        end
+    end)
+
+    it("tells the collector about the memory of Python's arrays", function()
+        py.exec("import weakref; arrays = weakref.WeakValueDictionary()")
+        local make = py.eval("lambda np, key: arrays.setdefault(key, np.empty(2**25, 'u1'))")
+        local arrays, most = py.eval("arrays"), 0
+        for key = 1, 100 do
+            make(np, key)
+            most = math.max(most, #arrays)
+        end
+        assert.is_true(most < 30)
+    end)
+
+    it("starts python3 from PATH by default, and flushes what it prints", function()
+        local bin = os.getenv("MOONTENSOR_PYTHON"):match("^(.*)/")
+        local source = 'require("moontensor.python").exec("import numpy; print(numpy.ones(2))")'
+        assert.equal("[1. 1.]\n", child.output(source, { PATH = bin .. ":" .. os.getenv("PATH") }))
+    end)
+
+    describe("with other interpreters about", function()
+        local folder
+        setup(function()
+            folder = child.shell("mktemp -d"):match("[^\n]+")
+        end)
+        teardown(function()
+            child.shell("rm -r " .. child.quote(folder))
+        end)
+
+        it("is not taken over by a virtual environment on PATH, and can use one", function()
+            local python = child.quote(os.getenv("MOONTENSOR_PYTHON"))
+            assert.equal("", (child.shell(python .. " -m venv --without-pip " .. child.quote(folder .. "/venv"))))
+            local source = START .. 'io.write(py.import("sys").prefix)'
+            local path = folder .. "/venv/bin:" .. os.getenv("PATH")
+            assert.equal(py.import("sys").prefix, child.output(source, { PATH = path }))
+            local inside = { MOONTENSOR_PYTHON = folder .. "/venv/bin/python" }
+            assert.equal(folder .. "/venv", child.output(source, inside))
+        end)
+
+        it("says what to install when the interpreter or its library is missing", function()
+            local output = child.run(START, { MOONTENSOR_PYTHON = folder .. "/absent" })
+            assert.matches("cannot run .*absent.*install Python 3", output)
+
+            -- An interpreter that finds no library of its own.
+            local file = assert(io.open(folder .. "/static", "w"))
+            file:write("#!/bin/sh\nprintf 'moontensor\\npython3.9\\n%s\\n' \"$0\"\n")
+            file:close()
+            child.shell("chmod +x " .. child.quote(folder .. "/static"))
+            output = child.run(START, { MOONTENSOR_PYTHON = folder .. "/static" })
+            assert.matches("no shared library.*libpython3%.9", output)
+        end)
+    end)
+end)
+
+describe("tensors in Python", function()
+    it("cross as bare PyCapsules, each consumed once", function()
+        local t = tn.range(1, 3)
+        for _, legacy in ipairs({ false, true }) do
+            local capsule = py.capsule(t, { legacy = legacy })
+            assert.matches(legacy and '"dltensor"' or '"dltensor_versioned"', tostring(capsule))
+            assert.equal(t:data_ptr(), tn.from_dlpack(capsule):data_ptr())
+            assert.matches('"used_dltensor', tostring(capsule))
+            raises(tn.from_dlpack, { capsule }, "from_dlpack: ", "consumed already")
+        end
+        assert.equal(support.address(t), torch.from_dlpack(py.capsule(t)).data_ptr())
+        assert.equal(support.address(t), torch.from_dlpack(t:to_dlpack()).data_ptr())
+        expect.values(tn.from_dlpack(torch.to_dlpack(torch.arange(3))), { 0, 1, 2 })
+        raises(tn.from_dlpack, { py.eval("[1]") }, "TypeError", "__dlpack__")
+    end)
+
+    it("leave a refused PyCapsule unconsumed", function()
+        local unaligned = np.arange(9, py.kwargs({ dtype = "u1" }))[py.eval("slice(1, 5)")].view("<u2")
+        local capsule = unaligned.__dlpack__()
+        raises(tn.from_dlpack, { capsule, { copy = false } }, "from_dlpack: ", "aligned")
+        assert.matches('"dltensor"', tostring(capsule))
+        expect.values(tn.from_dlpack(capsule), { 0x0201, 0x0403 })
+    end)
+
+    it("come from PyArrow's arrays, sliced too", function()
+        local array = pa.array({ 1, 2, 3, 4 }, pa.int32()).slice(1, 2)
+        local t = tn.from_dlpack(array)
+        expect.tensor(t, "int32", { 2 }, { 2, 3 })
+        assert.equal(array.buffers()[1].address + 4, support.address(t))
+        expect.tensor(tn.from_dlpack(array.slice(0, 0)), "int32", { 0 })
+    end)
+
+    it("are producers that can be asked many times, with the standard's options", function()
+        local t = tn.range(1, 3):flip()
+        local producer = py.eval("t", { t = t })
+        local function address(copy)
+            return np.from_dlpack(producer, py.kwargs({ copy = copy })).ctypes.data
+        end
+        assert.equal(support.address(t), address(false))
+        assert.are_not.equal(support.address(t), address(true))
+        assert.are_not.equal(support.address(t), address(nil))
+        t:free()
+        assert.equal("[3. 2. 1.]", tostring(np.asarray(producer)))
+        raises(producer.__dlpack__, { py.kwargs({ dl_device = { 2, 0 } }) }, "BufferError")
+        local readonly = py.eval("t", { t = tn.ones({ 1 }):readonly() })
+        raises(readonly.__dlpack__, { py.kwargs({ copy = false }) }, "BufferError", "read-only")
+    end)
+
+    it("are copies of loans, and never exclusive", function()
+        local x = tn.ones({ 2 }, { exclusive = true })
+        raises(np.from_dlpack, { x }, "exclusive")
+        local array = x:borrow(function(loan)
+            raises(np.from_dlpack, { loan, py.kwargs({ copy = false }) }, "BufferError")
+            return np.from_dlpack(loan)
+        end)
+        x:fill_(5)
+        assert.equal(2, array.sum())
+    end)
+
+    it("are safe from PyTorch's writes only as a copy", function()
+        local frozen = tn.ones({ 2 }):frozen()
+        raises(np.from_dlpack(frozen).fill, { 0 }, "read-only")
+        torch.from_dlpack(py.capsule(frozen, { copy = true })).zero_()
+        expect.values(frozen, { 1, 1 })
+    end)
+
+    for name, hold in pairs({
+        ["an unconsumed PyCapsule"] = py.capsule,
+        NumPy = np.from_dlpack,
+        PyTorch = torch.from_dlpack,
+    }) do
+        it("are deleted once when " .. name .. " lets go, on a thread of Python's", function()
+            local capsule, struct = support.foreign()
+            local t, list = tn.from_dlpack(capsule), py.eval("[]")
+            list.append(hold(t))
+            t:free()
+            collect()
+            assert.equal(0, peer.deletions(struct))
+            local thread = py.import("threading").Thread(py.kwargs({ target = list.clear }))
+            thread.start()
+            thread.join()
+            assert.equal(1, peer.deletions(struct))
+        end)
+    end
+
+    it("outlive the Lua state that gave them", function()
+        support.elsewhere([[
+            local py = require("moontensor.python")
+            py.import("__main__").gift = tn.range(1, 4)
+            KEPT = tn.from_dlpack(py.import("numpy").ones(3))]])
+        assert.equal(10, np.from_dlpack(py.eval("gift")).sum())
+        py.exec("del gift")
+    end)
+
+    for name, library in pairs({ NumPy = np, PyTorch = torch }) do
+        it("leave memory flat over 100,000 round trips through " .. name, function()
+            local t, take = tn.range(1, 16), library.from_dlpack
+            local function usage_after(count)
+                for _ = 1, count do
+                    assert(tn.from_dlpack(take(t)):get(16) == 16)
+                end
+                collect()
+                return tn.memory().live, py.import("sys").getallocatedblocks(), support.resident()
+            end
+            local bytes, blocks, resident = usage_after(20000)
+            local bytes_after, blocks_after, resident_after = usage_after(100000)
+            assert.equal(bytes, bytes_after)
+            assert.is_true(blocks_after < blocks + 1000)
+            -- The smallest thing that could leak, an 80-byte struct, would add more.
+            assert.is_true(not resident or resident_after < resident + 6e6)
+        end)
+    end
+end)
