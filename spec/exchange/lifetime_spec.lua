@@ -164,9 +164,10 @@ describe("an export", function()
             runtime.collect()
             return tn.memory().live, collectgarbage("count")
         end
-        go_round(1000)
+        -- In coroutines, so that no stale stack slot keeps the last tensor.
+        coroutine.wrap(go_round)(1000)
         local bytes, kilobytes = usage()
-        go_round(100000)
+        coroutine.wrap(go_round)(100000)
         local bytes_after, kilobytes_after = usage()
         assert.equal(0, peer.relays())
         assert.equal(bytes, bytes_after)

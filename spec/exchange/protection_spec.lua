@@ -23,7 +23,10 @@ end
 
 local function wrapped_readonly()
     local owner = matrix()
-    return tn.wrap(owner:data_ptr(), { dtype = "float64", shape = { 2, 2 }, owner = owner, readonly = true })
+    return tn.wrap(
+        owner:data_ptr(),
+        { dtype = "float64", shape = { 2, 2 }, owner = owner, readonly = true }
+    )
 end
 
 -- Lists of arguments that between them suit most methods.
@@ -223,7 +226,8 @@ describe("an exclusive tensor", function()
         local x, copies = make(), nil
         x:borrow(function(loan)
             assert.equal(support.IS_COPIED, support.export(loan[1]).flags)
-            copies = { tn.from_dlpack(loan:to_dlpack()), tn.from_dlpack(loan), tn.receive(loan:send()) }
+            copies =
+                { tn.from_dlpack(loan:to_dlpack()), tn.from_dlpack(loan), tn.receive(loan:send()) }
             for _, share in ipairs({ tn.to_dlpack, tn.from_dlpack, tn.send }) do
                 expect.raises(function()
                     share(loan, { copy = false })

@@ -90,7 +90,9 @@ class JAX:
     take = staticmethod(jnp.from_dlpack)
 
     def make(self, dtype, form):
-        return jax.device_put(np.array(FORMS["contiguous" if form == "read-only" else form](base(dtype))))
+        return jax.device_put(
+            np.array(FORMS["contiguous" if form == "read-only" else form](base(dtype)))
+        )
 
     def summarise(self, array):
         return summary_of_array(np.asarray(array.copy()))  # asarray alone caches its result

@@ -49,7 +49,10 @@ local PEERS = {
     NumPy = { lacks = NOT_IN_NUMPY, copied = "reversed", writes = true, marks = true },
     PyTorch = { lacks = "", copied = "reversed", writes = true },
     JAX = { lacks = "", copied = "reversed broadcast read-only 0-d", refused = "sliced" },
-    PyArrow = { lacks = NOT_IN_NUMPY .. " bool complex64 complex128", withheld = "reversed broadcast read-only" },
+    PyArrow = {
+        lacks = NOT_IN_NUMPY .. " bool complex64 complex128",
+        withheld = "reversed broadcast read-only",
+    },
 }
 
 local function summarise(t)

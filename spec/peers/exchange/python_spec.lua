@@ -49,7 +49,10 @@ describe("moontensor.python", function()
     end)
 
     it("converts Lua values, with whole numbers as int", function()
-        assert.equal("[3, 2.5, inf, True, 'a', [], {'k': [1]}]", repr({ 3, 2.5, 1 / 0, true, "a", {}, { k = { 1 } } }))
+        assert.equal(
+            "[3, 2.5, inf, True, 'a', [], {'k': [1]}]",
+            repr({ 3, 2.5, 1 / 0, true, "a", {}, { k = { 1 } } })
+        )
         assert.equal("{2: 'b'}", repr({ [2] = "b" }))
         assert.equal("(None, 1, None)", py.eval("lambda *a: repr(a)")(nil, 1, nil))
         assert.equal("a\255", py.eval("x", { x = "a\255" }))
@@ -69,9 +72,13 @@ describe("moontensor.python", function()
     end)
 
     it("reads and writes attributes and items", function()
-        local space, list, dict = py.import("types").SimpleNamespace(), py.eval("[1, 2]"), py.eval("{}")
+        local space, list, dict =
+            py.import("types").SimpleNamespace(), py.eval("[1, 2]"), py.eval("{}")
         space.x, list[-1], dict.key = 1, 20, "value"
-        assert.equal("namespace(x=1) [1, 20] {'key': 'value'}", ("%s %s %s"):format(space, list, dict))
+        assert.equal(
+            "namespace(x=1) [1, 20] {'key': 'value'}",
+            ("%s %s %s"):format(space, list, dict)
+        )
         assert.same({ 1, 1, "value", 2 }, { space.x, list[0], dict.key, #list })
         assert.equal("value", dict.get("key"))
         assert.equal(5, np.arange(6).reshape(2, 3)[{ 1, 2 }].item())
@@ -138,7 +145,10 @@ describe("moontensor.python", function()
 
         it("is not taken over by a virtual environment on PATH, and can use one", function()
             local python = child.quote(os.getenv("MOONTENSOR_PYTHON"))
-            assert.equal("", (child.shell(python .. " -m venv --without-pip " .. child.quote(folder .. "/venv"))))
+            assert.equal(
+                "",
+                (child.shell(python .. " -m venv --without-pip " .. child.quote(folder .. "/venv")))
+            )
             local source = START .. 'io.write(py.import("sys").prefix)'
             local path = folder .. "/venv/bin:" .. os.getenv("PATH")
             assert.equal(py.import("sys").prefix, child.output(source, { PATH = path }))
@@ -178,7 +188,8 @@ describe("tensors in Python", function()
     end)
 
     it("leave a refused PyCapsule unconsumed", function()
-        local unaligned = np.arange(9, py.kwargs({ dtype = "u1" }))[py.eval("slice(1, 5)")].view("<u2")
+        local unaligned = np.arange(9, py.kwargs({ dtype = "u1" }))[py.eval("slice(1, 5)")]
+            .view("<u2")
         local capsule = unaligned.__dlpack__()
         raises(tn.from_dlpack, { capsule, { copy = false } }, "from_dlpack: ", "aligned")
         assert.matches('"dltensor"', tostring(capsule))
