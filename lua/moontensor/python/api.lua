@@ -134,6 +134,7 @@ local function start(executable)
     local path, hooks = internal.load_python(nil)
     -- Globally, because extension modules look for Python's symbols in the process.
     local library = ffi.load(path, true)
+    ---@type table<string, any>
     local api = { hooks = ffi.cast("const moontensor_python_hooks *", hooks) }
     for name in PROTOTYPES:gmatch(NAME) do
         api[name] = library["moontensor_" .. name]

@@ -37,7 +37,6 @@ local function bytes_to_string(object)
     return ffi.string(data[0], size[0])
 end
 
----@type fun(object: ffi.cdata*): ffi.cdata*
 local own
 
 ---@param object ffi.cdata*
@@ -64,6 +63,8 @@ local function raise()
 end
 
 ---Takes a new reference, or the NULL that reports an exception, for the rest of the call.
+---@param object any
+---@return any
 function own(object)
     if object == nil then
         raise()
