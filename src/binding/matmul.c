@@ -1,11 +1,19 @@
+#include "binding/matmul.h"
+
 #include "binding/arguments.h"
 #include "binding/module.h"
 #include "binding/operands.h"
 #include "binding/results.h"
 #include "ops/matmul.h"
 
-/* A nested table takes the dtype of the tensor beside it. */
-static void read_operands(mtl_call *call, mt_view *a, mt_view *b)
+static mt_dtype dtype_beside(mtl_call *call, int index, const mt_view *other, unsigned kinds)
+{
+    if (other == NULL || !mt_dtype_is(other->dtype, kinds))
+        return MT_NO_DTYPE;
+    return mtl_dtype_beside(call, index, other->dtype);
+}
+
+void mtl_factors(mtl_call *call, mt_view *a, mt_view *b, unsigned kinds)
 {
     mtl_handle *left = mtl_to_handle(call->L, call->state, 1);
     mtl_handle *right = mtl_to_handle(call->L, call->state, 2);
@@ -14,16 +22,16 @@ static void read_operands(mtl_call *call, mt_view *a, mt_view *b)
     if (right != NULL)
         mtl_resolve(call, 2, right, b);
     if (left == NULL)
-        mtl_array(call, 1, right != NULL ? mtl_dtype_beside(call, 1, b->dtype) : MT_NO_DTYPE, a);
+        mtl_array(call, 1, dtype_beside(call, 1, right != NULL ? b : NULL, kinds), a);
     if (right == NULL)
-        mtl_array(call, 2, left != NULL ? mtl_dtype_beside(call, 2, a->dtype) : MT_NO_DTYPE, b);
+        mtl_array(call, 2, dtype_beside(call, 2, left != NULL ? a : NULL, kinds), b);
 }
 
 static int matmul(mtl_call *call)
 {
     mt_view a, b, result;
     mt_dtype dtype = mtl_dtype_option(call, MT_NO_DTYPE);
-    read_operands(call, &a, &b);
+    mtl_factors(call, &a, &b, MT_KIND_BOOL | MT_KIND_INTEGER | MT_KIND_INEXACT);
     if (mtl_out_option(call, &result) != NULL) {
         MTL_RUN(call, mt_op_matmul_into(call->context, &result, &a, &b, dtype));
         lua_pushvalue(call->L, mtl_option(call, "out"));
@@ -37,6 +45,7 @@ static int matmul(mtl_call *call)
 
 static const mtl_function functions[] = {
     {"matmul", matmul, "a b", NULL, "dtype out", MTL_TRAILING_OUT, 0},
+    {"linalg.matmul", matmul, "a b", NULL, "dtype out", MTL_TRAILING_OUT, 0},
 };
 
 void mtl_open_matmul(const mtl_builder *builder)

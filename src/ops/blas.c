@@ -153,10 +153,14 @@ static void load_lapack(void)
         lapack.library = mt_library_open_on_one_processor(files);
 }
 
-mt_symbol mt_lapack_routine(const char *name)
+void mt_lapack_load(void)
 {
     mt_run_once(&blas.once, load_blas);
     mt_run_once(&lapack.once, load_lapack);
+}
+
+mt_symbol mt_lapack_routine(const char *name)
+{
     return lapack.library != NULL ? mt_library_symbol(lapack.library, name) : NULL;
 }
 

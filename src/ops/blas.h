@@ -21,7 +21,9 @@ bool mt_blas_suits(const mt_product *product);
 /* Computes a tile of a product that suits, or returns false having done nothing. For tasks. */
 bool mt_blas_multiply(const mt_product *product);
 
-/* The LAPACK routine of this name, such as "dgesdd_", or NULL. This loads the library. */
+void mt_lapack_load(void);
+
+/* The routine of this name, such as "dgesdd_", or NULL. Call mt_lapack_load first. */
 mt_symbol mt_lapack_routine(const char *name);
 
 /* Every call into the library goes between these. Entering fails only in a process that was forked

@@ -80,11 +80,12 @@ static mt_tile first_matrix(const mt_view *view, bool has_rows, bool has_columns
     return tile;
 }
 
-static void leading_axes(mt_view *result, const mt_view *source, int count)
+mt_tile mt_split_matrices(mt_view *batch, const mt_view *view, bool has_rows, bool has_columns)
 {
-    mt_view_derive(result, source);
-    for (int axis = 0; axis < count; axis++)
-        mt_view_append_axis(result, source->shape[axis], source->strides[axis]);
+    mt_view_derive(batch, view);
+    for (int axis = 0; axis < view->ndim - has_rows - has_columns; axis++)
+        mt_view_append_axis(batch, view->shape[axis], view->strides[axis]);
+    return first_matrix(view, has_rows, has_columns);
 }
 
 static bool rows_continue(const mt_tile *tile, const mt_view *batch)
@@ -133,14 +134,13 @@ static mt_status multiply(mt_context *context, const mt_view *c, const mt_view *
     if (depth_of(a) == 0)
         return fill_with_zeros(context, c);
     bool has_rows = a->ndim > 1, has_columns = b->ndim > 1;
-    mt_product product = {first_matrix(c, has_rows, has_columns), first_matrix(a, has_rows, true),
-                          first_matrix(b, true, has_columns), mt_gemm_dtype(dtype), false};
-    if (a->ndim <= 2 && b->ndim <= 2)
-        return mt_matmul_run(context, &product, NULL);
     mt_view batch[3];
-    leading_axes(&batch[0], c, c->ndim - has_rows - has_columns);
-    leading_axes(&batch[1], a, batch_axes(a));
-    leading_axes(&batch[2], b, batch_axes(b));
+    mt_product product = {
+        .c = mt_split_matrices(&batch[0], c, has_rows, has_columns),
+        .a = mt_split_matrices(&batch[1], a, has_rows, true),
+        .b = mt_split_matrices(&batch[2], b, true, has_columns),
+        .dtype = mt_gemm_dtype(dtype),
+    };
     fold_batch_into_rows(&product, batch);
     return mt_matmul_run(context, &product, batch[0].ndim > 0 ? batch : NULL);
 }

@@ -17,6 +17,10 @@ mt_status mt_op_matmul(mt_context *context, mt_view *result, const mt_view *a, c
 mt_status mt_op_matmul_into(mt_context *context, const mt_view *out, const mt_view *a,
                             const mt_view *b, mt_dtype dtype);
 
+/* Returns the first matrix of `view`, whose last axes are the rows and the columns that it has. A
+ * missing one has length 1. `batch` gets the axes before them. */
+mt_tile mt_split_matrices(mt_view *batch, const mt_view *view, bool has_rows, bool has_columns);
+
 MT_HIDE_END
 
 #endif

@@ -119,7 +119,7 @@ static mt_product part_of(const job *work, char *const *data, int64_t tile)
     part.c = mt_tile_part(&part.c, row, column, work->tile_rows, work->tile_columns);
     part.a = mt_tile_part(&part.a, row, work->first_depth, work->tile_rows, work->slice);
     part.b = mt_tile_part(&part.b, work->first_depth, column, work->slice, work->tile_columns);
-    part.accumulate = work->first_depth > 0;
+    part.accumulate |= work->first_depth > 0;
     return part;
 }
 
@@ -134,6 +134,8 @@ static void compute_through_sums(const job *work, mt_product *part, char *sums, 
 {
     mt_tile c = part->c;
     part->c = mt_tile_dense(sums, part->dtype, c.rows, c.columns);
+    if (work->first.accumulate && work->first_depth == 0)
+        mt_pack(sums, part->dtype, &c);
     compute(work, part, scratch);
     if (work->first.a.columns - work->first_depth <= work->slice)
         mt_unpack(&c, sums, part->dtype);

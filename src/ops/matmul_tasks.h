@@ -7,7 +7,7 @@
 
 MT_HIDE_BEGIN
 
-/* Computes `first`, which does not accumulate, and the products that follow it. `batch` has a view
+/* Computes `first` and the products that follow it. `batch` has a view
  * for each of c, a and b whose elements are the first elements of the matrices; those of a and b
  * broadcast to c's. It is NULL for a single product. No length is 0. */
 mt_status mt_matmul_run(mt_context *context, const mt_product *first, const mt_view *batch);

@@ -19,18 +19,19 @@ MT_INLINE void TYPED(store_step)(const mt_gemm_block *block, char *c, int64_t ro
 {
     if (columns < vectors * LANES) {
         SCALAR spilled[STEP_ROWS][PANEL];
-        foreach (row, height)
-            foreach (at, vectors)
-                SIMD(store)(&spilled[row][at * LANES], sums[row][at]);
+        foreach(row, height) foreach(at, vectors)
+            SIMD(store)(&spilled[row][at * LANES], sums[row][at]);
         TYPED(store_edge)(block, c, (const SCALAR *)spilled, mt_min(rows, height), columns);
         return;
     }
     bool accumulate = block->accumulate;
     int64_t stride = block->c_row_stride;
-    foreach (row, height) {
+    foreach(row, height)
+    {
         if (row == height - 1 && rows < height)
             break;
-        foreach (at, vectors) {
+        foreach(at, vectors)
+        {
             SCALAR *to = (SCALAR *)(c + row * stride) + at * LANES;
             SIMD(store)(to, accumulate ? SIMD(load)(to) + sums[row][at] : sums[row][at]);
         }
@@ -43,23 +44,22 @@ MT_INLINE void TYPED(step)(const mt_gemm_block *block, char *c, const char *a, c
 {
     VECTOR sums[STEP_ROWS][STEP_VECTORS];
     int64_t offsets[STEP_ROWS];
-    foreach (row, height) {
+    foreach(row, height)
+    {
         int64_t source = row == height - 1 && rows < height ? row - 1 : row;
         offsets[row] = source * block->a_row_stride;
         PREFETCH(c + source * block->c_row_stride);
         PREFETCH(c + source * block->c_row_stride + (mt_min(columns, vectors * LANES) - 1) * SIZE);
-        foreach (at, vectors)
-            sums[row][at] = SIMD(splat)(0);
+        foreach(at, vectors) sums[row][at] = SIMD(splat)(0);
     }
     int64_t a_step = block->a_column_stride, b_step = block->b_row_stride;
     for (int64_t left = block->depth;; a += a_step, b += b_step) {
         VECTOR across[STEP_VECTORS];
-        foreach (at, vectors)
-            across[at] = SIMD(load)(b + at * LANES * SIZE);
-        foreach (row, height) {
+        foreach(at, vectors) across[at] = SIMD(load)(b + at * LANES * SIZE);
+        foreach(row, height)
+        {
             VECTOR factor = SIMD(splat)(*(const SCALAR *)(a + offsets[row]));
-            foreach (at, vectors)
-                sums[row][at] = SIMD(fma)(factor, across[at], sums[row][at]);
+            foreach(at, vectors) sums[row][at] = SIMD(fma)(factor, across[at], sums[row][at]);
         }
         if (--left == 0)
             break;
@@ -87,7 +87,7 @@ MT_INLINE void TYPED(strip)(const mt_gemm_block *block, int64_t first, int heigh
     }
     if (column < block->columns)
         TYPED(step)
-        (block, c + column * SIZE, a, block->b + offset, rows, block->columns - column, height, 1);
+    (block, c + column * SIZE, a, block->b + offset, rows, block->columns - column, height, 1);
 }
 
 static void TYPED(multiply)(const mt_gemm_block *block)
@@ -112,15 +112,13 @@ static void TYPED(make_panels)(void *panels, const char *matrix, int64_t row_str
         int64_t end = mt_min(first + BAND, rows);
         for (int64_t column = 0; column < whole; column += PANEL)
             for (int64_t row = first; row < end; row++)
-                foreach (at, STEP_VECTORS)
-                    SIMD(store)
-                    ((SCALAR *)panels + column * rows + row * PANEL + at * LANES,
-                     SIMD(load)(matrix + row * row_stride + (column + at * LANES) * SIZE));
+                foreach(at, STEP_VECTORS) SIMD(store)(
+                    (SCALAR *)panels + column * rows + row * PANEL + at * LANES,
+                    SIMD(load)(matrix + row * row_stride + (column + at * LANES) * SIZE));
     }
     for (int64_t row = 0; whole < columns && row < rows; row++) {
         SCALAR *to = (SCALAR *)panels + whole * rows + row * PANEL;
-        foreach (at, STEP_VECTORS)
-            SIMD(store)(to + at * LANES, SIMD(splat)(0));
+        foreach(at, STEP_VECTORS) SIMD(store)(to + at * LANES, SIMD(splat)(0));
         memcpy(to, matrix + row * row_stride + whole * SIZE, (size_t)((columns - whole) * SIZE));
     }
 }

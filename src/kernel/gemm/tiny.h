@@ -18,8 +18,7 @@ MT_INLINE void TYPED(load_quad)(TYPED(quad) * quad, const char *from, int64_t st
         return;
     }
     TYPED(quad) gathered = {0};
-    foreach (column, columns)
-        gathered[column] = *(const SCALAR *)(from + column * stride);
+    foreach(column, columns) gathered[column] = *(const SCALAR *)(from + column * stride);
     memcpy(quad, &gathered, sizeof *quad);
 }
 
@@ -29,21 +28,19 @@ MT_INLINE void TYPED(tiny_products)(const mt_gemm_batch *given, int depth, int c
     const mt_gemm_batch batch = *given;
     for (int64_t index = 0; index < batch.count; index++) {
         TYPED(quad) b[MT_GEMM_TINY];
-        foreach (at, depth)
-            TYPED(load_quad)
-            (&b[at], batch.b + index * batch.steps[2] + at * batch.row_strides[2],
-             batch.column_strides[2], columns);
+        foreach(at, depth)
+            TYPED(load_quad)(&b[at], batch.b + index * batch.steps[2] + at * batch.row_strides[2],
+                             batch.column_strides[2], columns);
         for (int64_t row = 0; row < batch.rows; row++) {
             const char *a = batch.a + index * batch.steps[1] + row * batch.row_strides[1];
             SCALAR *c = (SCALAR *)(batch.c + index * batch.steps[0] + row * batch.row_strides[0]);
             TYPED(quad) sums = {0};
-            foreach (at, depth)
+            foreach(at, depth)
                 QUAD_ADD_SCALED(sums, *(const SCALAR *)(a + at * batch.column_strides[1]), b[at]);
             if (columns == MT_GEMM_TINY)
                 memcpy(c, &sums, sizeof sums);
             else
-                foreach (column, columns)
-                    c[column] = sums[column];
+                foreach(column, columns) c[column] = sums[column];
         }
     }
 }

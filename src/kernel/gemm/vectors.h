@@ -20,30 +20,29 @@ MT_INLINE void OF_STORED(dot_band)(SCALAR *sums, const char *matrix, int64_t row
 {
     const ELEMENT *rows[4];
     VECTOR parts[4][4];
-    foreach (row, height) {
+    foreach(row, height)
+    {
         rows[row] = (const ELEMENT *)(matrix + row * row_stride);
-        foreach (chain, chains)
-            parts[row][chain] = SIMD(splat)(0);
+        foreach(chain, chains) parts[row][chain] = SIMD(splat)(0);
     }
     int64_t at = 0;
     for (; columns - at >= chains * LANES; at += chains * LANES)
-        foreach (chain, chains) {
+        foreach(chain, chains)
+        {
             VECTOR factors = SIMD(load)(vector + at + chain * LANES);
-            foreach (row, height)
-                parts[row][chain] = SIMD(fma)(OF_STORED(widen)(rows[row] + at + chain * LANES),
-                                              factors, parts[row][chain]);
+            foreach(row, height) parts[row][chain] = SIMD(fma)(
+                OF_STORED(widen)(rows[row] + at + chain * LANES), factors, parts[row][chain]);
         }
     for (; columns - at >= LANES; at += LANES)
-        foreach (row, height)
-            parts[row][0] =
-                SIMD(fma)(OF_STORED(widen)(rows[row] + at), SIMD(load)(vector + at), parts[row][0]);
+        foreach(row, height) parts[row][0] =
+            SIMD(fma)(OF_STORED(widen)(rows[row] + at), SIMD(load)(vector + at), parts[row][0]);
     SCALAR tails[4] = {0};
     for (int64_t tail = 0; tail < columns % LANES; tail++)
-        foreach (row, height)
-            tails[row] += OF_STORED(widen_one)(rows[row] + at + tail) * vector[at + tail];
-    foreach (row, height) {
-        foreach (chain, chains - 1)
-            parts[row][0] += parts[row][chain + 1];
+        foreach(row, height) tails[row] +=
+            OF_STORED(widen_one)(rows[row] + at + tail) * vector[at + tail];
+    foreach(row, height)
+    {
+        foreach(chain, chains - 1) parts[row][0] += parts[row][chain + 1];
         sums[row] += OF_STORED(total)(parts[row][0]) + tails[row];
     }
 }
@@ -54,10 +53,10 @@ static void OF_STORED(dot_rows)(void *sums, const char *matrix, int64_t row_stri
     int64_t row = 0;
     for (; rows - row >= 4; row += 4)
         OF_STORED(dot_band)
-        ((SCALAR *)sums + row, matrix + row * row_stride, row_stride, columns, vector, 4, 2);
+    ((SCALAR *)sums + row, matrix + row * row_stride, row_stride, columns, vector, 4, 2);
     for (; row < rows; row++)
         OF_STORED(dot_band)
-        ((SCALAR *)sums + row, matrix + row * row_stride, row_stride, columns, vector, 1, 4);
+    ((SCALAR *)sums + row, matrix + row * row_stride, row_stride, columns, vector, 1, 4);
 }
 
 MT_INLINE void OF_STORED(add_band)(SCALAR *sums, const char *matrix, int64_t row_stride,
@@ -65,21 +64,20 @@ MT_INLINE void OF_STORED(add_band)(SCALAR *sums, const char *matrix, int64_t row
 {
     const ELEMENT *rows[8];
     VECTOR factors[8];
-    foreach (row, height) {
+    foreach(row, height)
+    {
         rows[row] = (const ELEMENT *)(matrix + row * row_stride);
         factors[row] = SIMD(splat)(vector[row]);
     }
     int64_t at = 0;
     for (; columns - at >= LANES; at += LANES) {
         VECTOR sum = SIMD(load)(sums + at);
-        foreach (row, height)
-            sum = SIMD(fma)(OF_STORED(widen)(rows[row] + at), factors[row], sum);
+        foreach(row, height) sum = SIMD(fma)(OF_STORED(widen)(rows[row] + at), factors[row], sum);
         SIMD(store)(sums + at, sum);
     }
     for (int64_t tail = 0; tail < columns % LANES; tail++) {
         SCALAR sum = sums[at + tail];
-        foreach (row, height)
-            sum += OF_STORED(widen_one)(rows[row] + at + tail) * vector[row];
+        foreach(row, height) sum += OF_STORED(widen_one)(rows[row] + at + tail) * vector[row];
         sums[at + tail] = sum;
     }
 }
@@ -94,10 +92,10 @@ static void OF_STORED(add_rows)(void *sums, const char *matrix, int64_t row_stri
     int64_t row = 0;
     for (; rows - row >= 8; row += 8)
         OF_STORED(add_band)
-        (parts, matrix + row * row_stride, row_stride, columns, (const SCALAR *)vector + row, 8);
+    (parts, matrix + row * row_stride, row_stride, columns, (const SCALAR *)vector + row, 8);
     for (; row < rows; row++)
         OF_STORED(add_band)
-        (parts, matrix + row * row_stride, row_stride, columns, (const SCALAR *)vector + row, 1);
+    (parts, matrix + row * row_stride, row_stride, columns, (const SCALAR *)vector + row, 1);
     for (int64_t column = 0; column < columns; column++)
         ((SCALAR *)sums)[column] += parts[column];
 }

@@ -1,0 +1,132 @@
+-- Norms of vectors and of matrices.
+local check = require("moontensor.check")
+local operands = require("moontensor.linalg.operands")
+local tn = require("moontensor.core").module
+
+local huge, ipairs, type = math.huge, ipairs, type
+
+local norms = {}
+
+local REAL_PART = { complex64 = "float32", complex128 = "float64" }
+local KEEP = { keepdims = true }
+
+---@param x Tensor
+---@return string result the dtype of its norms
+---@return string working the dtype to compute them in
+local function dtypes_of(x)
+    local result = REAL_PART[x.dtype] or operands.is_inexact(x.dtype) and x.dtype or "float64"
+    return result, operands.widened(result)
+end
+
+---@param x Tensor
+---@return Tensor
+local function magnitudes(x)
+    local _, working = dtypes_of(x)
+    return tn.abs(REAL_PART[x.dtype] and x or operands.cast(x, working)) --[[@as Tensor]]
+end
+
+---Every reduction here keeps its axes, so that the result stays a tensor of its dtype.
+---@param name "sum"|"max"|"min"
+---@param x Tensor
+---@param axes integer[]
+---@return Tensor
+local function reduce(name, x, axes)
+    local is_empty = false
+    for _, axis in ipairs(axes) do
+        is_empty = is_empty or x:len(axis) == 0
+    end
+    -- No magnitude is under 0, so that is the largest of none.
+    return tn[name == "max" and is_empty and "sum" or name](x, axes, KEEP)
+end
+
+---@param x Tensor
+---@param axes integer[]
+---@return Tensor
+local function euclidean(x, axes)
+    local _, working = dtypes_of(x)
+    local vectors = operands.merge(x, { operands.other_axes(axes, x.ndim), axes })
+    if REAL_PART[x.dtype] then
+        vectors = tn.contiguous(vectors):view(working)
+    end
+    return tn.sqrt(operands.dots(vectors, vectors, working)) --[[@as Tensor]]
+end
+
+---@param x Tensor
+---@param axes integer[]
+---@param order number
+---@return Tensor
+local function vector_norms(x, axes, order)
+    if order == 2 then
+        return euclidean(x, axes)
+    end
+    local sizes = magnitudes(x)
+    if order == huge or order == -huge then
+        return reduce(order > 0 and "max" or "min", sizes, axes)
+    elseif order == 0 then
+        return reduce("sum", tn.ne(sizes, 0) --[[@as Tensor]], axes)
+    elseif order == 1 then
+        return reduce("sum", sizes, axes)
+    end
+    return reduce("sum", sizes ^ order, axes) ^ (1 / order)
+end
+
+---@param x Tensor
+---@param axes integer[] those that were reduced
+---@param values Tensor a norm for each position of the other axes
+---@param keepdims boolean
+---@return Tensor|number
+local function finish(x, axes, values, keepdims)
+    local shape = operands.lengths(x, operands.other_axes(keepdims and {} or axes, x.ndim))
+    for _, axis in ipairs(keepdims and axes or {}) do
+        shape[axis] = 1
+    end
+    return operands.result(operands.cast(values, (dtypes_of(x))), shape) --[[@as Tensor|number]]
+end
+
+---@param x any
+---@param options {axis: any, keepdims: any, ord: any}
+---@return Tensor|number
+function norms.vector_norm(x, options)
+    x = operands.read(x)
+    local axes, keepdims =
+        check.axes(options.axis, x.ndim), check.flag(options.keepdims, "keepdims")
+    local order = options.ord == nil and 2 or options.ord
+    if type(order) ~= "number" or order ~= order then
+        check.expected(order, "ord", "a number, such as 2 or math.huge")
+    end
+    if #axes == 0 then
+        return finish(x, axes, vector_norms(tn.reshape(x, { x.size, 1 }), { 2 }, order), keepdims)
+    end
+    return finish(x, axes, vector_norms(x, axes, order), keepdims)
+end
+
+---@param x Tensor
+---@param order any
+---@return Tensor
+local function matrix_norms(x, order)
+    local rows, columns = x.ndim - 1, x.ndim
+    local extreme = type(order) == "number" and order < 0 and "min" or "max"
+    if order == "fro" then
+        return euclidean(x, { rows, columns })
+    elseif order == "nuc" or order == 2 or order == -2 then
+        local values = tn.linalg.svdvals(operands.cast(x, operands.widened(x.dtype)))
+        return reduce(order == "nuc" and "sum" or extreme, values, { rows })
+    elseif order == 1 or order == -1 then
+        return reduce(extreme, reduce("sum", magnitudes(x), { rows }), { columns })
+    elseif order ~= huge and order ~= -huge then
+        check.expected(order, "ord", '"fro", "nuc", 1, 2, math.huge or the opposite of one')
+    end
+    return reduce(extreme, reduce("sum", magnitudes(x), { columns }), { rows })
+end
+
+---@param x any
+---@param options {keepdims: any, ord: any}
+---@return Tensor|number
+function norms.matrix_norm(x, options)
+    x = operands.matrices(x)
+    local keepdims = check.flag(options.keepdims, "keepdims")
+    local values = matrix_norms(x, options.ord == nil and "fro" or options.ord)
+    return finish(x, { x.ndim - 1, x.ndim }, values, keepdims)
+end
+
+return norms

@@ -1,0 +1,64 @@
+/* The steps that every algorithm of problem.h shares. */
+#include "ops/gemm_methods.h"
+#include "ops/linalg/problem.h"
+#include "ops/matmul_tasks.h"
+
+#define MOVED_AT_ONCE (1 << 18)
+
+/* Moves whole columns of a dense buffer, or else a piece of one column, at a time. */
+static mt_status move(const mt_solver *solver, const mt_dense *matrix, const mt_tile *tile,
+                      bool is_load)
+{
+    if (tile->rows == 0)
+        return MT_OK;
+    mt_tile columns = mt_tile_transposed(tile);
+    mt_dtype dtype = mt_dense_tile(matrix).dtype;
+    int64_t width = matrix->stride == tile->rows ? mt_max(MOVED_AT_ONCE / tile->rows, 1) : 1;
+    for (int64_t column = 0; column < tile->columns; column += width)
+        for (int64_t row = 0; row < tile->rows; row += MOVED_AT_ONCE) {
+            mt_tile part = mt_tile_part(&columns, column, row, width, MOVED_AT_ONCE);
+            if (is_load)
+                mt_pack(mt_dense_at(matrix, row, column), dtype, &part);
+            else
+                mt_unpack(&part, mt_dense_at(matrix, row, column), dtype);
+            MT_TRY(mt_solver_poll(solver, part.rows * part.columns));
+        }
+    return MT_OK;
+}
+
+mt_status mt_solver_load(const mt_solver *solver, const mt_dense *to, const mt_tile *from)
+{
+    return move(solver, to, from, true);
+}
+
+mt_status mt_solver_store(const mt_solver *solver, const mt_tile *to, const mt_dense *from)
+{
+    return move(solver, from, to, false);
+}
+
+mt_status mt_solver_normalise(mt_solver *solver, const mt_dense *matrix, int *exponent)
+{
+    double largest = 0;
+    for (int64_t column = 0; matrix->rows > 0 && column < matrix->columns; column++) {
+        double here = mt_dense_largest(mt_dense_at(matrix, 0, column), matrix->rows, matrix->parts);
+        if (!isfinite(here))
+            return mt_solver_fail(solver, "holds NaN or an infinity");
+        largest = fmax(largest, here);
+        MT_TRY(mt_solver_poll(solver, matrix->rows));
+    }
+    *exponent = 0;
+    if (largest > 0x1p100 || largest < 0x1p-100)
+        (void)frexp(largest, exponent);
+    mt_dense_shift(matrix, -*exponent);
+    return MT_OK;
+}
+
+mt_status mt_solver_multiply(const mt_solver *solver, const mt_dense *c, mt_tile a, mt_tile b,
+                             bool accumulate)
+{
+    mt_product product = {mt_dense_tile(c), a, b, b.dtype, accumulate};
+    if (solver->context != NULL && c->rows > 0 && c->columns > 0 && a.columns > 0)
+        return mt_matmul_run(solver->context, &product, NULL);
+    mt_gemm(&product, solver->gemm_scratch);
+    return MT_OK;
+}
