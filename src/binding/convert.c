@@ -4,7 +4,9 @@
 #include "binding/arguments.h"
 #include "binding/module.h"
 #include "binding/operands.h"
+#include "binding/plain.h"
 #include "binding/results.h"
+#include "binding/signature.h"
 #include "ops/copy.h"
 
 #include <inttypes.h>
@@ -160,15 +162,38 @@ static int is_tensor(mtl_call *call)
     return 1;
 }
 
+static int get_quickly(lua_State *L)
+{
+    return mtl_plain_get(L, mtl_running_signature(L)->state) ? 1 : mtl_invoke(L);
+}
+
+static int set_quickly(lua_State *L)
+{
+    return mtl_plain_set(L, mtl_running_signature(L)->state) ? 0 : mtl_invoke(L);
+}
+
+static void open_access(const mtl_builder *builder)
+{
+    static const lua_CFunction shortcuts[] = {get_quickly, set_quickly};
+    static const mtl_function functions[] = {
+        {"get", get, "tensor", .flags = MTL_METHOD_ONLY | MTL_VARIADIC},
+        {"set", set, "tensor", .flags = MTL_METHOD_ONLY | MTL_VARIADIC},
+    };
+    for (int k = 0; k < MT_COUNT_OF(functions); k++) {
+        mtl_push_signature(builder->L, builder->state, &functions[k]);
+        lua_pushcclosure(builder->L, shortcuts[k], 1);
+        mtl_place(builder, &functions[k]);
+    }
+}
+
 void mtl_open_convert(const mtl_builder *builder)
 {
     static const mtl_function functions[] = {
-        {"get", get, "tensor", .flags = MTL_METHOD_ONLY | MTL_VARIADIC},
         {"get_string", get_string, "tensor", .flags = MTL_METHOD_ONLY | MTL_VARIADIC},
-        {"set", set, "tensor", .flags = MTL_METHOD_ONLY | MTL_VARIADIC},
         {"item", item, .required = "x"},
         {"totable", totable, .required = "x"},
         {"is_tensor", is_tensor, .flags = MTL_VARIADIC},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
+    open_access(builder);
 }

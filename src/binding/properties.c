@@ -2,6 +2,7 @@
 #include "binding/arguments.h"
 #include "binding/module.h"
 #include "binding/operands.h"
+#include "binding/plain.h"
 #include "binding/results.h"
 #include "binding/signature.h"
 #include "core/rearrange.h"
@@ -16,11 +17,12 @@ enum {
     INTERNAL
 };
 
-#define PROPERTY_LIST(X)                                                                         \
-    X(shape)                                                                                     \
-    X(strides)                                                                                   \
-    X(dtype) X(ndim) X(size) X(itemsize) X(nbytes) X(byte_offset) X(device) X(layout) X(T) X(mT) \
-        X(is_contiguous) X(is_valid) X(is_writable) X(is_frozen) X(is_exclusive) X(is_unsized)   \
+#define PROPERTY_LIST(X)                                                                       \
+    X(shape)                                                                                   \
+    X(strides)                                                                                 \
+    X(dtype)                                                                                   \
+    X(ndim) X(size) X(itemsize) X(nbytes) X(byte_offset) X(device) X(layout) X(T) X(mT)        \
+        X(is_contiguous) X(is_valid) X(is_writable) X(is_frozen) X(is_exclusive) X(is_unsized) \
             X(batch) X(channels) X(height) X(width)
 
 #define AS_CONSTANT(name) PROPERTY_##name,
@@ -170,6 +172,8 @@ static int index_tensor(lua_State *L)
         if (!lua_isnil(L, -1))
             return 1;
         lua_pop(L, 1);
+    } else if (mtl_plain_get(L, mtl_running_signature(L)->state)) {
+        return 1;
     }
     return mtl_invoke(L);
 }

@@ -23,6 +23,11 @@ void mtl_parse_arguments(mtl_call *call, const mtl_signature *signature);
 /* The C function behind every declared one. A closure of it may have further upvalues. */
 int mtl_invoke(lua_State *L);
 
+static inline const mtl_signature *mtl_running_signature(lua_State *L)
+{
+    return lua_touserdata(L, lua_upvalueindex(1));
+}
+
 /* Pushes the userdata to be such a closure's first upvalue. */
 void mtl_push_signature(lua_State *L, mtl_state *state, const mtl_function *function);
 

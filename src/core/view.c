@@ -83,7 +83,7 @@ mt_status mt_view_create_zeroed(mt_context *context, mt_view *result, mt_dtype d
 void mt_view_of_memory(mt_view *result, void *data, mt_dtype dtype, mt_shape shape)
 {
     static mt_storage unowned = {
-        .flags = MT_STORAGE_UNOWNED, .base = (char *)&unowned, .device = {MT_DEVICE_CPU}};
+        .flags = MT_STORAGE_UNOWNED, .base = (char *)&unowned, .device = {MT_DEVICE_CPU, 0}};
     start(result, &unowned, data, dtype, shape);
 }
 
