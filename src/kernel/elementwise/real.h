@@ -17,12 +17,12 @@ MT_INLINE MT_VF TYPED(greater_of)(MT_VF a, MT_VF b)
     return MT_SELECT(a != a, a, MT_F(max)(a, b));
 }
 
-MT_INLINE bool TYPED(is_finite)(T a)
+MT_INLINE int TYPED(is_finite)(T a)
 {
     return MT_LIBM(fabs)(a) < INFINITY;
 }
 
-MT_INLINE bool TYPED(is_infinite)(T a)
+MT_INLINE int TYPED(is_infinite)(T a)
 {
     return MT_LIBM(fabs)(a) == INFINITY;
 }
