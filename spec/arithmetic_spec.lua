@@ -37,7 +37,9 @@ describe("operators", function()
 
     if runtime.has_integers then
         it("include floor division and the bitwise ones", function()
-            local all = runtime.compile("local a = ... return a // 4, a & 6, a | 1, a ~ 1, ~a, a << 1, a >> 1")
+            local all = runtime.compile(
+                "local a = ... return a // 4, a & 6, a | 1, a ~ 1, ~a, a << 1, a >> 1"
+            )
             expect.values(
                 tn.concat({ all(tn.tensor({ -6 }, "int8")) }),
                 { -2, 2, -5, -5, 5, -12, -3 }

@@ -30,7 +30,10 @@ describe("comparisons", function()
 
     it("order int64 against uint64 exactly", function()
         local signed = tn.tensor({ "-1", "9223372036854775807", "9223372036854775807" }, "int64")
-        local unsigned = tn.tensor({ "18446744073709551615", "9223372036854775808", "9223372036854775807" }, "uint64")
+        local unsigned = tn.tensor(
+            { "18446744073709551615", "9223372036854775808", "9223372036854775807" },
+            "uint64"
+        )
         expect.values(signed:eq(unsigned), { false, false, true })
         expect.values(signed:lt(unsigned), { true, true, false })
         expect.values(unsigned:gt(signed), { true, true, false })

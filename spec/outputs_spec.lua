@@ -77,7 +77,7 @@ end)
 describe("an elementwise result", function()
     it("does not depend on an element's position, at any length", function()
         local values = tn.tensor({ 0.3, -2, 1e-40, 0 / 0, 1e30, math.huge, 0 }, "float32")
-        local x = tn.tile(values, { 10 })
+        local x = values:broadcast_to({ 10, 7 }):flatten()
         for _, name in ipairs({ "exp", "log", "sin", "tanh", "erf", "sinh", "isnan", "negative" }) do
             local whole = tn[name](x)
             for length = 1, 67 do

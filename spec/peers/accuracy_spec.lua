@@ -3,7 +3,8 @@ local child = require("spec.support.child")
 
 local function table_folder()
     local python = assert(os.getenv("MOONTENSOR_PYTHON"), "run this with `make test-peers`")
-    local output, status = child.shell(child.quote(python) .. " -c 'import numpy; print(numpy.__path__[0])'")
+    local output, status =
+        child.shell(child.quote(python) .. " -c 'import numpy; print(numpy.__path__[0])'")
     assert(status == 0, output)
     return output:gsub("%s+$", "") .. "/_core/tests/data"
 end
@@ -17,7 +18,8 @@ describe("NumPy's accuracy tables", function()
     for _, level in ipairs({ "baseline", "avx2", "avx512" }) do
         for _, sleef in ipairs({ "auto", "none" }) do
             it(("pass at level %s with MOONTENSOR_SLEEF=%s"):format(level, sleef), function()
-                local report = child.output(source, { MOONTENSOR_ISA = level, MOONTENSOR_SLEEF = sleef })
+                local report =
+                    child.output(source, { MOONTENSOR_ISA = level, MOONTENSOR_SLEEF = sleef })
                 local checked = report:match("^(%d+) results checked\n$")
                 assert(checked and tonumber(checked) > 20000, report)
             end)

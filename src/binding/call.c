@@ -4,6 +4,7 @@
 #include "binding/operands.h"
 #include "binding/pacing.h"
 #include "binding/signature.h"
+#include "binding/tracer.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -44,6 +45,8 @@ int mtl_invoke(lua_State *L)
     begin(&call, L, signature->state, signature->function, signature->name);
     if (call.count != signature->required)
         mtl_parse_arguments(&call, signature);
+    if (MT_UNLIKELY(call.state->tracing) && mtl_trace_call(&call))
+        return 1;
     int results = signature->function->run(&call);
     mtl_call_end(&call);
     return results;

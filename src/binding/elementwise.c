@@ -1,7 +1,8 @@
 /* The elementwise functions, with their short names, in-place methods and operators, all made from
  * kernel/elementwise/rows.h. */
+#include "binding/elementwise.h"
+
 #include "binding/arguments.h"
-#include "binding/literals.h"
 #include "binding/module.h"
 #include "binding/operands.h"
 #include "binding/results.h"
@@ -14,14 +15,6 @@
 #define ARGUMENTS_REPLACING "x", NULL, "nan posinf neginf "
 #define ARGUMENTS_TOLERANT "x1 x2", NULL, "rtol atol equal_nan "
 
-static int number_option(mtl_call *call, const char *name)
-{
-    int index = mtl_option(call, name);
-    if (index != 0 && lua_type(call->L, index) != LUA_TNUMBER)
-        mtl_raise_expected(call, index, "a number");
-    return index;
-}
-
 static void locate_inputs(mtl_call *call, mtl_inputs *inputs, mt_op op)
 {
     int *indices = inputs->indices;
@@ -33,12 +26,12 @@ static void locate_inputs(mtl_call *call, mtl_inputs *inputs, mt_op op)
         indices[1] = mtl_option(call, "min");
         indices[2] = mtl_option(call, "max");
     } else if (op == MT_OP_nan_to_num) {
-        indices[1] = number_option(call, "nan");
-        indices[2] = number_option(call, "posinf");
-        indices[3] = number_option(call, "neginf");
+        indices[1] = mtl_option(call, "nan");
+        indices[2] = mtl_option(call, "posinf");
+        indices[3] = mtl_option(call, "neginf");
     } else if (op == MT_OP_isclose) {
-        indices[2] = number_option(call, "rtol");
-        indices[3] = number_option(call, "atol");
+        indices[2] = mtl_option(call, "rtol");
+        indices[3] = mtl_option(call, "atol");
         indices[4] = mtl_flag_option(call, "equal_nan", false) ? mtl_option(call, "equal_nan") : 0;
     }
 }
@@ -80,12 +73,16 @@ static int write_result(mtl_call *call, mtl_inputs *inputs, int out_index)
     return 1;
 }
 
-static int push_result(mtl_call *call, mtl_inputs *inputs)
+void mtl_read_inputs(mtl_call *call, mtl_inputs *inputs)
+{
+    if (!read_tensors(call, inputs))
+        mtl_read_literals(call, inputs, MT_NO_DTYPE);
+}
+
+int mtl_push_elementwise(mtl_call *call, const mtl_inputs *inputs)
 {
     mt_view result;
     mt_plan plan;
-    if (!read_tensors(call, inputs))
-        mtl_read_literals(call, inputs, MT_NO_DTYPE);
     make_plan(call, &plan, inputs, MT_NO_DTYPE);
     int axes = 0;
     for (int k = 0; k < plan.inputs; k++)
@@ -109,7 +106,8 @@ static int run_function(mtl_call *call)
         return write_result(call, &inputs, out);
     if (mtl_option(call, "where"))
         mtl_raise(call, "the option where needs out, which supplies the other elements");
-    return push_result(call, &inputs);
+    mtl_read_inputs(call, &inputs);
+    return mtl_push_elementwise(call, &inputs);
 }
 
 static int run_in_place(mtl_call *call)
@@ -123,6 +121,14 @@ static int run_operator(mtl_call *call)
 {
     call->name = mt_ops[call->function->variant].name;
     return run_function(call);
+}
+
+bool mtl_locate_inputs(mtl_call *call, mtl_inputs *inputs)
+{
+    if (call->function->run != run_function && call->function->run != run_operator)
+        return false;
+    locate_inputs(call, inputs, (mt_op)call->function->variant);
+    return true;
 }
 
 static int push_whether_all(mtl_call *call, const mtl_inputs *inputs)
@@ -139,8 +145,7 @@ static int allclose(mtl_call *call)
 {
     mtl_inputs inputs;
     locate_inputs(call, &inputs, MT_OP_isclose);
-    read_tensors(call, &inputs);
-    mtl_read_literals(call, &inputs, MT_NO_DTYPE);
+    mtl_read_inputs(call, &inputs);
     return push_whether_all(call, &inputs);
 }
 
@@ -159,8 +164,7 @@ static int array_equal(mtl_call *call)
     mtl_inputs inputs;
     bool nans_match = mtl_flag_option(call, "equal_nan", false);
     locate_inputs(call, &inputs, MT_OP_eq);
-    read_tensors(call, &inputs);
-    mtl_read_literals(call, &inputs, MT_NO_DTYPE);
+    mtl_read_inputs(call, &inputs);
     if (!mt_shape_equal(mt_shape_of(&inputs.views[0]), mt_shape_of(&inputs.views[1]))) {
         lua_pushboolean(call->L, false);
         return 1;

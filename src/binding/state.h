@@ -34,6 +34,7 @@ typedef struct mtl_state {
     int too_deep_ref;      /* a function that raises the error for too many */
     int host_call_ref;     /* a function that runs `host_request`; see host.c */
     struct mtl_host_request *host_request;
+    int tracing; /* how many functions tn.fuse is tracing */
     mtl_ledger ledger;
     mt_context context;
 } mtl_state;

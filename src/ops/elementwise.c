@@ -44,11 +44,11 @@ mt_status mt_plan_run(mt_context *context, const mt_plan *plan, const mt_view *o
 }
 
 /* NC4HW4 is never inherited: it promises zeros in its padding, which most operations disturb. */
-void mt_inherit_label(mt_view *result, const mt_view *inputs, int count)
+void mt_inherit_label(mt_view *result, const mt_view *inputs, unsigned chosen)
 {
     uint8_t label = MT_LAYOUT_NONE;
-    for (int k = 0; k < count; k++) {
-        if (inputs[k].layout == MT_LAYOUT_NONE)
+    for (int k = 0; chosen >> k != 0; k++) {
+        if (!(chosen >> k & 1) || inputs[k].layout == MT_LAYOUT_NONE)
             continue;
         if (inputs[k].ndim != result->ndim ||
             (label != MT_LAYOUT_NONE && label != inputs[k].layout))
@@ -64,7 +64,7 @@ mt_status mt_plan_create(mt_context *context, const mt_plan *plan, mt_view *resu
     mt_dims shape;
     MT_TRY(common_shape(context, &shape, inputs, plan->inputs));
     MT_TRY(mt_view_create(context, result, plan->result, mt_shape_of_dims(&shape)));
-    mt_inherit_label(result, inputs, plan->inputs);
+    mt_inherit_label(result, inputs, (1U << plan->inputs) - 1);
     return mt_view_keep_if(context, result, run_blockwise(context, plan, result, inputs, NULL));
 }
 

@@ -33,6 +33,12 @@ typedef struct mt_op_info {
 
 extern const mt_op_info mt_ops[MT_OP_COUNT];
 
+/* Whether input k is a bound or a setting, which have defaults. */
+static inline bool mt_op_can_omit(mt_op op, int k)
+{
+    return k >= mt_ops[op].end_of_values || (mt_ops[op].rule == MT_RULE_CLIP && k > 0);
+}
+
 typedef struct mt_plan {
     mt_kernel kernel;
     const void *parameters;
@@ -51,6 +57,9 @@ mt_dtype mt_op_working_dtype(mt_op op, mt_dtype common);
 /* Whether `op` has a kernel for values that promote to `common`. */
 bool mt_op_accepts(mt_op op, mt_dtype common);
 
+/* Fails if storing `result` in `out` would drop fractions or imaginary parts. */
+mt_status mt_check_result_fits(mt_context *context, mt_dtype result, mt_dtype out);
+
 /* Fails if `op` is not defined for the inputs, or its result does not belong in `out`, which may be
  * MT_NO_DTYPE. `by_value` makes a comparison of a 64-bit integer with a float64 exact. */
 mt_status mt_op_plan(mt_context *context, mt_plan *plan, mt_op op, const mt_dtype *inputs,
@@ -68,8 +77,9 @@ mt_status mt_plan_create(mt_context *context, const mt_plan *plan, mt_view *resu
 mt_status mt_plan_holds(mt_context *context, const mt_plan *plan, bool *result,
                         const mt_view *inputs);
 
-/* Gives a new `result` the layout label that the labelled ones among `inputs` agree on. */
-void mt_inherit_label(mt_view *result, const mt_view *inputs, int count);
+/* Gives a new `result` the layout label that the labelled ones among `inputs` agree on. Bit k
+ * of `chosen` is set if input k counts. */
+void mt_inherit_label(mt_view *result, const mt_view *inputs, unsigned chosen);
 
 MT_HIDE_END
 

@@ -120,6 +120,15 @@ static MT_COLD mt_status refuse(mt_context *context, mt_op op, const mt_dtype *i
     return mt_fail(context, MT_INVALID, "not defined for %s", name);
 }
 
+mt_status mt_check_result_fits(mt_context *context, mt_dtype result, mt_dtype out)
+{
+    if (mt_dtype_fits_kind(result, out))
+        return MT_OK;
+    return mt_fail(context, MT_INVALID,
+                   "cannot store a result of %s in a tensor of %s; convert one with astype",
+                   mt_dtype_name(result), mt_dtype_name(out));
+}
+
 /* The widest dtype of the same kind. */
 static mt_dtype widest(mt_dtype dtype)
 {
@@ -152,10 +161,8 @@ mt_status mt_op_plan(mt_context *context, mt_plan *plan, mt_op op, const mt_dtyp
     const mt_kernel *kernel = find_kernel(op, &working);
     if (MT_UNLIKELY(kernel == NULL))
         return refuse(context, op, inputs, common);
-    if (out != MT_NO_DTYPE && out != plan->result && !mt_dtype_fits_kind(plan->result, out))
-        return mt_fail(context, MT_INVALID,
-                       "cannot store a %s result in a tensor of %s; convert one with astype",
-                       mt_dtype_name(plan->result), mt_dtype_name(out));
+    if (out != MT_NO_DTYPE && out != plan->result)
+        MT_TRY(mt_check_result_fits(context, plan->result, out));
     plan->kernel = *kernel;
     plan->parameters = NULL;
     plan->inputs = info->inputs;

@@ -1,7 +1,6 @@
 """Elementwise functions of tensors, with their in-place and `out` forms."""
 
 import numpy as np
-
 from differential import (
     BFLOAT16,
     BOOL,
@@ -142,6 +141,8 @@ def special_complex(g, name):
     """Every pair of special parts. NumPy's answers are those of C99, as the standard's are."""
     x = np.array([complex(re, im) for re in PARTS for im in PARTS], g.dtype(COMPLEX))
     answer = peer(name)(x)
+    if name == "acosh":  # C11 and the standard give this one value that C99 left as NaN.
+        answer.imag[(x.real == 0) & np.isnan(x.imag)] = np.pi / 2
 
     def check(got):
         # Beside a NaN, C leaves the signs of most zeros and infinities open.
@@ -160,7 +161,9 @@ def special_complex(g, name):
 def extreme_complex(g, name):
     x = np.empty(200, "complex128")
     x.real, x.imag = (np.nan_to_num(g.extremes("float64", x.shape)) for _ in range(2))
-    return call(x).gives(peer(name)(x), ulps=8)
+    answer = peer(name)(x)
+    parts = call(x).via('return f(...):view("float64")')
+    return parts.gives(answer.view("float64"), ulps=8, scale=np.abs(answer).repeat(2))
 
 
 @cases("atan2 hypot logaddexp")
@@ -195,7 +198,9 @@ def joining(g, name):
 @cases("where")
 def choosing(g, name):
     shapes = g.shapes(3)
-    condition, a, b = (g.array(d, s) for d, s in zip((BOOL, STANDARD, STANDARD), shapes, strict=True))
+    condition, a, b = (
+        g.array(d, s) for d, s in zip((BOOL, STANDARD, STANDARD), shapes, strict=True)
+    )
     return call(condition, a, b).exactly(np.where(condition, a, b))
 
 
@@ -219,7 +224,7 @@ def closeness(g, name):
     a = g.array(BOOL + INTEGER + ("float32", "float64") + COMPLEX)
     b = g.array(a.dtype, g.broadcastable(a.shape)) if g.chance(0.3) else g.strided(a)
     if a.dtype.kind in "fc" and g.chance():
-        b = b * a.dtype.type(1 + g.choice((1e-6, 1e-4, 1e-2)))
+        b = np.asarray(b * a.dtype.type(1 + g.choice((1e-6, 1e-4, 1e-2))))
     options = {"equal_nan": g.chance()}
     if name != "array_equal" and g.chance():
         options |= {"rtol": g.choice((0, 1e-3)), "atol": g.choice((0, 0.123))}

@@ -1,0 +1,256 @@
+/* What lua/moontensor/fuse/trace.lua cannot do in Lua. A tracer is an empty userdata, so that no
+ * function takes it for a nested table or for options. */
+#include "binding/tracer.h"
+
+#include "binding/arguments.h"
+#include "binding/elementwise.h"
+#include "binding/operands.h"
+#include "binding/results.h"
+#include "ops/copy.h"
+
+#include <string.h>
+
+#define TRACER_METATABLE "moontensor.Tracer"
+
+static bool is_tracer(lua_State *L, int index)
+{
+    if (lua_type(L, index) != LUA_TUSERDATA || !lua_getmetatable(L, index))
+        return false;
+    luaL_getmetatable(L, TRACER_METATABLE);
+    bool is_ours = lua_rawequal(L, -1, -2);
+    lua_pop(L, 2);
+    return is_ours;
+}
+
+static void push_or_nil(lua_State *L, int index)
+{
+    if (index == 0)
+        lua_pushnil(L);
+    else
+        lua_pushvalue(L, index);
+}
+
+static void push_options(mtl_call *call)
+{
+    lua_createtable(call->L, 0, call->option_count);
+    for (int k = 0; k < call->option_count; k++) {
+        lua_pushlstring(call->L, call->options[k].name, (size_t)call->options[k].length);
+        lua_pushvalue(call->L, call->options[k].index);
+        lua_rawset(call->L, -3);
+    }
+}
+
+/* Calls __record(name, variant, options, is_elementwise, ...) with an elementwise operation's
+ * inputs, or with the first two arguments of anything else. */
+bool mtl_trace_call(mtl_call *call)
+{
+    lua_State *L = call->L;
+    if (call->function->flags & MTL_INTERNAL || strcmp(call->function->name, "is_tensor") == 0)
+        return false;
+    int top = lua_gettop(L), tracer = 1;
+    while (tracer <= top && !is_tracer(L, tracer))
+        tracer++;
+    if (tracer > top)
+        return false;
+    luaL_checkstack(L, LUA_MINSTACK, call->name);
+    if (!luaL_getmetafield(L, tracer, "__record"))
+        return false;
+    mtl_inputs inputs;
+    bool is_elementwise = mtl_locate_inputs(call, &inputs);
+    lua_pushstring(L, call->function->name);
+    lua_pushinteger(L, call->function->variant);
+    push_options(call);
+    lua_pushboolean(L, is_elementwise);
+    for (int k = 0; k < (is_elementwise ? mt_ops[inputs.op].inputs : 2); k++)
+        push_or_nil(L, is_elementwise ? inputs.indices[k] : k < call->count ? k + 1 : 0);
+    mtl_call_back(call, lua_gettop(L) - top - 1, 1);
+    return true;
+}
+
+static int new_tracer(mtl_call *call)
+{
+    lua_newuserdata(call->L, 0);
+    luaL_getmetatable(call->L, TRACER_METATABLE);
+    lua_setmetatable(call->L, -2);
+    return 1;
+}
+
+/* As pcall. A yield across it raises, so the count is always put back. */
+static int call_tracing(mtl_call *call)
+{
+    lua_State *L = call->L;
+    call->state->tracing++;
+    int status = mtl_pcall(call, call->count - 1, LUA_MULTRET);
+    call->state->tracing--;
+    luaL_checkstack(L, 1, call->name);
+    lua_pushboolean(L, status == 0);
+    lua_insert(L, 1);
+    return lua_gettop(L);
+}
+
+/* The arguments are an operation's inputs, with nil for those left out, and then its number. */
+static void read_operation(mtl_call *call, mtl_inputs *inputs)
+{
+    int64_t op = mtl_integer(call, 1 + MT_MAX_INPUTS);
+    if (op < 0 || op >= MT_OP_COUNT)
+        mtl_raise_expected(call, 1 + MT_MAX_INPUTS, "the number of an operation");
+    inputs->op = (mt_op)op;
+    inputs->by_value = false;
+    call->name = mt_ops[op].name;
+    for (int k = 0; k < MT_MAX_INPUTS; k++)
+        inputs->indices[k] = lua_isnil(call->L, k + 1) && mt_op_can_omit(inputs->op, k) ? 0 : k + 1;
+    mtl_read_inputs(call, inputs);
+}
+
+static int apply(mtl_call *call)
+{
+    mtl_inputs inputs;
+    read_operation(call, &inputs);
+    return mtl_push_elementwise(call, &inputs);
+}
+
+/* Gives the tensor that each nested table among the inputs becomes, so that calls need not convert
+ * it again; or false where a tensor would not mean the same. */
+static int convert_tables(mtl_call *call)
+{
+    mtl_inputs inputs;
+    read_operation(call, &inputs);
+    for (int k = 0; k < mt_ops[inputs.op].inputs; k++) {
+        mt_view copy;
+        if (lua_istable(call->L, k + 1) && !inputs.by_value &&
+            inputs.views[k].dtype == inputs.dtypes[k])
+            MTL_CREATE(call, &copy, mt_op_copy(call->context, &copy, &inputs.views[k]));
+        else
+            lua_pushboolean(call->L, false);
+    }
+    return mt_ops[inputs.op].inputs;
+}
+
+#if LUA_VERSION_NUM >= 502
+
+static int count_parameters(lua_State *L)
+{
+    lua_Debug info;
+    lua_getinfo(L, ">u", &info);
+    return info.isvararg ? -1 : info.nparams;
+}
+
+#else
+
+/* Lua 5.1's interface does not tell, but a function's bytecode does. */
+
+static int add_to_buffer(lua_State *L, const void *bytes, size_t size, void *buffer)
+{
+    (void)L;
+    luaL_addlstring(buffer, bytes, size);
+    return 0;
+}
+
+static size_t read_base_128(const unsigned char **at)
+{
+    size_t value = 0;
+    for (int shift = 0;; shift += 7) {
+        unsigned char byte = *(*at)++;
+        value |= (size_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return value;
+    }
+}
+
+/* After a header and perhaps a name come the prototypes, each after its length, the outermost last.
+ * One begins with its flags and its number of parameters. */
+static int count_in_luajit(const unsigned char *at)
+{
+    enum {
+        STRIPPED = 2,
+        VARIADIC = 2
+    };
+    at += strlen("\033LJ") + 1;
+    size_t length = read_base_128(&at) & STRIPPED ? 0 : read_base_128(&at);
+    int count = -1;
+    for (at += length; (length = read_base_128(&at)) != 0; at += length)
+        count = at[0] & VARIADIC ? -1 : at[1];
+    return count;
+}
+
+/* After a header of 12 bytes come the source's name, two line numbers, and a byte each for the
+ * upvalues, the parameters and whether it is variadic. */
+static int count_in_lua_51(const unsigned char *at)
+{
+    size_t name_length;
+    memcpy(&name_length, at + 12, sizeof name_length);
+    at += 12 + sizeof name_length + name_length + 2 * sizeof(int);
+    return at[2] ? -1 : at[1];
+}
+
+static int count_parameters(lua_State *L)
+{
+    luaL_Buffer buffer;
+    luaL_buffinit(L, &buffer);
+    if (lua_dump(L, add_to_buffer, &buffer) != 0)
+        return -1;
+    luaL_pushresult(&buffer);
+    const char *code = lua_tostring(L, -1);
+    if (strncmp(code, "\033LJ", 3) == 0)
+        return count_in_luajit((const unsigned char *)code);
+    return strncmp(code, "\033LuaQ", 5) == 0 ? count_in_lua_51((const unsigned char *)code) : -1;
+}
+
+#endif
+
+/* False for a variadic function or one written in C. */
+static int parameter_count(mtl_call *call)
+{
+    if (!lua_isfunction(call->L, 1))
+        mtl_raise_expected(call, 1, "a function");
+    lua_pushvalue(call->L, 1);
+    int count = count_parameters(call->L);
+    if (count < 0)
+        lua_pushboolean(call->L, false);
+    else
+        lua_pushinteger(call->L, count);
+    return 1;
+}
+
+/* A byte for each argument, which tells apart the calls that need traces of their own. */
+static int fingerprint(mtl_call *call)
+{
+    enum {
+        WITHOUT_AXES = 32,
+        OTHER_TYPES = 64,
+        IS_TRUE = 32
+    };
+    char bytes[256];
+    if (call->count > (int)sizeof bytes)
+        mtl_raise(call, "more than %d arguments", (int)sizeof bytes);
+    for (int k = 0; k < call->count; k++) {
+        const mtl_handle *handle = mtl_to_handle(call->L, call->state, k + 1);
+        int type = lua_type(call->L, k + 1);
+        if (handle)
+            bytes[k] = (char)(handle->dtype + (handle->ndim == 0 ? WITHOUT_AXES : 0));
+        else if (is_tracer(call->L, k + 1))
+            return 0;
+        else
+            bytes[k] =
+                (char)(OTHER_TYPES + type +
+                       (type == LUA_TBOOLEAN && lua_toboolean(call->L, k + 1) ? IS_TRUE : 0));
+    }
+    lua_pushlstring(call->L, bytes, (size_t)call->count);
+    return 1;
+}
+
+static const mtl_function functions[] = {
+    {"new_tracer", new_tracer, NULL, NULL, NULL, MTL_INTERNAL, 0},
+    {"call_tracing", call_tracing, "fn", NULL, NULL, MTL_INTERNAL | MTL_VARIADIC, 0},
+    {"apply", apply, "x1 x2 x3 x4 x5 operation", NULL, NULL, MTL_INTERNAL, 0},
+    {"convert_tables", convert_tables, "x1 x2 x3 x4 x5 operation", NULL, NULL, MTL_INTERNAL, 0},
+    {"parameter_count", parameter_count, "fn", NULL, NULL, MTL_INTERNAL, 0},
+    {"fingerprint", fingerprint, NULL, NULL, NULL, MTL_INTERNAL | MTL_VARIADIC, 0},
+};
+
+void mtl_open_tracer(const mtl_builder *builder)
+{
+    mtl_register(builder, functions, MT_COUNT_OF(functions));
+    luaL_newmetatable(builder->L, TRACER_METATABLE);
+    lua_setfield(builder->L, builder->internal, "tracer_metatable");
+}
