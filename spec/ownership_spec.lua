@@ -164,4 +164,11 @@ describe("scope", function()
             assert.is_true(tn.memory().live - before < 2 ^ 22)
         end)
     end)
+
+    it("raises when nested without end", function()
+        local function descend()
+            tn.scope(descend)
+        end
+        expect.raises(descend, "overflow")
+    end)
 end)

@@ -12,6 +12,7 @@ function child.shell(command)
     local pipe = assert(io.popen("(" .. command .. ") 2>&1; printf '\\n%d' $?"))
     local output, status = pipe:read("*a"):match("^(.*)\n(%d+)$")
     pipe:close()
+    assert(status, "the shell ended without reporting a status")
     return output, tonumber(status)
 end
 
