@@ -228,7 +228,7 @@ define({
                 result = roll_axis(result or source, totals[axis], axis)
             end
         end
-        return (result or x:copy()):reshape(x.shape)
+        return options.axis and result or (result or x:copy()):reshape(x.shape)
     end,
 })
 

@@ -150,7 +150,9 @@ local function read_resizings(x, options)
         end
         new = floor(new)
         local step = name == "size" and old / new or 1 / value
-        if options.align_corners then
+        if new == old and (options.antialias or FILTERS[options.mode] == "linear") then
+            step = 1 -- PyTorch then leaves the axis alone, whatever the factor.
+        elseif options.align_corners then
             step = new > 1 and (old - 1) / (new - 1) or 0
         end
         resizings[axis - 2] = { axis = axis, length = new, step = step }

@@ -179,7 +179,7 @@ def interpolate(g, name):
     if g.chance():
         options["size"] = [g.integer(1, 20) for _ in sides]
     else:
-        options["scale_factor"] = g.choice([2, 3, 0.5, 1.5, 0.7, 2.3, [2] * len(sides)])
+        options["scale_factor"] = g.choice([2, 3, 0.5, 1.5, 0.7, 1.1, 2.3, [2] * len(sides)])
     case = call(x, **options)
     if "size" not in options and np.min(np.multiply(sides, options["scale_factor"])) < 1:
         return case.raises(name, "cannot resize")
@@ -192,4 +192,6 @@ def interpolate(g, name):
         return case.exactly(np.take(x, places.long().numpy()))
     options["antialias"] = options["antialias"] or None
     answer = reference(F.interpolate, x.dtype, x, **options)
+    if options["antialias"] and answer.shape[-1] == 1:
+        return None  # PyTorch 2.10 disagrees there with its own answer for the transposed image.
     return case.gives(answer, ulps=2 if x.itemsize == 2 else 32, scale=2, signed_zeros=False)

@@ -66,9 +66,9 @@ static void NN(stage)(void *staged, const char *image, int64_t channels, const m
                                (x + columns.first * across->stride) * across->byte_stride;
             for (int64_t c = 0; c < channels; c++)
                 NN(gather_rows)
-                (to + c * staging->channel_size, pitch,
-                 (const MT_REAL *)(from + c * staging->channel_bytes), NN(step_of)(down, rows),
-                 NN(step_of)(across, columns), rows.count, columns.count);
+            (to + c * staging->channel_size, pitch,
+             (const MT_REAL *)(from + c * staging->channel_bytes), NN(step_of)(down, rows),
+             NN(step_of)(across, columns), rows.count, columns.count);
         }
     }
 }

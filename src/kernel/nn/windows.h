@@ -56,8 +56,8 @@ static void NN(pool_line)(void *result, const void *elements, const mt_windows *
             mt_span inside = mt_span_inside(x, w->stride, w->count, w->length);
             if (inside.count > 0)
                 NN(pool_into)
-                (out + inside.first, line + (x + inside.first * w->stride), inside.count, w->stride,
-                 maximum);
+            (out + inside.first, line + (x + inside.first * w->stride), inside.count, w->stride,
+             maximum);
         }
         return;
     }
@@ -114,6 +114,6 @@ static void NN(resample)(void *out, const void *in, const mt_resampling *table, 
     else
         for (int64_t k = first; k < end; k++)
             NN(blend_rows)
-            ((MT_REAL *)out + k * stride, (const MT_REAL *)in + table->starts[k] * stride,
-             (const MT_REAL *)table->weights + k * taps, taps, width, stride);
+    ((MT_REAL *)out + k * stride, (const MT_REAL *)in + table->starts[k] * stride,
+     (const MT_REAL *)table->weights + k * taps, taps, width, stride);
 }

@@ -7,12 +7,10 @@
 #include "core/iterator.h"
 #include "core/rearrange.h"
 #include "core/scalar.h"
-#include "ops/pack.h"
 #include "ops/select/mask.h"
 
 #include <inttypes.h>
-
-#define BLOCK 1024
+#include <string.h>
 
 /* A pick as whole numbers, and the axes that they count along. */
 typedef struct choice {
@@ -71,29 +69,34 @@ static mt_status open_choice(mt_context *context, choice *chosen, const mt_selec
     return MT_OK;
 }
 
-/* Indices of any dtype are read as one of these three, which lose nothing. */
-typedef union wide_index {
-    int64_t integer;
-    uint64_t natural;
-    double real;
-} wide_index;
-
-static mt_dtype wide_dtype(mt_dtype dtype)
-{
-    return mt_dtype_is(dtype, MT_KIND_FLOAT) ? MT_FLOAT64 : dtype == MT_UINT64 ? dtype : MT_INT64;
-}
-
 static bool is_whole(double value)
 {
     return value > -0x1p63 && value < 0x1p63 && (double)(int64_t)value == value;
 }
 
-static MT_COLD mt_status refuse_index(mt_context *context, const choice *chosen, wide_index index)
+void mt_load_indices(int64_t *block, const mt_tile *indices)
 {
-    mt_dtype dtype = wide_dtype(chosen->index.dtype);
-    mt_scalar value = mt_scalar_load(dtype, &index);
+    int64_t count = indices->rows * indices->columns;
+    bool is_float = mt_dtype_is(indices->dtype, MT_KIND_FLOAT);
+    mt_pack(block, is_float ? MT_FLOAT64 : MT_INT64, indices);
+    if (is_float)
+        for (int64_t k = 0; k < count; k++) {
+            double value;
+            memcpy(&value, &block[k], sizeof value);
+            block[k] = is_whole(value) ? (int64_t)value : INT64_MIN;
+        }
+    else if (indices->dtype == MT_UINT64)
+        for (int64_t k = 0; k < count; k++)
+            block[k] = block[k] < 0 ? INT64_MIN : block[k];
+}
+
+static MT_COLD mt_status refuse_index(mt_context *context, const choice *chosen,
+                                      const mt_tile *indices, int64_t which)
+{
+    mt_tile one = mt_tile_part(indices, which / indices->columns, which % indices->columns, 1, 1);
+    mt_scalar value = mt_scalar_load(one.dtype, one.data);
     int64_t length = chosen->lookup.length;
-    if (dtype == MT_FLOAT64 && !is_whole(index.real))
+    if (value.kind == MT_KIND_FLOAT && !is_whole(value.re))
         return mt_fail(context, MT_INVALID, "indices must be whole numbers in range, got %s",
                        mt_scalar_text(value).text);
     if (mt_scalar_to_double(value) == 0 && chosen->lookup.base == 1)
@@ -104,20 +107,6 @@ static MT_COLD mt_status refuse_index(mt_context *context, const choice *chosen,
                        mt_scalar_text(value).text, length);
     return mt_fail(context, MT_INVALID, "index %s is out of range for axis %d of length %" PRId64,
                    mt_scalar_text(value).text, chosen->pick->label + 1, length);
-}
-
-/* Turns indices into positions in place, and returns how many are good before the first bad one. */
-MT_INLINE int64_t find_positions(wide_index *block, int64_t count, mt_lookup lookup, mt_dtype dtype)
-{
-    for (int64_t k = 0; k < count; k++) {
-        if (dtype == MT_FLOAT64 ? !is_whole(block[k].real)
-                                : dtype == MT_UINT64 && block[k].natural > INT64_MAX)
-            return k;
-        int64_t index = dtype == MT_FLOAT64 ? (int64_t)block[k].real : block[k].integer;
-        if (!mt_lookup_position(lookup, index, &block[k].integer))
-            return k;
-    }
-    return count;
 }
 
 static int64_t uneven_offset(const mt_view *view, const mt_pick *pick, int64_t position)
@@ -133,26 +122,17 @@ static int64_t uneven_offset(const mt_view *view, const mt_pick *pick, int64_t p
 static mt_status add_block(mt_context *context, int64_t *offsets, const mt_tile *indices,
                            const choice *chosen, const mt_view *view, bool is_first)
 {
-    wide_index block[BLOCK];
+    int64_t block[MT_INDEX_BLOCK], count = indices->rows * indices->columns;
     mt_lookup lookup = chosen->lookup;
-    mt_dtype dtype = wide_dtype(indices->dtype);
-    int64_t count = indices->rows * indices->columns;
-    mt_pack(block, dtype, indices);
-    int64_t good = dtype == MT_INT64 ? find_positions(block, count, lookup, MT_INT64)
-                                     : find_positions(block, count, lookup, dtype);
-    if (good < count)
-        return refuse_index(context, chosen, block[good]);
-    if (!chosen->is_even) {
-        for (int64_t k = 0; k < count; k++)
-            block[k].integer = uneven_offset(view, chosen->pick, block[k].integer);
-        lookup.stride = 1;
+    bool is_even = chosen->is_even;
+    mt_load_indices(block, indices);
+    for (int64_t k = 0, position; k < count; k++) {
+        if (!mt_lookup_position(lookup, block[k], &position))
+            return refuse_index(context, chosen, indices, k);
+        offsets[k] =
+            (is_first ? 0 : offsets[k]) +
+            (is_even ? position * lookup.stride : uneven_offset(view, chosen->pick, position));
     }
-    if (is_first)
-        for (int64_t k = 0; k < count; k++)
-            offsets[k] = block[k].integer * lookup.stride;
-    else
-        for (int64_t k = 0; k < count; k++)
-            offsets[k] += block[k].integer * lookup.stride;
     return mt_poll(context, count);
 }
 
@@ -164,8 +144,8 @@ static mt_status add_offsets(mt_context *context, const mt_view *offsets, const 
     mt_iterator iterator;
     mt_cursor at;
     mt_iterator_init(&iterator, &index, 1, mt_shape_of(offsets), MT_ORDER_LOGICAL);
-    for (int64_t first = 0; first < iterator.size; first += BLOCK) {
-        mt_cursor_start(&at, &iterator, first, mt_min(iterator.size, first + BLOCK));
+    for (int64_t first = 0; first < iterator.size; first += MT_INDEX_BLOCK) {
+        mt_cursor_start(&at, &iterator, first, mt_min(iterator.size, first + MT_INDEX_BLOCK));
         while (mt_cursor_next(&at)) {
             mt_tile tile = {at.data[0], index->dtype,      at.rows,
                             at.columns, at.row_strides[0], at.column_strides[0]};
@@ -250,8 +230,7 @@ static mt_status combine(mt_context *context, mt_plan *plan, const mt_selection 
 {
     /* With no element to move, nothing would read borrowed indices, and so check them. */
     bool may_borrow = !checked && mt_view_size(selection->view) > 0;
-    if (selection->count > 1 || !choices->is_even || choices->index.dtype != MT_INT64 ||
-        !(may_borrow || choices->owned))
+    if (selection->count > 1 || !choices->is_even || !(may_borrow || choices->owned))
         return own_offsets(context, plan, selection, choices);
     mt_view_alias(&plan->index, &choices->index);
     plan->lookup = choices->lookup;

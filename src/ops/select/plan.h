@@ -3,6 +3,7 @@
 #ifndef MT_OPS_SELECT_PLAN_H
 #define MT_OPS_SELECT_PLAN_H
 
+#include "ops/pack.h"
 #include "ops/select.h"
 
 MT_HIDE_BEGIN
@@ -24,12 +25,18 @@ static inline bool mt_lookup_position(mt_lookup lookup, int64_t index, int64_t *
     return true;
 }
 
+#define MT_INDEX_BLOCK 2048
+
+/* Reads up to a block of indices of any dtype. One that is no int64 becomes INT64_MIN, which is
+ * never in range. */
+void mt_load_indices(int64_t *block, const mt_tile *indices);
+
 typedef struct mt_plan {
     mt_dims shape;
     mt_view frame;
-    mt_view index; /* int64 */
+    mt_view index;
     mt_lookup lookup;
-    mt_storage *owned;
+    mt_storage *owned; /* NULL if the indices are borrowed */
 } mt_plan;
 
 /* A `checked` plan has its own indices, all in range. Otherwise it may borrow the caller's, as they

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "core/broadcast.h"
+#include "core/extent.h"
 #include "ops/copy.h"
 #include "ops/select/mask.h"
 #include "ops/select/walk.h"
@@ -94,16 +95,31 @@ static mt_status scatter_masked(mt_context *context, const mt_selection *selecti
     return status;
 }
 
+/* Opens a plan whose indices are in range, and that writing to the view cannot change. Broadcast
+ * indices are copied too, so that an absurd number of them is refused at once. */
+static mt_status open_for_writing(mt_context *context, mt_plan *plan, const mt_selection *selection)
+{
+    MT_TRY(mt_plan_open(context, plan, selection, false));
+    if (plan->owned)
+        return MT_OK;
+    bool may_borrow =
+        !mt_views_overlap(&plan->index, selection->view) && !mt_view_overlaps_itself(&plan->index);
+    mt_status status = may_borrow ? mt_plan_check(context, plan) : MT_INVALID;
+    return status == MT_INVALID ? mt_plan_open(context, plan, selection, true) : status;
+}
+
 static mt_status write_planned(mt_context *context, const mt_selection *selection,
                                const mt_view *values, mt_motion motion)
 {
     const mt_view *view = selection->view;
     mt_plan plan;
     mt_view dense;
-    MT_TRY(mt_plan_open(context, &plan, selection, true));
+    MT_TRY(open_for_writing(context, &plan, selection));
     mt_status status = prepare_values(context, &dense, values, view, mt_shape_of_dims(&plan.shape));
     if (status == MT_OK) {
         status = mt_plan_walk(context, &plan, &dense, motion);
+        if (status == MT_INVALID)
+            mt_set_message(context, "another thread changed the indices during the call");
         mt_view_release(context, &dense);
     }
     mt_plan_close(context, &plan);

@@ -88,6 +88,16 @@ static inline void write_element(char *dense, char *picked, size_t width)
     memcpy(picked, dense, width);
 }
 
+static inline void leave_element(char *dense, char *picked, size_t width)
+{
+    (void)dense, (void)picked, (void)width;
+}
+
+static bool check_line(const line *items, mt_lookup lookup)
+{
+    return visit(items, lookup, leave_element, 0);
+}
+
 static bool gather_line(const line *items, mt_lookup lookup)
 {
     return visit_by_width(items, lookup, read_element);
@@ -137,6 +147,7 @@ typedef struct walk {
     line_action act;
     mt_lookup lookup;
     int64_t width;
+    mt_dtype index_dtype;
     atomic_bool failed;
 } walk;
 
@@ -150,8 +161,8 @@ static bool walk_tile(const walk *job, const mt_cursor *at)
     if (strides[INDEX] == 0 && strides[DENSE] == job->width && strides[FRAME] == job->width)
         return job->act(&items, job->lookup);
     items.width = job->width;
-    /* Long lines are quicker. Where the index changes only one way, the other way never meets an
-     * element twice, so running down the columns keeps the order of the writes to each. */
+    /* Long lines are quicker. Where the index changes only one way, running down the columns
+     * leaves the same write last on each element. */
     bool downwards = at->columns < 8 && at->rows > at->columns &&
                      (strides[INDEX] == 0 || at->row_strides[INDEX] == 0);
     const int64_t *steps = downwards ? strides : at->row_strides;
@@ -168,35 +179,74 @@ static bool walk_tile(const walk *job, const mt_cursor *at)
     return true;
 }
 
+/* Walks a tile of up to a block, with int64 copies in place of its indices. */
+static bool walk_converted(const walk *job, const mt_cursor *at)
+{
+    const int64_t *down = at->row_strides, *across = at->column_strides;
+    mt_tile indices = {at->data[INDEX],
+                       job->index_dtype,
+                       down[INDEX] ? at->rows : 1,
+                       across[INDEX] ? at->columns : 1,
+                       down[INDEX],
+                       across[INDEX]};
+    int64_t block[MT_INDEX_BLOCK];
+    mt_load_indices(block, &indices);
+    mt_cursor copy = {
+        .data = {at->data[DENSE], at->data[FRAME], (char *)block},
+        .rows = at->rows,
+        .columns = at->columns,
+        .row_strides = (int64_t[]){down[DENSE], down[FRAME], down[INDEX] ? 8 * indices.columns : 0},
+        .column_strides = (int64_t[]){across[DENSE], across[FRAME], across[INDEX] ? 8 : 0},
+    };
+    return walk_tile(job, &copy);
+}
+
 static void walk_part(void *data, int64_t task, int worker)
 {
     (void)worker;
     walk *job = data;
+    bool converts = job->index_dtype != MT_INT64;
     int64_t first = task * ELEMENTS_PER_TASK;
-    mt_cursor at;
-    mt_cursor_start(&at, &job->iterator, first,
-                    first + mt_min(job->iterator.size - first, ELEMENTS_PER_TASK));
-    while (mt_cursor_next(&at))
-        if (!walk_tile(job, &at))
-            atomic_store(&job->failed, true);
+    int64_t end = first + mt_min(job->iterator.size - first, ELEMENTS_PER_TASK);
+    for (int64_t count; first < end; first += count) {
+        count = converts ? mt_min(end - first, MT_INDEX_BLOCK) : end - first;
+        mt_cursor at;
+        for (mt_cursor_start(&at, &job->iterator, first, first + count); mt_cursor_next(&at);)
+            if (!(converts ? walk_converted(job, &at) : walk_tile(job, &at)))
+                atomic_store(&job->failed, true);
+    }
+}
+
+static mt_status walk_all(mt_context *context, const mt_view *const *views, mt_shape shape,
+                          mt_lookup lookup, line_action act)
+{
+    walk job;
+    mt_iterator_init(&job.iterator, views, OPERANDS, shape, MT_ORDER_LOGICAL);
+    job.act = act;
+    job.lookup = lookup;
+    job.width = mt_dtype_size(views[DENSE]->dtype);
+    job.index_dtype = views[INDEX]->dtype;
+    atomic_init(&job.failed, false);
+    /* Writes stay in order on one thread, since indices may repeat. */
+    int64_t size = job.iterator.size;
+    int workers = act == gather_line || act == check_line ? mt_workers_for(context, size) : 1;
+    MT_TRY(mt_parallel(context, mt_divide_up(size, ELEMENTS_PER_TASK), workers, walk_part, &job));
+    return atomic_load(&job.failed) ? MT_INVALID : MT_OK;
 }
 
 mt_status mt_plan_walk(mt_context *context, const mt_plan *plan, const mt_view *dense,
                        mt_motion motion)
 {
     const mt_view *views[OPERANDS] = {dense, &plan->frame, &plan->index};
-    walk job;
-    mt_iterator_init(&job.iterator, views, OPERANDS, mt_shape_of_dims(&plan->shape),
-                     MT_ORDER_LOGICAL);
-    job.act = motion == MT_MOTION_GATHER    ? gather_line
-              : motion == MT_MOTION_SCATTER ? scatter_line
-                                            : addition_for(dense->dtype);
-    job.lookup = plan->lookup;
-    job.width = mt_dtype_size(dense->dtype);
-    atomic_init(&job.failed, false);
-    /* Writes stay in order on one thread, since indices may repeat. */
-    int64_t size = job.iterator.size;
-    int workers = motion == MT_MOTION_GATHER ? mt_workers_for(context, size) : 1;
-    MT_TRY(mt_parallel(context, mt_divide_up(size, ELEMENTS_PER_TASK), workers, walk_part, &job));
-    return atomic_load(&job.failed) ? MT_INVALID : MT_OK;
+    line_action act = motion == MT_MOTION_GATHER    ? gather_line
+                      : motion == MT_MOTION_SCATTER ? scatter_line
+                                                    : addition_for(dense->dtype);
+    return walk_all(context, views, mt_shape_of_dims(&plan->shape), plan->lookup, act);
+}
+
+mt_status mt_plan_check(mt_context *context, const mt_plan *plan)
+{
+    const mt_view *index = &plan->index, *views[OPERANDS] = {index, index, index};
+    mt_lookup in_place = {plan->lookup.base, plan->lookup.length, 0};
+    return walk_all(context, views, mt_shape_of(index), in_place, check_line);
 }

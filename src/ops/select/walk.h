@@ -17,6 +17,9 @@ typedef enum mt_motion {
 mt_status mt_plan_walk(mt_context *context, const mt_plan *plan, const mt_view *dense,
                        mt_motion motion);
 
+/* Only looks for an index out of range, and reports it likewise. */
+mt_status mt_plan_check(mt_context *context, const mt_plan *plan);
+
 MT_HIDE_END
 
 #endif

@@ -1,0 +1,172 @@
+return {
+    title = "Inference layers",
+    entries = {
+        {
+            name = "nn.linear",
+            params = "x: Array, weight: Array, bias?: Array",
+            returns = "Tensor",
+            text = "Multiplies the last axis by a weight of shape (outputs, inputs), and "
+                .. "adds the bias.",
+            example = "tn.nn.linear({1, 2}, {{3, 4}}, {1})",
+            shows = "tensor({12}, shape=(1), dtype=float64)",
+        },
+        {
+            name = "nn.conv2d",
+            params = "x: Array, weight: Array, bias?: Array, stride?: integer|integer[], "
+                .. "padding?: integer|integer[]|string, dilation?: integer|integer[], "
+                .. "groups?: integer",
+            returns = "Tensor",
+            text = "Correlates x, of shape (batch, channels, height, width) or without the "
+                .. "batch, with a weight of shape (filters, channels / groups, height, "
+                .. "width). Each setting is a number or {height, width}, and padding may be "
+                .. '"valid" or "same".',
+            example = "tn.nn.conv2d(tn.ones{3, 8, 8}, tn.ones{5, 3, 3, 3}, {stride = 2}).shape",
+            shows = "(5, 3, 3)",
+        },
+        {
+            name = "nn.max_pool2d",
+            params = "x: Array, kernel_size: integer|integer[], stride?: integer|integer[], "
+                .. "padding?: integer|integer[], dilation?: integer|integer[]",
+            options = "ceil_mode: boolean",
+            returns = "Tensor",
+            text = "The largest element in each window over the last two axes. The stride is "
+                .. "the kernel's size by default, and ceil_mode keeps a partial last "
+                .. "window. It takes integers of up to 32 bits too.",
+            example = "tn.nn.max_pool2d({{{1, 2}, {4, 3}}}, 2):item()",
+            shows = "4",
+        },
+        {
+            name = "nn.avg_pool2d",
+            params = "x: Array, kernel_size: integer|integer[], stride?: integer|integer[], "
+                .. "padding?: integer|integer[]",
+            options = "ceil_mode: boolean, count_include_pad: boolean, divisor_override: "
+                .. "integer",
+            returns = "Tensor",
+            text = "The mean of each window over the last two axes. Padding counts as zeros "
+                .. "unless count_include_pad is false.",
+            example = "tn.nn.avg_pool2d({{{1, 2}, {4, 3}}}, 2):item()",
+            shows = "2.5",
+        },
+        {
+            name = "nn.relu",
+            params = "x: Array",
+            options = "out: Tensor, where: Array",
+            returns = "Tensor|number",
+            text = "The larger of x and 0. It takes integers too.",
+            example = "tn.nn.relu{-1, 2}",
+            shows = "tensor({0, 2}, shape=(2), dtype=float64)",
+        },
+        {
+            name = "nn.sigmoid",
+            params = "x: Array",
+            options = "out: Tensor, where: Array",
+            returns = "Tensor|number",
+            text = "1 / (1 + exp(-x)). A subnormal result may be 0.",
+            example = "tn.nn.sigmoid(0)",
+            shows = "0.5",
+        },
+        {
+            name = "nn.silu",
+            params = "x: Array",
+            options = "out: Tensor, where: Array",
+            returns = "Tensor|number",
+            text = "x * sigmoid(x).",
+            example = "tn.nn.silu(100)",
+            shows = "100",
+        },
+        {
+            name = "nn.gelu",
+            params = "x: Array",
+            options = "approximate: string, out: Tensor, where: Array",
+            returns = "Tensor|number",
+            text = "x times the share of the normal distribution below x. With approximate = "
+                .. '"tanh", the common approximation of that.',
+            example = "tn.nn.gelu(10)",
+            shows = "10",
+        },
+        {
+            name = "nn.softmax",
+            params = "x: Array, axis?: integer",
+            returns = "Tensor",
+            text = "exp(x), scaled to add up to 1 along an axis, the last by default. Large "
+                .. "inputs do not overflow, and a subnormal result may be 0.",
+            example = "tn.nn.softmax{1000, 1000}",
+            shows = "tensor({0.5, 0.5}, shape=(2), dtype=float64)",
+        },
+        {
+            name = "nn.log_softmax",
+            params = "x: Array, axis?: integer",
+            returns = "Tensor",
+            text = "The logarithm of softmax, without its underflow.",
+            example = "tn.nn.log_softmax{0, 1000}[1]",
+            shows = "-1000",
+        },
+        {
+            name = "nn.layer_norm",
+            params = "x: Array, normalized_shape?: Shape, weight?: Array, bias?: Array, eps?: "
+                .. "number",
+            returns = "Tensor",
+            text = "Gives the last axes a mean of 0 and a variance of 1, then applies weight "
+                .. "and bias. Their shape is by default the weight's, or else that of the "
+                .. "last axis. eps, 1e-5 by default, is added to the variance.",
+            example = "tn.nn.layer_norm({1, 5}, {eps = 0})",
+            shows = "tensor({-1, 1}, shape=(2), dtype=float64)",
+        },
+        {
+            name = "nn.rms_norm",
+            params = "x: Array, normalized_shape?: Shape, weight?: Array, eps?: number",
+            returns = "Tensor",
+            text = "Divides the last axes, chosen as for layer_norm, by their root mean "
+                .. "square, then applies the weight. eps is by default the epsilon of "
+                .. "float32, or of float64 for that dtype.",
+            example = "tn.nn.rms_norm({4, -4}, {eps = 0})",
+            shows = "tensor({1, -1}, shape=(2), dtype=float64)",
+        },
+        {
+            name = "nn.batch_norm",
+            params = "x: Array, running_mean: Array, running_var: Array, weight?: Array, "
+                .. "bias?: Array",
+            options = "eps: number",
+            returns = "Tensor",
+            text = "Normalises each channel, along axis 2, by the statistics that training "
+                .. "stored. eps is 1e-5 by default.",
+            example = "tn.nn.batch_norm({{7}}, {1}, {4}, {eps = 0}):item()",
+            shows = "3",
+        },
+        {
+            name = "nn.embedding",
+            params = "indices: Array, weight: Array",
+            options = "base: integer",
+            returns = "Tensor",
+            text = "The rows of weight that the indices name. Token ids from a tokenizer "
+                .. "need {base = 0}.",
+            example = "tn.nn.embedding(0, {{1, 2}, {3, 4}}, {base = 0})",
+            shows = "tensor({1, 2}, shape=(2), dtype=float64)",
+        },
+        {
+            name = "nn.scaled_dot_product_attention",
+            params = "query: Array, key: Array, value: Array, attn_mask?: Array",
+            options = "is_causal: boolean, scale: number, enable_gqa: boolean",
+            returns = "Tensor",
+            text = "softmax(query key' * scale + mask) value, for shapes (..., L, E), (..., "
+                .. "S, E) and (..., S, V). The scale is 1 / sqrt(E) by default. A bool mask "
+                .. "is true where a query may look, and with is_causal query i sees keys 1 "
+                .. "to i. A query that sees nothing gives zeros. With enable_gqa, groups of "
+                .. "heads on axis -3 share keys and values.",
+            example = "tn.nn.scaled_dot_product_attention({{1}}, {{1}, {1}}, {{2}, {4}}):item()",
+            shows = "3",
+        },
+        {
+            name = "nn.interpolate",
+            params = "x: Array, size?: integer|integer[], scale_factor?: number|number[], "
+                .. "mode?: string",
+            options = "align_corners: boolean, antialias: boolean",
+            returns = "Tensor",
+            text = "Resizes the axes after batch and channels, to a size or by a factor. The "
+                .. 'modes "nearest" (the default) and "nearest-exact" take any dtype; '
+                .. '"linear", "bilinear", "trilinear", "bicubic" and "area" need floats.',
+            example = 'tn.nn.interpolate({{{0, 4}}}, 4, {mode = "linear"}):flatten()',
+            shows = "tensor({0, 1, 3, 4}, shape=(4), dtype=float64)",
+        },
+    },
+}
