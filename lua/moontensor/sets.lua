@@ -1,1 +1,169 @@
-return {}
+-- Distinct values and membership, all by sorting. As in the array API standard, every NaN is
+-- distinct and the two zeros are one value.
+local core = require("moontensor.core")
+local check = require("moontensor.check")
+
+local tn, define = core.module, core.internal.define
+
+local FROM_ZERO = { base = 0 }
+
+---@param x Tensor
+---@return boolean
+local function is_complex(x)
+    return tn.isdtype(x.dtype, "complex floating")
+end
+
+---Positions, from 0, that sort one axis. Complex numbers go by their real part first.
+---@param flat Tensor
+---@return Tensor
+local function sorting_order(flat)
+    if not is_complex(flat) then
+        return flat:argsort(FROM_ZERO)
+    end
+    local order = flat:imag():argsort(FROM_ZERO)
+    return order:take(flat:real():take(order, FROM_ZERO):argsort(FROM_ZERO), FROM_ZERO)
+end
+
+---@param flat Tensor
+---@return Tensor
+local function sorted(flat)
+    return is_complex(flat) and flat:take(sorting_order(flat), FROM_ZERO) or flat:sort()
+end
+
+---Marks each element that differs from the one before it.
+---@param values Tensor
+---@return Tensor
+local function run_starts(values)
+    local starts = tn.ones(values.shape, "bool")
+    if values.size > 1 then
+        tn.ne(values:slice(1, 2, -1), values:slice(1, 1, -2), starts:slice(1, 2, -1))
+    end
+    return starts
+end
+
+---@param starts Tensor
+---@return Tensor
+local function run_lengths(starts)
+    return tn.concat({ starts:nonzero(FROM_ZERO), { starts.size } }):diff()
+end
+
+---For each element of the original, the number of its run.
+---@param starts Tensor
+---@param order Tensor
+---@param base integer
+---@return Tensor
+local function run_numbers(starts, order, base)
+    local numbers = starts:cumulative_sum():add_(base - 1)
+    return tn.empty_like(numbers):put_(order, numbers, FROM_ZERO)
+end
+
+---@param options table
+---@return integer
+local function base_of(options)
+    local base = check.integer(options.base == nil and 1 or options.base, "base")
+    if base ~= 0 and base ~= 1 then
+        check.expected(base, "base", "0 or 1")
+    end
+    return base
+end
+
+define({
+    name = "unique_values",
+    required = "x",
+    method = true,
+    run = function(x)
+        local values = sorted(tn.flatten(x))
+        return values[run_starts(values)]
+    end,
+})
+
+define({
+    name = "unique_counts",
+    required = "x",
+    method = true,
+    run = function(x)
+        local values = sorted(tn.flatten(x))
+        local starts = run_starts(values)
+        return values[starts], run_lengths(starts)
+    end,
+})
+
+---@param x Array
+---@param base integer
+---@return Tensor values, Tensor inverse, Tensor starts, Tensor order
+local function factorise(x, base)
+    local array = tn.asarray(x)
+    local flat = array:flatten()
+    local order = sorting_order(flat)
+    local values = flat:take(order, FROM_ZERO)
+    local starts = run_starts(values)
+    return values[starts], run_numbers(starts, order, base):reshape(array.shape), starts, order
+end
+
+define({
+    name = "unique_inverse",
+    required = "x",
+    options = "base",
+    method = true,
+    run = function(x, options)
+        local values, inverse = factorise(x, base_of(options))
+        return values, inverse
+    end,
+})
+
+define({
+    name = "unique_all",
+    required = "x",
+    options = "base",
+    method = true,
+    run = function(x, options)
+        local base = base_of(options)
+        local values, inverse, starts, order = factorise(x, base)
+        return values, order[starts]:add_(base), inverse, run_lengths(starts)
+    end,
+})
+
+---Membership goes by value, so a Lua value is exact beside integers and rounds beside floats.
+---@param value Array
+---@param other Array
+---@return Tensor
+local function beside(value, other)
+    if tn.is_tensor(value) or not tn.is_tensor(other) then
+        return tn.asarray(value)
+    end
+    local dtype = other.dtype
+    local adopts = tn.isdtype(dtype, { "real floating", "complex floating", "int64", "uint64" })
+    return tn.asarray(value, adopts and dtype or nil)
+end
+
+---@param flat Tensor
+---@param members Tensor of one axis, not empty
+---@return Tensor
+local function contains(flat, members)
+    if is_complex(flat) or is_complex(members) then
+        -- Complex numbers have no order to search by, but their numbers among the distinct do.
+        local _, numbers = factorise(tn.concat({ flat, members }), 0)
+        local count = flat.size
+        return contains(numbers:slice(1, 1, count), numbers:slice(1, count + 1, -1))
+    end
+    local ordered = members:sort()
+    local places = ordered:slice(1, 1, #ordered - 1):searchsorted(flat, FROM_ZERO)
+    return ordered:take(places, FROM_ZERO):eq(flat)
+end
+
+define({
+    name = "isin",
+    required = "x members",
+    options = "invert",
+    method = true,
+    run = function(x, members, options)
+        local inverts = check.flag(options.invert, "invert", false)
+        local array, list = beside(x, members), beside(members, x):flatten()
+        local found = list.size == 0 and tn.zeros(array.shape, "bool")
+            or contains(array:flatten(), list):reshape(array.shape)
+        if array.ndim == 0 then
+            return found:item() ~= inverts
+        end
+        return inverts and found:logical_not() or found
+    end,
+})

@@ -1,1 +1,368 @@
-return {}
+-- Quantiles, histograms, covariance, interpolation and convolution.
+local core = require("moontensor.core")
+local check = require("moontensor.check")
+
+local tn, internal = core.module, core.internal
+local define, describe = internal.define, check.describe
+local insert, ipairs, tostring, type = table.insert, ipairs, tostring, type
+local floor, huge, max, min = math.floor, math.huge, math.max, math.min
+
+local FROM_ZERO, LAST_FROM_ZERO = { base = 0 }, { axis = -1, base = 0 }
+
+---@param dtype DType
+---@return boolean
+local function is_complex(dtype)
+    return tn.isdtype(dtype, "complex floating")
+end
+
+---@param dtype DType
+---@return DType
+local function inexact(dtype)
+    return (is_complex(dtype) or tn.isdtype(dtype, "real floating")) and dtype or "float64"
+end
+
+---@param value Array
+---@param name string
+---@return Tensor
+local function real_array(value, name)
+    local array = tn.asarray(value)
+    if is_complex(array.dtype) then
+        check.fail("%s must be real, got %s", name, array.dtype)
+    end
+    return array
+end
+
+---@param array Tensor
+---@param name string
+---@return Tensor
+local function line(array, name)
+    if array.ndim ~= 1 or array.size == 0 then
+        check.fail("%s must have one axis that is not empty, got shape %s", name, tostring(array.shape))
+    end
+    return array
+end
+
+---@param array Tensor
+---@param dtype DType
+---@return Tensor
+local function dense(array, dtype)
+    return tn.asarray(array, dtype):contiguous()
+end
+
+---A result with no axes is a Lua number, unless it is complex.
+---@param result Tensor
+---@return Tensor|number
+local function collapsed(result)
+    if result.ndim == 0 and not is_complex(result.dtype) then
+        return result:item()
+    end
+    return result
+end
+
+---Sorts the elements behind each result of a reduction.
+---@param x Tensor
+---@param options table
+---@return Tensor rows one for each result
+---@return integer[] shape of the results
+local function sorted_rows(x, options)
+    local is_reduced, order, shape, rows, columns = {}, {}, {}, 1, 1
+    for _, axis in ipairs(check.axes(options.axis, x.ndim)) do
+        is_reduced[axis] = true
+    end
+    local keepdims, kept = check.flag(options.keepdims, "keepdims", false), 0
+    for axis, length in ipairs(x.shape) do
+        if is_reduced[axis] then
+            order[#order + 1], columns = axis, columns * length
+            shape[#shape + 1] = keepdims and 1 or nil
+        else
+            kept, rows, shape[#shape + 1] = kept + 1, rows * length, length
+            insert(order, kept, axis)
+        end
+    end
+    if columns == 0 then
+        check.fail("needs at least one element, but shape %s has an empty axis", tostring(x.shape))
+    end
+    return x:permute_dims(order):reshape({ rows, columns }):sort(), shape
+end
+
+local ROUNDINGS = { lower = "floor", higher = "ceil", nearest = "round" }
+local METHODS = { "linear", "lower", "higher", "nearest", "midpoint" }
+
+---The values at fractional `ranks`, from 0, of each sorted row.
+---@param rows Tensor
+---@param ranks Tensor
+---@param method string
+---@return Tensor
+local function at_ranks(rows, ranks, method)
+    if ROUNDINGS[method] then
+        return rows:take(tn[ROUNDINGS[method]](ranks), LAST_FROM_ZERO)
+    end
+    local low = at_ranks(rows, ranks, "lower"):astype("float64")
+    local high = at_ranks(rows, ranks, "higher"):astype("float64")
+    local share = method == "midpoint" and 0.5 or ranks - ranks:floor()
+    -- Unlike low + (high - low) * share, this neither overflows nor loses an infinite end.
+    local blend = low * (1 - share) + high * share
+    return blend:copy_(low, { where = low:eq(high) }):astype(inexact(rows.dtype))
+end
+
+---@param x Array
+---@param q Array
+---@param options table
+---@return Tensor|number
+local function quantile(x, q, options)
+    local method = check.choice(options.method or "linear", "method", METHODS)
+    local fractions = real_array(q, "q"):astype("float64")
+    if fractions.size > 0 and not (fractions:min() >= 0 and fractions:max() <= 1) then
+        local fault = fractions:min() < 0 and fractions:min() or fractions:max()
+        check.fail("q must be from 0 to 1, got %s", describe(fault))
+    end
+    local rows, kept = sorted_rows(real_array(x, "x"), options)
+    local result = at_ranks(rows, fractions:flatten() * (rows:len(2) - 1), method)
+    local greatest = rows:slice(2, -1, -1)
+    result:copy_(greatest, { where = greatest:isnan() })
+
+    local shape = {}
+    for _, lengths in ipairs({ fractions.shape, kept }) do
+        for _, length in ipairs(lengths) do
+            shape[#shape + 1] = length
+        end
+    end
+    return collapsed(result.T:reshape(shape):contiguous())
+end
+
+define({
+    name = "quantile",
+    required = "x q",
+    options = "axis keepdims method",
+    method = true,
+    run = quantile,
+})
+
+define({
+    name = "median",
+    required = "x",
+    options = "axis keepdims",
+    method = true,
+    run = function(x, options)
+        return quantile(x, 0.5, options)
+    end,
+})
+
+---@param x Tensor
+---@param range any
+---@return number first, number last
+local function histogram_range(x, range)
+    local first, last = 0, 1
+    if range ~= nil then
+        local ends = real_array(range, "range"):astype("float64")
+        if ends.ndim ~= 1 or ends.size ~= 2 then
+            check.fail("range must be {first, last}, got shape %s", tostring(ends.shape))
+        end
+        first, last = ends:get(1), ends:get(2)
+    elseif x.size > 0 then
+        first, last = x:min("float64"), x:max("float64")
+    end
+    if not (-huge < first and first <= last and last < huge) then
+        check.fail("the range must be finite and in order, got %s to %s", describe(first), describe(last))
+    end
+    if first == last then
+        return first - 0.5, last + 0.5
+    end
+    return first, last
+end
+
+---@param x Tensor
+---@param options table
+---@return Tensor
+local function bin_edges(x, options)
+    local bins = options.bins == nil and 10 or options.bins
+    if type(bins) == "number" then
+        if check.integer(bins, "bins") < 1 then
+            check.fail("bins must be at least 1, got %s", describe(bins))
+        end
+        local first, last = histogram_range(x, options.range)
+        return tn.linspace(first, last, bins + 1):astype(inexact(x.dtype))
+    end
+    local edges = line(real_array(bins, "bins"), "bins"):copy()
+    if options.range ~= nil then
+        check.fail("range has no meaning when bins gives the edges")
+    elseif edges.size < 2 or not edges:slice(1, 1, -2):le(edges:slice(1, 2, -1)):all() then
+        check.fail("bins must be two or more edges in ascending order")
+    end
+    return edges
+end
+
+define({
+    name = "histogram",
+    required = "x",
+    optional = "bins",
+    options = "range weights density",
+    method = true,
+    run = function(x, options)
+        local array = real_array(x, "x")
+        local is_density = check.flag(options.density, "density", false)
+        local weights = options.weights ~= nil and real_array(options.weights, "weights") or nil
+        if weights and tostring(weights.shape) ~= tostring(array.shape) then
+            check.fail("weights has shape %s, but x has shape %s", tostring(weights.shape), tostring(array.shape))
+        end
+        local flat, edges = array:flatten(), bin_edges(array, options)
+        local bins = edges.size - 1
+        -- Place 0 is before the first edge and bins + 1 after the last, which is in its bin.
+        local places = edges:searchsorted(flat, { side = "right", base = 0 })
+        places:fill_(bins, { where = flat:eq(edges:slice(1, -1, -1)) })
+        local counts = places
+            :bincount({ weights = weights and weights:flatten(), minlength = bins + 2, base = 0 })
+            :slice(1, 2, bins + 1)
+        if is_density then
+            counts = counts / edges:astype("float64"):diff() / counts:sum()
+        end
+        return counts, edges
+    end,
+})
+
+---@param value Array
+---@param name string
+---@param in_rows boolean
+---@return Tensor
+local function variables(value, name, in_rows)
+    local array = tn.asarray(value)
+    if array.ndim > 2 then
+        check.fail("%s must have one or two axes, got shape %s", name, tostring(array.shape))
+    end
+    return array.ndim < 2 and array:reshape({ 1, array.size }) or in_rows and array or array.T
+end
+
+---@param x Array
+---@param options table
+---@return Tensor
+local function covariance(x, options)
+    local in_rows = check.flag(options.rowvar, "rowvar", true)
+    local ddof = check.number(options.ddof == nil and 1 or options.ddof, "ddof")
+    local rows = variables(x, "x", in_rows)
+    if options.y ~= nil then
+        local more = variables(options.y, "y", in_rows)
+        if more:len(2) ~= rows:len(2) then
+            check.fail("x has %s observations, but y has %s", rows:len(2), more:len(2))
+        end
+        rows = tn.concat({ rows, more })
+    end
+    local dtype = is_complex(rows.dtype) and "complex128" or "float64"
+    local centred = rows - rows:mean(2, dtype, { keepdims = true })
+    local conjugate = is_complex(dtype) and centred:conj() or centred
+    return centred:matmul(conjugate.T):div_(max(rows:len(2) - ddof, 0))
+end
+
+---@param matrix Tensor
+---@return Tensor|number
+local function lone_or_matrix(matrix)
+    return matrix.size == 1 and collapsed(matrix:reshape({})) or matrix
+end
+
+define({
+    name = "cov",
+    required = "x",
+    optional = "y",
+    options = "rowvar ddof",
+    method = true,
+    run = function(x, options)
+        return lone_or_matrix(covariance(x, options))
+    end,
+})
+
+define({
+    name = "corrcoef",
+    required = "x",
+    optional = "y",
+    options = "rowvar",
+    method = true,
+    run = function(x, options)
+        local matrix = covariance(x, options)
+        local count = #matrix
+        local spread = matrix:flatten():take(tn.arange(count) * (count + 1), FROM_ZERO)
+        spread = spread:real():sqrt()
+        matrix:div_(spread:expand_dims(2)):div_(spread)
+        -- Rounding can take a real or an imaginary part just past 1.
+        matrix:view("float64"):clip_(-1, 1)
+        return lone_or_matrix(matrix)
+    end,
+})
+
+define({
+    name = "interp",
+    required = "x xp fp",
+    options = "left right",
+    method = true,
+    run = function(x, xp, fp, options)
+        local xs = dense(line(real_array(xp, "xp"), "xp"), "float64")
+        local ys = dense(line(real_array(fp, "fp"), "fp"), "float64")
+        if #xs ~= #ys then
+            check.fail("xp has %s points, but fp has %s", #xs, #ys)
+        elseif #xs > 1 and not xs:slice(1, 1, -2):le(xs:slice(1, 2, -1)):all() then
+            check.fail("xp must be in ascending order")
+        end
+        local left = options.left == nil and ys:get(1) or check.number(options.left, "left")
+        local right = options.right == nil and ys:get(-1) or check.number(options.right, "right")
+        local at = dense(real_array(x, "x"), "float64")
+        return collapsed(internal.interpolate_line(at, xs, ys, left, right))
+    end,
+})
+
+local CONVOLVES_IN =
+    { float64 = "float64", float32 = "float32", float16 = "float32", bfloat16 = "float32" }
+
+---@param signal Tensor
+---@param taps Tensor of the same dtype, and no longer
+---@param first integer
+---@param count integer
+---@return Tensor
+local function convolve(signal, taps, first, count)
+    local dtype = signal.dtype
+    if not is_complex(dtype) then
+        local wide = CONVOLVES_IN[dtype] or "int64"
+        local result = internal.convolve_lines(dense(signal, wide), dense(taps, wide), first, count)
+        return tn.asarray(result, dtype)
+    end
+    local a, b, c, d = signal:real(), signal:imag(), taps:real(), taps:imag()
+    local parts = {
+        convolve(a, c, first, count):sub_(convolve(b, d, first, count)),
+        convolve(a, d, first, count):add_(convolve(b, c, first, count)),
+    }
+    return tn.stack(parts, 2):flatten():view(dtype)
+end
+
+---A Lua value takes the dtype of the tensor beside it.
+---@param value Array
+---@param other Array
+---@param name string
+---@return Tensor
+local function operand(value, other, name)
+    local adopts = not tn.is_tensor(value) and tn.is_tensor(other) and other.dtype ~= "bool"
+    local array = tn.asarray(value, adopts and other.dtype or nil)
+    if array.dtype:find("^float8") then
+        check.fail("cannot compute in %s; convert it with astype", array.dtype)
+    end
+    return line(array.ndim == 0 and array:flatten() or array, name)
+end
+
+define({
+    name = "convolve",
+    required = "a v",
+    optional = "mode",
+    method = true,
+    run = function(a, v, options)
+        local mode = check.choice(options.mode or "full", "mode", { "full", "same", "valid" })
+        local signal, taps = operand(a, v, "a"), operand(v, a, "v")
+        local long, short = max(#signal, #taps), min(#signal, #taps)
+        if #signal < #taps then
+            signal, taps = taps, signal
+        end
+        local first, count = 0, long + short - 1
+        if mode == "same" then
+            first, count = floor((short - 1) / 2), long
+        elseif mode == "valid" then
+            first, count = short - 1, long - short + 1
+        end
+        local dtype = tn.result_type(signal, taps)
+        return convolve(tn.asarray(signal, dtype), tn.asarray(taps, dtype), first, count)
+    end,
+})

@@ -1,0 +1,52 @@
+"""Reductions of other dtypes and along awkward axes, variances and running sums."""
+
+from harness import Case, Maker, Row, floats, integers
+
+MILLION = 10**6
+TORCH_NAMES = {"max": "amax", "cumulative_sum": "cumsum", "nanmax": None}
+
+
+def reduction(name: str, label: str, source: Maker, axis: int | None = None) -> Case:
+    arguments = "a" if axis is None else f"a, axis={axis}"
+    torch_name = TORCH_NAMES.get(name, name)
+    correction = ", correction=0" if name == "var" else ""
+    return Case(
+        f"{name} of {label}" + ("" if axis is None else f", axis {axis + 1}"),
+        name if axis is None else f"{name}_{axis + 1}",
+        {"a": source},
+        numpy=f"np.{name}({arguments})",
+        torch=torch_name and f"torch.{torch_name}({arguments}{correction})",
+        # NumPy adds along an outer axis one row after another, and drifts.
+        tolerance=1e-3,
+    )
+
+
+def masks(share: float) -> Maker:
+    return lambda rng: rng.random(MILLION) < share
+
+
+SHAPES = {"(3e5, 3)": (300000, 3), "(100, 100, 100)": (100, 100, 100), "(3e4, 32)": (30000, 32)}
+AWKWARD = [
+    reduction(name, label, floats(*shape), axis)
+    for name in ("sum", "max", "argmax")
+    for label, shape in SHAPES.items()
+    for axis in ((0, 1) if len(shape) == 2 else (1,))
+]
+DTYPES = [
+    reduction(name, f"1e6 {dtype}", integers(MILLION, below=100, dtype=dtype))
+    for name in ("sum", "max", "argmax")
+    for dtype in ("uint8", "int32", "int64")
+]
+TRUTHS = [reduction("any", "1e6 bool", masks(0)), reduction("count_nonzero", "1e6 bool", masks(0.5))]
+MOMENTS = [
+    *(reduction(name, "1e6", floats(MILLION)) for name in ("var", "nanmean", "nanmax")),
+    *(reduction("var", "(1000, 1000)", floats(1000, 1000), axis) for axis in (0, 1)),
+]
+RUNNING = [reduction("cumulative_sum", "(1000, 1000)", floats(1000, 1000), k) for k in (0, 1)]
+
+ROWS = [
+    Row("sum, max, argmax along short and middle axes", 0.8, AWKWARD, in_mean=False),
+    Row("reductions of integers and bools", 0.8, DTYPES + TRUTHS, in_mean=False),
+    Row("var, nanmean, nanmax", 0.8, MOMENTS, in_mean=False),
+    Row("cumulative_sum", 0.8, RUNNING, in_mean=False),
+]

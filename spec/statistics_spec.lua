@@ -1,0 +1,116 @@
+local tn = require("moontensor")
+local expect = require("spec.support.expect")
+local random = require("spec.support.random")
+
+local nan, inf = 0 / 0, math.huge
+
+describe("median and quantile", function()
+    it("interpolate between ranks", function()
+        expect.values({ tn.median({ 9, 1, 4 }), tn.median({ 9, 1, 4, 2 }) }, { 4, 3 })
+        expect.values(tn.quantile({ 40, 0, 20 }, { 0, 0.25, 1 }), { 0, 10, 40 })
+        for method, wanted in pairs({ lower = 0, higher = 20, nearest = 20, midpoint = 10 }) do
+            expect.values(tn.quantile({ 40, 0, 20 }, 0.4, { method = method }), wanted)
+        end
+    end)
+
+    it("take axes, and put those of q first", function()
+        local t = tn.tensor({ { 3, 1, 4 }, { 1, 5, 2 } }, "float32")
+        expect.tensor(t:median(2, { keepdims = true }), "float32", { 2, 1 }, { { 3 }, { 2 } })
+        expect.values(t:quantile({ 0, 1 }, 1), { { 1, 1, 2 }, { 3, 5, 4 } })
+    end)
+
+    it("pass on NaN and infinities, and do not overflow", function()
+        expect.values({ tn.median({ 1, nan, 2 }), tn.median({ 1, inf }) }, { nan, inf })
+        expect.values({ tn.median({ -1.5e308, 1.5e308 }), tn.quantile({ 1, inf }, 0) }, { 0, 1 })
+    end)
+
+    it("refuse bad arguments", function()
+        expect.refused("median", { tn.zeros(0) }, "(0)", "empty")
+        expect.refused("quantile", { { 1, 2 }, 50 }, "from 0 to 1, got 50")
+        expect.refused("quantile", { { 1, 2 }, nan }, "got nan")
+        expect.refused("median", { tn.zeros(2, "complex64") }, "real")
+    end)
+end)
+
+describe("histogram", function()
+    it("includes the last edge in the last bin", function()
+        local counts, edges = tn.histogram({ 0, 1, 1, 4 }, 2)
+        expect.tensor(counts, "int64", { 2 }, { 3, 1 })
+        expect.values(edges, { 0, 2, 4 })
+        expect.values((tn.histogram({ -1, 0, 1, 3, 4, nan }, { 0, 1, 3 })), { 1, 2 })
+    end)
+
+    it("takes a range, weights and density", function()
+        local options = { range = { 0, 4 }, weights = { 1, 3, 9 }, density = true }
+        expect.values((tn.histogram({ 1, 3, 5 }, 2, options)), { 0.125, 0.375 })
+        expect.values(select(2, tn.histogram({ 2, 2 }, 1)), { 1.5, 2.5 })
+    end)
+
+    it("refuses bad arguments", function()
+        expect.refused("histogram", { { 1, inf } }, "finite")
+        expect.refused("histogram", { { 1 }, 0 }, "at least 1")
+        expect.refused("histogram", { { 1 }, { 2, 1 } }, "ascending")
+        expect.refused("histogram", { { 1 }, { weights = { 1, 2 } } }, "(2)", "(1)")
+    end)
+end)
+
+describe("bincount", function()
+    it("counts indices, from 1 unless told", function()
+        expect.tensor(tn.bincount({ 3, 1, 3 }), "int64", { 3 }, { 1, 0, 2 })
+        expect.values(tn.bincount({ 0, 1, 1 }, { base = 0, minlength = 3 }), { 1, 2, 0 })
+        expect.tensor(tn.bincount({ 2, 2 }, { 0.5, 2 }), "float64", { 2 }, { 0, 2.5 })
+    end)
+
+    it("refuses what is no index", function()
+        expect.refused("bincount", { { 1, 0 } }, "base = 0")
+        expect.refused("bincount", { { 2, 1.5 } }, "got 1.5")
+        expect.refused("bincount", { { 2, -1 } }, "got -1")
+        expect.refused("bincount", { { 1e300 } }, "too many")
+        expect.refused("bincount", { { 1 }, { 1, 2 } }, "weights")
+    end)
+end)
+
+describe("cov and corrcoef", function()
+    it("treat rows as variables", function()
+        local t = tn.tensor({ { 1, 2, 3 }, { 6, 4, 2 } })
+        expect.values(t:cov(), { { 1, -2 }, { -2, 4 } })
+        expect.values(t.T:cov({ rowvar = false, ddof = 2 }), { { 2, -4 }, { -4, 8 } })
+        expect.values(tn.corrcoef(t[1], t[2]), { { 1, -1 }, { -1, 1 } })
+        expect.values(t[2]:cov(), 4)
+        expect.refused("cov", { t, { 1, 2 } }, "3 observations", "has 2")
+    end)
+end)
+
+describe("interp", function()
+    it("joins the points by lines", function()
+        local xs, ys = { 1, 3, 4 }, { 10, 20, 0 }
+        expect.values(tn.interp({ -inf, 1, 2, 3.5, 4, 9, nan }, xs, ys), { 10, 10, 15, 10, 0, 0, nan })
+        expect.values(tn.interp({ 0, 4, 5 }, xs, ys, { left = -1, right = -2 }), { -1, 0, -2 })
+        expect.values(tn.interp(2, xs, ys), 15)
+        expect.refused("interp", { 1, { 2, 1 }, { 0, 0 } }, "ascending")
+        expect.refused("interp", { 1, xs, { 0 } }, "3 points", "has 1")
+    end)
+end)
+
+describe("convolve", function()
+    it("has three modes", function()
+        expect.values(tn.convolve({ 1, 2, 3 }, { 1, 10 }), { 1, 12, 23, 30 })
+        expect.values(tn.convolve({ 1, 10 }, { 1, 2, 3 }, "same"), { 1, 12, 23 })
+        expect.values(tn.convolve({ 1, 2, 3 }, { 1, 10 }, "valid"), { 12, 23 })
+        expect.values(tn.convolve({ 1, 1 }, { 1, inf }), { 1, inf, inf })
+        expect.refused("convolve", { tn.zeros(0), { 1 } }, "not empty")
+    end)
+
+    it("agrees with a double loop on long operands", function()
+        local rng = random(1)
+        local a, v, wanted = rng:integers({ 700 }, -9, 9), rng:integers({ 300 }, -9, 9), {}
+        for i = 1, #a do
+            for j = 1, #v do
+                wanted[i + j - 1] = (wanted[i + j - 1] or 0) + a[i] * v[j]
+            end
+        end
+        for _, dtype in ipairs({ "float32", "float64", "int32" }) do
+            expect.tensor(tn.tensor(a, dtype):convolve(v), dtype, { 999 }, wanted)
+        end
+    end)
+end)
