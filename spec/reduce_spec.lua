@@ -94,8 +94,14 @@ describe("reductions", function()
         local t = matrix()
         expect.values({ t:sum(), t:prod(), t:min(), t:max() }, { 16, 120, 1, 5 })
         expect.values({ t:argmin(), t:argmax(), t:mean(), t:count_nonzero() }, { 2, 5, 16 / 6, 6 })
-        expect.values({ t:gt(4):any(), t:gt(5):any(), t:all(), t:gt(1):all() }, { true, false, true, false })
-        expect.values({ t:sum({ 1, 2 }), t[1]:sum(1), tn.sum({ 1, 2 }), tn.max(7) }, { 16, 8, 3, 7 })
+        expect.values(
+            { t:gt(4):any(), t:gt(5):any(), t:all(), t:gt(1):all() },
+            { true, false, true, false }
+        )
+        expect.values(
+            { t:sum({ 1, 2 }), t[1]:sum(1), tn.sum({ 1, 2 }), tn.max(7) },
+            { 16, 8, 3, 7 }
+        )
         expect.tensor(matrix("complex64"):sum(), "complex64", {}, { 16, 0 })
     end)
 
@@ -167,7 +173,8 @@ describe("reductions", function()
         end
         local void = tn.full(40, nan)
         expect.values({ void:nansum(), void:nanmean(), void:nanmax() }, { 0, nan, nan })
-        expect.values(void:set(7, -inf):nanmax(), -inf)
+        void[7] = -inf
+        expect.values(void:nanmax(), -inf)
     end)
 
     it("sum 2^25 float32 ones to 2^25 along any axis", function()
@@ -203,7 +210,13 @@ describe("reductions", function()
         local t = (tn.arange(1200000) * 0.37 % 1):astype("float32")
         local function results()
             local wide, narrow = t:reshape(600, -1), t:reshape(-1, 3)
-            return { t:sum(), t:var(), wide:sum(1):tobytes(), wide:sum(2):tobytes(), narrow:sum(1):tobytes() }
+            return {
+                t:sum(),
+                t:var(),
+                wide:sum(1):tobytes(),
+                wide:sum(2):tobytes(),
+                narrow:sum(1):tobytes(),
+            }
         end
         assert.same(with_threads(1, results), with_threads(3, results))
     end)
@@ -227,7 +240,10 @@ describe("reductions", function()
 
     it("have a value for nothing, or say that they have none", function()
         local none = tn.zeros({ 0, 2 })
-        expect.values({ none:sum(), none:prod(), none:mean(), none:any(), none:all() }, { 0, 1, nan, false, true })
+        expect.values(
+            { none:sum(), none:prod(), none:mean(), none:any(), none:all() },
+            { 0, 1, nan, false, true }
+        )
         expect.tensor(none:prod(1), "float64", { 2 }, { 1, 1 })
         expect.tensor(none:max(2), "float64", { 0 })
         for _, name in ipairs({ "min", "max", "argmin", "argmax", "nanmin", "nanmax" }) do
@@ -237,12 +253,17 @@ describe("reductions", function()
 
     it("write to out, in its precision and where asked", function()
         for _, variant in ipairs(strided(tn.zeros(3, "int32"))) do
-            assert.is_true(rawequal(variant.tensor, matrix("uint8"):sum(1, { out = variant.tensor })))
+            assert.is_true(
+                rawequal(variant.tensor, matrix("uint8"):sum(1, { out = variant.tensor }))
+            )
             expect.values(variant.tensor, { 4, 6, 6 })
         end
         local fine = tn.tensor({ 2 ^ 24, 1 }, "float32"):sum({ out = tn.zeros({}) })
         expect.tensor(fine, "float64", {}, 2 ^ 24 + 1)
-        expect.values(matrix():sum(1, { out = tn.zeros(3), where = { true, false, true } }), { 4, 0, 6 })
+        expect.values(
+            matrix():sum(1, { out = tn.zeros(3), where = { true, false, true } }),
+            { 4, 0, 6 }
+        )
         local t = tn.ones({ 70, 70 })
         expect.values(t:sum(2, { out = t[70] }), tn.full(70, 70))
     end)

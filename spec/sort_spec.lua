@@ -81,7 +81,9 @@ describe("sort, argsort and topk", function()
             expect.values(select(2, t:topk(6)), { 3, 2, 4, 6, 5, 1 })
             assert.equal(t:take(t:argsort()), t:sort())
         end
-        expect.values(select(2, tn.full(1000, nan):set(900, -inf):topk(3)), { 900, 1, 2 })
+        local void = tn.full(1000, nan)
+        void[900] = -inf
+        expect.values(select(2, void:topk(3)), { 900, 1, 2 })
     end)
 
     it("work along any axis of any layout", function()
@@ -89,9 +91,17 @@ describe("sort, argsort and topk", function()
             local t = variant.tensor
             expect.tensor(t:sort(), "float32", { 2, 3 }, { { 1, 3, 4 }, { 1, 2, 5 } })
             expect.values(t:sort(1), { { 1, 1, 2 }, { 3, 5, 4 } })
-            expect.tensor(t:argsort(1, { base = 0 }), "int64", { 2, 3 }, { { 1, 0, 1 }, { 0, 1, 0 } })
+            expect.tensor(
+                t:argsort(1, { base = 0 }),
+                "int64",
+                { 2, 3 },
+                { { 1, 0, 1 }, { 0, 1, 0 } }
+            )
             local values, positions = t:topk(1, 1)
-            expect.values({ values:totable(), positions:totable() }, { { { 3, 5, 4 } }, { { 1, 2, 1 } } })
+            expect.values(
+                { values:totable(), positions:totable() },
+                { { { 3, 5, 4 } }, { { 1, 2, 1 } } }
+            )
         end
     end)
 

@@ -84,7 +84,10 @@ end)
 describe("interp", function()
     it("joins the points by lines", function()
         local xs, ys = { 1, 3, 4 }, { 10, 20, 0 }
-        expect.values(tn.interp({ -inf, 1, 2, 3.5, 4, 9, nan }, xs, ys), { 10, 10, 15, 10, 0, 0, nan })
+        expect.values(
+            tn.interp({ -inf, 1, 2, 3.5, 4, 9, nan }, xs, ys),
+            { 10, 10, 15, 10, 0, 0, nan }
+        )
         expect.values(tn.interp({ 0, 4, 5 }, xs, ys, { left = -1, right = -2 }), { -1, 0, -2 })
         expect.values(tn.interp(2, xs, ys), 15)
         expect.refused("interp", { 1, { 2, 1 }, { 0, 0 } }, "ascending")

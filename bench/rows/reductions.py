@@ -37,7 +37,10 @@ DTYPES = [
     for name in ("sum", "max", "argmax")
     for dtype in ("uint8", "int32", "int64")
 ]
-TRUTHS = [reduction("any", "1e6 bool", masks(0)), reduction("count_nonzero", "1e6 bool", masks(0.5))]
+TRUTHS = [
+    reduction("any", "1e6 bool", masks(0)),
+    reduction("count_nonzero", "1e6 bool", masks(0.5)),
+]
 MOMENTS = [
     *(reduction(name, "1e6", floats(MILLION)) for name in ("var", "nanmean", "nanmax")),
     *(reduction("var", "(1000, 1000)", floats(1000, 1000), axis) for axis in (0, 1)),

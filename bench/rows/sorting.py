@@ -50,16 +50,31 @@ OTHER_SORTS = [
     argsort("(1e4, 100)", normals(10**4, 100)),
 ]
 SETS = [
-    beside_numpy("searchsorted 1e5 in 1e6", "np.searchsorted(a, b)", a=ascending(MILLION), b=normals(10**5)),
-    beside_numpy("unique_counts 1e6", "tuple(np.unique_counts(a))", a=integers(MILLION, below=10**5)),
-    beside_numpy("isin 1e6 in 1e3", "np.isin(a, b)", a=integers(MILLION, below=10**5), b=integers(1000, below=10**5)),
+    beside_numpy(
+        "searchsorted 1e5 in 1e6", "np.searchsorted(a, b)", a=ascending(MILLION), b=normals(10**5)
+    ),
+    beside_numpy(
+        "unique_counts 1e6", "tuple(np.unique_counts(a))", a=integers(MILLION, below=10**5)
+    ),
+    beside_numpy(
+        "isin 1e6 in 1e3",
+        "np.isin(a, b)",
+        a=integers(MILLION, below=10**5),
+        b=integers(1000, below=10**5),
+    ),
 ]
 STATISTICS = [
     beside_numpy("median 1e6", "np.median(a)", a=normals(MILLION)),
     beside_numpy("histogram 1e6", "np.histogram(a, 64, (-4, 4))", a=normals(MILLION)),
     beside_numpy("bincount 1e6", "np.bincount(a)", a=integers(MILLION, below=1000)),
     beside_numpy("cov (64, 1e4)", "np.cov(a)", a=normals(64, 10**4)),
-    beside_numpy("interp 1e6 in 1e3", "np.interp(a, b, c)", a=normals(MILLION), b=ascending(1000), c=floats(1000)),
+    beside_numpy(
+        "interp 1e6 in 1e3",
+        "np.interp(a, b, c)",
+        a=normals(MILLION),
+        b=ascending(1000),
+        c=floats(1000),
+    ),
     beside_numpy("convolve 1e6 by 5", "np.convolve(a, b)", a=floats(MILLION), b=floats(5)),
     beside_numpy("convolve 1e5 by 1e3", "np.convolve(a, b)", a=floats(10**5), b=floats(1000)),
 ]

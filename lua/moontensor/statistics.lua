@@ -37,7 +37,11 @@ end
 ---@return Tensor
 local function line(array, name)
     if array.ndim ~= 1 or array.size == 0 then
-        check.fail("%s must have one axis that is not empty, got shape %s", name, tostring(array.shape))
+        check.fail(
+            "%s must have one axis that is not empty, got shape %s",
+            name,
+            tostring(array.shape)
+        )
     end
     return array
 end
@@ -163,7 +167,11 @@ local function histogram_range(x, range)
         first, last = x:min("float64"), x:max("float64")
     end
     if not (-huge < first and first <= last and last < huge) then
-        check.fail("the range must be finite and in order, got %s to %s", describe(first), describe(last))
+        check.fail(
+            "the range must be finite and in order, got %s to %s",
+            describe(first),
+            describe(last)
+        )
     end
     if first == last then
         return first - 0.5, last + 0.5
@@ -203,7 +211,11 @@ define({
         local is_density = check.flag(options.density, "density", false)
         local weights = options.weights ~= nil and real_array(options.weights, "weights") or nil
         if weights and tostring(weights.shape) ~= tostring(array.shape) then
-            check.fail("weights has shape %s, but x has shape %s", tostring(weights.shape), tostring(array.shape))
+            check.fail(
+                "weights has shape %s, but x has shape %s",
+                tostring(weights.shape),
+                tostring(array.shape)
+            )
         end
         local flat, edges = array:flatten(), bin_edges(array, options)
         local bins = edges.size - 1

@@ -64,7 +64,9 @@ def bincount(g, name):
     minlength, base = g.maybe(g.integer(0, 9)), g.integer(0, 1)
     answer = np.bincount(x.astype("int64"), weights, minlength or 0)
     answer = answer.astype("int64" if weights is None else "float64")
-    return call(g.strided(x + base), weights=weights, minlength=minlength, base=base).exactly(answer)
+    return call(g.strided(x + base), weights=weights, minlength=minlength, base=base).exactly(
+        answer
+    )
 
 
 @cases("cov corrcoef")
@@ -76,7 +78,9 @@ def covariance(g, name):
         shape = (observations, count) if rowvar is False else (count, observations)
         values = g.rng.uniform(0, 100, (2, *(shape if g.chance(0.7) else (observations,))))
         dtype = g.dtype(REAL + COMPLEX)
-        return g.strided((values[0] + 1j * values[1] if kind(dtype) == "c" else values[0]).astype(dtype))
+        return g.strided(
+            (values[0] + 1j * values[1] if kind(dtype) == "c" else values[0]).astype(dtype)
+        )
 
     x, y = variables(), g.maybe(variables())
     ddof = {"ddof": g.integer(0, 2)} if name == "cov" and g.chance() else {}
@@ -105,7 +109,13 @@ def convolve(g, name):
     dtype, mode = np.result_type(a, v), g.choice([None, "full", "same", "valid"])
     wide = {"f": "float64", "c": "complex128"}.get(kind(dtype), dtype)
     answer = np.convolve(a.astype(wide), v.astype(wide), mode or "full")
-    scale = np.convolve(np.abs(a.astype("complex128")), np.abs(v.astype("complex128")), mode or "full")
+    scale = np.convolve(
+        np.abs(a.astype("complex128")), np.abs(v.astype("complex128")), mode or "full"
+    )
     return call(a, v, mode).gives(
-        answer.astype(dtype), ulps=32, scale=scale, signed_zeros=False, any_nonfinite=kind(dtype) == "c"
+        answer.astype(dtype),
+        ulps=32,
+        scale=scale,
+        signed_zeros=False,
+        any_nonfinite=kind(dtype) == "c",
     )
