@@ -1,4 +1,4 @@
--- Distinct values and membership, all by sorting. As in the array API standard, every NaN is
+-- Distinct values and membership. As in the array API standard, every NaN is
 -- distinct and the two zeros are one value.
 local core = require("moontensor.core")
 local check = require("moontensor.check")
@@ -136,6 +136,26 @@ local function beside(value, other)
     return tn.asarray(value, adopts and dtype or nil)
 end
 
+local INDEX_LIKE = { "signed integer", "uint8", "uint16", "uint32" }
+
+---Looks integers up in a table of the members' range, unless that would be too long.
+---@param flat Tensor
+---@param members Tensor
+---@return Tensor?
+local function contains_by_table(flat, members)
+    if not (tn.isdtype(flat.dtype, INDEX_LIKE) and tn.isdtype(members.dtype, INDEX_LIKE)) then
+        return nil
+    end
+    -- A false entry at each end stands for everything beyond it.
+    local before, after = members:min("float64") - 1, members:max("float64") + 1
+    if after - before > 8 * (flat.size + members.size) or before < -2 ^ 52 or after > 2 ^ 52 then
+        return nil
+    end
+    local is_member = tn.zeros(after - before + 1, "bool")
+    is_member:put_(members:astype("int64"):sub_(before), true, FROM_ZERO)
+    return is_member:take(tn.asarray(flat, "int64"):clip(before, after):sub_(before), FROM_ZERO)
+end
+
 ---@param flat Tensor
 ---@param members Tensor of one axis, not empty
 ---@return Tensor
@@ -145,6 +165,10 @@ local function contains(flat, members)
         local _, numbers = factorise(tn.concat({ flat, members }), 0)
         local count = flat.size
         return contains(numbers:slice(1, 1, count), numbers:slice(1, count + 1, -1))
+    end
+    local found = contains_by_table(flat, members)
+    if found then
+        return found
     end
     local ordered = members:sort()
     local places = ordered:slice(1, 1, #ordered - 1):searchsorted(flat, FROM_ZERO)

@@ -19,6 +19,7 @@ enum {
     TREE_BYTES = 5 * PANEL_BYTES,
     TASK_ELEMENTS = 1 << 18,
     SHORT_RUN = 16,  /* a run shorter than this is not worth a call of its own */
+    LONG_RUN = 256,  /* and one this long repays a walk for only a few results */
     FOLDED_ROW = 256 /* narrow rows are joined into rows of about this many elements */
 };
 
@@ -264,11 +265,20 @@ static int64_t fold_for(const plan *job)
                        job->reduced.strides[0][0] / width == job->kept.strides[0][0];
     if (!interleaves || width == 1 || width > FOLDED_ROW / 4 || job->choice->needs_order)
         return 1;
+    if (job->kept.size > width && length < LONG_RUN)
+        return 1;
     /* A power of two, so that a row is a whole number of vectors. */
     int64_t fold = 1;
     while (2 * fold * width <= FOLDED_ROW && 8 * fold <= length)
         fold *= 2;
     return fold < 4 ? 1 : fold;
+}
+
+/* Whether neighbouring results are too few to fill vectors. Positions need more, since their rows
+ * cannot be folded. */
+static bool is_narrow(const plan *job)
+{
+    return job->kept.shape[0] < (job->choice->needs_order ? 2 * SHORT_RUN : SHORT_RUN / 2);
 }
 
 static bool prefers_across(const plan *job)
@@ -277,7 +287,7 @@ static bool prefers_across(const plan *job)
         return job->reduced.size >= job->kept.size;
     if (job->reduced.shape[0] < SHORT_RUN)
         return false;
-    return job->kept.shape[0] < SHORT_RUN / 2 ||
+    return (is_narrow(job) && job->reduced.size >= LONG_RUN) ||
            mt_magnitude(job->reduced.strides[0][0]) <= mt_magnitude(job->kept.strides[0][0]);
 }
 
@@ -293,8 +303,7 @@ static void lay_out(plan *job)
     if (job->is_across) {
         int64_t run = joins_rows(job, inner) ? inner->size : inner->shape[0];
         /* Results that interleave share their cache lines, so they share a block too. */
-        bool is_interleaved = !in_place && job->kept.shape[0] < SHORT_RUN / 2;
-        int64_t rows = is_interleaved ? job->kept.shape[0] : 1;
+        int64_t rows = !in_place && is_narrow(job) ? job->kept.shape[0] : 1;
         job->block_limit = mt_min(mt_min(run, room / rows), MT_MAX_ACROSS);
         job->panel = mt_min(widest, room / job->block_limit);
     } else if (job->fold > 1) {

@@ -55,8 +55,10 @@ static mt_dtype natural_dtype(family kind, mt_dtype input, mt_dtype out)
 }
 
 /* The nearest dtype that has loops. */
-static mt_dtype readable_dtype(const mt_reducer *const *reducers, mt_dtype dtype)
+static mt_dtype readable_dtype(const mt_reducer *const *reducers, mt_dtype input, mt_dtype dtype)
 {
+    if (reducers[input] && reducers[input]->result == dtype)
+        return input;
     if (reducers[dtype])
         return dtype;
     if (mt_dtype_is(dtype, MT_KIND_INTEGER))
@@ -93,7 +95,7 @@ mt_status mt_choose_reducer(mt_context *context, mt_reducer_choice *choice, mt_r
     if (reduction == MT_SUM && input == MT_BOOL && dtype == MT_INT64)
         reduction = MT_COUNT_NONZERO, kind = TRUTH;
     const mt_reducer *const *reducers = mt_reduce()->reducers[reduction];
-    choice->reads = kind == TRUTH ? MT_BOOL : readable_dtype(reducers, dtype);
+    choice->reads = kind == TRUTH ? MT_BOOL : readable_dtype(reducers, input, dtype);
     choice->reducer = reducers[choice->reads];
     if (kind == POSITION || kind == TRUTH)
         choice->result = (mt_dtype)choice->reducer->result;

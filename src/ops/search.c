@@ -12,6 +12,7 @@
 
 enum {
     BATCH = 256,
+    CACHED_KEYS = 1 << 14,
     SEARCHES_PER_COPY = 16 /* keys are made of all the sorted values if 1 in this many is sought */
 };
 
@@ -67,16 +68,49 @@ static mt_status fetch_all_keys(mt_context *context, const plan *job)
     return MT_OK;
 }
 
-/* To be after its equals, a key sought is raised by one; the highest cannot
- * be, and is after everything. */
-static mt_status search_batch(mt_context *context, const plan *job, int64_t *restrict found,
+/* Each answer is one of the `span` from found[i] on. This halves them until one is left. */
+static mt_status narrow_batch(mt_context *context, const plan *job, int64_t *found,
+                              const int64_t *bounds, int64_t count, int64_t span)
+{
+    int64_t probes[BATCH];
+    for (; span > 1; span -= span / 2) {
+        int64_t half = span / 2;
+        if (job->keys)
+            for (int64_t i = 0; i < count; i++)
+                probes[i] = job->keys[found[i] + half - 1];
+        else
+            MT_TRY(fetch_keys(context, job, probes, found, count, half - 1));
+        for (int64_t i = 0; i < count; i++)
+            found[i] += half & -(int64_t)(probes[i] < bounds[i]);
+    }
+    return MT_OK;
+}
+
+/* Among keys that are in the cache it is quicker to keep four searches in registers. */
+static void finish_four(const int64_t *keys, int64_t *found, const int64_t *bounds, int64_t span)
+{
+    int64_t a = found[0], b = found[1], c = found[2], d = found[3];
+    for (; span > 1; span -= span / 2) {
+        int64_t half = span / 2;
+        const int64_t *probes = keys + half - 1;
+        a += half & -(int64_t)(probes[a] < bounds[0]);
+        b += half & -(int64_t)(probes[b] < bounds[1]);
+        c += half & -(int64_t)(probes[c] < bounds[2]);
+        d += half & -(int64_t)(probes[d] < bounds[3]);
+    }
+    found[0] = a, found[1] = b, found[2] = c, found[3] = d;
+}
+
+/* To be after its equals, a key sought is raised by one; the highest cannot be, and is after
+ * everything. */
+static mt_status search_batch(mt_context *context, const plan *job, int64_t *found,
                               const int64_t *sought, int64_t count)
 {
-    int64_t bounds[BATCH], probes[BATCH];
+    int64_t bounds[BATCH], least = INT64_MAX, greatest = INT64_MIN;
+    int64_t first = 0, last = job->length, base = job->search->base;
     bool after_equals = job->search->after_equals;
-    int64_t least = INT64_MAX, greatest = INT64_MIN, first = 0, last = job->length;
     for (int64_t i = 0; i < count; i++) {
-        bounds[i] = sought[i] + (after_equals && sought[i] < INT64_MAX);
+        bounds[i] = sought[i] + (after_equals & (sought[i] < INT64_MAX));
         least = mt_min(least, bounds[i]);
         greatest = mt_max(greatest, bounds[i]);
     }
@@ -87,22 +121,16 @@ static mt_status search_batch(mt_context *context, const plan *job, int64_t *res
     }
     for (int64_t i = 0; i < count; i++)
         found[i] = first;
-    /* Each answer is one of the `span` from found[i] on. */
-    for (uint64_t span = (uint64_t)(last - first) + 1; span > 1; span -= span / 2) {
-        int64_t half = (int64_t)(span / 2);
-        if (job->keys) {
-            const int64_t *keys = job->keys + half - 1;
-            for (int64_t i = 0; i < count; i++)
-                found[i] += half & -(int64_t)(keys[found[i]] < bounds[i]);
-        } else {
-            MT_TRY(fetch_keys(context, job, probes, found, count, half - 1));
-            for (int64_t i = 0; i < count; i++)
-                found[i] += half & -(int64_t)(probes[i] < bounds[i]);
-        }
-    }
-    for (int64_t i = 0; i < count; i++)
-        found[i] =
-            (after_equals && sought[i] == INT64_MAX ? job->length : found[i]) + job->search->base;
+    int64_t span = last - first + 1;
+    if (job->keys && span <= CACHED_KEYS && count % 4 == 0)
+        for (int64_t i = 0; i < count; i += 4)
+            finish_four(job->keys, found + i, bounds + i, span);
+    else
+        MT_TRY(narrow_batch(context, job, found, bounds, count, span));
+    for (int64_t i = 0; after_equals && greatest == INT64_MAX && i < count; i++)
+        found[i] = sought[i] == INT64_MAX ? job->length : found[i];
+    for (int64_t i = 0; base != 0 && i < count; i++)
+        found[i] += base;
     return mt_poll(context, 16 * count);
 }
 

@@ -3,6 +3,8 @@
 #include "base/checked.h"
 #include "base/parallel.h"
 
+#include <string.h>
+
 enum {
     STRETCH = 4096,      /* of keys, which stays in the nearest cache */
     TASK_KEYS = 1 << 17, /* this many sort in under a millisecond */
@@ -226,9 +228,36 @@ static mt_status refine(const ordering *job, int64_t *entries, int64_t count, in
     return dropped > 0 ? refine_ties(job, entries, count, wanted) : MT_OK;
 }
 
+/* A counting sort, if the keys are many and close together, as labels and bytes are. */
+static bool order_by_counting(int64_t *order, const int64_t *keys, int64_t count)
+{
+    enum {
+        MOST_VALUES = 1024
+    };
+    int64_t low = INT64_MAX, high = INT64_MIN, next[MOST_VALUES + 1];
+    if (count < MOST_VALUES)
+        return false;
+    for (int64_t i = 0; i < count; i++) {
+        low = mt_min(low, keys[i]);
+        high = mt_max(high, keys[i]);
+        if ((uint64_t)high - (uint64_t)low >= MOST_VALUES)
+            return false;
+    }
+    memset(next, 0, sizeof next);
+    for (int64_t i = 0; i < count; i++)
+        next[keys[i] - low + 1]++;
+    for (int value = 1; value < MOST_VALUES; value++)
+        next[value] += next[value - 1];
+    for (int64_t i = 0; i < count; i++)
+        order[next[keys[i] - low]++] = i;
+    return true;
+}
+
 mt_status mt_order_keys(mt_context *context, int64_t *order, const int64_t *keys, int64_t count,
                         int64_t wanted)
 {
+    if (order_by_counting(order, keys, count))
+        return mt_poll_unless_task(context, count);
     int bits = bit_length((uint64_t)count);
     ordering job = {context, &mt_sort()->wide, keys, bits, (INT64_C(1) << bits) - 1};
     for (int64_t i = 0; i < count; i++)

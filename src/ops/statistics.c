@@ -48,44 +48,42 @@ static mt_status count_bins(mt_context *context, int64_t *bins, const mt_view *i
     return MT_OK;
 }
 
-/* Reads a stretch of indices as places among `bins`. */
-static mt_status read_places(mt_context *context, int64_t *places, const mt_tile *part,
-                             int64_t bins, int base)
+/* Reads a stretch of indices, with -1 for any that is not a whole number. */
+static void read_indices(int64_t *indices, const mt_tile *part)
 {
     double values[STRETCH];
-    bool is_float = mt_dtype_is(part->dtype, MT_KIND_FLOAT);
-    mt_pack(places, MT_INT64, part);
-    if (is_float)
-        mt_pack(values, MT_FLOAT64, part);
-    for (int64_t i = 0; i < part->columns; i++) {
-        uint64_t place = (uint64_t)places[i] - (uint64_t)base;
-        if (place >= (uint64_t)bins || (is_float && values[i] != (double)places[i]))
-            return refuse_index(
-                context, mt_scalar_load(part->dtype, part->data + i * part->column_stride), base);
-        places[i] = (int64_t)place;
-    }
-    return mt_poll(context, part->columns);
+    mt_pack(indices, MT_INT64, part);
+    if (!mt_dtype_is(part->dtype, MT_KIND_FLOAT))
+        return;
+    mt_pack(values, MT_FLOAT64, part);
+    for (int64_t i = 0; i < part->columns; i++)
+        indices[i] = values[i] == (double)indices[i] ? indices[i] : -1;
 }
 
-static mt_status tally(mt_context *context, const mt_view *result, const mt_view *indices,
+static mt_status tally(mt_context *context, const mt_view *result, const mt_view *source,
                        const mt_view *weights, int base)
 {
-    int64_t places[STRETCH];
-    double amounts[STRETCH];
-    for (int64_t done = 0; done < indices->shape[0]; done += STRETCH) {
-        mt_tile part = stretch_of(indices, done);
-        MT_TRY(read_places(context, places, &part, result->shape[0], base));
+    int64_t indices[STRETCH], *counts = (int64_t *)result->data;
+    double amounts[STRETCH], *totals = (double *)result->data;
+    const uint64_t bins = (uint64_t)result->shape[0];
+    for (int64_t done = 0; done < source->shape[0]; done += STRETCH) {
+        mt_tile part = stretch_of(source, done);
+        read_indices(indices, &part);
         if (weights) {
-            double *totals = (double *)result->data;
-            part = stretch_of(weights, done);
-            mt_pack(amounts, MT_FLOAT64, &part);
-            for (int64_t i = 0; i < part.columns; i++)
-                totals[places[i]] += amounts[i];
-        } else {
-            int64_t *counts = (int64_t *)result->data;
-            for (int64_t i = 0; i < part.columns; i++)
-                counts[places[i]]++;
+            mt_tile beside = stretch_of(weights, done);
+            mt_pack(amounts, MT_FLOAT64, &beside);
         }
+        for (int64_t i = 0, count = part.columns; i < count; i++) {
+            uint64_t bin = (uint64_t)indices[i] - (uint64_t)base;
+            if (MT_UNLIKELY(bin >= bins))
+                return refuse_index(
+                    context, mt_scalar_load(part.dtype, part.data + i * part.column_stride), base);
+            if (weights)
+                totals[bin] += amounts[i];
+            else
+                counts[bin]++;
+        }
+        MT_TRY(mt_poll(context, STRETCH));
     }
     return MT_OK;
 }

@@ -1,8 +1,9 @@
 /* The table of reducers. */
+#include "kernel/reduce/bytes.h"
 #include "kernel/reduce/extremes.h"
 #include "kernel/reduce/moments.h"
+#include "kernel/reduce/positions.h"
 #include "kernel/reduce/sums.h"
-#include "kernel/reduce/truth.h"
 
 #define WIDE_INTEGERS(name) [MT_INT64] = &name##_int64, [MT_UINT64] = &name##_uint64
 #define INTEGERS(name)                                                                      \
@@ -15,9 +16,9 @@
 #define DOUBLES(name) [MT_FLOAT64] = &name##_float64, [MT_COMPLEX128] = &name##_complex128
 
 const mt_reduce_kernels MT_AT_LEVEL(mt_reduce) = {{
-    [MT_SUM] = {[MT_BOOL] = &any_bool, WIDE_INTEGERS(sum), INEXACT(sum)},
+    [MT_SUM] = {[MT_BOOL] = &any_bool, [MT_UINT8] = &sum_uint8, WIDE_INTEGERS(sum), INEXACT(sum)},
     [MT_PROD] = {[MT_BOOL] = &all_bool, WIDE_INTEGERS(prod), INEXACT(prod)},
-    [MT_MEAN] = {INEXACT(mean)},
+    [MT_MEAN] = {[MT_BOOL] = &mean_bool, [MT_UINT8] = &mean_uint8, INEXACT(mean)},
     [MT_MIN] = {[MT_BOOL] = &all_bool, INTEGERS(min), FLOATS(min)},
     [MT_MAX] = {[MT_BOOL] = &any_bool, INTEGERS(max), FLOATS(max)},
     [MT_ARGMIN] = {[MT_BOOL] = &argmin_bool, INTEGERS(argmin), FLOATS(argmin)},
@@ -25,8 +26,8 @@ const mt_reduce_kernels MT_AT_LEVEL(mt_reduce) = {{
     [MT_ANY] = {[MT_BOOL] = &any_bool},
     [MT_ALL] = {[MT_BOOL] = &all_bool},
     [MT_COUNT_NONZERO] = {[MT_BOOL] = &count_bool},
-    [MT_VAR] = {DOUBLES(var)},
-    [MT_STD] = {DOUBLES(std)},
+    [MT_VAR] = {[MT_FLOAT32] = &var_float32, DOUBLES(var)},
+    [MT_STD] = {[MT_FLOAT32] = &std_float32, DOUBLES(std)},
     [MT_NANSUM] = {[MT_BOOL] = &any_bool, WIDE_INTEGERS(sum), INEXACT(nansum)},
     [MT_NANMEAN] = {DOUBLES(nanmean)},
     [MT_NANMIN] = {[MT_BOOL] = &all_bool, INTEGERS(min), FLOATS(nanmin)},

@@ -6,6 +6,11 @@
 #include "base/checked.h"
 #include "kernel/reduce/sums.h"
 
+enum {
+    STRETCH = 1024, /* of a row, read twice at a time */
+    COLUMNS = 256   /* likewise, of a block */
+};
+
 typedef struct moments {
     double count;
     mt_complex128 sum;
@@ -67,34 +72,56 @@ MT_INLINE moments real_moments(const double *x, int64_t count, bool skips_nan)
     return cell;
 }
 
-MT_INLINE void real_moments_down(moments *cells, const mt_reduce_block *block, bool skips_nan)
+MT_INLINE moments single_moments(const float *x, int64_t count, bool skips_nan)
 {
-    enum {
-        WIDTH = 128
-    };
-    for (int64_t first = 0; first < block->columns; first += WIDTH) {
-        int64_t width = mt_min(WIDTH, block->columns - first);
-        double counts[WIDTH] = {0}, sums[WIDTH] = {0}, squares[WIDTH] = {0}, means[WIDTH];
-        for (int64_t row = 0; row < block->rows; row++) {
-            const double *x = (const double *)row_of(block, row) + first;
-            for (int64_t i = 0; i < width; i++) {
-                counts[i] += skips_nan && x[i] != x[i] ? 0 : 1;
-                sums[i] += skips_nan ? ZERO_NAN(x[i]) : x[i];
-            }
-        }
-        for (int64_t i = 0; i < width; i++)
-            means[i] = sums[i] / counts[i];
-        for (int64_t row = 0; row < block->rows; row++) {
-            const double *x = (const double *)row_of(block, row) + first;
-            for (int64_t i = 0; i < width; i++) {
-                double square = (x[i] - means[i]) * (x[i] - means[i]);
-                squares[i] += skips_nan && x[i] != x[i] ? 0 : square;
-            }
-        }
-        for (int64_t i = 0; i < width; i++)
-            cells[first + i] = (moments){counts[i], {sums[i], 0}, squares[i]};
-    }
+    double widened[STRETCH];
+    for (int64_t i = 0; i < count; i++)
+        widened[i] = x[i];
+    return real_moments(widened, count, skips_nan);
 }
+
+/* What an element adds to its column's count, sum and squares. */
+#define COUNTED(x) (skips_nan && (x) != (x) ? 0.0 : 1.0)
+#define SUMMED(x) (skips_nan && (x) != (x) ? 0.0 : (double)(x))
+#define SQUARED(x) (skips_nan && (x) != (x) ? 0.0 : ((x)-means[i]) * ((x)-means[i]))
+
+/* Adds `term` of every row into `totals`, two rows at a time. */
+#define ADD_ROWS(element, totals, term)                                     \
+    for (int64_t row = 0; row < block->rows; row += 2) {                    \
+        const element *a = (const element *)row_of(block, row) + first;     \
+        if (row + 1 == block->rows) {                                       \
+            for (int64_t i = 0; i < width; i++)                             \
+                totals[i] += term(a[i]);                                    \
+            break;                                                          \
+        }                                                                   \
+        const element *b = (const element *)row_of(block, row + 1) + first; \
+        for (int64_t i = 0; i < width; i++)                                 \
+            totals[i] += term(a[i]) + term(b[i]);                           \
+    }
+
+#define DEFINE_MOMENTS_DOWN(kind, element)                                                 \
+    MT_INLINE void kind##_moments_down(moments *cells, const mt_reduce_block *block,       \
+                                       bool skips_nan)                                     \
+    {                                                                                      \
+        double counts[COLUMNS], sums[COLUMNS], squares[COLUMNS], means[COLUMNS];           \
+        for (int64_t first = 0; first < block->columns; first += COLUMNS) {                \
+            int64_t width = mt_min(COLUMNS, block->columns - first);                       \
+            for (int64_t i = 0; i < width; i++)                                            \
+                counts[i] = skips_nan ? 0 : (double)block->rows, sums[i] = squares[i] = 0; \
+            if (skips_nan) {                                                               \
+                ADD_ROWS(element, counts, COUNTED)                                         \
+            }                                                                              \
+            ADD_ROWS(element, sums, SUMMED)                                                \
+            for (int64_t i = 0; i < width; i++)                                            \
+                means[i] = sums[i] / counts[i];                                            \
+            ADD_ROWS(element, squares, SQUARED)                                            \
+            for (int64_t i = 0; i < width; i++)                                            \
+                cells[first + i] = (moments){counts[i], {sums[i], 0}, squares[i]};         \
+        }                                                                                  \
+    }
+
+DEFINE_MOMENTS_DOWN(single, float)
+DEFINE_MOMENTS_DOWN(real, double)
 
 static moments strided_moments(const char *data, int64_t count, int64_t stride, bool skips_nan)
 {
@@ -171,11 +198,10 @@ static void finish_complex_mean(void *results, const void *cells, int64_t count,
 #define DEFINE_MOMENTS(var, std, element, kind, skips_nan)                                       \
     static moments var##_row(const element *x, int64_t count)                                    \
     {                                                                                            \
-        const int64_t stretch = 1024;                                                            \
         moments cell = {0, {0, 0}, 0};                                                           \
-        for (int64_t at = 0; at < count; at += stretch)                                          \
+        for (int64_t at = 0; at < count; at += STRETCH)                                          \
             cell = join_moments(cell,                                                            \
-                                kind##_moments(x + at, mt_min(stretch, count - at), skips_nan)); \
+                                kind##_moments(x + at, mt_min(STRETCH, count - at), skips_nan)); \
         return cell;                                                                             \
     }                                                                                            \
     DEFINE_ACROSS(var, moments)                                                                  \
@@ -186,6 +212,7 @@ static void finish_complex_mean(void *results, const void *cells, int64_t count,
     static const mt_reducer var = MOMENTS(var, finish_variance, MT_FLOAT64);                     \
     static const mt_reducer std = MOMENTS(var, finish_deviation, MT_FLOAT64);
 
+DEFINE_MOMENTS(var_float32, std_float32, float, single, false)
 DEFINE_MOMENTS(var_float64, std_float64, double, real, false)
 DEFINE_MOMENTS(nanvar_float64, nanstd_float64, double, real, true)
 DEFINE_MOMENTS(var_complex128, std_complex128, mt_complex128, complex, false)
