@@ -14,7 +14,7 @@ while read -r file; do
     file=${file#./}
     case $file in
     *.c) c_files+=("$file") c_units+=("$file") ;;
-    *.h | *.inc) c_files+=("$file") ;;
+    *.h | *.inc | *.cpp) c_files+=("$file") ;;
     lua/*.lua) lua_files+=("$file") module_files+=("$file") ;;
     *.lua | bin/*) lua_files+=("$file") ;;
     spec/*.py) python_files+=("$file") ;;
