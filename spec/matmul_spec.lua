@@ -98,6 +98,18 @@ describe("matmul", function()
         end
     end)
 
+    it("takes batches of dot products along rows or down columns", function()
+        for _, shape in ipairs({ { 600, 3 }, { 9, 21 }, { 300, 530 } }) do
+            for _, dtype in ipairs({ "float32", "float64", "int32" }) do
+                local a, b =
+                    pattern(shape[1], shape[2], dtype, 3), pattern(shape[1], shape[2], dtype, 5)
+                for axis = 1, 2 do
+                    assert.is_true(tn.array_equal(a:vecdot(b, axis), (a * b):sum(axis)))
+                end
+            end
+        end
+    end)
+
     it("keeps every dtype, and promotes pairs", function()
         for _, dtype in ipairs(dtypes.numeric) do
             local a = tn.tensor({ { 1, 2 }, { 3, 4 } }, dtype)
@@ -159,6 +171,12 @@ describe("matmul", function()
             b:set(1, n, math.huge)
             assert.equal(n, a:matmul(b, tn.full({ n, n }, 0 / 0, "float32")):isnan():sum())
         end
+    end)
+
+    it("counts an infinite term once, where the last vector overlaps the one before", function()
+        local x = tn.ones({ 21 }, "float32")
+        x[15] = math.huge
+        assert.equal(math.huge, x:matmul(x))
     end)
 
     it("gives zeros for no terms, and nothing for no rows", function()
@@ -234,25 +252,25 @@ describe("matmul in a process", function()
         assert.equal("", child.output(source, { MOONTENSOR_BLAS = "none", MOONTENSOR_THREADS = 3 }))
     end)
 
-    if runtime.is_luajit then
-        it("works in a forked child", function()
-            local source = [[
-                local ffi, tn = require("ffi"), require("moontensor")
-                ffi.cdef("int fork(void); int wait(int *); void _exit(int); unsigned alarm(unsigned);")
-                local a = tn.ones({ 300, 300 }, "float32")
-                local function works()
-                    return a:matmul(a):min() == 300 and tn.linalg.det(tn.eye(40)) == 1
-                end
-                assert(works())
-                if ffi.C.fork() == 0 then
-                    ffi.C.alarm(60)
-                    ffi.C._exit(works() and 0 or 1)
-                end
-                local status = ffi.new("int[1]", -1)
-                ffi.C.wait(status)
-                io.write(status[0], " ", tostring(works()))
-            ]]
-            assert.equal("0 true", child.output(source, { MOONTENSOR_THREADS = 2 }))
-        end)
-    end
+    local WORK = [[
+        local tn = require("moontensor")
+        local a = tn.ones({ 200, 200 }, "float32")
+        local function work()
+            assert(tn.array_equal(a:matmul(a), a * 200))
+            assert(tn.linalg.det(tn.eye(40):flip(1)) == 1)
+        end
+    ]]
+
+    it("works in a forked child", function()
+        local source = WORK .. 'work() io.write(require("processes").in_fork(work)) work()'
+        assert.equal("returned", child.output(source, { MOONTENSOR_THREADS = 2 }))
+    end)
+
+    it("works in several states at once", function()
+        local each = WORK .. 'for _ = 1, 5 do work() end report("done")'
+        local source = ('io.write(table.concat({ require("processes").in_states(%q, 4) }))'):format(
+            each
+        )
+        assert.equal(("done\n"):rep(4), child.output(source, { MOONTENSOR_THREADS = 2 }))
+    end)
 end)

@@ -28,9 +28,17 @@ typedef struct mt_gemm_batch {
     int64_t steps[3], row_strides[3], column_strides[3];
 } mt_gemm_batch;
 
-/* Adds a matrix-by-vector product to the contiguous `sums`. The matrix has contiguous rows. */
-typedef void (*mt_gemv_kernel)(void *sums, const char *matrix, int64_t row_stride, int64_t rows,
-                               int64_t columns, const void *vector);
+/* Adds the product of a matrix and a vector to `sums`. The rows, the vector and the sums are all
+ * contiguous. A twin is a second vector with its own sums, each that many bytes further on. */
+typedef struct mt_gemv {
+    char *sums;
+    const char *matrix, *vector;
+    int64_t rows, columns, row_stride;
+    bool has_twin;
+    int64_t sums_gap, vector_gap;
+} mt_gemv;
+
+typedef void (*mt_gemv_kernel)(const mt_gemv *work);
 
 typedef struct mt_gemv_loops {
     mt_gemv_kernel dot_rows; /* a sum for each row */
@@ -39,6 +47,8 @@ typedef struct mt_gemv_loops {
 
 typedef void (*mt_tiny_kernel)(const mt_gemm_batch *batch);
 
+typedef void (*mt_dots_kernel)(const mt_gemm_batch *batch, int64_t depth);
+
 typedef struct mt_gemm_loops {
     int lanes, panel_columns;
     void (*multiply)(const mt_gemm_block *block);
@@ -46,6 +56,8 @@ typedef struct mt_gemm_loops {
     void (*make_panels)(void *panels, const char *matrix, int64_t row_stride, int64_t rows,
                         int64_t columns);
     mt_gemv_loops gemv;
+    mt_dots_kernel dots_along;  /* of rows by columns, each of them contiguous */
+    mt_dots_kernel dots_across; /* the same, when the step of `a` and of `b` is one element */
     const mt_tiny_kernel (
         *tiny)[MT_GEMM_TINY]; /* by depth and columns, less 1; NULL for integers */
 } mt_gemm_loops;

@@ -60,18 +60,8 @@ mt_gemm_method mt_gemm_choose(const mt_product *product)
 
 void mt_gemm_tiny(const mt_product *first, int64_t count, const int64_t steps[3])
 {
-    const mt_tile *c = &first->c, *a = &first->a, *b = &first->b;
-    mt_gemm_batch batch = {
-        .c = c->data,
-        .a = a->data,
-        .b = b->data,
-        .count = count,
-        .rows = c->rows,
-        .steps = {steps[0], steps[1], steps[2]},
-        .row_strides = {c->row_stride, a->row_stride, b->row_stride},
-        .column_strides = {c->column_stride, a->column_stride, b->column_stride},
-    };
-    mt_gemm_loops_for(first->dtype)->tiny[b->rows - 1][b->columns - 1](&batch);
+    mt_gemm_batch batch = mt_gemm_batch_of(first, count, steps);
+    mt_gemm_loops_for(first->dtype)->tiny[first->b.rows - 1][first->b.columns - 1](&batch);
 }
 
 void mt_gemm_by(mt_gemm_method method, const mt_product *product, void *scratch)

@@ -88,6 +88,22 @@ static inline mt_tile mt_tile_with_rows_of(const mt_tile *tile, mt_dtype dtype, 
     return mt_tile_dense(buffer, dtype, tile->rows, tile->columns);
 }
 
+static inline mt_gemm_batch mt_gemm_batch_of(const mt_product *first, int64_t count,
+                                             const int64_t steps[3])
+{
+    const mt_tile *c = &first->c, *a = &first->a, *b = &first->b;
+    return (mt_gemm_batch){
+        .c = c->data,
+        .a = a->data,
+        .b = b->data,
+        .count = count,
+        .rows = c->rows,
+        .steps = {steps[0], steps[1], steps[2]},
+        .row_strides = {c->row_stride, a->row_stride, b->row_stride},
+        .column_strides = {c->column_stride, a->column_stride, b->column_stride},
+    };
+}
+
 static inline void mt_product_transpose(mt_product *product)
 {
     mt_tile a = product->a;

@@ -99,7 +99,7 @@ static void add_products(const workspace *space, const mt_tile *matrix, const ch
 {
     int64_t height = matrix->rows, grain = by_rows ? 4 : 8;
     int64_t real_size = space->size >> (space->parts - 1);
-    if (count > 1 || !mt_tile_has_rows_of(matrix, space->stored)) {
+    if (count > (by_rows ? 2 : 1) || !mt_tile_has_rows_of(matrix, space->stored)) {
         /* By columns the height decides the order of additions, so no split may change it. */
         int64_t length = by_rows ? matrix->columns : BAND_ROWS;
         height = mt_max(PIECE_BYTES / (length * space->size) / grain, 1) * grain;
@@ -108,10 +108,18 @@ static void add_products(const workspace *space, const mt_tile *matrix, const ch
     for (int64_t row = 0; row < matrix->rows; row += height) {
         mt_tile part = mt_tile_part(matrix, row, 0, height, matrix->columns);
         mt_tile piece = mt_tile_with_rows_of(&part, space->stored, space->piece);
-        for (int64_t index = 0; index < count; index++)
-            kernel(space->sums + index * space->sums_bytes + (by_rows ? row * real_size : 0),
-                   piece.data, piece.row_stride, piece.rows, piece.columns * space->parts,
-                   vectors + index * space->vector_bytes + (by_rows ? 0 : row * real_size));
+        for (int64_t index = 0; index < count; index += 2)
+            kernel(&(mt_gemv){
+                .sums = space->sums + index * space->sums_bytes + (by_rows ? row * real_size : 0),
+                .matrix = piece.data,
+                .vector = vectors + index * space->vector_bytes + (by_rows ? 0 : row * real_size),
+                .rows = piece.rows,
+                .columns = piece.columns * space->parts,
+                .row_stride = piece.row_stride,
+                .has_twin = index + 1 < count,
+                .sums_gap = space->sums_bytes,
+                .vector_gap = space->vector_bytes,
+            });
     }
 }
 

@@ -5,6 +5,7 @@
 #include "core/extent.h"
 #include "ops/copy.h"
 #include "ops/matmul_tasks.h"
+#include "ops/prefault.h"
 
 static int batch_axes(const mt_view *view)
 {
@@ -152,6 +153,8 @@ mt_status mt_op_matmul(mt_context *context, mt_view *result, const mt_view *a, c
     MT_TRY(find_shape(context, &shape, a, b));
     MT_TRY(find_dtype(context, &dtype, a, b));
     MT_TRY(mt_view_create(context, result, dtype, mt_shape_of_dims(&shape)));
+    MT_TRY(mt_view_keep_if(context, result,
+                           mt_prefault(context, result->data, mt_view_bytes(result))));
     return mt_view_keep_if(context, result, multiply(context, result, a, b, dtype));
 }
 

@@ -81,7 +81,7 @@ static void bound_tasks(job *work)
 {
     int64_t depth = work->first.a.columns, least = mt_min(depth, MT_GEMM_SLICE);
     set_tiles(work, LONGEST_EDGE, LONGEST_EDGE);
-    while (work_of(work, work->tile_rows, work->tile_columns, least) > 5 * TASK_WORK / 2)
+    while (work_of(work, work->tile_rows, work->tile_columns, least) > 5 * TASK_WORK / 4)
         shrink_tiles(work);
     int64_t slice_work =
         work_of(work, work->tile_rows + 64, work->tile_columns + 64, MT_GEMM_SLICE);
@@ -160,12 +160,9 @@ static void compute_group(const job *work, int64_t first, char *scratch)
 {
     mt_cursor at;
     mt_cursor_start(&at, work->batch, first, mt_min(first + work->group, work->count));
-    mt_product part = work->first;
     while (mt_cursor_next(&at))
         for (int64_t row = 0; row < at.rows; row++) {
-            part.c.data = at.data[0] + row * at.row_strides[0];
-            part.a.data = at.data[1] + row * at.row_strides[1];
-            part.b.data = at.data[2] + row * at.row_strides[2];
+            mt_product part = mt_product_at(&work->first, &at, row);
             compute_run(work, &part, at.columns, at.column_strides, scratch);
         }
 }
@@ -259,6 +256,8 @@ mt_status mt_matmul_run(mt_context *context, const mt_product *first, const mt_v
         const mt_view *views[] = {&batch[0], &batch[is_transposed ? 2 : 1],
                                   &batch[is_transposed ? 1 : 2]};
         mt_iterator_init(&iterator, views, 3, mt_shape_of(&batch[0]), MT_ORDER_LOGICAL);
+        if (mt_matmul_is_dots(&product, &iterator))
+            return mt_matmul_run_dots(context, &product, &iterator);
         work.batch = &iterator;
         work.count = iterator.size;
     }

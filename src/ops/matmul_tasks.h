@@ -2,7 +2,7 @@
 #ifndef MT_OPS_MATMUL_TASKS_H
 #define MT_OPS_MATMUL_TASKS_H
 
-#include "core/view.h"
+#include "core/iterator.h"
 #include "ops/gemm.h"
 
 MT_HIDE_BEGIN
@@ -11,6 +11,21 @@ MT_HIDE_BEGIN
  * for each of c, a and b whose elements are the first elements of the matrices; those of a and b
  * broadcast to c's. It is NULL for a single product. No length is 0. */
 mt_status mt_matmul_run(mt_context *context, const mt_product *first, const mt_view *batch);
+
+/* What mt_matmul_run does with a batch of plain dot products. */
+bool mt_matmul_is_dots(const mt_product *first, const mt_iterator *batch);
+mt_status mt_matmul_run_dots(mt_context *context, const mt_product *first,
+                             const mt_iterator *batch);
+
+/* The product that starts a row of a walk over the batch. */
+static inline mt_product mt_product_at(const mt_product *first, const mt_cursor *at, int64_t row)
+{
+    mt_product product = *first;
+    product.c.data = at->data[0] + row * at->row_strides[0];
+    product.a.data = at->data[1] + row * at->row_strides[1];
+    product.b.data = at->data[2] + row * at->row_strides[2];
+    return product;
+}
 
 MT_HIDE_END
 

@@ -3,7 +3,7 @@ local check = require("moontensor.check")
 local operands = require("moontensor.linalg.operands")
 local tn = require("moontensor.core").module
 
-local huge, ipairs, type = math.huge, ipairs, type
+local huge, ipairs, next, sqrt, type = math.huge, ipairs, next, math.sqrt, type
 
 local norms = {}
 
@@ -88,6 +88,9 @@ end
 ---@return Tensor|number
 function norms.vector_norm(x, options)
     x = operands.read(x)
+    if next(options) == nil and x.ndim == 1 and x.dtype == "float64" then
+        return sqrt(tn.matmul(x, x) --[[@as number]])
+    end
     local axes, keepdims =
         check.axes(options.axis, x.ndim), check.flag(options.keepdims, "keepdims")
     local order = options.ord == nil and 2 or options.ord

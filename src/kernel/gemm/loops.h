@@ -22,7 +22,7 @@
 #if defined(__clang__)
 #define UNROLLED _Pragma("unroll")
 #elif defined(__GNUC__)
-#define UNROLLED _Pragma("GCC unroll 8")
+#define UNROLLED _Pragma("GCC unroll 16")
 #else
 #define UNROLLED
 #endif
@@ -42,14 +42,21 @@
 #define STEP_VECTORS 2
 #endif
 
+#if MT_HAS_VECTORS
+/* 64 bytes of each, for masks. */
+static const int64_t zeros_then_ones[16] = {[8] = -1, -1, -1, -1, -1, -1, -1, -1};
+#endif
+
 #include "kernel/gemm/stored.h"
 
 #define TYPE f32
 #define SCALAR float
 #define STORED f32
 #include "kernel/gemm/blocks.h"
+#include "kernel/gemm/lanes.h"
 #include "kernel/gemm/tiny.h"
 #include "kernel/gemm/vectors.h"
+#include "kernel/gemm/dots.h"
 #if HAS_FLOAT16_LOADS
 #define STORED f16
 #include "kernel/gemm/vectors.h"
@@ -65,8 +72,10 @@
 #define SCALAR double
 #define STORED f64
 #include "kernel/gemm/blocks.h"
+#include "kernel/gemm/lanes.h"
 #include "kernel/gemm/tiny.h"
 #include "kernel/gemm/vectors.h"
+#include "kernel/gemm/dots.h"
 #undef TYPE
 #undef SCALAR
 
@@ -74,7 +83,9 @@
 #define SCALAR uint32_t
 #define STORED u32
 #include "kernel/gemm/blocks.h"
+#include "kernel/gemm/lanes.h"
 #include "kernel/gemm/vectors.h"
+#include "kernel/gemm/dots.h"
 #undef TYPE
 #undef SCALAR
 
@@ -82,7 +93,9 @@
 #define SCALAR uint64_t
 #define STORED u64
 #include "kernel/gemm/blocks.h"
+#include "kernel/gemm/lanes.h"
 #include "kernel/gemm/vectors.h"
+#include "kernel/gemm/dots.h"
 #undef TYPE
 #undef SCALAR
 
@@ -90,9 +103,10 @@
     {                                        \
         dot_rows_##stored, add_rows_##stored \
     }
-#define LOOPS(type, lanes, tiny)                                                            \
-    {                                                                                       \
-        lanes, STEP_VECTORS *(lanes), multiply_##type, make_panels_##type, GEMV(type), tiny \
+#define LOOPS(type, lanes, tiny)                                                       \
+    {                                                                                  \
+        lanes, STEP_VECTORS *(lanes), multiply_##type, make_panels_##type, GEMV(type), \
+            dots_along_##type, dots_across_##type, tiny                                \
     }
 
 const mt_gemm_kernels MT_AT_LEVEL(mt_gemm_table) = {

@@ -22,27 +22,39 @@ MT_INLINE void TYPED(load_quad)(TYPED(quad) * quad, const char *from, int64_t st
     memcpy(quad, &gathered, sizeof *quad);
 }
 
-/* The rows of `c` are contiguous. */
-MT_INLINE void TYPED(tiny_products)(const mt_gemm_batch *given, int depth, int columns)
+/* The rows of `c` are contiguous, and if `is_dense` those of `a` and `b` too. */
+MT_INLINE void TYPED(tiny_loop)(const mt_gemm_batch *given, int64_t rows, int depth, int columns,
+                                bool is_dense)
 {
     const mt_gemm_batch batch = *given;
+    int64_t a_stride = is_dense ? SIZE : batch.column_strides[1];
+    int64_t b_stride = is_dense ? SIZE : batch.column_strides[2];
     for (int64_t index = 0; index < batch.count; index++) {
         TYPED(quad) b[MT_GEMM_TINY];
         foreach(at, depth)
             TYPED(load_quad)(&b[at], batch.b + index * batch.steps[2] + at * batch.row_strides[2],
-                             batch.column_strides[2], columns);
-        for (int64_t row = 0; row < batch.rows; row++) {
+                             b_stride, columns);
+        for (int64_t row = 0; row < rows; row++) {
             const char *a = batch.a + index * batch.steps[1] + row * batch.row_strides[1];
             SCALAR *c = (SCALAR *)(batch.c + index * batch.steps[0] + row * batch.row_strides[0]);
             TYPED(quad) sums = {0};
-            foreach(at, depth)
-                QUAD_ADD_SCALED(sums, *(const SCALAR *)(a + at * batch.column_strides[1]), b[at]);
+            foreach(at, depth) QUAD_ADD_SCALED(sums, *(const SCALAR *)(a + at * a_stride), b[at]);
             if (columns == MT_GEMM_TINY)
                 memcpy(c, &sums, sizeof sums);
             else
                 foreach(column, columns) c[column] = sums[column];
         }
     }
+}
+
+/* Square matrices are the common case, and get a loop that is unrolled all the way. */
+MT_INLINE void TYPED(tiny_products)(const mt_gemm_batch *batch, int depth, int columns)
+{
+    bool is_dense = batch->column_strides[1] == SIZE && batch->column_strides[2] == SIZE;
+    if (depth == columns && depth > 1 && batch->rows == depth && is_dense)
+        TYPED(tiny_loop)(batch, depth, depth, columns, true);
+    else
+        TYPED(tiny_loop)(batch, batch->rows, depth, columns, false);
 }
 
 #define DEFINE_TINY(depth, columns)                                         \

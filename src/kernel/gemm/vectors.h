@@ -4,100 +4,138 @@
 #define OF_STORED(name) JOIN(name, _, STORED)
 #define ELEMENT OF_STORED(stored)
 
-MT_INLINE SCALAR OF_STORED(total)(VECTOR vector)
+/* The last `count` elements before `end`, fewer than a vector, with zeros in the other lanes. */
+MT_INLINE VECTOR OF_STORED(widen_tail)(const ELEMENT *end, int64_t count)
 {
-    SCALAR lanes[LANES];
-    SIMD(store)(lanes, vector);
-    for (int64_t half = LANES / 2; half > 0; half /= 2)
-        for (int64_t lane = 0; lane < half; lane++)
-            lanes[lane] += lanes[lane + half];
-    return lanes[0];
+    return TYPED(keep_last)(OF_STORED(widen)(end - LANES), count);
 }
 
-/* `height` rows at once, each with `chains` independent sums to hide the latency of additions. */
-MT_INLINE void OF_STORED(dot_band)(SCALAR *sums, const char *matrix, int64_t row_stride,
-                                   int64_t columns, const SCALAR *vector, int height, int chains)
+/* For fewer elements than a vector has. */
+MT_INLINE SCALAR OF_STORED(dot_short)(const ELEMENT *elements, const SCALAR *vector, int64_t count)
+{
+    SCALAR sum = 0;
+    foreach(at, LANES - 1)
+    {
+        if (at == count)
+            break;
+        sum += OF_STORED(widen_one)(elements + at) * vector[at];
+    }
+    return sum;
+}
+
+static void OF_STORED(dot_short_rows)(const mt_gemv *given)
+{
+    const mt_gemv work = *given;
+    for (int twin = 0; twin <= work.has_twin; twin++) {
+        SCALAR vector[LANES] = {0}, *sums = (SCALAR *)(work.sums + twin * work.sums_gap);
+        memcpy(vector, work.vector + twin * work.vector_gap, (size_t)(work.columns * SIZE));
+        for (int64_t row = 0; row < work.rows; row++)
+            sums[row] += OF_STORED(dot_short)(
+                (const ELEMENT *)(work.matrix + row * work.row_stride), vector, work.columns);
+    }
+}
+
+/* `height` rows, at least a vector long, by `count` vectors. Each pair has `chains` independent
+ * sums, to hide the latency of additions. */
+MT_INLINE void OF_STORED(dot_band)(const mt_gemv *work, int64_t first, int height, int count,
+                                   int chains)
 {
     const ELEMENT *rows[4];
-    VECTOR parts[4][4];
+    const SCALAR *vectors[2];
+    VECTOR parts[4][2][4];
+    foreach(twin, count) vectors[twin] = (const SCALAR *)(work->vector + twin * work->vector_gap);
     foreach(row, height)
     {
-        rows[row] = (const ELEMENT *)(matrix + row * row_stride);
-        foreach(chain, chains) parts[row][chain] = SIMD(splat)(0);
+        rows[row] = (const ELEMENT *)(work->matrix + (first + row) * work->row_stride);
+        foreach(part, count * chains) parts[row][part / chains][part % chains] = SIMD(splat)(0);
     }
-    int64_t at = 0;
+#define ADD_PRODUCTS(chain, elements, factors)                   \
+    foreach(row, height)                                         \
+    {                                                            \
+        VECTOR loaded = (elements);                              \
+        foreach(twin, count) parts[row][twin][chain] =           \
+            SIMD(fma)(loaded, factors, parts[row][twin][chain]); \
+    }
+    int64_t at = 0, columns = work->columns;
     for (; columns - at >= chains * LANES; at += chains * LANES)
-        foreach(chain, chains)
-        {
-            VECTOR factors = SIMD(load)(vector + at + chain * LANES);
-            foreach(row, height) parts[row][chain] = SIMD(fma)(
-                OF_STORED(widen)(rows[row] + at + chain * LANES), factors, parts[row][chain]);
-        }
-    for (; columns - at >= LANES; at += LANES)
-        foreach(row, height) parts[row][0] =
-            SIMD(fma)(OF_STORED(widen)(rows[row] + at), SIMD(load)(vector + at), parts[row][0]);
-    SCALAR tails[4] = {0};
-    for (int64_t tail = 0; tail < columns % LANES; tail++)
-        foreach(row, height) tails[row] +=
-            OF_STORED(widen_one)(rows[row] + at + tail) * vector[at + tail];
-    foreach(row, height)
+        foreach(chain, chains) ADD_PRODUCTS(chain, OF_STORED(widen)(rows[row] + at + chain * LANES),
+                                            SIMD(load)(vectors[twin] + at + chain * LANES));
+    for (; chains > 1 && columns - at >= LANES; at += LANES)
+        ADD_PRODUCTS(0, OF_STORED(widen)(rows[row] + at), SIMD(load)(vectors[twin] + at));
+    if (at < columns)
+        ADD_PRODUCTS(chains - 1, OF_STORED(widen_tail)(rows[row] + columns, columns - at),
+                     TYPED(widen_tail)(vectors[twin] + columns, columns - at));
+#undef ADD_PRODUCTS
+    foreach(twin, count)
     {
-        foreach(chain, chains - 1) parts[row][0] += parts[row][chain + 1];
-        sums[row] += OF_STORED(total)(parts[row][0]) + tails[row];
+        SCALAR *sums = (SCALAR *)(work->sums + twin * work->sums_gap) + first;
+        foreach(row, height)
+        {
+            foreach(chain, chains - 1) parts[row][twin][0] += parts[row][twin][chain + 1];
+            sums[row] += TYPED(total)(parts[row][twin][0]);
+        }
     }
 }
 
-static void OF_STORED(dot_rows)(void *sums, const char *matrix, int64_t row_stride, int64_t rows,
-                                int64_t columns, const void *vector)
+static void OF_STORED(dot_rows)(const mt_gemv *given)
 {
+    const mt_gemv work = *given;
+    if (work.columns < LANES) {
+        OF_STORED(dot_short_rows)(given);
+        return;
+    }
     int64_t row = 0;
-    for (; rows - row >= 4; row += 4)
-        OF_STORED(dot_band)
-    ((SCALAR *)sums + row, matrix + row * row_stride, row_stride, columns, vector, 4, 2);
-    for (; row < rows; row++)
-        OF_STORED(dot_band)
-    ((SCALAR *)sums + row, matrix + row * row_stride, row_stride, columns, vector, 1, 4);
+    for (; work.has_twin && work.rows - row >= 4; row += 4)
+        OF_STORED(dot_band)(&work, row, 4, 2, 1);
+    for (; work.has_twin && row < work.rows; row++)
+        OF_STORED(dot_band)(&work, row, 1, 2, 2);
+    for (; work.rows - row >= 4; row += 4)
+        OF_STORED(dot_band)(&work, row, 4, 1, 2);
+    for (; row < work.rows; row++)
+        OF_STORED(dot_band)(&work, row, 1, 1, 4);
 }
 
-MT_INLINE void OF_STORED(add_band)(SCALAR *sums, const char *matrix, int64_t row_stride,
-                                   int64_t columns, const SCALAR *vector, int height)
+MT_INLINE void OF_STORED(add_band)(const mt_gemv *work, SCALAR *sums, const SCALAR *vector,
+                                   int64_t first, int height)
 {
     const ELEMENT *rows[8];
     VECTOR factors[8];
     foreach(row, height)
     {
-        rows[row] = (const ELEMENT *)(matrix + row * row_stride);
-        factors[row] = SIMD(splat)(vector[row]);
+        rows[row] = (const ELEMENT *)(work->matrix + (first + row) * work->row_stride);
+        factors[row] = SIMD(splat)(vector[first + row]);
     }
-    int64_t at = 0;
+    int64_t at = 0, columns = work->columns;
     for (; columns - at >= LANES; at += LANES) {
         VECTOR sum = SIMD(load)(sums + at);
         foreach(row, height) sum = SIMD(fma)(OF_STORED(widen)(rows[row] + at), factors[row], sum);
         SIMD(store)(sums + at, sum);
     }
-    for (int64_t tail = 0; tail < columns % LANES; tail++) {
+    for (int64_t tail = 0; tail < (columns & (LANES - 1)); tail++) {
         SCALAR sum = sums[at + tail];
-        foreach(row, height) sum += OF_STORED(widen_one)(rows[row] + at + tail) * vector[row];
+        foreach(row, height) sum +=
+            OF_STORED(widen_one)(rows[row] + at + tail) * vector[first + row];
         sums[at + tail] = sum;
     }
 }
 
 /* Each call starts its own sums from zero, so that rounding errors grow with the number of calls
  * rather than with the number of rows. */
-static void OF_STORED(add_rows)(void *sums, const char *matrix, int64_t row_stride, int64_t rows,
-                                int64_t columns, const void *vector)
+static void OF_STORED(add_rows)(const mt_gemv *work)
 {
     _Alignas(MT_VECTOR_BYTES) SCALAR parts[MT_GEMM_MAX_SUMS];
-    memset(parts, 0, (size_t)(columns * SIZE));
-    int64_t row = 0;
-    for (; rows - row >= 8; row += 8)
-        OF_STORED(add_band)
-    (parts, matrix + row * row_stride, row_stride, columns, (const SCALAR *)vector + row, 8);
-    for (; row < rows; row++)
-        OF_STORED(add_band)
-    (parts, matrix + row * row_stride, row_stride, columns, (const SCALAR *)vector + row, 1);
-    for (int64_t column = 0; column < columns; column++)
-        ((SCALAR *)sums)[column] += parts[column];
+    for (int twin = 0; twin <= work->has_twin; twin++) {
+        const SCALAR *vector = (const SCALAR *)(work->vector + twin * work->vector_gap);
+        SCALAR *sums = (SCALAR *)(work->sums + twin * work->sums_gap);
+        int64_t row = 0, columns = work->columns;
+        memset(parts, 0, (size_t)(columns * SIZE));
+        for (; work->rows - row >= 8; row += 8)
+            OF_STORED(add_band)(work, parts, vector, row, 8);
+        for (; row < work->rows; row++)
+            OF_STORED(add_band)(work, parts, vector, row, 1);
+        for (int64_t column = 0; column < columns; column++)
+            sums[column] += parts[column];
+    }
 }
 
 #undef OF_STORED

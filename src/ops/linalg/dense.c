@@ -47,7 +47,8 @@ static double real_dot(const double *a, const double *b, int64_t count)
 {
     double sum = 0;
     if (count >= 16)
-        mt_gemm_table()->f64.gemv.dot_rows(&sum, (const char *)a, 0, 1, count, b);
+        mt_gemm_table()->f64.gemv.dot_rows(&(mt_gemv){
+            (char *)&sum, (const char *)a, (const char *)b, .rows = 1, .columns = count});
     else
         for (int64_t at = 0; at < count; at++)
             sum += a[at] * b[at];

@@ -68,10 +68,10 @@ typedef struct wide_number {
     int64_t exponent;
 } wide_number;
 
-static mt_complex128 take_exponent(mt_complex128 value, int64_t *total)
+MT_INLINE mt_complex128 take_exponent(mt_complex128 value, int64_t *total)
 {
-    double size = fmax(fabs(value.re), fabs(value.im));
-    if ((size > 0x1p-200 && size < 0x1p200) || !isfinite(size))
+    double size = fabs(value.re) > fabs(value.im) ? fabs(value.re) : fabs(value.im);
+    if (MT_LIKELY(size > 0x1p-200 && size < 0x1p200) || !isfinite(size))
         return value;
     int exponent = 0;
     (void)frexp(size, &exponent);
@@ -93,8 +93,12 @@ static wide_number multiply_pivots(const mt_dense *lu, const int *pivots)
     return product;
 }
 
-static void store_scalar(const mt_tile *output, mt_complex128 value)
+MT_INLINE void store_scalar(const mt_tile *output, mt_complex128 value)
 {
+    if (output->dtype == MT_FLOAT64) {
+        *(double *)output->data = value.re;
+        return;
+    }
     mt_unpack(output, &value,
               mt_dtype_is(output->dtype, MT_KIND_COMPLEX) ? MT_COMPLEX128 : MT_FLOAT64);
 }

@@ -5,6 +5,7 @@
 #include "core/iterator.h"
 #include "ops/gemm_methods.h"
 #include "ops/matmul.h"
+#include "ops/prefault.h"
 
 #include <limits.h>
 
@@ -27,9 +28,15 @@ static mt_status check_sides(mt_context *context, const mt_view *a, const mt_vie
         return mt_fail(context, MT_INVALID,
                        "b must have as many rows as a, got shapes %s for a and %s for b",
                        MT_SHAPE_TEXT(a), MT_SHAPE_TEXT(b));
-    mt_dims batch = {0};
-    if (mt_broadcast_include(context, &batch, batch_shape(a)) != MT_OK ||
-        mt_broadcast_include(context, &batch, batch_shape(b)) != MT_OK)
+    return MT_OK;
+}
+
+/* `b` may be NULL. */
+static mt_status broadcast_batches(mt_context *context, mt_dims *batch, const mt_view *a,
+                                   const mt_view *b)
+{
+    MT_TRY(mt_broadcast_include(context, batch, batch_shape(a)));
+    if (b != NULL && mt_broadcast_include(context, batch, batch_shape(b)) != MT_OK)
         return mt_fail(context, MT_INVALID, "the leading axes of shapes %s and %s do not broadcast",
                        MT_SHAPE_TEXT(a), MT_SHAPE_TEXT(b));
     return MT_OK;
@@ -214,6 +221,7 @@ static mt_status run_in_turn(mt_context *context, job *work)
     mt_solver solver;
     equip(&solver, work, work->scratch);
     solver.context = context;
+    MT_TRY(mt_prefault(context, work->scratch, work->scratch_size));
     for (int64_t at = 0; at < work->batch.size; at++) {
         MT_TRY(solve_at(work, &solver, at, 0));
         MT_TRY(mt_poll_now(context));
@@ -301,14 +309,15 @@ static mt_status create_output(mt_context *context, mt_view *result,
 {
     for (int axis = 0; axis < output->ndim; axis++)
         shape.at[shape.count++] = output->lengths[axis];
-    return mt_view_create(context, result, output->dtype, mt_shape_of_dims(&shape));
+    MT_TRY(mt_view_create(context, result, output->dtype, mt_shape_of_dims(&shape)));
+    return mt_view_keep_if(context, result,
+                           mt_prefault(context, result->data, mt_view_bytes(result)));
 }
 
 mt_status mt_problem_run(mt_context *context, mt_view *results, const mt_problem *problem)
 {
     mt_dims batch = {0};
-    for (int index = 0; index < MT_PROBLEM_INPUTS && problem->inputs[index] != NULL; index++)
-        MT_TRY(mt_broadcast_include(context, &batch, batch_shape(problem->inputs[index])));
+    MT_TRY(broadcast_batches(context, &batch, problem->inputs[0], problem->inputs[1]));
     mt_status status = MT_OK;
     int created = 0;
     bool is_empty = true;

@@ -5,12 +5,28 @@
 
 #define MOVED_AT_ONCE (1 << 18)
 
+/* In a batch of tiny matrices, choosing a general way to copy would take most of the time. */
+MT_INLINE void move_few_doubles(const mt_dense *matrix, const mt_tile *tile, bool is_load)
+{
+    for (int64_t column = 0; column < tile->columns; column++)
+        for (int64_t row = 0; row < tile->rows; row++) {
+            double *own = &matrix->data[column * matrix->stride + row];
+            double *other =
+                (double *)(tile->data + row * tile->row_stride + column * tile->column_stride);
+            *(is_load ? own : other) = *(is_load ? other : own);
+        }
+}
+
 /* Moves whole columns of a dense buffer, or else a piece of one column, at a time. */
-static mt_status move(const mt_solver *solver, const mt_dense *matrix, const mt_tile *tile,
-                      bool is_load)
+MT_INLINE mt_status move(const mt_solver *solver, const mt_dense *matrix, const mt_tile *tile,
+                         bool is_load)
 {
     if (tile->rows == 0)
         return MT_OK;
+    if (tile->dtype == MT_FLOAT64 && matrix->parts == 1 && tile->rows * tile->columns <= 36) {
+        move_few_doubles(matrix, tile, is_load);
+        return MT_OK;
+    }
     mt_tile columns = mt_tile_transposed(tile);
     mt_dtype dtype = mt_dense_tile(matrix).dtype;
     int64_t width = matrix->stride == tile->rows ? mt_max(MOVED_AT_ONCE / tile->rows, 1) : 1;
@@ -43,7 +59,7 @@ mt_status mt_solver_normalise(mt_solver *solver, const mt_dense *matrix, int *ex
         double here = mt_dense_largest(mt_dense_at(matrix, 0, column), matrix->rows, matrix->parts);
         if (!isfinite(here))
             return mt_solver_fail(solver, "holds NaN or an infinity");
-        largest = fmax(largest, here);
+        largest = here > largest ? here : largest;
         MT_TRY(mt_solver_poll(solver, matrix->rows));
     }
     *exponent = 0;
