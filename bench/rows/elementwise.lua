@@ -1,0 +1,2 @@
+-- Each case is named after the function that it calls.
+return (require "moontensor")
