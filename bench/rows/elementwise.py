@@ -1,7 +1,6 @@
 """Elementwise functions beyond the headline ones, over other dtypes, each against NumPy alone."""
 
 import numpy as np
-
 from harness import Case, Maker, Row
 
 SIZE = 10**5

@@ -30,6 +30,9 @@ enum {
  * position, so it does not matter how the work is divided. */
 typedef struct mt_elementwise_kernels {
     const mt_kernel *loops[MT_DTYPE_COUNT];
+    /* Exact comparisons between two of int64, uint64 and float64, numbered in that order. The
+     * parameter is the address of the float32 loop that is to compare the sign of a - b with 0. */
+    mt_kernel mixed[3][3];
 } mt_elementwise_kernels;
 
 MT_DECLARE_KERNELS(mt_elementwise_kernels, mt_elementwise);

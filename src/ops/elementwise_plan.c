@@ -1,8 +1,6 @@
 /* Choosing an elementwise operation's dtypes and kernel. */
 #include "ops/elementwise.h"
 
-#include "ops/elementwise_mixed.h"
-
 #define VALUES_UNARY 0, 1
 #define VALUES_BINARY 0, 2
 #define VALUES_BOUNDED 0, 3
@@ -129,27 +127,26 @@ mt_status mt_check_result_fits(mt_context *context, mt_dtype result, mt_dtype ou
                    mt_dtype_name(result), mt_dtype_name(out));
 }
 
-/* The widest dtype of the same kind. */
-static mt_dtype widest(mt_dtype dtype)
+/* The position in `mixed_dtypes` of the one that holds a dtype's values. */
+static int mixed_kind(mt_dtype dtype)
 {
-    if (mt_dtype_is(dtype, MT_KIND_INTEGER))
-        return mt_dtype_is(dtype, MT_KIND_SIGNED) ? MT_INT64 : MT_UINT64;
-    return MT_FLOAT64;
+    return mt_dtype_is(dtype, MT_KIND_SIGNED) ? 0 : mt_dtype_is(dtype, MT_KIND_UNSIGNED) ? 1 : 2;
 }
 
 /* For a comparison that promotion would carry out in float64. */
 static void compare_exactly(mt_plan *plan, mt_op op, const mt_dtype *inputs, bool by_value)
 {
+    static const mt_dtype mixed_dtypes[] = {MT_INT64, MT_UINT64, MT_FLOAT64};
     bool are_integers =
         mt_dtype_is(inputs[0], MT_KIND_INTEGER) && mt_dtype_is(inputs[1], MT_KIND_INTEGER);
-    mt_dtype a = widest(inputs[0]), b = widest(inputs[1]), order = MT_FLOAT32;
+    int a = mixed_kind(inputs[0]), b = mixed_kind(inputs[1]);
     if (a == b || !(are_integers || by_value))
         return;
-    plan->kernel = mt_mixed_comparison(a, b);
-    plan->parameters = find_kernel(op, &order);
+    plan->kernel = mt_elementwise()->mixed[a][b];
+    plan->parameters = &mt_elementwise()->loops[MT_FLOAT32][op];
     plan->cost *= 4;
-    plan->dtypes[1] = a;
-    plan->dtypes[2] = b;
+    plan->dtypes[1] = mixed_dtypes[a];
+    plan->dtypes[2] = mixed_dtypes[b];
 }
 
 mt_status mt_op_plan(mt_context *context, mt_plan *plan, mt_op op, const mt_dtype *inputs,

@@ -90,6 +90,12 @@ def scaling(g, name):
 @cases("floor_divide remainder", count=300)
 def division(g, name):
     a, b = g.arrays(2)
+    if g.chance(0.2):
+        dtype = g.dtype(FLOAT)
+        a, b = g.extremes(dtype, a.shape), g.extremes(dtype, b.shape)
+    elif g.chance(0.2):  # Quotients that round to a whole number.
+        b = g.array(FLOAT)
+        a = np.asarray(b * g.array(INTEGER, b.shape, low=-9999, high=9999).astype(b.dtype))
     return expect(call(a, b), name, a, b, ulps=0)
 
 

@@ -54,8 +54,7 @@ MT_INLINE T TYPED(power)(T a, T b)
 #endif
     U result = 1, base = (U)a;
     for (U exponent = (U)b; exponent != 0; exponent >>= 1, base = 1u * base * base)
-        if (exponent & 1)
-            result = 1u * result * base;
+        result = 1u * result * (1 + ((base - 1u) & (0 - (exponent & 1u)))); /* base, or 1 */
     return (T)result;
 }
 

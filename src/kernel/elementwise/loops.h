@@ -38,22 +38,30 @@
 #undef MT_BITS
 
 #include "kernel/elementwise/halves.h"
+#include "kernel/elementwise/mixed.h"
 
-const mt_elementwise_kernels MT_AT_LEVEL(mt_elementwise) = {{
-    [MT_BOOL] = loops_bool,
-    [MT_INT8] = loops_i8,
-    [MT_INT16] = loops_i16,
-    [MT_INT32] = loops_i32,
-    [MT_INT64] = loops_i64,
-    [MT_UINT8] = loops_u8,
-    [MT_UINT16] = loops_u16,
-    [MT_UINT32] = loops_u32,
-    [MT_UINT64] = loops_u64,
-    [MT_FLOAT16] = loops_f16,
-    [MT_BFLOAT16] = loops_bf16,
-    [MT_FLOAT32] = loops_f32,
-    [MT_FLOAT64] = loops_f64,
-    [MT_COMPLEX64] = loops_c32,
-    [MT_COMPLEX128] = loops_c64,
-}};
+const mt_elementwise_kernels MT_AT_LEVEL(mt_elementwise) = {
+    .loops =
+        {
+            [MT_BOOL] = loops_bool,
+            [MT_INT8] = loops_i8,
+            [MT_INT16] = loops_i16,
+            [MT_INT32] = loops_i32,
+            [MT_INT64] = loops_i64,
+            [MT_UINT8] = loops_u8,
+            [MT_UINT16] = loops_u16,
+            [MT_UINT32] = loops_u32,
+            [MT_UINT64] = loops_u64,
+            [MT_FLOAT16] = loops_f16,
+            [MT_BFLOAT16] = loops_bf16,
+            [MT_FLOAT32] = loops_f32,
+            [MT_FLOAT64] = loops_f64,
+            [MT_COMPLEX64] = loops_c32,
+            [MT_COMPLEX128] = loops_c64,
+        },
+    .mixed = {
+        {NULL, signed_with_unsigned, signed_with_float},
+        {unsigned_with_signed, NULL, unsigned_with_float},
+        {float_with_signed, float_with_unsigned, NULL},
+    }};
 /* NOLINTEND(readability-duplicate-include,misc-redundant-expression,bugprone-sizeof-expression) */

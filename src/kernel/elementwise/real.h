@@ -39,7 +39,7 @@ MT_INLINE bool TYPED(is_close)(T a, T b, T relative, T absolute, T nans_match)
 }
 
 /* Has the sign of b, as Lua's % does. */
-MT_INLINE T TYPED(modulo)(T a, T b)
+static T TYPED(lone_modulo)(T a, T b)
 {
     T rest = MT_LIBM(fmod)(a, b);
     if (rest == 0)
@@ -48,7 +48,7 @@ MT_INLINE T TYPED(modulo)(T a, T b)
 }
 
 /* The floor of the exact quotient: a / b itself may round up to a whole number. */
-MT_INLINE T TYPED(quotient)(T a, T b)
+static T TYPED(lone_quotient)(T a, T b)
 {
     if (b == 0)
         return a / b;
@@ -70,6 +70,33 @@ MT_INLINE T TYPED(log_of_sum)(T a, T b)
 MT_INLINE unsigned TYPED(lanes_of)(MT_VI mask)
 {
     return MT_BY_WIDTH(mt_mask32_bits(mask), mt_mask64_bits(mask));
+}
+
+/* With a fused multiply-add, the sign of a - q b is exact, and shows whether q was rounded up.
+ * Returns the lanes that this cannot settle. */
+MT_INLINE unsigned TYPED(divide_down)(MT_VF a, MT_VF b, MT_VF *quotient, MT_VF *rest)
+{
+    MT_VF guess = MT_F(floor)(a / b), excess = MT_FMA(-guess, b, a);
+    MT_VI is_high = MT_MASK(excess * MT_F(copysign)(MT_K(1), b) < MT_K(0));
+    *quotient = MT_F(select)(is_high, guess - MT_K(1), guess);
+    *rest = MT_F(copysign)(MT_FMA(-*quotient, b, a), b);
+    MT_VI is_safe =
+        MT_MASK(MT_F(abs)(guess) < MT_K(MT_ALL_WHOLE / 8)) & MT_MASK(MT_F(abs)(b) < MT_K(INFINITY));
+    return MT_HAS_FMA ? TYPED(lanes_of)(~is_safe) : MT_ALL_LANES;
+}
+
+MT_INLINE MT_VF TYPED(quotient)(MT_VF a, MT_VF b)
+{
+    MT_VF quotient, rest;
+    unsigned lanes = TYPED(divide_down)(a, b, &quotient, &rest);
+    return lanes ? TYPED(patch_pairs)(quotient, lanes, TYPED(lone_quotient), a, b) : quotient;
+}
+
+MT_INLINE MT_VF TYPED(modulo)(MT_VF a, MT_VF b)
+{
+    MT_VF quotient, rest;
+    unsigned lanes = TYPED(divide_down)(a, b, &quotient, &rest);
+    return lanes ? TYPED(patch_pairs)(rest, lanes, TYPED(lone_modulo), a, b) : rest;
 }
 
 /* Where the squares overflow or underflow, the C library takes over. */

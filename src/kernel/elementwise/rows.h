@@ -47,11 +47,11 @@ ROW(divide, BINARY, QUOTIENT, 2,
     NO, NO, NO, EACH(a / b), EACH(TYPED(quotient)(a, b)))
 SHORT(divide, div)
 OPERATOR(divide, __div)
-ROW(floor_divide, BINARY, NUMERIC, 16,
-    NO, EACH(TYPED(quotient)(a, b)), EACH(TYPED(quotient)(a, b)), SLOW(TYPED(quotient)(a, b)), NO)
+ROW(floor_divide, BINARY, NUMERIC, 6,
+    NO, EACH(TYPED(quotient)(a, b)), EACH(TYPED(quotient)(a, b)), WIDE(TYPED(quotient)(a, b)), NO)
 OPERATOR(floor_divide, __idiv)
-ROW(remainder, BINARY, NUMERIC, 16,
-    NO, EACH(TYPED(modulo)(a, b)), EACH(TYPED(modulo)(a, b)), SLOW(TYPED(modulo)(a, b)), NO)
+ROW(remainder, BINARY, NUMERIC, 6,
+    NO, EACH(TYPED(modulo)(a, b)), EACH(TYPED(modulo)(a, b)), WIDE(TYPED(modulo)(a, b)), NO)
 OPERATOR(remainder, __mod)
 ROW(pow, BINARY, NUMERIC, 16,
     NO, SLOW(TYPED(power)(a, b)), SLOW(TYPED(power)(a, b)), WIDE(TYPED(power)(a, b)),
