@@ -26,6 +26,3 @@ assert(pooled == tn.tensor({ { { 6, 8 }, { 14, 16 } } }, "float32"))
 local ok, message = pcall(max_pool, image, 5)
 print("a window that is too large:", message)
 assert(not ok)
-
--- The deleter is libtorch's code, so it must run before the FFI unloads the shim.
-pooled:free()

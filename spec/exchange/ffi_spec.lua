@@ -53,7 +53,7 @@ describe("moontensor.ffi", function()
             raises(from, { pointer }, name, "dtype.lanes")
             raises(from, { pointer, { cpy = true } }, name, "cpy")
             raises(from, { ffi.new("void *") }, name, "NULL")
-            for _, wrong in ipairs({ 4096, "text", tn.zeros({ 1 }), ffi.new("int64_t", 4096), {} }) do
+            for _, wrong in ipairs({ 4096, "x", tn.zeros(1), ffi.new("int64_t", 4096), {} }) do
                 raises(from, { wrong }, name, "pointer cdata")
             end
             local capsule = tn.zeros({ 1 }):to_dlpack({ legacy = legacy })

@@ -206,6 +206,11 @@ describe("from_dlpack", function()
         end
     end)
 
+    it("stops a producer that asks itself", function()
+        local producer = setmetatable({}, { __dlpack = tn.from_dlpack })
+        assert.is_false(pcall(tn.from_dlpack, producer))
+    end)
+
     it("takes a tensor as a producer", function()
         local t = tn.range(1, 3)
         local reversed = t:flip()

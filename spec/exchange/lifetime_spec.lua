@@ -82,7 +82,9 @@ for _, legacy in ipairs({ false, true }) do
             capsule = "KEPT = tn.capsule(%s, %q)",
             ["capsule of an export"] = "KEPT = tn.from_dlpack(tn.capsule(%s, %q)):to_dlpack()",
             ["tensor that a finaliser makes then"] = [[
-                KEPT = runtime.on_collect(function() KEPT = tn.from_dlpack(tn.capsule(%s, %q)) end)]],
+                KEPT = runtime.on_collect(function()
+                    KEPT = tn.from_dlpack(tn.capsule(%s, %q))
+                end)]],
             ["capsule that a finaliser makes then"] = [[
                 KEPT = runtime.on_collect(function() KEPT = tn.capsule(%s, %q) end)]],
         }) do
@@ -107,6 +109,17 @@ for _, legacy in ipairs({ false, true }) do
         end)
     end)
 end
+
+describe("an import", function()
+    it("outlives the module that produced it", function()
+        local source = [[
+            local capsule = tn.capsule(require("dlpack_transient").make(), "dltensor_versioned")
+            return tn.send(tn.from_dlpack(capsule))]]
+        local t = tn.receive(elsewhere(source))
+        assert.equal(42, t:item())
+        t:free()
+    end)
+end)
 
 describe("an export", function()
     it("outlives the only Lua state that ever loaded the module", function()

@@ -6,6 +6,13 @@
 /* Its address is the registry's key for the capsules' metatable. */
 static char metatable_key;
 
+/* A consumed capsule moves to a second metatable with no __gc, since a finaliser costs about as
+ * much as an import. Both have the key; the first also has the second. */
+enum {
+    KEY_SLOT = 1,
+    CONSUMED_METATABLE_SLOT = 2
+};
+
 static void push_metatable(lua_State *L)
 {
     lua_pushlightuserdata(L, &metatable_key);
@@ -17,8 +24,8 @@ mtl_capsule *mtl_to_capsule(lua_State *L, int index)
     void *memory = lua_touserdata(L, index);
     if (memory == NULL || !lua_getmetatable(L, index))
         return NULL;
-    push_metatable(L);
-    bool is_ours = lua_rawequal(L, -1, -2);
+    lua_rawgeti(L, -1, KEY_SLOT);
+    bool is_ours = lua_touserdata(L, -1) == &metatable_key;
     lua_pop(L, 2);
     return is_ours ? memory : NULL;
 }
@@ -69,10 +76,15 @@ mt_managed mtl_capsule_contents(mtl_call *call, const mtl_capsule *capsule)
     return capsule->parcel->managed;
 }
 
-void mtl_capsule_consume(mtl_capsule *capsule)
+void mtl_capsule_consume(lua_State *L, int index)
 {
+    mtl_capsule *capsule = lua_touserdata(L, index);
     mt_parcel_empty(capsule->parcel);
     drop_parcel(capsule);
+    lua_getmetatable(L, index);
+    lua_rawgeti(L, -1, CONSUMED_METATABLE_SLOT);
+    lua_setmetatable(L, index);
+    lua_pop(L, 1);
 }
 
 static int finalise(lua_State *L)
@@ -104,7 +116,7 @@ static int capsule_release(mtl_call *call)
     mtl_capsule *capsule = self_argument(call);
     /* First, since LuaJIT can raise here. */
     lua_pushlightuserdata(call->L, mtl_capsule_contents(call, capsule).pointer);
-    mtl_capsule_consume(capsule);
+    mtl_capsule_consume(call->L, 1);
     return 1;
 }
 
@@ -155,24 +167,33 @@ static void push_methods(lua_State *L, mtl_state *state)
     }
 }
 
-void mtl_open_capsule(const mtl_builder *builder)
+static void push_new_metatable(lua_State *L, mtl_state *state)
 {
-    lua_State *L = builder->L;
-    luaL_checkstack(L, 6, NULL);
+    lua_createtable(L, CONSUMED_METATABLE_SLOT, 6);
     lua_pushlightuserdata(L, &metatable_key);
-    lua_newtable(L);
-    push_methods(L, builder->state);
+    lua_rawseti(L, -2, KEY_SLOT);
+    push_methods(L, state);
     lua_setfield(L, -2, "__index");
-    mtl_push_function(L, builder->state, &to_string);
+    mtl_push_function(L, state, &to_string);
     lua_setfield(L, -2, "__tostring");
-    lua_pushcfunction(L, finalise);
-    lua_setfield(L, -2, "__gc");
     lua_pushcfunction(L, finalise);
     lua_setfield(L, -2, "__close");
     lua_pushliteral(L, "moontensor.capsule");
     lua_setfield(L, -2, "__name");
     lua_pushliteral(L, "moontensor.capsule");
     lua_setfield(L, -2, "__metatable");
+}
+
+void mtl_open_capsule(const mtl_builder *builder)
+{
+    lua_State *L = builder->L;
+    luaL_checkstack(L, 8, NULL);
+    lua_pushlightuserdata(L, &metatable_key);
+    push_new_metatable(L, builder->state);
+    push_new_metatable(L, builder->state);
+    lua_rawseti(L, -2, CONSUMED_METATABLE_SLOT);
+    lua_pushcfunction(L, finalise);
+    lua_setfield(L, -2, "__gc");
     lua_rawset(L, LUA_REGISTRYINDEX);
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

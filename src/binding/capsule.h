@@ -25,8 +25,8 @@ mtl_capsule *mtl_to_capsule(lua_State *L, int index);
  * allocation from Lua. */
 mt_managed mtl_capsule_contents(mtl_call *call, const mtl_capsule *capsule);
 
-/* Marks the capsule consumed. The caller now owns what it held. */
-void mtl_capsule_consume(mtl_capsule *capsule);
+/* Marks the capsule at the absolute `index` consumed. The caller now owns what it held. */
+void mtl_capsule_consume(lua_State *L, int index);
 
 void mtl_open_capsule(const mtl_builder *builder);
 

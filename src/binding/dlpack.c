@@ -41,21 +41,23 @@ void mtl_push_import(mtl_call *call, mt_managed managed, mt_copy copy)
 }
 
 /* The contents are read afresh on each attempt, because a finaliser may have consumed them. */
-static int import_capsule(mtl_call *call, mtl_capsule *capsule, mt_copy copy)
+static int import_capsule(mtl_call *call, int index, mt_copy copy)
 {
+    const mtl_capsule *capsule = lua_touserdata(call->L, index);
     mt_view view;
     MTL_CREATE(call, &view,
                mt_dlpack_import(call->context, &view, mtl_capsule_contents(call, capsule), copy));
     mt_managed managed = capsule->parcel->managed;
-    mtl_capsule_consume(capsule);
+    mtl_capsule_consume(call->L, index);
     mtl_note_foreign_bytes(call->state, mt_dlpack_take(call->context, &view, managed));
     return 1;
 }
 
 /* Calls a metamethod of the first argument, if it has it, and leaves the result on the stack. The
  * second argument is {copy = `copy`}, unless that is left open. */
-static bool call_producer(lua_State *L, const char *metamethod, mt_copy copy)
+static bool call_producer(mtl_call *call, const char *metamethod, mt_copy copy)
 {
+    lua_State *L = call->L;
     if (!luaL_getmetafield(L, 1, metamethod))
         return false;
     lua_pushvalue(L, 1);
@@ -64,7 +66,7 @@ static bool call_producer(lua_State *L, const char *metamethod, mt_copy copy)
         lua_pushboolean(L, copy == MT_COPY_ALWAYS);
         lua_setfield(L, -2, "copy");
     }
-    lua_call(L, copy == MT_COPY_IF_NEEDED ? 1 : 2, 1);
+    mtl_call_back(call, copy == MT_COPY_IF_NEEDED ? 1 : 2, 1);
     return true;
 }
 
@@ -94,22 +96,20 @@ static int from_dlpack(mtl_call *call)
 {
     lua_State *L = call->L;
     mt_copy copy = mtl_exchange_copy_option(call);
-    mtl_capsule *capsule = mtl_to_capsule(L, 1);
-    if (capsule)
-        return import_capsule(call, capsule, copy);
+    if (mtl_to_capsule(L, 1))
+        return import_capsule(call, 1, copy);
 
     /* Python's objects import themselves, so that a refused PyCapsule stays unconsumed. */
-    if (push_plain_alias(call, copy) || call_producer(L, "__moontensor_import", copy))
+    if (push_plain_alias(call, copy) || call_producer(call, "__moontensor_import", copy))
         return 1;
 
     /* A producer is told not to copy, but never to copy: the import does that. */
-    if (!call_producer(L, "__dlpack", copy == MT_COPY_NEVER ? copy : MT_COPY_IF_NEEDED))
+    if (!call_producer(call, "__dlpack", copy == MT_COPY_NEVER ? copy : MT_COPY_IF_NEEDED))
         refuse_producer(call);
-    capsule = mtl_to_capsule(L, -1);
-    if (capsule == NULL)
+    if (!mtl_to_capsule(L, -1))
         mtl_raise(call, "__dlpack must return a capsule, got %s",
                   mtl_value_text(call, lua_gettop(L)).text);
-    return import_capsule(call, capsule, copy);
+    return import_capsule(call, lua_gettop(L), copy);
 }
 
 static int dlpack_device(mtl_call *call)

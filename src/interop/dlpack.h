@@ -22,6 +22,10 @@ static inline const char *mt_managed_name(bool is_legacy)
 /* Calls the deleter, if there is one. `context` is as for mt_deallocate. */
 void mt_managed_delete(mt_context *context, mt_managed managed);
 
+/* Keeps the deleter's library loaded for good. Lua unloads a module at lua_close, and LuaJIT a
+ * library once its handle is collected, whatever tensors they have given out. */
+void mt_managed_pin_deleter(mt_managed managed);
+
 /* Fails for NULL, and for an address that no DLPack struct can have. */
 mt_status mt_dlpack_check_pointer(mt_context *context, const void *pointer);
 

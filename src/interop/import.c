@@ -1,5 +1,6 @@
 #include "interop/dlpack.h"
 
+#include "base/library.h"
 #include "core/extent.h"
 #include "interop/devices.h"
 #include "interop/dltensor.h"
@@ -93,6 +94,23 @@ mt_status mt_dlpack_import(mt_context *context, mt_view *result, mt_managed mana
     return create_view(context, result, tensor_of(managed), copy, flags, managed);
 }
 
+void mt_managed_pin_deleter(mt_managed managed)
+{
+    /* Finding a library can take a millisecond, and a process meets only a few deleters. */
+    static atomic_uintptr_t pinned[32];
+    static atomic_uint next_slot;
+    uintptr_t deleter = managed.is_legacy
+                            ? (uintptr_t)((mt_dl_legacy *)managed.pointer)->deleter
+                            : (uintptr_t)((mt_dl_versioned *)managed.pointer)->deleter;
+    if (deleter == 0)
+        return;
+    for (int slot = 0; slot < MT_COUNT_OF(pinned); slot++)
+        if (atomic_load(&pinned[slot]) == deleter)
+            return;
+    mt_library_pin((const void *)deleter);
+    atomic_store(&pinned[atomic_fetch_add(&next_slot, 1) % MT_COUNT_OF(pinned)], deleter);
+}
+
 static void release_versioned(void *pointer)
 {
     mt_managed_delete(NULL, (mt_managed){pointer, false});
@@ -110,6 +128,7 @@ int64_t mt_dlpack_take(mt_context *context, const mt_view *view, mt_managed mana
         mt_managed_delete(context, managed);
         return 0;
     }
+    mt_managed_pin_deleter(managed);
     storage->release = managed.is_legacy ? release_legacy : release_versioned;
     return storage->size;
 }

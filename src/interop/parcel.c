@@ -49,6 +49,7 @@ mt_status mt_parcel_adopt(mt_context *context, mt_parcel *parcel, mt_managed man
     MT_TRY(mt_dlpack_check_pointer(context, managed.pointer));
     if (!try_claim(parcel, managed.pointer))
         return refuse_claimed(context, managed.pointer);
+    mt_managed_pin_deleter(managed);
     parcel->managed = managed;
     return MT_OK;
 }
