@@ -232,13 +232,15 @@ describe("assignment", function()
 
     it("refuses a bad value, a read-only tensor and a name", function()
         local t = tn.zeros({ 3 }, "uint8")
-        for _, key in ipairs({ 1, { { 1, 2 } }, ints({ 1, 2 }), tn.tensor({ true, true, false }) }) do
-            for value, fragment in pairs({
+        local keys = { 1, { { 1, 2 } }, ints({ 1, 2 }), tn.tensor({ true, true, false }) }
+        local bad = {
                 [0.5] = "astype",
                 [256] = "256",
                 [{ 1, 2, 3 }] = "(3)",
-                x = "x",
-            }) do
+                x = '"x"',
+            }
+        for _, key in ipairs(keys) do
+            for value, fragment in pairs(bad) do
                 expect.raises(function()
                     t[key] = value
                 end, fragment)
@@ -290,5 +292,30 @@ describe("rows", function()
                 )
             end
         end
+    end)
+end)
+
+describe("indices and masks that another thread is changing", function()
+    it("give an answer or an error, and never leave the tensor", function()
+        if (os.getenv("LD_PRELOAD") or ""):find("tsan") then
+            return -- The race is deliberate, so ThreadSanitizer would report it.
+        end
+        local indices, mask = tn.ones({ 4000 }, "int64"), tn.ones({ 4000 }, "bool")
+        local function source(body)
+            return ([[
+                local tn = require("moontensor")
+                local indices, mask = tn.receive(%q), tn.receive(%q)
+                local t, good = tn.ones({ 4000 }), true
+                for round = 1, 1500 do %s end
+                return tostring(good)]]):format(tn.send(indices), tn.send(mask), body)
+        end
+        local _, good = require("dlpack_peer").run(
+            source("indices:fill_(round % 2 * 2 ^ 40 + 1) mask:fill_(round % 2 == 1)"),
+            source([[
+                local ok, taken = pcall(tn.take, t, indices)
+                pcall(t.put_, t, indices, 1)
+                good = good and (not ok or taken:eq(1):all()) and t[mask]:eq(1):all()]])
+        )
+        assert.equal("true", good)
     end)
 end)

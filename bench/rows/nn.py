@@ -11,7 +11,8 @@ def windows(x, size, stride, padding, fill=0):
 def conv2d(x, w, stride, groups):
     patches = windows(x, w.shape[2:], stride, w.shape[2] // 2)
     patches = patches.reshape(len(x), groups, -1, *patches.shape[2:])
-    y = np.einsum('ngcyxij,gfcij->ngfyx', patches, w.reshape(groups, -1, *w.shape[1:]), optimize=True)
+    w = w.reshape(groups, -1, *w.shape[1:])
+    y = np.einsum('ngcyxij,gfcij->ngfyx', patches, w, optimize=True)
     return y.reshape(len(x), -1, *y.shape[3:])
 
 def softmax(x, axis=-1):
@@ -66,6 +67,7 @@ DENSE = [
     conv(128, 256, 28, 3, 2),
     conv(512, 512, 7, 3),
     conv(256, 64, 56, 1),
+    conv(1024, 256, 14, 1),
     conv(1, 1, 1024, 5),
 ]
 DEPTHWISE = [

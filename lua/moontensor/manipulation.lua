@@ -3,12 +3,20 @@ local core = require("moontensor.core")
 local check = require("moontensor.check")
 
 local tn, define = core.module, core.internal.define
-local ipairs, select, type = ipairs, select, type
-local max, min = math.max, math.min
+local ipairs, pairs, rawget, select, tostring, type = ipairs, pairs, rawget, select, tostring, type
+local fmod, max, min = math.fmod, math.max, math.min
 local unpack = table.unpack or unpack
 
 -- Lua 5.1 and LuaJIT hold 8000 values on a C function's stack.
 local MAX_RESULTS = 7900
+
+---Unlike `or`, this lets a false through to be refused.
+---@param value any
+---@param default any
+---@return any
+local function given(value, default)
+    return value == nil and default or value
+end
 
 ---@param count integer
 local function check_result_count(count)
@@ -98,7 +106,7 @@ local function is_cartesian(options)
             check.fail('unknown option "%s"; the only one is "indexing"', key)
         end
     end
-    return check.choice(options.indexing or "xy", "indexing", { "xy", "ij" }) == "xy"
+    return check.choice(given(options.indexing, "xy"), "indexing", { "xy", "ij" }) == "xy"
 end
 
 define({
@@ -167,7 +175,7 @@ define({
     method = true,
     run = function(x, repeats, options)
         x = options.axis and tn.asarray(x) or tn.flatten(tn.asarray(x))
-        local axis, counts = check.axis(options.axis or 1, x.ndim), tn.asarray(repeats)
+        local axis, counts = check.axis(given(options.axis, 1), x.ndim), tn.asarray(repeats)
         if counts.ndim > 1 or (counts.size ~= 1 and counts.size ~= x:len(axis)) then
             check.fail(
                 "repeats must be 1 or %.0f counts, got shape %s",
@@ -207,7 +215,7 @@ local function total_shifts(x, shifts, axes)
         local axis = check.axis(axes[i] or axes[1], x.ndim)
         local length = max(x:len(axis), 1)
         -- fmod is exact, where Lua 5.1's % rounds a large shift.
-        totals[axis] = ((totals[axis] or 0) + math.fmod(shifts[i] or shifts[1], length)) % length
+        totals[axis] = ((totals[axis] or 0) + fmod(shifts[i] or shifts[1], length)) % length
     end
     return totals
 end
@@ -221,7 +229,7 @@ define({
         x = tn.asarray(x)
         local source = options.axis and x or x:flatten()
         local totals =
-            total_shifts(source, integers(shift, "shift"), integers(options.axis or 1, "axis"))
+            total_shifts(source, integers(shift, "shift"), integers(given(options.axis, 1), "axis"))
         local result
         for axis = 1, source.ndim do
             if totals[axis] then
@@ -252,7 +260,7 @@ define({
     method = true,
     run = function(x, options)
         x = tn.asarray(x)
-        local axis, n = check.axis(options.axis or -1, x.ndim), check.integer(options.n or 1, "n")
+        local axis, n = check.axis(given(options.axis, -1), x.ndim), check.integer(given(options.n, 1), "n")
         if n < 0 then
             check.fail("n must be at least 0, got %.0f", n)
         end
@@ -283,7 +291,7 @@ define({
     method = true,
     run = function(x, options)
         x = tn.asarray(x)
-        local axis, parts = check.axis(options.axis or 1, x.ndim), {}
+        local axis, parts = check.axis(given(options.axis, 1), x.ndim), {}
         check_result_count(x:len(axis))
         for i = 1, x:len(axis) do
             parts[i] = x:slice(axis, i, i):squeeze(axis)
@@ -322,7 +330,7 @@ define({
     method = true,
     run = function(x, sections, options)
         x = tn.asarray(x)
-        local axis = check.axis(options.axis or 1, x.ndim)
+        local axis = check.axis(given(options.axis, 1), x.ndim)
         local cuts, parts = cuts_for(sections, x:len(axis)), {}
         for i = 1, #cuts + 1 do
             parts[i] = x:slice(axis, (cuts[i - 1] or 0) + 1, cuts[i])

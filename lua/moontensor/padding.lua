@@ -106,8 +106,8 @@ core.internal.define({
     method = true,
     run = function(x, pad_width, options)
         x = tn.asarray(x)
-        local mode, given =
-            check.choice(options.mode or "constant", "mode", MODES), options.constant_values
+        local mode = options.mode == nil and "constant" or check.choice(options.mode, "mode", MODES)
+        local given = options.constant_values
         if given ~= nil and mode ~= "constant" then
             check.fail('constant_values needs the mode "constant", not "%s"', mode)
         end

@@ -29,7 +29,7 @@ for name, is_lower in pairs({ tril = true, triu = false }) do
         method = true,
         run = function(x, options)
             x = tn.asarray(x)
-            local k = check.integer(options.k or 0, "k")
+            local k = options.k == nil and 0 or check.integer(options.k, "k")
             if x.ndim < 2 then
                 check.fail("x must have at least 2 axes, got shape %s", tostring(x.shape))
             end
@@ -61,7 +61,7 @@ define({
     method = true,
     run = function(x, options)
         x = tn.asarray(x)
-        local k = check.integer(options.k or 0, "k")
+        local k = options.k == nil and 0 or check.integer(options.k, "k")
         if x.ndim == 2 then
             return x:take(diagonal_indices(x:len(1), x:len(2), k))
         elseif x.ndim ~= 1 then

@@ -56,6 +56,12 @@ typedef struct mt_staged_axis {
     int64_t stride, phases, phase_step, extent;
 } mt_staged_axis;
 
+static inline bool mt_reaches_outside(const mt_staged_axis *axis, int64_t origin)
+{
+    int64_t last = origin + (axis->phases - 1) * axis->phase_step + (axis->extent - 1) * axis->stride;
+    return origin < 0 || last >= axis->length;
+}
+
 /* A channel's planes are ordered by the phase of the rows, then that of the columns. */
 typedef struct mt_staging {
     mt_staged_axis rows, columns;

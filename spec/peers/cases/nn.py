@@ -184,7 +184,7 @@ def interpolate(g, name):
     if "size" not in options and np.min(np.multiply(sides, options["scale_factor"])) < 1:
         return case.raises(name, "cannot resize")
     if mode.startswith("nearest"):
-        # Some of PyTorch's kernels, not all, ignore a factor that rounds to the same or double length.
+        # Only some of PyTorch's kernels heed a factor that rounds to the same or double length.
         factor = options.get("scale_factor")
         if isinstance(factor, float) and any(int(n * factor) in (n, 2 * n) for n in sides):
             return None

@@ -51,7 +51,8 @@ static void NN(stage)(void *staged, const char *image, int64_t channels, const m
 {
     const mt_staged_axis *down = &staging->rows, *across = &staging->columns;
     int64_t pitch = across->extent, plane_size = down->extent * pitch;
-    memset(staged, 0, (size_t)(channels * staging->channel_size) * sizeof(MT_REAL));
+    if (mt_reaches_outside(down, top) || mt_reaches_outside(across, left))
+        memset(staged, 0, (size_t)(channels * staging->channel_size) * sizeof(MT_REAL));
     for (int64_t p = 0; p < down->phases; p++) {
         int64_t y = top + p * down->phase_step;
         mt_span rows = mt_span_inside(y, down->stride, down->extent, down->length);

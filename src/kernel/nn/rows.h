@@ -30,8 +30,9 @@ MT_INLINE NN(row) NN(open_row)(void *out, const void *in, int64_t length)
 {
     static const MT_REAL lanes[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     int64_t body = (length - 1) / MT_LANES * MT_LANES;
+    int64_t shared = MT_LANES - (length - body);
     MT_VF lane = MT_F(load)(lanes);
-    MT_VI fresh = length >= MT_LANES ? MT_MASK(lane >= MT_K(MT_LANES - (length - body)))
+    MT_VI fresh = length >= MT_LANES ? MT_MASK(lane >= MT_K(shared))
                                      : MT_MASK(lane < MT_K(length));
     return (NN(row)){in, out, length, body, NN(load_tail)(in, length), fresh};
 }

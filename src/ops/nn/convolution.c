@@ -4,6 +4,9 @@
  */
 #include "ops/nn/common.h"
 
+#include "core/rearrange.h"
+#include "ops/copy.h"
+
 #include <string.h>
 
 #define FILTERS_PER_ITEM 96
@@ -11,6 +14,7 @@
 #define CHANNELS_PER_PASS 96  /* likewise for filters of one element */
 #define STAGED_PER_PASS 65536 /* elements */
 #define TILE_WIDTH 256
+#define FEW_PIXELS 16
 
 /* With few filters a tile is larger, so that its border is staged less often. */
 #define TILE_SIZE(filters) ((filters) < 8 ? 2048 : 480)
@@ -169,10 +173,8 @@ static void convolve_item(const plan *p, item at, char *scratch)
 static void convolve_items(const void *job, int64_t first, int64_t end, char *scratch)
 {
     const plan *p = job;
-    /* What lies past the channels only reaches dropped sums, but a stray subnormal would be slow.
-     */
-    int64_t slack = MT_CONVOLVE_SLACK * p->item_size;
-    memset(scratch + p->staged_bytes - slack, 0, (size_t)slack);
+    /* What is never staged reaches only dropped sums, but a stray subnormal there would be slow. */
+    memset(scratch, 0, (size_t)p->staged_bytes);
     for (int64_t index = first; index < end; index++)
         convolve_item(p, item_at(p, index), scratch);
 }
@@ -225,6 +227,49 @@ static mt_status convolve(mt_context *context, mt_holdings *holdings, const mt_v
     return run_plan(context, &p, x->ndim == 4 ? x->shape[0] : 1);
 }
 
+/* For images too small to fill a vector: the batch becomes the last axis of one image. */
+static mt_status convolve_across_batch(mt_context *context, mt_holdings *holdings, const mt_view *out, const mt_view *in, const mt_convolution *convolution)
+{
+    static const int order[] = {2, 1, 3, 0};
+    mt_view image, target, sums;
+    mt_view_permute(&image, in, order);
+    mt_view_permute(&target, out, order);
+    MT_TRY(mt_view_create(context, &sums, target.dtype, mt_shape_of(&target)));
+    mt_status status = convolve(context, holdings, &sums, &image, convolution);
+    if (status == MT_OK)
+        status = mt_op_assign(context, &target, &sums, NULL);
+    mt_view_release(context, &sums);
+    return status;
+}
+
+static bool is_pointwise(const mt_window *window)
+{
+    return window->size == 1 && window->stride == 1 && window->before + window->after == 0;
+}
+
+/* Views each image as one row, in a batch. */
+static bool flatten_images(mt_view *result, const mt_view *x)
+{
+    const int64_t *image = x->shape + x->ndim - 3;
+    int64_t lengths[] = {x->ndim == 4 ? x->shape[0] : 1, image[0], 1, image[1] * image[2]};
+    return mt_view_reshape(result, x, (mt_shape){4, lengths});
+}
+
+/* Filters of one element do not care how the pixels are arranged. */
+static mt_status convolve_arranged(mt_context *context, mt_holdings *holdings,
+                                   const mt_view *result, const mt_view *x,
+                                   const mt_convolution *convolution)
+{
+    const mt_window *windows = convolution->windows;
+    mt_view in, out;
+    if (!is_pointwise(&windows[DOWN]) || !is_pointwise(&windows[ACROSS]) ||
+        !flatten_images(&in, x) || !flatten_images(&out, result))
+        return convolve(context, holdings, result, x, convolution);
+    if (in.shape[3] < mt_min(FEW_PIXELS, in.shape[0]))
+        return convolve_across_batch(context, holdings, &out, &in, convolution);
+    return convolve(context, holdings, &out, &in, convolution);
+}
+
 static mt_status check_channels(mt_context *context, const mt_view *x,
                                 const mt_convolution *convolution)
 {
@@ -260,7 +305,7 @@ mt_status mt_op_conv2d(mt_context *context, mt_view *result, const mt_view *x,
     MT_TRY(mt_view_create(context, result, mt_dtype_widened(dtype), mt_shape_of_dims(&shape)));
     mt_holdings holdings = {0};
     mt_status status =
-        mt_view_size(result) > 0 ? convolve(context, &holdings, result, x, convolution) : MT_OK;
+        mt_view_size(result) > 0 ? convolve_arranged(context, &holdings, result, x, convolution) : MT_OK;
     mt_release_holdings(context, &holdings);
     return mt_nn_finish(context, result, dtype, status);
 }
