@@ -234,11 +234,11 @@ describe("assignment", function()
         local t = tn.zeros({ 3 }, "uint8")
         local keys = { 1, { { 1, 2 } }, ints({ 1, 2 }), tn.tensor({ true, true, false }) }
         local bad = {
-                [0.5] = "astype",
-                [256] = "256",
-                [{ 1, 2, 3 }] = "(3)",
-                x = '"x"',
-            }
+            [0.5] = "astype",
+            [256] = "256",
+            [{ 1, 2, 3 }] = "(3)",
+            x = '"x"',
+        }
         for _, key in ipairs(keys) do
             for value, fragment in pairs(bad) do
                 expect.raises(function()
@@ -295,11 +295,13 @@ describe("rows", function()
     end)
 end)
 
+-- The race below is deliberate, so ThreadSanitizer would report it.
+if (os.getenv("LD_PRELOAD") or ""):find("tsan") then
+    return
+end
+
 describe("indices and masks that another thread is changing", function()
     it("give an answer or an error, and never leave the tensor", function()
-        if (os.getenv("LD_PRELOAD") or ""):find("tsan") then
-            return -- The race is deliberate, so ThreadSanitizer would report it.
-        end
         local indices, mask = tn.ones({ 4000 }, "int64"), tn.ones({ 4000 }, "bool")
         local function source(body)
             return ([[

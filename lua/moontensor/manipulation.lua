@@ -260,7 +260,8 @@ define({
     method = true,
     run = function(x, options)
         x = tn.asarray(x)
-        local axis, n = check.axis(given(options.axis, -1), x.ndim), check.integer(given(options.n, 1), "n")
+        local axis, n =
+            check.axis(given(options.axis, -1), x.ndim), check.integer(given(options.n, 1), "n")
         if n < 0 then
             check.fail("n must be at least 0, got %.0f", n)
         end

@@ -58,7 +58,8 @@ typedef struct mt_staged_axis {
 
 static inline bool mt_reaches_outside(const mt_staged_axis *axis, int64_t origin)
 {
-    int64_t last = origin + (axis->phases - 1) * axis->phase_step + (axis->extent - 1) * axis->stride;
+    int64_t last =
+        origin + (axis->phases - 1) * axis->phase_step + (axis->extent - 1) * axis->stride;
     return origin < 0 || last >= axis->length;
 }
 

@@ -32,8 +32,7 @@ MT_INLINE NN(row) NN(open_row)(void *out, const void *in, int64_t length)
     int64_t body = (length - 1) / MT_LANES * MT_LANES;
     int64_t shared = MT_LANES - (length - body);
     MT_VF lane = MT_F(load)(lanes);
-    MT_VI fresh = length >= MT_LANES ? MT_MASK(lane >= MT_K(shared))
-                                     : MT_MASK(lane < MT_K(length));
+    MT_VI fresh = length >= MT_LANES ? MT_MASK(lane >= MT_K(shared)) : MT_MASK(lane < MT_K(length));
     return (NN(row)){in, out, length, body, NN(load_tail)(in, length), fresh};
 }
 

@@ -228,7 +228,9 @@ static mt_status convolve(mt_context *context, mt_holdings *holdings, const mt_v
 }
 
 /* For images too small to fill a vector: the batch becomes the last axis of one image. */
-static mt_status convolve_across_batch(mt_context *context, mt_holdings *holdings, const mt_view *out, const mt_view *in, const mt_convolution *convolution)
+static mt_status convolve_across_batch(mt_context *context, mt_holdings *holdings,
+                                       const mt_view *out, const mt_view *in,
+                                       const mt_convolution *convolution)
 {
     static const int order[] = {2, 1, 3, 0};
     mt_view image, target, sums;
@@ -304,8 +306,9 @@ mt_status mt_op_conv2d(mt_context *context, mt_view *result, const mt_view *x,
     shape.at[shape.count - 3] = convolution->weight->shape[0];
     MT_TRY(mt_view_create(context, result, mt_dtype_widened(dtype), mt_shape_of_dims(&shape)));
     mt_holdings holdings = {0};
-    mt_status status =
-        mt_view_size(result) > 0 ? convolve_arranged(context, &holdings, result, x, convolution) : MT_OK;
+    mt_status status = mt_view_size(result) > 0
+                           ? convolve_arranged(context, &holdings, result, x, convolution)
+                           : MT_OK;
     mt_release_holdings(context, &holdings);
     return mt_nn_finish(context, result, dtype, status);
 }
