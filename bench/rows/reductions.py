@@ -3,7 +3,7 @@
 from harness import Case, Maker, Row, floats, integers
 
 MILLION = 10**6
-TORCH_NAMES = {"max": "amax", "cumulative_sum": "cumsum", "nanmax": None}
+TORCH_NAMES = {"max": "amax", "cumulative_sum": "cumsum", "nanmax": ""}
 
 
 def reduction(name: str, label: str, source: Maker, axis: int | None = None) -> Case:
@@ -15,7 +15,7 @@ def reduction(name: str, label: str, source: Maker, axis: int | None = None) -> 
         name if axis is None else f"{name}_{axis + 1}",
         {"a": source},
         numpy=f"np.{name}({arguments})",
-        torch=torch_name and f"torch.{torch_name}({arguments}{correction})",
+        torch=f"torch.{torch_name}({arguments}{correction})" if torch_name else (),
         # NumPy adds along an outer axis one row after another, and drifts.
         tolerance=1e-3,
     )

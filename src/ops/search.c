@@ -137,7 +137,7 @@ static mt_status search_batch(mt_context *context, const plan *job, int64_t *fou
 static mt_status search_all(mt_context *context, const plan *job, int64_t *found,
                             const mt_view *values)
 {
-    int64_t sought[BATCH];
+    int64_t sought[BATCH] = {0};
     mt_iterator walk;
     mt_cursor at;
     if (job->keys)

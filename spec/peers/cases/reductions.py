@@ -75,7 +75,7 @@ def products(g, name):
         # Whether a long product overflows on the way depends on its order.
         if x.size > 6000:
             return None
-        x = g.strided((1 + g.array(x.dtype, x.shape, low=-1, high=1, special=False) / 64))
+        x = g.strided(1 + g.array(x.dtype, x.shape, low=-1, high=1, special=False) / 64)
     return call(x, axis=axis, keepdims=keepdims).gives(
         reference(name, x, axis, keepdims),
         ulps=4 + count_of(x, axis),
