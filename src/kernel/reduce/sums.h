@@ -16,8 +16,8 @@ static const mt_reducer prod_uint64 = REDUCER(prod_int64, NULL, uint64_t, MT_UIN
 #define ZERO_NANS32(v) mt_f32_select(MT_MASK32((v) == (v)), v, mt_f32_splat(0))
 #define ZERO_NANS64(v) mt_f64_select(MT_MASK64((v) == (v)), v, mt_f64_splat(0))
 
-/* name_vectors condenses `count` whole vectors into one. It joins them in tiers, none with a chain much
- * longer than 16, so the error stays that of a pairwise sum. */
+/* name_vectors condenses `count` whole vectors into one. It joins them in tiers, none with a chain
+ * much longer than 16, so the error stays that of a pairwise sum. */
 #define DEFINE_VECTORS(name, bits, scalar, start, lift, join)                      \
     MT_INLINE mt_vf##bits name##_one(const scalar *x, int64_t at)                  \
     {                                                                              \
@@ -42,8 +42,8 @@ static const mt_reducer prod_uint64 = REDUCER(prod_int64, NULL, uint64_t, MT_UIN
                 d = join(d, name##_four(x, at + 12));                              \
             }                                                                      \
             total = join(total, join(join(a, b), join(c, d)));                     \
-            if (at % 2048 == 0) \
-                rest = join(rest, total), total = mt_f##bits##_splat(start); \
+            if (at % 2048 == 0)                                                    \
+                rest = join(rest, total), total = mt_f##bits##_splat(start);       \
         }                                                                          \
         for (; at + 4 <= count; at += 4)                                           \
             rest = join(rest, name##_four(x, at));                                 \
