@@ -56,8 +56,8 @@ static mt_status transform_rows(mt_context *context, const mt_view *target, cons
 {
     mt_view ready;
     bool is_dense = source->strides[source->ndim - 1] == mt_dtype_size(source->dtype);
-    if (source->dtype == plan->from_dtype && mt_row_length(source) >= plan->from_length &&
-        (is_dense || plan->kind == MT_FFT_COMPLEX))
+    bool will_do = plan->kind == MT_FFT_COMPLEX || (is_dense && source->dtype == plan->from_dtype);
+    if (will_do && mt_row_length(source) >= plan->from_length)
         return run_kind(context, target, mt_row_starts(&ready, source, plan->from_length), plan);
     MT_TRY(mt_rows_resize(context, &ready, source, plan->from_dtype, plan->from_length));
     mt_status status = run_kind(context, target, &ready, plan);

@@ -55,7 +55,7 @@ static mt_status convolve(mt_context *context, const mt_view *target, const mt_v
                           mt_fft_step step, mt_view *made)
 {
     mt_dtype dtype = target->dtype;
-    int64_t length = mt_row_length(target), padded = padded_length(2 * length - 1);
+    int64_t length = mt_row_length(source), padded = padded_length(2 * length - 1);
     MT_TRY(mt_view_create(context, &made[CHIRP], dtype, (mt_shape){1, &length}));
     MT_TRY(mt_view_create_zeroed(context, &made[FILTER], dtype, (mt_shape){1, &padded}));
     MT_TRY(mt_view_create(context, &made[RESPONSE], dtype, (mt_shape){1, &padded}));
@@ -73,6 +73,7 @@ static mt_status convolve(mt_context *context, const mt_view *target, const mt_v
     MT_TRY(mt_fft_smooth(context, &made[SPECTRA], &made[PADDED], (mt_fft_step){-1, 1}));
     MT_TRY(mt_rows_multiply(context, &made[SPECTRA], &made[SPECTRA], &made[RESPONSE]));
     MT_TRY(mt_fft_smooth(context, &made[PADDED], &made[SPECTRA], (mt_fft_step){1, 1}));
+    made[CHIRP].shape[0] = start.shape[start.ndim - 1] = mt_row_length(target);
     return mt_rows_multiply(context, target, &start, &made[CHIRP]);
 }
 
@@ -91,7 +92,7 @@ static MT_NOINLINE mt_status transform_by_chirp(mt_context *context, const mt_vi
 mt_status mt_fft_complex(mt_context *context, const mt_view *target, const mt_view *source,
                          mt_fft_step step)
 {
-    if (mt_fft_is_smooth(mt_row_length(target)))
+    if (mt_fft_is_smooth(mt_row_length(source)))
         return mt_fft_smooth(context, target, source, step);
     return transform_by_chirp(context, target, source, step);
 }

@@ -93,6 +93,22 @@ int64_t mt_lines_buffer_bytes(const mt_lines *lines)
     return 2 * (lines->length * lines->width * mt_dtype_size(lines->dtype) + HALF_GAP);
 }
 
+/* Fills the lines `held`, casting in `spare` if they have unused lanes. */
+static void gather(const mt_tile *held, const mt_tile *source, char *spare)
+{
+    int64_t used = held->columns * held->column_stride;
+    if (used == held->row_stride) {
+        mt_pack(held->data, held->dtype, source);
+        return;
+    }
+    /* Stale bytes might be subnormal numbers, which are slow. */
+    memset(held->data, 0, (size_t)(held->rows * held->row_stride));
+    mt_tile cast = {spare, held->dtype, held->rows, held->columns, used, held->column_stride};
+    if (source->dtype != held->dtype)
+        mt_pack(spare, held->dtype, source);
+    mt_tile_copy(held, source->dtype != held->dtype ? &cast : source);
+}
+
 static void run_group(const mt_lines *lines, char *buffer, const mt_tile *target,
                       const mt_tile *source, int64_t first)
 {
@@ -102,9 +118,7 @@ static void run_group(const mt_lines *lines, char *buffer, const mt_tile *target
     mt_tile held = {buffer, lines->dtype, lines->length, source->columns, line_bytes, size};
     char *spare = buffer + mt_lines_buffer_bytes(lines) / 2;
 
-    if (used < line_bytes) /* stale bytes might be subnormal numbers, which are slow */
-        memset(buffer, 0, (size_t)(lines->length * line_bytes));
-    mt_tile_copy(&held, source);
+    gather(&held, source, spare);
     int64_t run = line_bytes;
     for (int k = 0; k < lines->pass_count; k++) {
         char *from = held.data;
@@ -116,7 +130,8 @@ static void run_group(const mt_lines *lines, char *buffer, const mt_tile *target
     if (lines->steps)
         loops->twist(held.data, lines->length, line_bytes, lines->steps, lines->roots, first);
     if (lines->scale != 1)
-        loops->scale(held.data, lines->length * line_bytes, lines->scale);
+        loops->scale(held.data, target->rows * line_bytes, lines->scale);
+    held.rows = target->rows;
     mt_tile_copy(target, &held);
 }
 

@@ -32,8 +32,9 @@ void mt_lines_release(mt_context *context, mt_lines *lines);
 /* The size of the aligned `buffer` below. */
 int64_t mt_lines_buffer_bytes(const mt_lines *lines);
 
-/* Transforms each column of `source` into that of `target`, which may be the same tile. For the
- * twist, the columns are numbered from `first`. */
+/* Transforms each column of `source` into that of `target`, which may be the same tile, or have
+ * fewer rows. The source may be of any dtype. For the twist, the columns are numbered from `first`.
+ */
 void mt_lines_run(const mt_lines *lines, char *buffer, const mt_tile *target, const mt_tile *source,
                   int64_t first);
 

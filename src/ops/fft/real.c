@@ -121,7 +121,7 @@ static const mt_view *as_pairs(mt_view *result, const mt_view *real, mt_dtype dt
     return result;
 }
 
-/* The four ways below leave whatever they create in the two views of `made`. */
+/* The three ways below leave whatever they create in the two views of `made`. */
 typedef mt_status (*real_method)(mt_context *context, const mt_view *target, const mt_view *source,
                                  mt_fft_step step, mt_view *made);
 
@@ -140,17 +140,6 @@ static mt_status from_even(mt_context *context, const mt_view *target, const mt_
                           as_pairs(&pairs, source, target->dtype), step));
     MT_TRY(fold(context, spectrum, spectrum, half, step.sign));
     return spectrum == target ? MT_OK : mt_op_assign(context, target, spectrum, NULL);
-}
-
-static mt_status from_odd(mt_context *context, const mt_view *target, const mt_view *source,
-                          mt_fft_step step, mt_view *made)
-{
-    MT_TRY(mt_op_cast(context, &made[0], source, target->dtype, false));
-    MT_TRY(mt_rows_create(context, &made[1], source, target->dtype, mt_row_length(source)));
-    MT_TRY(mt_fft_complex(context, &made[1], &made[0], step));
-    mt_view start;
-    return mt_op_assign(context, target, mt_row_starts(&start, &made[1], mt_row_length(target)),
-                        NULL);
 }
 
 static mt_status to_even(mt_context *context, const mt_view *target, const mt_view *source,
@@ -202,8 +191,9 @@ static mt_status run_method(mt_context *context, const mt_view *target, const mt
 mt_status mt_fft_from_real(mt_context *context, const mt_view *target, const mt_view *source,
                            mt_fft_step step)
 {
-    bool is_odd = mt_row_length(source) % 2 == 1;
-    return run_method(context, target, source, step, is_odd ? from_odd : from_even);
+    if (mt_row_length(source) % 2 == 1)
+        return mt_fft_complex(context, target, source, step);
+    return run_method(context, target, source, step, from_even);
 }
 
 mt_status mt_fft_to_real(mt_context *context, const mt_view *target, const mt_view *source,

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "core/iterator.h"
+#include "ops/copy.h"
 #include "ops/fft/lines.h"
 #include "ops/fft/roots.h"
 #include "ops/fft/steps.h"
@@ -19,8 +20,8 @@ enum {
 
 typedef struct smooth_job {
     mt_iterator batch; /* over the rows */
-    mt_dtype dtype;
-    int64_t length, strides[2];
+    mt_dtype dtypes[2];
+    int64_t length, kept, strides[2];
     mt_lines rounds[2];
     int round_count;
     char *buffers;
@@ -67,8 +68,12 @@ static void run_side_by_side(void *argument, int64_t index, int worker)
         for (int64_t part = 0; part < (by_rows ? at.columns : at.rows); part++) {
             mt_tile tiles[2];
             for (int k = 0; k < 2; k++)
-                tiles[k] = (mt_tile){at.data[k] + part * between[k], job->dtype,      job->length,
-                                     by_rows ? at.rows : at.columns, job->strides[k], along[k]};
+                tiles[k] = (mt_tile){at.data[k] + part * between[k],
+                                     job->dtypes[k],
+                                     k == TARGET ? job->kept : job->length,
+                                     by_rows ? at.rows : at.columns,
+                                     job->strides[k],
+                                     along[k]};
             mt_lines_run(&job->rounds[0], job->buffers + worker * job->buffer_bytes, &tiles[TARGET],
                          &tiles[SOURCE], 0);
         }
@@ -81,11 +86,12 @@ static void run_round(const smooth_job *job, char *const *row, int round, int64_
 {
     int64_t rows = job->rounds[round].length, columns = job->rounds[1 - round].length;
     int64_t stride = job->strides[TARGET];
-    mt_tile to = {row[TARGET], job->dtype, rows, columns, columns * stride, stride}, from = to;
+    mt_tile to = {row[TARGET], job->dtypes[TARGET], rows, columns, columns * stride, stride},
+            from = to;
     if (round == 0) {
-        to = (mt_tile){row[TARGET], job->dtype, rows, columns, stride, rows * stride};
+        to = (mt_tile){row[TARGET], job->dtypes[TARGET], rows, columns, stride, rows * stride};
         stride = job->strides[SOURCE];
-        from = (mt_tile){row[SOURCE], job->dtype, rows, columns, columns * stride, stride};
+        from = (mt_tile){row[SOURCE], job->dtypes[SOURCE], rows, columns, columns * stride, stride};
     }
     to = mt_tile_part(&to, 0, first, rows, count);
     from = mt_tile_part(&from, 0, first, rows, count);
@@ -155,19 +161,35 @@ static void plan_job(smooth_job *job, const mt_view *target, const mt_view *sour
     const mt_view *views[] = {mt_row_starts(&firsts[TARGET], target, 1),
                               mt_row_starts(&firsts[SOURCE], source, 1)};
     mt_iterator_init(&job->batch, views, 2, mt_shape_of(views[TARGET]), MT_ORDER_MEMORY);
-    job->dtype = target->dtype;
-    job->length = mt_row_length(target);
+    job->dtypes[TARGET] = target->dtype;
+    job->dtypes[SOURCE] = source->dtype;
+    job->length = mt_row_length(source);
+    job->kept = mt_row_length(target);
     job->strides[TARGET] = target->strides[target->ndim - 1];
     job->strides[SOURCE] = source->strides[source->ndim - 1];
 
     int64_t split = choose_split(job), rest = job->length / split;
     job->round_count = split == 1 ? 1 : 2;
     if (split == 1) {
-        mt_lines_plan(&job->rounds[0], job->dtype, job->length, job->batch.size);
+        mt_lines_plan(&job->rounds[0], job->dtypes[TARGET], job->length, job->batch.size);
     } else {
-        mt_lines_plan(&job->rounds[0], job->dtype, split, rest);
-        mt_lines_plan(&job->rounds[1], job->dtype, rest, split);
+        mt_lines_plan(&job->rounds[0], job->dtypes[TARGET], split, rest);
+        mt_lines_plan(&job->rounds[1], job->dtypes[TARGET], rest, split);
     }
+}
+
+/* The second round of a split needs room for the whole result. */
+static MT_NOINLINE mt_status transform_and_cut(mt_context *context, const mt_view *target,
+                                               const mt_view *source, mt_fft_step step)
+{
+    mt_view whole, start;
+    MT_TRY(mt_view_create(context, &whole, target->dtype, mt_shape_of(source)));
+    mt_status status = mt_fft_smooth(context, &whole, source, step);
+    if (status == MT_OK)
+        status = mt_op_assign(context, target, mt_row_starts(&start, &whole, mt_row_length(target)),
+                              NULL);
+    mt_view_release(context, &whole);
+    return status;
 }
 
 mt_status mt_fft_smooth(mt_context *context, const mt_view *target, const mt_view *source,
@@ -175,6 +197,8 @@ mt_status mt_fft_smooth(mt_context *context, const mt_view *target, const mt_vie
 {
     smooth_job job;
     plan_job(&job, target, source);
+    if (job.round_count == 2 && job.kept < job.length)
+        return transform_and_cut(context, target, source, step);
     job.rounds[job.round_count - 1].scale = step.scale;
     mt_roots roots;
     MT_TRY(mt_roots_create(context, &roots, job.length, step.sign));

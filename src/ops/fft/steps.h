@@ -40,7 +40,8 @@ mt_status mt_rows_multiply(mt_context *context, const mt_view *target, const mt_
 /* Whether `length` has no prime factor above MT_FFT_MAX_RADIX. */
 bool mt_fft_is_smooth(int64_t length);
 
-/* Between complex views of one dtype and shape: of a smooth length, and of any. */
+/* Of a smooth length, and of any. The source may be of any dtype; the target is complex, and if it
+ * is shorter it receives the start of the result. */
 mt_status mt_fft_smooth(mt_context *context, const mt_view *target, const mt_view *source,
                         mt_fft_step step);
 mt_status mt_fft_complex(mt_context *context, const mt_view *target, const mt_view *source,

@@ -10,6 +10,7 @@
 #include <inttypes.h>
 
 #define POLL_EVERY 65536
+#define TOGETHER 8
 
 typedef struct sum_tree {
     double *nodes;
@@ -73,18 +74,28 @@ static mt_status fill_tree(mt_context *context, sum_tree *tree, const mt_view *w
     return MT_OK;
 }
 
-/* Never enters a branch of no weight, whatever the rounding. */
-static int64_t descend(const sum_tree *tree, uint64_t word)
+/* Draws `count` leaves, at most TOGETHER, in step so that their waits for memory overlap. It never
+ * enters a branch of no weight, whatever the rounding. */
+static void descend(const sum_tree *tree, const uint64_t *words, int64_t *leaves, int count)
 {
-    double rest = (double)(int64_t)(word >> 11) * 0x1p-53 * tree->nodes[1];
-    int64_t node = 1;
-    while (node < tree->leaves) {
-        const double *children = tree->nodes + 2 * node, skipped[2] = {0, children[0]};
-        int side = (rest >= children[0]) & (children[1] > 0);
-        rest -= skipped[side];
-        node = 2 * node + side;
+    double rest[TOGETHER];
+    int64_t nodes[TOGETHER];
+    for (int k = 0; k < count; k++) {
+        rest[k] = (double)(int64_t)(words[k] >> 11) * 0x1p-53 * tree->nodes[1];
+        nodes[k] = 1;
     }
-    return node - tree->leaves;
+    for (int64_t least = 1; least < tree->leaves; least *= 2) {
+        for (int k = 0; k < count; k++) {
+            if (nodes[k] >= tree->leaves)
+                continue;
+            const double *children = tree->nodes + 2 * nodes[k];
+            int side = (rest[k] >= children[0]) & (children[1] > 0);
+            rest[k] -= side * children[0];
+            nodes[k] = 2 * nodes[k] + side;
+        }
+    }
+    for (int k = 0; k < count; k++)
+        leaves[k] = nodes[k] - tree->leaves;
 }
 
 static void take_out(sum_tree *tree, int64_t leaf)
@@ -94,13 +105,13 @@ static void take_out(sum_tree *tree, int64_t leaf)
         tree->nodes[node] = tree->nodes[2 * node] + tree->nodes[2 * node + 1];
 }
 
-/* The word of draw `index`, when the draws are taken in order. */
-static uint64_t next_word(uint64_t *words, mt_philox from, int64_t index, int64_t count)
+/* The words from draw `index` to the end of its chunk, when the draws are taken in order. */
+static const uint64_t *next_words(uint64_t *words, mt_philox from, int64_t index, int64_t count)
 {
     if (index % MT_DRAW_CHUNK == 0)
         mt_randoms()->bits(words, mt_philox_after(from, index, 8),
                            8 * mt_min(MT_DRAW_CHUNK, count - index));
-    return words[index % MT_DRAW_CHUNK];
+    return words + index % MT_DRAW_CHUNK;
 }
 
 static mt_status draw_many(mt_context *context, sum_tree *tree, mt_philox from, int64_t *to,
@@ -113,12 +124,15 @@ static mt_status draw_many(mt_context *context, sum_tree *tree, mt_philox from, 
                        " weights are above zero",
                        count, tree->positive);
     uint64_t words[MT_DRAW_CHUNK];
-    for (int64_t i = 0; i < count; i++) {
-        int64_t leaf = descend(tree, next_word(words, from, i, count));
+    int step = sample->replace ? TOGETHER : 1;
+    for (int64_t i = 0; i < count; i += step) {
+        int length = (int)mt_min(step, count - i);
+        descend(tree, next_words(words, from, i, count), to + i, length);
         if (!sample->replace)
-            take_out(tree, leaf);
-        to[i] = leaf + sample->base;
-        MT_TRY(mt_poll(context, 32));
+            take_out(tree, to[i]);
+        for (int k = 0; k < length; k++)
+            to[i + k] += sample->base;
+        MT_TRY(mt_poll(context, 32 * length));
     }
     return MT_OK;
 }
@@ -143,7 +157,8 @@ static mt_status draw_for_rows(mt_context *context, sum_tree *tree, mt_philox *g
         char *row = NULL;
         mt_iterator_locate(&walk, i, &row);
         MT_TRY(fill_tree(context, tree, weights, row));
-        to[i] = descend(tree, next_word(words, *generator, i, walk.size)) + base;
+        descend(tree, next_words(words, *generator, i, walk.size), to + i, 1);
+        to[i] += base;
     }
     *generator = mt_philox_after(*generator, walk.size, 8);
     return MT_OK;
