@@ -87,6 +87,14 @@ describe("astype", function()
         expect.values(through({ "1152921573326323713" }, "int64", "float32"), { 2 ^ 60 + 2 ^ 37 })
     end)
 
+    it("rounds 64-bit integers to the nearest float64", function()
+        local signed = { "-9223372036854775808", "-9007199254740995", -1, 0, "9007199254740993" }
+        expect.values(cast(signed, "int64", "float64"), { -2 ^ 63, -2 ^ 53 - 4, -1, 0, 2 ^ 53 })
+        local unsigned = { "18446744073709551615", "9223372036854776833" }
+        expect.values(cast(unsigned, "uint64", "float64"), { 2 ^ 64, 2 ^ 63 + 2048 })
+        expect.values(through({ 2 ^ 63 + 2048 }, "float64", "uint64"), { 2 ^ 63 + 2048 })
+    end)
+
     it("decodes every narrow float as get does, and encodes it back", function()
         for _, dtype in ipairs({ "float16", "bfloat16", "float8_e4m3fn", "float8_e5m2" }) do
             local bits = 8 * dtypes.size[dtype]
@@ -153,17 +161,14 @@ describe("questions about dtypes", function()
     end)
 
     it("finfo and iinfo describe ranges without rounding them", function()
-        assert.same(
-            {
-                dtype = "float16",
-                bits = 16,
-                eps = 2 ^ -10,
-                max = 65504,
-                min = -65504,
-                smallest_normal = 2 ^ -14,
-            },
-            tn.finfo("float16")
-        )
+        assert.same({
+            dtype = "float16",
+            bits = 16,
+            eps = 2 ^ -10,
+            max = 65504,
+            min = -65504,
+            smallest_normal = 2 ^ -14,
+        }, tn.finfo("float16"))
         assert.equal("float32", tn.finfo("complex64").dtype)
         assert.same({ dtype = "int8", bits = 8, min = -128, max = 127 }, tn.iinfo("int8"))
         assert.equal("18446744073709551615", tn.iinfo("uint64").max)

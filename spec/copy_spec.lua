@@ -94,6 +94,19 @@ describe("copies", function()
         assert.equal((300 * 700 + 698) * 3 + 1, results[2]:get(2, 699, 301))
     end)
 
+    it("reach every element of a target too large for the cache, at any alignment", function()
+        local count = 3 * 2 ^ 20 + 5
+        local steps, padded = tn.arange(count), tn.zeros(count + 2)
+        local inner = padded:slice(1, 2, -2)
+        assert.is_true(inner:copy_(steps) == steps)
+        assert.is_true(inner:copy_(steps:flip()):flip() == steps)
+        assert.is_true(inner:copy_(steps:astype("int32")) == steps)
+        assert.same({ 0, 0 }, { padded[1], padded[-1] })
+        local wide = steps:slice(1, 1, 901 * 1003):reshape(901, 1003).T
+        assert.is_true(wide:copy() == wide)
+        assert.is_true(wide:astype("int64"):astype("float64") == wide)
+    end)
+
     it("are writable and separate, while contiguous shares when it can", function()
         local t = tn.zeros({ 2, 2 })
         t:readonly():copy():fill_(1)

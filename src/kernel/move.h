@@ -37,6 +37,11 @@ typedef struct mt_item_loops {
 
 typedef struct mt_move_kernels {
     mt_item_loops by_size[MT_ITEM_SIZES];
+    /* A copy that bypasses the cache, and so does not first read the lines that it overwrites.
+     * Other threads see it only after `finish_streams`. Both are NULL where there is no such store.
+     */
+    void (*stream)(char *to, const char *from, int64_t bytes);
+    void (*finish_streams)(void);
 } mt_move_kernels;
 
 MT_DECLARE_KERNELS(mt_move_kernels, mt_moves);

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "kernel/move.h"
 #include "ops/patches.h"
 
 /* The buffers are on a task's stack, and within the first-level cache, unless a block of
@@ -29,13 +30,16 @@ typedef struct block_plan {
     int64_t scratch_offset, bytes;
     int64_t rows, columns; /* of a whole block */
     bool calls_each_row;
-    char *heap; /* `bytes` for each worker, or NULL when the stack will do */
+    bool streams; /* the one output, from its buffer */
+    char *heap;   /* `bytes` for each worker, or NULL when the stack will do */
 } block_plan;
 
 static bool needs_buffer(const block_plan *plan, int k)
 {
     const mt_iterator *iterator = &plan->patches.iterator;
     int64_t size = mt_dtype_size(plan->dtypes[k]);
+    if (plan->streams && k == 0)
+        return true;
     if (plan->work->where && (k < plan->work->outputs || k == plan->count))
         return true;
     if (plan->views[k]->dtype != plan->dtypes[k] || iterator->strides[0][k] != size)
@@ -89,6 +93,25 @@ static void shape_blocks(block_plan *plan)
     place_buffers(plan, capacity);
 }
 
+/* Streaming through a buffer stops reads and writes from overlapping, so it pays only where there
+ * is little to read or the walk is transposed. An output that is an input is in the cache already.
+ */
+static bool should_stream(const block_plan *plan)
+{
+    const mt_blockwise *work = plan->work;
+    const mt_view *output = work->views[0];
+    if (work->outputs != 1 || work->where || output->dtype != work->dtypes[0] ||
+        !mt_patches_should_stream(&plan->patches))
+        return false;
+    double read = 0;
+    for (int k = 1; k < plan->count; k++) {
+        if (work->views[k]->data == output->data)
+            return false;
+        read += (double)mt_view_bytes(work->views[k]);
+    }
+    return plan->patches.is_transposed || read <= (double)mt_view_bytes(output) / 2;
+}
+
 static void make_plan(block_plan *plan, const mt_blockwise *work)
 {
     plan->work = work;
@@ -103,6 +126,7 @@ static void make_plan(block_plan *plan, const mt_blockwise *work)
     }
     plan->heap = NULL;
     mt_patches_plan(&plan->patches, plan->views, plan->total, work->cost);
+    plan->streams = should_stream(plan);
     shape_blocks(plan);
 }
 
@@ -159,6 +183,8 @@ static void run_block(workspace *space, const mt_tile *tiles)
         if (plan->work->where)
             mt_unpack_where(&tiles[k], space->memory + plan->offsets[k], plan->dtypes[k],
                             (const uint8_t *)space->memory + plan->offsets[plan->count]);
+        else if (plan->streams)
+            mt_unpack_streaming(&tiles[k], space->memory + plan->offsets[k]);
         else if (plan->offsets[k] >= 0)
             mt_unpack(&tiles[k], space->memory + plan->offsets[k], plan->dtypes[k]);
     }
@@ -192,6 +218,8 @@ static void run_patch(void *job, int64_t index, int worker)
     mt_tile tiles[MT_MAX_OPERANDS];
     for (mt_patch_start(&patch, &plan->patches, index); mt_patch_next(&patch, tiles);)
         run_tile(&space, tiles);
+    if (plan->streams)
+        mt_moves()->finish_streams();
 }
 
 mt_status mt_blocks_run(mt_context *context, const mt_blockwise *work)

@@ -11,7 +11,8 @@
 
 /* For the repeated scalars and the scratch space of a flat run. */
 #define FLAT_BYTES 8192
-#define FLAT_BLOCK_STEP 64
+#define FLAT_MIN_BLOCK MT_ALIGNMENT
+#define FLAT_MAX_BLOCK 1024
 
 /* The number of elements of a row-major view without gaps, or -1 for any other. */
 MT_INLINE int64_t flat_size(const mt_view *view)
@@ -62,15 +63,12 @@ static bool run_flat_buffered(const mt_blockwise *work, int64_t size, unsigned s
     int64_t bytes_each = work->scratch;
     for (int k = 0; k < count; k++)
         bytes_each += scalars >> k & 1 ? mt_dtype_size(work->dtypes[k]) : 0;
-    int64_t block = 16 * FLAT_BLOCK_STEP;
+    /* Over few elements, filling a long buffer would cost more than the calls that it saves. */
+    int64_t block = size < 8 * FLAT_MAX_BLOCK ? FLAT_MAX_BLOCK / 4 : FLAT_MAX_BLOCK;
     while (block * bytes_each > FLAT_BYTES)
         block /= 2;
-    if (block < FLAT_BLOCK_STEP)
+    if (block < FLAT_MIN_BLOCK || (size > FLAT_MAX_BLOCK && block < FLAT_MAX_BLOCK / 4))
         return false;
-    if (size > 4 * block && block < 4 * FLAT_BLOCK_STEP)
-        return false;
-    if (size < 8 * block && block > 4 * FLAT_BLOCK_STEP && work->scratch == 0)
-        block = 4 * FLAT_BLOCK_STEP; /* filling a longer buffer would cost more than it saves */
 
     void *operands[MT_MAX_OPERANDS];
     char *vacant = memory;

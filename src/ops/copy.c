@@ -1,9 +1,11 @@
 #include "ops/copy.h"
 
+#include "base/memory.h"
 #include "base/parallel.h"
 #include "core/broadcast.h"
 #include "core/extent.h"
 #include "kernel/cast.h"
+#include "kernel/move.h"
 #include "ops/blockwise.h"
 #include "ops/patches.h"
 
@@ -18,6 +20,48 @@ static void copy_patch(void *job, int64_t index, int worker)
         mt_tile_copy(&tiles[0], &tiles[1]);
 }
 
+/* Gathers a block in cache, so that the target receives it in whole lines. */
+static void stream_tile(const mt_tile *target, const mt_tile *source)
+{
+    enum {
+        ROWS = 128,
+        ROW_BYTES = 256
+    };
+    _Alignas(MT_ALIGNMENT) char stage[ROWS * ROW_BYTES];
+    int64_t rows = mt_min(target->rows, ROWS);
+    int64_t columns = ROWS / rows * ROW_BYTES / mt_dtype_size(target->dtype);
+    for (int64_t column = 0; column < target->columns; column += columns) {
+        for (int64_t row = 0; row < target->rows; row += rows) {
+            mt_tile to = mt_tile_part(target, row, column, rows, columns);
+            mt_tile from = mt_tile_part(source, row, column, rows, columns);
+            mt_pack(stage, from.dtype, &from);
+            mt_unpack_streaming(&to, stage);
+        }
+    }
+}
+
+static void stream_rows(const mt_tile *target, const mt_tile *source)
+{
+    for (int64_t row = 0; row < target->rows; row++) {
+        mt_tile to = mt_tile_part(target, row, 0, 1, target->columns);
+        mt_unpack_streaming(&to, source->data + row * source->row_stride);
+    }
+}
+
+static void stream_patch(void *job, int64_t index, int worker)
+{
+    (void)worker;
+    mt_patch patch;
+    mt_tile tiles[2];
+    for (mt_patch_start(&patch, job, index); mt_patch_next(&patch, tiles);) {
+        if (tiles[1].column_stride == tiles[0].column_stride)
+            stream_rows(&tiles[0], &tiles[1]);
+        else
+            stream_tile(&tiles[0], &tiles[1]);
+    }
+    mt_moves()->finish_streams();
+}
+
 static MT_NOINLINE mt_status copy_strided(mt_context *context, const mt_view *target,
                                           const mt_view *source)
 {
@@ -25,7 +69,8 @@ static MT_NOINLINE mt_status copy_strided(mt_context *context, const mt_view *ta
     mt_patches patches;
     mt_patches_plan(&patches, views, 2, 1);
     int workers = mt_workers_for(context, mt_view_bytes(target) / 4);
-    return mt_parallel(context, patches.count, workers, copy_patch, &patches);
+    mt_task task = mt_patches_should_stream(&patches) ? stream_patch : copy_patch;
+    return mt_parallel(context, patches.count, workers, task, &patches);
 }
 
 /* The views have one dtype and do not overlap. */
@@ -37,13 +82,10 @@ static mt_status copy_apart(mt_context *context, const mt_view *target, const mt
     if (size >= MT_WORK_PER_WORKER || !mt_view_is_contiguous(target))
         return copy_strided(context, target, source);
     int64_t source_size = mt_view_size(source), item = mt_dtype_size(target->dtype);
-    if (source_size == 1)
-        mt_pack(target->data, target->dtype,
-                &(mt_tile){source->data, source->dtype, 1, size, 0, 0});
-    else if (source_size == size && mt_view_is_contiguous(source))
-        memcpy(target->data, source->data, (size_t)(size * item));
-    else
+    if (source_size != 1 && (source_size != size || !mt_view_is_contiguous(source)))
         return copy_strided(context, target, source);
+    mt_tile run = {source->data, source->dtype, 1, size, 0, source_size == 1 ? 0 : item};
+    mt_pack(target->data, target->dtype, &run);
     return mt_poll(context, size);
 }
 

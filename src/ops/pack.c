@@ -107,6 +107,16 @@ void mt_unpack(const mt_tile *target, const void *buffer, mt_dtype dtype)
     convert(target, &source, target);
 }
 
+void mt_unpack_streaming(const mt_tile *target, const void *buffer)
+{
+    const mt_move_kernels *kernels = mt_moves();
+    int64_t rows = is_dense(target) ? 1 : target->rows;
+    int64_t bytes = target->rows / rows * target->columns * mt_dtype_size(target->dtype);
+    for (int64_t row = 0; row < rows; row++)
+        kernels->stream(target->data + row * target->row_stride, (const char *)buffer + row * bytes,
+                        bytes);
+}
+
 /* `from` is dense, and of the target's dtype. */
 static void merge_rows(const mt_tile *target, const char *from, const uint8_t *mask)
 {

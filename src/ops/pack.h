@@ -27,6 +27,11 @@ void mt_unpack_where(const mt_tile *target, const void *buffer, mt_dtype dtype,
 /* Between tiles of one shape and item size that do not overlap. */
 void mt_tile_copy(const mt_tile *target, const mt_tile *source);
 
+/* For a target with contiguous rows that will not stay in cache anyway: as mt_unpack in its own
+ * dtype, but bypassing the cache. Only where the move kernels have `stream`, and the task must end
+ * with their `finish_streams`. */
+void mt_unpack_streaming(const mt_tile *target, const void *buffer);
+
 /* Up to `rows` by `columns` elements of `tile`, from the one at `row` and `column`. */
 static inline mt_tile mt_tile_part(const mt_tile *tile, int64_t row, int64_t column, int64_t rows,
                                    int64_t columns)

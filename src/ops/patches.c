@@ -1,5 +1,7 @@
 #include "ops/patches.h"
 
+#include "kernel/move.h"
+
 /* A patch is about this many additions: short enough to poll after, long enough to hide its start.
  */
 #define PATCH_WORK (1 << 18)
@@ -9,6 +11,12 @@
 
 /* Below this many elements a tile costs more to reach than to compute. */
 #define TINY_TILE 32
+
+/* A target of this many bytes would push itself out of a last-level cache. Streaming pays sooner
+ * in a transposed walk, whose stores no prefetcher can follow. */
+#define STREAM_BYTES (24 << 20)
+#define TRANSPOSED_STREAM_BYTES (6 << 20)
+#define STREAM_ROW_BYTES 1024
 
 static void swap(int64_t *a, int64_t *b)
 {
@@ -54,6 +62,16 @@ void mt_patches_plan(mt_patches *patches, const mt_view *const *views, int count
     int64_t band_rows = mt_max(size / patches->strip_columns / least_rows, 1) * least_rows;
     patches->band_size = mt_saturating_multiply(band_rows, columns);
     patches->count = mt_divide_up(iterator->size, patches->band_size) * patches->strips;
+}
+
+bool mt_patches_should_stream(const mt_patches *patches)
+{
+    const mt_iterator *iterator = &patches->iterator;
+    int64_t size = mt_dtype_size(patches->views[0]->dtype);
+    bool scatters = patches->is_transposed && iterator->shape[1] > MT_MAX_CHANNELS;
+    return iterator->size * size >= (scatters ? TRANSPOSED_STREAM_BYTES : STREAM_BYTES) &&
+           iterator->strides[0][0] == size && iterator->shape[0] * size >= STREAM_ROW_BYTES &&
+           mt_moves()->stream != NULL;
 }
 
 void mt_patch_start(mt_patch *patch, const mt_patches *patches, int64_t index)

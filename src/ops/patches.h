@@ -21,6 +21,10 @@ typedef struct mt_patches {
  * in additions. */
 void mt_patches_plan(mt_patches *patches, const mt_view *const *views, int count, int cost);
 
+/* Whether the first view is better written past the cache: it is large, with long contiguous rows.
+ */
+bool mt_patches_should_stream(const mt_patches *patches);
+
 typedef struct mt_patch {
     const mt_patches *patches;
     int64_t first_column;

@@ -2,6 +2,9 @@
 #include "core/scalar.h"
 #include "kernel/cast.h"
 #include "kernel/cast/narrow_floats.h"
+#include "kernel/simd.h"
+
+#include <float.h>
 
 typedef int8_t i8;
 typedef int16_t i16;
@@ -59,23 +62,93 @@ DEFINE_TRUTH(u64)
 DEFINE_TRUTH(f32)
 DEFINE_TRUTH(f64)
 
-/* Truncates and saturates. `highest` may round up to a power of two as a float; such values are
- * kept from the conversion, for which they would be out of range. */
-#define DEFINE_TRUNCATION(source, target, lowest, highest)                \
-    MT_INLINE target truncate_##source##_to_##target(source x)            \
-    {                                                                     \
-        source inside = x < (source)(highest) ? x : 0;                    \
-        inside = inside > (source)(lowest) ? inside : (source)(lowest);   \
-        target overflow = (target)(x >= (source)(highest) ? highest : 0); \
-        return (target)((target)inside | overflow);                       \
-    }                                                                     \
-    DEFINE_LOOP(source##_to_##target, source, target, truncate_##source##_to_##target(x))
+/* Floats become integers this many at a time. */
+#define RUN 32
 
-#define DEFINE_INTEGER(type, lowest, highest)                                                  \
+/* `confine` clamps a run and makes its NaNs zero; `is_between` tells whether that is needless. */
+#define DEFINE_RANGE_CHECKS(type, bits)                                                          \
+    MT_INLINE void confine_##type(type *to, const type *from, type low, type high)               \
+    {                                                                                            \
+        for (int i = 0; i < RUN; i += MT_LANES##bits) {                                          \
+            mt_v##type x = mt_##type##_load(from + i), top = mt_##type##_splat(high);            \
+            x = mt_##type##_from_bits(mt_##type##_to_bits(x) &                                   \
+                                      MT_MASK##bits(x >= (type)-INFINITY));                      \
+            mt_##type##_store(to + i,                                                            \
+                              mt_##type##_min(mt_##type##_max(x, mt_##type##_splat(low)), top)); \
+        }                                                                                        \
+    }                                                                                            \
+    MT_INLINE bool is_between_##type(const type *from, type low, type high)                      \
+    {                                                                                            \
+        mt_vi##bits inside = mt_i##bits##_splat(-1);                                             \
+        for (int i = 0; i < RUN; i += MT_LANES##bits) {                                          \
+            mt_v##type x = mt_##type##_load(from + i);                                           \
+            inside &= MT_MASK##bits(x >= low) & MT_MASK##bits(x < high);                         \
+        }                                                                                        \
+        return mt_mask##bits##_bits(~inside) == 0;                                               \
+    }
+
+DEFINE_RANGE_CHECKS(f32, 32)
+DEFINE_RANGE_CHECKS(f64, 64)
+
+/* Truncates and saturates. A target narrower than the source has bounds that the float holds, so it
+ * can be clamped. For another, runs in the range of the signed type `via` convert as they are. */
+#define DEFINE_TRUNCATION(source, target, via, lowest, highest)                                 \
+    static MT_NOINLINE void truncate_##source##_to_##target(target *to, const source *from,     \
+                                                            int64_t count)                      \
+    {                                                                                           \
+        for (int64_t i = 0; i < count; i++) {                                                   \
+            source x = from[i];                                                                 \
+            to[i] = x >= (source)(highest) ? highest                                            \
+                    : x > (source)(lowest) ? (target)x                                          \
+                    : isnan(x)             ? 0                                                  \
+                                           : lowest;                                                        \
+        }                                                                                       \
+    }                                                                                           \
+    static void source##_to_##target(void *target_data, const void *source_data, int64_t count) \
+    {                                                                                           \
+        const source limit = (source)(UINT64_C(1) << (8 * sizeof(target) - 1));                 \
+        const source *from = source_data;                                                       \
+        target *to = target_data;                                                               \
+        for (; count >= RUN; count -= RUN, from += RUN, to += RUN) {                            \
+            source confined[RUN];                                                               \
+            const source *run = sizeof(target) < sizeof(source) ? confined : from;              \
+            if (sizeof(target) < sizeof(source)) {                                              \
+                confine_##source(confined, from, (source)(lowest), (source)(highest));          \
+            } else if (!is_between_##source(from, (source)(lowest), limit)) {                   \
+                truncate_##source##_to_##target(to, from, RUN);                                 \
+                continue;                                                                       \
+            }                                                                                   \
+            MT_INDEPENDENT_LOOP                                                                 \
+            for (int i = 0; i < RUN; i++)                                                       \
+                to[i] = sizeof(target) < sizeof(source) ? (target)run[i] : (target)(via)run[i]; \
+        }                                                                                       \
+        truncate_##source##_to_##target(to, from, count);                                       \
+    }
+
+/* Puts each half of a 64-bit integer, plus `bias`, in the fraction of a float64. Only the last
+ * addition rounds, and unlike a conversion all of it vectorises. */
+MT_INLINE f64 join_halves(u64 x, u64 bias)
+{
+    u64 bits[] = {(x ^ bias) >> 32 | UINT64_C(0x453) << 52, (x & UINT32_MAX) | UINT64_C(0x433)
+                                                                                   << 52};
+    f64 high, low;
+    memcpy(&high, &bits[0], sizeof high);
+    memcpy(&low, &bits[1], sizeof low);
+    return high - (0x1p84 + (f64)bias + 0x1p52) + low;
+}
+
+#if FLT_EVAL_METHOD == 0 && !defined(MT_USE_AVX512) && !defined(MT_USE_NEON)
+#define AS_F64(type, x) \
+    (sizeof(type) < 8 ? (f64)(x) : join_halves((u64)(x), (u64)((type)-1 < 1) << 63))
+#else
+#define AS_F64(type, x) (x)
+#endif
+
+#define DEFINE_INTEGER(type, via, lowest, highest)                                             \
     DEFINE_PLAIN(type, f32)                                                                    \
-    DEFINE_PLAIN(type, f64)                                                                    \
-    DEFINE_TRUNCATION(f32, type, lowest, highest)                                              \
-    DEFINE_TRUNCATION(f64, type, lowest, highest)                                              \
+    DEFINE_LOOP(type##_to_f64, type, f64, AS_F64(type, x))                                     \
+    DEFINE_TRUNCATION(f32, type, via, lowest, highest)                                         \
+    DEFINE_TRUNCATION(f64, type, via, lowest, highest)                                         \
     static void clamp_##type(void *to, const void *from, int64_t count, int64_t low, u64 high) \
     {                                                                                          \
         MT_INDEPENDENT_LOOP                                                                    \
@@ -86,14 +159,14 @@ DEFINE_TRUTH(f64)
         }                                                                                      \
     }
 
-DEFINE_INTEGER(i8, INT8_MIN, INT8_MAX)
-DEFINE_INTEGER(i16, INT16_MIN, INT16_MAX)
-DEFINE_INTEGER(i32, INT32_MIN, INT32_MAX)
-DEFINE_INTEGER(i64, INT64_MIN, INT64_MAX)
-DEFINE_INTEGER(u8, 0, UINT8_MAX)
-DEFINE_INTEGER(u16, 0, UINT16_MAX)
-DEFINE_INTEGER(u32, 0, UINT32_MAX)
-DEFINE_INTEGER(u64, 0, UINT64_MAX)
+DEFINE_INTEGER(i8, i8, INT8_MIN, INT8_MAX)
+DEFINE_INTEGER(i16, i16, INT16_MIN, INT16_MAX)
+DEFINE_INTEGER(i32, i32, INT32_MIN, INT32_MAX)
+DEFINE_INTEGER(i64, i64, INT64_MIN, INT64_MAX)
+DEFINE_INTEGER(u8, i8, 0, UINT8_MAX)
+DEFINE_INTEGER(u16, i16, 0, UINT16_MAX)
+DEFINE_INTEGER(u32, i32, 0, UINT32_MAX)
+DEFINE_INTEGER(u64, i64, 0, UINT64_MAX)
 
 #define EXACT_IN_F64 (INT64_C(1) << 53)
 

@@ -63,29 +63,77 @@ MT_INLINE void move_weave(mt_move move, int size, int channels, int64_t from_col
                       size);
 }
 
-/* Uses up a cache line of each source column before it goes on. At the edges the last block steps
- * back over items that are done already. */
-MT_INLINE void move_transpose(mt_move move, int size, mt_move_loop any)
+/* Takes `band` rows at a time. At the edges the last block steps back over items that are done. */
+MT_INLINE void transpose_bands(mt_move move, int size, int band)
 {
     const int64_t height = LANE_BYTES / size, width = MT_VECTOR_BYTES / size;
-    const int64_t band = CACHE_LINE / size;
-    if (move.rows < height || move.columns < width) {
-        any(&move);
-        return;
-    }
-    for (int64_t top = 0; top < move.rows; top += band) {
-        int64_t bottom = mt_min(top + band, move.rows);
+    for (int64_t next = 0; next < move.rows; next += band) {
+        int64_t top = mt_min(next, move.rows - band);
         for (int64_t left = 0; left < move.columns; left += width) {
             int64_t column = mt_min(left, move.columns - width);
-            for (int64_t next = top; next < bottom; next += height) {
-                int64_t row = mt_min(next, move.rows - height);
-                transpose_block(move.to + row * move.to_row + column * size, move.to_row,
-                                move.from + row * size + column * move.from_column,
+            char *to = move.to + top * move.to_row + column * size;
+            const char *from = move.from + top * size + column * move.from_column;
+            for (int64_t row = 0; row < band; row += height)
+                transpose_block(to + row * move.to_row, move.to_row, from + row * size,
                                 move.from_column, size);
-            }
         }
     }
 }
+
+/* Where it can, uses up a cache line of each source column before it goes on. A crowded source,
+ * whose columns compete for a few cache sets, is also taken a few columns at a time. */
+MT_INLINE void move_transpose(mt_move move, int size, mt_move_loop any)
+{
+    if (move.rows * size < LANE_BYTES || move.columns * size < MT_VECTOR_BYTES) {
+        any(&move);
+        return;
+    }
+    if (move.rows * size < CACHE_LINE) {
+        transpose_bands(move, size, LANE_BYTES / size);
+        return;
+    }
+    bool is_crowded = move.from_column % 2048 == 0 && move.to_row % 2048 != 0;
+    int64_t width = is_crowded ? mt_min(CACHE_LINE / size, move.columns) : move.columns;
+    for (int64_t next = 0; next < move.columns; next += width) {
+        int64_t left = mt_min(next, move.columns - width);
+        mt_move strip = move;
+        strip.to += left * size;
+        strip.from += left * move.from_column;
+        strip.columns = width;
+        transpose_bands(strip, size, CACHE_LINE / size);
+    }
+}
+
+#ifdef MT_X86
+#if defined(MT_USE_AVX512)
+#define STREAM(to, vector) _mm512_stream_si512((void *)(to), (__m512i)(vector))
+#elif defined(MT_USE_AVX2)
+#define STREAM(to, vector) _mm256_stream_si256((void *)(to), (__m256i)(vector))
+#else
+#define STREAM(to, vector) _mm_stream_si128((void *)(to), (__m128i)(vector))
+#endif
+
+/* Only whole cache lines are worth streaming. */
+static void stream(char *to, const char *from, int64_t bytes)
+{
+    int64_t done = mt_min((int64_t)(0 - (uintptr_t)to) & (CACHE_LINE - 1), bytes);
+    if (done > 0)
+        memcpy(to, from, (size_t)done);
+    for (; done + CACHE_LINE <= bytes; done += CACHE_LINE)
+        for (int at = 0; at < CACHE_LINE; at += MT_VECTOR_BYTES)
+            STREAM(to + done + at, mt_i64_load(from + done + at));
+    if (done < bytes)
+        memcpy(to + done, from + done, (size_t)(bytes - done));
+}
+
+static void finish_streams(void)
+{
+    _mm_sfence();
+}
+#define STREAM_LOOPS stream, finish_streams
+#else
+#define STREAM_LOOPS NULL, NULL
+#endif
 
 /* Neither form branches on the mask, which is often unpredictable. */
 #define DEFINE_MERGE(size, word)                                                              \
@@ -152,4 +200,5 @@ DEFINE_SIZE(16, uint64_t)
         BY_CHANNELS(spread, size)
 
 const mt_move_kernels MT_AT_LEVEL(mt_moves) = {
-    {{NARROW_LOOPS(1)}, {NARROW_LOOPS(2)}, {NARROW_LOOPS(4)}, {LOOPS(8)}, {LOOPS(16)}}};
+    {{NARROW_LOOPS(1)}, {NARROW_LOOPS(2)}, {NARROW_LOOPS(4)}, {LOOPS(8)}, {LOOPS(16)}},
+    STREAM_LOOPS};

@@ -43,11 +43,21 @@ MT_INLINE void copy_short_rows(mt_move move, int64_t bytes, int64_t width)
     }
 }
 
+/* A long memcpy uses the processor's string copy, which on AMD's is several times slower when the
+ * target lies just after the source within a page. Short pieces take the vector loop instead. */
+static void copy_bytes(char *to, const char *from, int64_t bytes)
+{
+    uintptr_t lead = ((uintptr_t)to - (uintptr_t)from) % 4096;
+    int64_t piece = lead > 0 && lead < 32 ? 1024 : bytes;
+    for (int64_t done = 0; done < bytes; done += piece)
+        memcpy(to + done, from + done, (size_t)mt_min(piece, bytes - done));
+}
+
 static void copy_rows(const mt_move *move, int64_t bytes)
 {
     if (bytes > 32 || bytes < 2) {
         for (int64_t row = 0; row < move->rows; row++)
-            memcpy(move->to + row * move->to_row, move->from + row * move->from_row, (size_t)bytes);
+            copy_bytes(move->to + row * move->to_row, move->from + row * move->from_row, bytes);
     } else if (bytes >= 16) {
         copy_short_rows(*move, bytes, 16);
     } else if (bytes >= 8) {
@@ -78,19 +88,20 @@ static mt_move_loop special_loop(const mt_item_loops *loops, const mt_move *move
 {
     bool has_dense_target = move->to_row == move->columns * size;
     bool has_dense_columns = move->rows > 1 && move->from_row == size;
-    if (has_dense_columns && has_dense_target && move->columns <= MT_MAX_CHANNELS)
+    bool is_short = move->columns < SHORT_ROW && move->columns * size < 64;
+    if (has_dense_columns && has_dense_target && is_short && move->columns <= MT_MAX_CHANNELS)
         return (move->from_column == 0 ? loops->spread : loops->weave)[move->columns];
-    if (move->columns < SHORT_ROW)
+    if (is_short)
         return NULL;
     if (move->from_column == 0)
         return loops->fill;
-    if (has_dense_columns && move->rows <= MT_MAX_CHANNELS &&
+    if (has_dense_columns && move->rows <= MT_MAX_CHANNELS && loops->split[move->rows] &&
         move->from_column == move->rows * size)
         return loops->split[move->rows];
     if (move->from_column == -size)
         return loops->reverse;
     for (int step = 2; step <= MT_MAX_CHANNELS; step++)
-        if (move->from_column == step * size)
+        if (move->from_column == step * size && loops->step[step])
             return loops->step[step];
     return has_dense_columns ? loops->transpose : NULL;
 }
