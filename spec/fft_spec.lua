@@ -1,11 +1,12 @@
 local expect = require("spec.support.expect")
+local runtime = require("spec.support.runtime")
 local strided = require("spec.support.strided")
 local tn = require("moontensor")
 
 local fft = tn.fft
 
 local function complex(shape, seed)
-    local parts = { (table.unpack or unpack)(shape) }
+    local parts = { runtime.unpack(shape) }
     parts[#parts] = 2 * parts[#parts]
     return tn.random.new(seed or 1):normal(parts):view("complex128")
 end
@@ -35,7 +36,8 @@ describe("tn.fft", function()
     end)
 
     it("matches the definition for each radix, large primes and split lengths", function()
-        for _, n in ipairs({ 1, 2, 3, 5, 6, 7, 8, 11, 16, 45, 97, 101, 194, 512, 1001, 2003, 4620 }) do
+        local lengths = { 1, 2, 3, 5, 6, 7, 8, 11, 16, 45, 97, 101, 194, 512, 1001, 2003, 4620 }
+        for _, n in ipairs(lengths) do
             local x = complex({ n })
             local wide, narrow = fft.fft(x), fft.fft(x:astype("complex64"))
             assert.equal("complex64", narrow.dtype)
@@ -111,6 +113,29 @@ describe("tn.fft", function()
         expect.values(fft.fftshift(fft.fftfreq(5, { d = 0.2 })), { -2, -1, 0, 1, 2 })
         expect.values(fft.ifftshift({ -2, -1, 0, 1, 2 }), { 0, 1, 2, -2, -1 })
         expect.values(fft.fftshift({ { 1, 2 }, { 3, 4 } }, { axes = 2 }), { { 2, 1 }, { 4, 3 } })
+    end)
+
+    it("gives back its scratch space, whichever allocation fails", function()
+        local limit = tn.memory().limit
+        finally(function()
+            tn.configure({ memory_limit = limit })
+        end)
+        local x = tn.random.new(4):normal({ 202, 2 })
+        local wanted, failures = fft.irfftn(x, { axes = { 2, 1 } }), 0
+        collectgarbage()
+        collectgarbage()
+        local live = tn.memory().live
+        for room = 4000, 1e6, 4000 do
+            tn.configure({ memory_limit = live + room })
+            local ok, result = pcall(fft.irfftn, x, { axes = { 2, 1 } })
+            if ok then
+                assert.is_true(result == wanted)
+                break
+            end
+            failures = failures + 1
+            assert.equal(live, tn.memory().live)
+        end
+        assert.is_true(failures > 5 and failures < 250)
     end)
 
     it("refuses bad arguments", function()

@@ -24,8 +24,8 @@
 MT_INLINE mt_vu64 lane_blocks(void)
 {
     uint64_t blocks[MT_LANES64];
-    for (int lane = 0; lane < MT_LANES64; lane++)
-        blocks[lane] = (uint64_t)(lane / 2 + lane % 2 * MT_LANES64 / 2);
+    for (uint64_t lane = 0; lane < MT_LANES64; lane++)
+        blocks[lane] = lane / 2 + lane % 2 * MT_LANES64 / 2;
     return mt_u64_load(blocks);
 }
 
