@@ -15,7 +15,7 @@
 #define ARGUMENTS_REPLACING "x", NULL, "nan posinf neginf "
 #define ARGUMENTS_TOLERANT "x1 x2", NULL, "rtol atol equal_nan "
 
-static void locate_inputs(mtl_call *call, mtl_inputs *inputs, mt_op op)
+MT_INLINE void locate_inputs(mtl_call *call, mtl_inputs *inputs, mt_op op)
 {
     int *indices = inputs->indices;
     inputs->op = op;

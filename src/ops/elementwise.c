@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static mt_status run_blockwise(mt_context *context, const mt_plan *plan, const mt_view *out,
+MT_INLINE mt_status run_blockwise(mt_context *context, const mt_plan *plan, const mt_view *out,
                                const mt_view *inputs, const mt_view *where)
 {
     mt_blockwise work;
@@ -24,6 +24,15 @@ static mt_status run_blockwise(mt_context *context, const mt_plan *plan, const m
     return mt_blockwise_run(context, &work);
 }
 
+/* The usual case, which needs no broadcasting rule. */
+MT_INLINE bool are_alike_or_lone(mt_shape shape, const mt_view *inputs, int count)
+{
+    for (int k = 0; k < count; k++)
+        if (inputs[k].ndim > 0 && !mt_shape_equal(mt_shape_of(&inputs[k]), shape))
+            return false;
+    return true;
+}
+
 static mt_status common_shape(mt_context *context, mt_dims *shape, const mt_view *inputs, int count)
 {
     shape->count = 0;
@@ -35,9 +44,11 @@ static mt_status common_shape(mt_context *context, mt_dims *shape, const mt_view
 mt_status mt_plan_run(mt_context *context, const mt_plan *plan, const mt_view *out,
                       const mt_view *inputs, const mt_view *where)
 {
-    mt_dims shape;
-    MT_TRY(common_shape(context, &shape, inputs, plan->inputs));
-    MT_TRY(mt_broadcast_check(context, mt_shape_of_dims(&shape), mt_shape_of(out)));
+    if (!are_alike_or_lone(mt_shape_of(out), inputs, plan->inputs)) {
+        mt_dims shape;
+        MT_TRY(common_shape(context, &shape, inputs, plan->inputs));
+        MT_TRY(mt_broadcast_check(context, mt_shape_of_dims(&shape), mt_shape_of(out)));
+    }
     if (where)
         MT_TRY(mt_broadcast_check(context, mt_shape_of(where), mt_shape_of(out)));
     return run_blockwise(context, plan, out, inputs, where);
@@ -61,9 +72,13 @@ void mt_inherit_label(mt_view *result, const mt_view *inputs, unsigned chosen)
 mt_status mt_plan_create(mt_context *context, const mt_plan *plan, mt_view *result,
                          const mt_view *inputs)
 {
-    mt_dims shape;
-    MT_TRY(common_shape(context, &shape, inputs, plan->inputs));
-    MT_TRY(mt_view_create(context, result, plan->result, mt_shape_of_dims(&shape)));
+    mt_dims common;
+    mt_shape shape = mt_shape_of(&inputs[0]);
+    if (!are_alike_or_lone(shape, inputs + 1, plan->inputs - 1)) {
+        MT_TRY(common_shape(context, &common, inputs, plan->inputs));
+        shape = mt_shape_of_dims(&common);
+    }
+    MT_TRY(mt_view_create(context, result, plan->result, shape));
     mt_inherit_label(result, inputs, (1U << plan->inputs) - 1);
     return mt_view_keep_if(context, result, run_blockwise(context, plan, result, inputs, NULL));
 }

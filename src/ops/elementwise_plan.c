@@ -38,7 +38,7 @@ mt_dtype mt_op_working_dtype(mt_op op, mt_dtype common)
 }
 
 /* Where the table holds the kernel for `*dtype`, which is widened if it has none of its own. */
-static const mt_kernel *find_kernel(mt_op op, mt_dtype *dtype)
+MT_INLINE const mt_kernel *find_kernel(mt_op op, mt_dtype *dtype)
 {
     const mt_elementwise_kernels *kernels = mt_elementwise();
     if (kernels->loops[*dtype] == NULL)
@@ -94,7 +94,7 @@ mt_dtype mt_op_promote(mt_op op, const mt_dtype *inputs, mt_dtype out)
     return out == MT_NO_DTYPE || out == common ? common : promote_with_output(op, common, out);
 }
 
-static mt_dtype result_of(mt_rule rule, mt_dtype working)
+MT_INLINE mt_dtype result_of(mt_rule rule, mt_dtype working)
 {
     if (rule == MT_RULE_PART)
         return mt_dtype_real(working);

@@ -9,8 +9,9 @@
 #define REGISTER_BYTES 16384
 
 /* In bytes of the widest value. Longer blocks leave the tensors that a step does not read idle for
- * so long that the processor stops fetching them ahead. */
+ * so long that the processor stops fetching them ahead, the more so the more there are. */
 #define BLOCK_BYTES 1024
+#define MANY_OPERANDS 4
 
 #define UNUSED (-1)
 
@@ -117,7 +118,7 @@ static void lay_out(const compiler *work, int64_t size)
     int64_t places = program->place_count - operand_count(program), constants = 0;
     for (int place = operand_count(program); place < program->place_count; place++)
         constants += program->constants[place] != NULL;
-    int64_t bytes = BLOCK_BYTES;
+    int64_t bytes = operand_count(program) > MANY_OPERANDS ? BLOCK_BYTES / 2 : BLOCK_BYTES;
     while (bytes * constants > MT_CONSTANT_BYTES || bytes * (places - constants) > REGISTER_BYTES)
         bytes /= 2;
     program->block = bytes / work->widest;
@@ -175,15 +176,29 @@ mt_status mt_program_compile(mt_context *context, mt_program *program, const mt_
 MT_INLINE void run_step(const mt_step *step, char *const *places, int64_t count)
 {
     const mt_node *node = step->node;
+    const uint8_t *at = step->places;
     void *operands[1 + MT_MAX_INPUTS];
-    for (int k = 0; k <= MT_MAX_INPUTS; k++)
-        operands[k] = places[step->places[k]];
+    operands[0] = places[at[0]], operands[1] = places[at[1]], operands[2] = places[at[2]];
+    for (int k = 3; k <= node->source_count; k++)
+        operands[k] = places[at[k]];
     if (node->kind == MT_NODE_KERNEL)
         node->kernel(operands, count, node->parameters);
     else if (node->kind == MT_NODE_CAST)
         mt_cast(operands[0], step->to, operands[1], step->from, count);
     else
         mt_cast_saturating(operands[0], step->to, operands[1], step->from, count);
+}
+
+/* The output is otherwise touched only in a burst, by the last step. The next block may lie past its
+ * end, which a prefetch tolerates and pointer arithmetic does not. */
+MT_INLINE void fetch_next_block(const char *block, int64_t bytes)
+{
+#ifdef __GNUC__
+    for (int64_t at = bytes; at < 2 * bytes; at += MT_ALIGNMENT)
+        __builtin_prefetch((const void *)((uintptr_t)block + (uintptr_t)at));
+#else
+    (void)block, (void)bytes;
+#endif
 }
 
 void mt_program_run(void *const *operands, int64_t count, const void *parameters)
@@ -194,10 +209,21 @@ void mt_program_run(void *const *operands, int64_t count, const void *parameters
     for (int place = operand_count(program); place < program->place_count; place++)
         places[place] = (program->constants[place] ? (char *)program->constant_memory : registers) +
                         program->offsets[place];
-    for (int64_t done = 0; done < count; done += program->block) {
-        for (int k = 0; k < operand_count(program); k++)
-            places[k] = (char *)operands[k] + done * mt_dtype_size(program->dtypes[k]);
-        for (int k = 0; k < program->step_count; k++)
-            run_step(&program->steps[k], places, mt_min(program->block, count - done));
+    const int moving = operand_count(program);
+    const mt_step *end = program->steps + program->step_count;
+    int64_t strides[MT_MAX_FUSED];
+    for (int k = 0; k < moving; k++) {
+        places[k] = operands[k];
+        strides[k] = program->block * mt_dtype_size(program->dtypes[k]);
+    }
+    for (;;) {
+        int64_t length = mt_min(program->block, count);
+        fetch_next_block(places[0], strides[0]);
+        for (const mt_step *step = program->steps; step < end; step++)
+            run_step(step, places, length);
+        if ((count -= length) == 0)
+            return;
+        for (int k = 0; k < moving; k++)
+            places[k] += strides[k];
     }
 }

@@ -202,7 +202,7 @@ function metatable.__record(name, variant, options, is_elementwise, ...)
         node.kind = "reduction"
         record_reduction(node, ...)
     else
-        refuse("%s, which is not elementwise; apply it before or after the fused function", name)
+        refuse("%s, which cannot be fused; apply it before or after the fused function", name)
     end
     return tracer_for(node)
 end
