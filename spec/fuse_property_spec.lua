@@ -20,7 +20,7 @@ end
 local OPERATORS = words("+ - * / % ^")
 local UNARY = words([[abs sign negative square reciprocal sqrt cbrt exp expm1 log log1p log2 sin cos
     tan atan sinh tanh asinh erf floor round real imag conj isnan signbit logical_not bitwise_invert
-    nan_to_num]])
+    nan_to_num nn.relu nn.sigmoid nn.gelu]])
 local BINARY = words([[add mul floor_divide minimum maximum eq lt ge logical_xor bitwise_and
     bitwise_right_shift copysign nextafter hypot atan2 logaddexp complex isclose]])
 local LITERALS = words("2 0.5 -3 300 k (k+1) tn.abs(k) {1} true")

@@ -1,5 +1,6 @@
 local tn = require("moontensor")
 local expect = require("spec.support.expect")
+local random = require("spec.support.random")
 local runtime = require("spec.support.runtime")
 
 local function add(a, b)
@@ -94,6 +95,14 @@ describe("a fused function", function()
         expect.tensor(results[3], "float64", { 1, 3 }, { { 11, 12, 13 } })
         expect.tensor(results[4], "float64", { 1, 1 }, { { 20 } })
         assert.same({ 13, 7 }, { results[5], results[6] })
+    end)
+
+    it("includes the activations of tn.nn", function()
+        local function layer(a, k)
+            return tn.nn.gelu(a - 2, { approximate = "tanh" }) * tn.nn.silu(k) + tn.nn.gelu(a)
+        end
+        assert.is_true(tn.fuse(layer)(x, 0.5) == layer(x, 0.5))
+        expect.tensor(tn.fuse(tn.nn.relu)(tn.tensor({ -1, 2 }, "int8")), "int8", { 2 }, { 0, 2 })
     end)
 
     it("may call another", function()
@@ -285,6 +294,27 @@ describe("tracing", function()
                 return a + escaped
             end)(tn.ones(2))
         end, "another trace")
+    end)
+end)
+
+describe("the decoder of traces", function()
+    it("raises or answers, whatever code it is given", function()
+        local run_fused, rng = require("moontensor.core").internal.run_fused, random(1)
+        -- (x + 2):sum(1), which is then damaged.
+        local code = { 1, 0, 4, 0, 1, 1, 0, 0, 1, 2, 0, 0, 0, 5, 1, 3, 0, 0, 0, 1 }
+        local values = { tn.ones({ 3, 2 }), 2, 1, "int8" }
+        expect.values(run_fused(code, values), { 9, 9 })
+        local refused = 0
+        for _ = 1, 3000 do
+            local damaged = { runtime.unpack(code) }
+            for _ = 1, rng:integer(1, 3) do
+                local word = rng:choice({ rng:integer(0, 5), rng:integer(-1, 90), 254, 255, 1e10 })
+                damaged[rng:integer(1, #code)] = word
+            end
+            refused = refused + (pcall(run_fused, damaged, values) and 0 or 1)
+        end
+        assert.is_true(refused > 0 and refused < 3000)
+        expect.same(values[1], tn.ones({ 3, 2 }))
     end)
 end)
 

@@ -1,4 +1,5 @@
--- Checks the tables whose paths are given, one to a line. Prints each miss, then a count.
+-- Checks the tables whose paths are given, one to a line. Prints each miss, then a count and
+-- the library that was loaded, where the system tells.
 local tn = require("moontensor")
 
 local function read_table(path)
@@ -50,5 +51,7 @@ return function(paths)
             count = count + #rows
         end
     end
-    print(count .. " results checked")
+    local maps = io.open("/proc/self/maps")
+    local library = maps and (maps:read("*a"):find("libsleef", 1, true) and "SLEEF" or "libm")
+    print(count .. " results checked with " .. (library or "some library"))
 end

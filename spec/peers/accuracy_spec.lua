@@ -20,8 +20,9 @@ describe("NumPy's accuracy tables", function()
             it(("pass at level %s with MOONTENSOR_SLEEF=%s"):format(level, sleef), function()
                 local report =
                     child.output(source, { MOONTENSOR_ISA = level, MOONTENSOR_SLEEF = sleef })
-                local checked = report:match("^(%d+) results checked\n$")
+                local checked, library = report:match("^(%d+) results checked with (.*)\n$")
                 assert(checked and tonumber(checked) > 20000, report)
+                assert.are_not.equal(sleef == "none" and "SLEEF" or "libm", library)
             end)
         end
     end

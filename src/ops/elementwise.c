@@ -7,7 +7,7 @@
 #include <string.h>
 
 MT_INLINE mt_status run_blockwise(mt_context *context, const mt_plan *plan, const mt_view *out,
-                               const mt_view *inputs, const mt_view *where)
+                                  const mt_view *inputs, const mt_view *where)
 {
     mt_blockwise work;
     work.kernel = plan->kernel;

@@ -189,8 +189,8 @@ MT_INLINE void run_step(const mt_step *step, char *const *places, int64_t count)
         mt_cast_saturating(operands[0], step->to, operands[1], step->from, count);
 }
 
-/* The output is otherwise touched only in a burst, by the last step. The next block may lie past its
- * end, which a prefetch tolerates and pointer arithmetic does not. */
+/* The output is otherwise touched only in a burst, by the last step. The next block may lie past
+ * its end, which a prefetch tolerates and pointer arithmetic does not. */
 MT_INLINE void fetch_next_block(const char *block, int64_t bytes)
 {
 #ifdef __GNUC__

@@ -5,7 +5,7 @@ local check = require("moontensor.check")
 local ipairs, select = ipairs, select
 local apply, astype = core.internal.apply, core.module.astype
 
-local CAST = 255
+local SPECIAL_OPERATIONS = { activation = 254, cast = 255 }
 local MAX_INPUTS = 5
 local MAX_DEPTH = 512
 
@@ -60,10 +60,15 @@ end
 ---@return fun(values: any[])
 local function evaluator(node, slot, from)
     local operator, variant, options = OPERATORS[node.name], node.variant, node.options
+    local activate = node.activate
     local a, b, c, d, e = from[1], from[2], from[3], from[4], from[5]
     if node.kind == "cast" then
         return function(values)
             values[slot] = astype(values[a], values[b], options)
+        end
+    elseif activate then
+        return function(values)
+            values[slot] = activate(values[a], options)
         end
     elseif operator then
         return function(values)
@@ -96,7 +101,7 @@ local function sources_of_inputs(encoder, node, depth, keeps_tables)
 end
 
 ---@param encoder moontensor.Encoder
----@param node moontensor.Node an operation or a cast
+---@param node moontensor.Node an operation, a cast or an activation
 ---@param depth integer
 ---@param output integer the one that it is written to, or 0
 ---@param keeps_tables boolean?
@@ -105,8 +110,10 @@ local function add_step(encoder, node, depth, output, keeps_tables)
     local from = sources_of_inputs(encoder, node, depth, keeps_tables)
     if node.kind == "cast" then
         from[3] = node.options.saturate and 1 or 0
+    elseif node.kind == "activation" then
+        from[2], from[3] = node.variant, node.options.approximate == "tanh" and 1 or 0
     end
-    local operation = node.kind == "cast" and CAST or node.variant
+    local operation = SPECIAL_OPERATIONS[node.kind] or node.variant
     local steps = encoder.steps
     steps[#steps + 1] = { operation, output, from[1], from[2], from[3], from[4], from[5] }
     return -#steps

@@ -15,16 +15,17 @@ local MAX_INPUTS = 5
 local MAX_AXES = 32
 
 ---@class moontensor.Node
----@field kind "argument"|"constant"|"operation"|"cast"|"reduction"
+---@field kind "argument"|"constant"|"operation"|"cast"|"activation"|"reduction"
 ---@field example any
 ---@field is_plain boolean? it has no tensor argument with axes behind it, so Lua computes it
 ---@field position integer? of an argument
 ---@field value any of a constant
 ---@field converted any the tensor that stands for a constant nested table
 ---@field name string? of the function that made it
----@field variant integer? the operation's or the reduction's number
+---@field variant integer? the number of the operation, activation or reduction
 ---@field inputs table<integer, moontensor.Node>?
 ---@field options table?
+---@field activate function?
 ---@field is_used boolean?
 
 ---The nodes of the innermost trace, by their tracers.
@@ -42,6 +43,11 @@ for name in
     ):gmatch("%S+")
 do
     REDUCTIONS[name] = tn[name]
+end
+
+local ACTIVATIONS = {}
+for _, name in ipairs({ "relu", "sigmoid", "silu", "gelu" }) do
+    ACTIVATIONS["nn." .. name] = tn.nn[name]
 end
 
 local BRANCHING = "branching on a traced value; choose between values with tn.where"
@@ -170,6 +176,15 @@ end
 
 ---@param node moontensor.Node
 ---@param x any
+local function record_activation(node, x)
+    local source = operand_of(x)
+    node.activate = ACTIVATIONS[node.name]
+    node.example = try(node.activate, source.example, snapshot(node.options, {}, 0))
+    node.inputs, node.is_plain = { source }, source.is_plain
+end
+
+---@param node moontensor.Node
+---@param x any
 local function record_reduction(node, x)
     local options = snapshot(node.options, {}, 0)
     node.options, node.inputs = snapshot(options, {}, 0), { operand_of(x) }
@@ -198,6 +213,12 @@ function metatable.__record(name, variant, options, is_elementwise, ...)
     elseif name == "astype" then
         node.kind = "cast"
         record_cast(node, ...)
+    elseif ACTIVATIONS[name] then
+        node.kind = "activation"
+        record_activation(node, ...)
+        if not node.is_plain and find(node.example.dtype, "int", 1, true) then
+            return tn.maximum((...), 0) -- only relu accepts integers
+        end
     elseif REDUCTIONS[name] then
         node.kind = "reduction"
         record_reduction(node, ...)
