@@ -48,6 +48,7 @@ describe("histogram", function()
 
     it("refuses bad arguments", function()
         expect.refused("histogram", { { 1, inf } }, "finite")
+        expect.refused("histogram", { { 1 }, "auto" }, "bins must be a count")
         expect.refused("histogram", { { 1 }, 0 }, "at least 1")
         expect.refused("histogram", { { 1 }, { 2, 1 } }, "ascending")
         expect.refused("histogram", { { 1 }, { weights = { 1, 2 } } }, "(2)", "(1)")

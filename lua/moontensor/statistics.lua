@@ -190,6 +190,8 @@ local function bin_edges(x, options)
         end
         local first, last = histogram_range(x, options.range)
         return tn.linspace(first, last, bins + 1):astype(inexact(x.dtype))
+    elseif type(bins) ~= "table" and not tn.is_tensor(bins) then
+        check.expected(bins, "bins", "a count or the edges")
     end
     local edges = line(real_array(bins, "bins"), "bins"):copy()
     if options.range ~= nil then

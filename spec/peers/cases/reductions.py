@@ -90,8 +90,10 @@ def spreads(g, name):
     correction = g.choice([0, 0, 1, 0.5])
     answer = reference(name, x, axis, keepdims, ddof=correction)
     option = {g.choice(["correction", "ddof"]): correction or None}
+    # The deviation of equal values is the rounding of their mean.
+    scale = 100 if name.endswith("std") else 1
     return call(x, axis=axis, keepdims=keepdims, **option).gives(
-        answer, ulps=32 if x.size < 10000 else 2000, scale=1, any_nonfinite=True
+        answer, ulps=32 if x.size < 10000 else 2000, scale=scale, any_nonfinite=True
     )
 
 

@@ -142,9 +142,12 @@ static moments strided_moments(const char *data, int64_t count, int64_t stride, 
     return cell;
 }
 
-MT_INLINE moments complex_moments(const mt_complex128 *x, int64_t count, bool skips_nan)
+MT_NOINLINE static moments complex_moments(const mt_complex128 *x, int64_t count, bool skips_nan)
 {
-    return strided_moments((const char *)x, count, sizeof *x, skips_nan);
+    if (count <= MT_MAX_DOWN)
+        return strided_moments((const char *)x, count, sizeof *x, skips_nan);
+    return join_moments(complex_moments(x, count / 2, skips_nan),
+                        complex_moments(x + count / 2, count - count / 2, skips_nan));
 }
 
 MT_INLINE void complex_moments_down(moments *cells, const mt_reduce_block *block, bool skips_nan)
