@@ -90,7 +90,14 @@ local function arguments(rng, shape, choices, pool)
 end
 
 local function outcome(fn, list)
-    return { pcall(fn, runtime.unpack(list)) }
+    local results = { pcall(fn, runtime.unpack(list)) }
+    -- astype keeps a 0-d tensor, where a fused function gives a Lua value.
+    for k, result in ipairs(results) do
+        if tn.is_tensor(result) and result.ndim == 0 then
+            results[k] = result:item()
+        end
+    end
+    return results
 end
 
 describe("fusion of random expressions", function()

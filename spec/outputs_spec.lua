@@ -78,12 +78,20 @@ describe("an elementwise result", function()
     it("does not depend on an element's position, at any length", function()
         local values = tn.tensor({ 0.3, -2, 1e-40, 0 / 0, 1e30, math.huge, 0 }, "float32")
         local x = values:broadcast_to({ 10, 7 }):flatten()
-        for _, name in ipairs({ "exp", "log", "sin", "tanh", "erf", "sinh", "isnan", "negative" }) do
+        for _, name in ipairs({ "exp", "log", "sin", "tanh", "erf", "sinh", "isnan", "abs" }) do
             local whole = tn[name](x)
             for length = 1, 67 do
                 assert(tn[name](x:slice(1, 4, 3 + length)) == whole:slice(1, 4, 3 + length), name)
             end
         end
+    end)
+
+    it("keeps the layout label that its inputs agree on", function()
+        local image = tn.ones({ 1, 2, 2, 2 })
+        local labelled = image:with_layout("NHWC")
+        assert.equal("NHWC", (image * labelled + 1).layout)
+        assert.equal("NHWC", tn.fuse(tn.exp)(labelled).layout)
+        assert.is_nil((labelled + image:with_layout("NCHW")).layout)
     end)
 
     it("stops at the end of its output", function()

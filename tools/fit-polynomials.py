@@ -7,7 +7,7 @@ Each polynomial is a weighted least-squares fit, reweighted until its error is n
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import mpmath as mp  # type: ignore[import-untyped]
+import mpmath as mp
 
 mp.mp.dps = 80
 NODES = 120

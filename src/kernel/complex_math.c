@@ -69,13 +69,11 @@ mt_complex128 mt_complex_sqrt(mt_complex128 z)
     return z.re >= 0 ? PAIR(large, copysign(small, z.im)) : PAIR(small, copysign(large, z.im));
 }
 
-/* factor * exp(x), even where exp(x) alone would overflow. */
-static double times_exp(double factor, double x)
+/* factor * exp(x) / divisor, for an x so large that exp(x) alone may overflow. */
+static double times_exp(double factor, double x, double divisor)
 {
-    if (!(x > LARGEST_EXPONENT))
-        return factor * exp(x);
     double root = exp(x / 4);
-    return factor * root * root * root * root;
+    return factor * root * root * root * (root / divisor);
 }
 
 mt_complex128 mt_complex_exp(mt_complex128 z)
@@ -85,7 +83,7 @@ mt_complex128 mt_complex_exp(mt_complex128 z)
     if (isinf(z.re) && !isfinite(z.im))
         return z.re > 0 ? PAIR(INFINITY, NAN) : PAIR(0, copysign(0, z.im));
     if (z.re > LARGEST_EXPONENT)
-        return PAIR(times_exp(cos(z.im), z.re), times_exp(sin(z.im), z.re));
+        return PAIR(times_exp(cos(z.im), z.re, 1), times_exp(sin(z.im), z.re, 1));
     return scaled(PAIR(cos(z.im), sin(z.im)), exp(z.re));
 }
 
@@ -168,7 +166,7 @@ mt_complex128 mt_complex_pow(mt_complex128 base, mt_complex128 exponent)
 
 static double times_cosh(double factor, double x)
 {
-    return fabs(x) > LARGEST_EXPONENT ? times_exp(factor, fabs(x) - LN2) : factor * cosh(x);
+    return fabs(x) > LARGEST_EXPONENT ? times_exp(factor, fabs(x), 2) : factor * cosh(x);
 }
 
 static double times_sinh(double factor, double x)

@@ -55,10 +55,10 @@ mt_status mt_plan_run(mt_context *context, const mt_plan *plan, const mt_view *o
 }
 
 /* NC4HW4 is never inherited: it promises zeros in its padding, which most operations disturb. */
-void mt_inherit_label(mt_view *result, const mt_view *inputs, unsigned chosen)
+void mt_inherit_label(mt_view *result, const mt_view *inputs, int count, unsigned chosen)
 {
     uint8_t label = MT_LAYOUT_NONE;
-    for (int k = 0; chosen >> k != 0; k++) {
+    for (int k = 0; k < count; k++) {
         if (!(chosen >> k & 1) || inputs[k].layout == MT_LAYOUT_NONE)
             continue;
         if (inputs[k].ndim != result->ndim ||
@@ -79,7 +79,7 @@ mt_status mt_plan_create(mt_context *context, const mt_plan *plan, mt_view *resu
         shape = mt_shape_of_dims(&common);
     }
     MT_TRY(mt_view_create(context, result, plan->result, shape));
-    mt_inherit_label(result, inputs, (1U << plan->inputs) - 1);
+    mt_inherit_label(result, inputs, plan->inputs, ~0U);
     return mt_view_keep_if(context, result, run_blockwise(context, plan, result, inputs, NULL));
 }
 

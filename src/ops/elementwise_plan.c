@@ -89,6 +89,10 @@ mt_dtype mt_op_promote(mt_op op, const mt_dtype *inputs, mt_dtype out)
 {
     const mt_op_info *info = &mt_ops[op];
     mt_dtype common = inputs[info->first_value];
+    /* A float comes first: it may hold each of two integers but not their promotion. */
+    if (info->rule == MT_RULE_CLIP && inputs[2] != MT_NO_DTYPE &&
+        mt_dtype_is(inputs[2], MT_KIND_FLOAT))
+        common = promote_pair(info->rule, common, inputs[2]);
     for (int k = info->first_value + 1; k < info->end_of_values; k++)
         common = promote_pair(info->rule, common, inputs[k]);
     return out == MT_NO_DTYPE || out == common ? common : promote_with_output(op, common, out);

@@ -135,7 +135,7 @@ mt_status mt_fusion_create(mt_context *context, const mt_fusion *fusion, mt_view
             return status;
         }
         if (!result->is_reduced)
-            mt_inherit_label(&made[k], fusion->graph.tensors,
+            mt_inherit_label(&made[k], fusion->graph.tensors, fusion->graph.tensor_count,
                              fusion->graph.nodes[result->node].tensors);
     }
     mt_status status = run_passes(context, fusion, made);

@@ -32,8 +32,8 @@ static int operand_count(const mt_program *program)
 static void find_last_uses(compiler *work, const int *results, int count)
 {
     const mt_graph *graph = work->graph;
-    for (int node = 0; node < graph->node_count; node++)
-        work->last_use[node] = work->place[node] = UNUSED;
+    memset(work->last_use, UNUSED, sizeof work->last_use);
+    memset(work->place, UNUSED, sizeof work->place);
     for (int k = 0; k < count; k++)
         work->last_use[results[k]] = MT_MAX_NODES;
     for (int node = graph->node_count - 1; node >= 0; node--)
@@ -212,7 +212,7 @@ void mt_program_run(void *const *operands, int64_t count, const void *parameters
     const int moving = operand_count(program);
     const mt_step *end = program->steps + program->step_count;
     int64_t strides[MT_MAX_FUSED];
-    for (int k = 0; k < moving; k++) {
+    for (int k = 0; k == 0 || k < moving; k++) { /* there is always an output */
         places[k] = operands[k];
         strides[k] = program->block * mt_dtype_size(program->dtypes[k]);
     }

@@ -219,8 +219,8 @@ static bool prefers_across(const fused_walk *job)
 
 static void lay_out(fused_walk *job)
 {
-    int64_t bytes_each = 0;
-    for (int k = 0; k <= job->program->inputs; k++)
+    int64_t bytes_each = mt_dtype_size(job->program->dtypes[0]);
+    for (int k = 1; k <= job->program->inputs; k++)
         bytes_each += mt_dtype_size(job->program->dtypes[k]);
     job->capacity = BUFFER_BYTES / bytes_each / MT_ALIGNMENT * MT_ALIGNMENT;
     job->is_across = prefers_across(job);

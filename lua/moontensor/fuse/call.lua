@@ -5,7 +5,7 @@ local encode = require("moontensor.fuse.encode")
 local trace = require("moontensor.fuse.trace")
 
 local error, next, rawget, select, type = error, next, rawget, select, type
-local unpack = table.unpack or unpack -- luacheck: ignore 113 143
+local unpack = table.unpack or unpack
 local fingerprint, run_fused = core.internal.fingerprint, core.internal.run_fused
 
 ---@class moontensor.Fused

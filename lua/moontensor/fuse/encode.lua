@@ -160,7 +160,7 @@ local function encode_result(encoder, node, output, out)
             options.base or 1,
         }
     end
-    -- An output of another dtype joins in the last operation's promotion, but in no other use of it.
+    -- An output of another dtype joins in the last operation's promotion, for this use only.
     local promotes = out
         and node.kind == "operation"
         and not node.is_plain

@@ -12,7 +12,7 @@ return {
                 .. "and integers wrap.",
             example = "tn.add(2, 3)",
             shows = "5",
-            differs = "A fraction or an out-of-range number beside an integer tensor raises instead "
+            differs = "A fraction or out-of-range number beside an integer tensor raises instead "
                 .. "of changing the dtype. An output takes part in the promotion. New results "
                 .. "are always row-major.",
             in_place = true,

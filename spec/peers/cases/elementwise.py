@@ -30,9 +30,8 @@ NUMPY_NAMES = {
     "div": "divide",
 }
 # The functions that take fewer dtypes than all. NumPy's own refusals are added to these.
-DOMAINS = dict.fromkeys(
-    "less less_equal greater greater_equal lt le gt ge minimum maximum".split(), ORDERED
-) | {"round": NUMERIC, "positive": NUMERIC}
+ORDERING = "less less_equal greater greater_equal lt le gt ge"
+DOMAINS = dict.fromkeys(ORDERING.split(), ORDERED) | {"round": NUMERIC, "positive": NUMERIC}
 PARTS = (0.0, -0.0, 0.5, -0.5, 1.0, -1.0, 2.0, -2.0, np.inf, -np.inf, np.nan)
 
 
@@ -116,7 +115,7 @@ def power(g, name):
         a, b = (g.array(x.dtype, x.shape, low=-3, high=3, special=False) for x in (a, b))
         return expect(call(a, b), name, a, b, ulps=32, any_nonfinite=True)
     if np.result_type(a, b).kind in "iu" and np.any(b < 0):
-        b = np.maximum(b, np.zeros_like(b))  # NumPy refuses; spec/arithmetic_spec.lua has these.
+        b = np.where(b < 0, np.zeros_like(b), b)  # NumPy refuses these; arithmetic_spec has them.
     # Repeating the exponent keeps NumPy from turning x ** 0.5 into sqrt, which differs at -0.
     shape = np.broadcast_shapes(a.shape, b.shape)
     whole = [np.append(np.broadcast_to(x, shape), np.ones(2, x.dtype)) for x in (a, b)]
