@@ -292,15 +292,13 @@ end
 
 ---@param problem any
 local function raise_again(problem)
-    if
-        type(problem) == "string"
-        and not find(problem, "^fuse: ")
-        and find(problem, "userdata", 1, true)
-    then
-        if find(problem, "attempt to compare", 1, true) then
-            refuse("a Lua comparison, or %s (%s)", BRANCHING, problem)
+    -- Lua's own messages name a tracer's type, or from 5.3 on its metatable.
+    local text = type(problem) == "string" and not find(problem, "^fuse: ") and problem or ""
+    if find(text, "userdata") or find(text, "moontensor%.Tracer") then
+        if find(text, "attempt to compare") then
+            refuse("a Lua comparison, or %s (%s)", BRANCHING, text)
         end
-        refuse("code that needs a traced value as a Lua value (%s)", problem)
+        refuse("code that needs a traced value as a Lua value (%s)", text)
     end
     error(problem, 0)
 end
