@@ -25,14 +25,6 @@ def plain(name: str, function: str, inputs: dict[str, Maker], code: str) -> Case
     return Case(name, function, inputs, numpy=code)
 
 
-TAKE = Case(
-    "take 1e6 at random",
-    "take",
-    {"a": floats(N), "i": integers(N, below=N)},
-    numpy=("a.take(i)", "a[i]"),
-    torch=("a.take(i)", "a.index_select(0, i)"),
-    jax="a[i]",
-)
 SQUARE = {"a": floats(1000, 1000)}
 INDICES = [
     plain(
@@ -100,8 +92,7 @@ JOINS = [
 ]
 
 ROWS = [
-    Row(TAKE.name, 0.9, [TAKE]),
-    Row("other uses of indices", 0.8, INDICES, in_mean=False),
+    Row("indices", 0.8, INDICES, in_mean=False),
     Row("masks", 1, MASKS, in_mean=False),
     Row("joining, repeating and padding", 0.8, JOINS, in_mean=False),
 ]

@@ -82,11 +82,33 @@ mt_status mt_bitset_read(mt_context *context, mt_bitset *bits, const mt_view *ma
     return status;
 }
 
+/* For a word with many bits set. It takes no branch, and writes up to 4 entries too many. */
+static int64_t *list_densely(int64_t *restrict next, uint64_t word, int64_t first)
+{
+    static const int64_t places[16][4] = {
+        {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
+        {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3},
+    };
+    static const uint8_t counts[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+    for (int shift = 0; shift < 64; shift += 4, word >>= 4) {
+        for (int k = 0; k < 4; k++)
+            next[k] = first + shift + places[word & 15][k];
+        next += counts[word & 15];
+    }
+    return next;
+}
+
 static mt_status list_positions(mt_context *context, int64_t *next, const mt_bitset *bits, int base)
 {
+    const int64_t *end = next + bits->count;
+    bool is_dense = bits->count > bits->size / 8;
     for (int64_t first = 0, size = bits->size; first < size; first += 64) {
-        for (uint64_t word = bits->words[first / 64]; word != 0; word &= word - 1)
-            *next++ = first + base + lowest_bit(word);
+        uint64_t word = bits->words[first / 64];
+        if (is_dense && word != 0 && end - next >= 64 + 4)
+            next = list_densely(next, word, first + base);
+        else
+            for (; word != 0; word &= word - 1)
+                *next++ = first + base + lowest_bit(word);
         if (first % ELEMENTS_PER_POLL == ELEMENTS_PER_POLL - 64)
             MT_TRY(mt_poll(context, ELEMENTS_PER_POLL));
     }
