@@ -8,6 +8,10 @@
 
 #define ELEMENTS_PER_TASK (1 << 15)
 
+/* In a source longer than the first, each element is requested this many indices ahead. */
+#define CACHED_LENGTH (1 << 18)
+#define LOOK_AHEAD 48
+
 enum {
     DENSE,
     FRAME,
@@ -45,6 +49,16 @@ MT_INLINE bool visit(const line *items, mt_lookup lookup, element_action act, in
     return visit_strided(items, lookup, act, width, strides[DENSE], strides[FRAME], strides[INDEX]);
 }
 
+/* The index is not checked yet, so the address is only a number. A prefetch never faults. */
+MT_INLINE void request_element(const char *frame, int64_t index, int64_t width)
+{
+#ifdef __GNUC__
+    __builtin_prefetch((const void *)((uintptr_t)frame + (uintptr_t)index * (uintptr_t)width));
+#else
+    (void)frame, (void)index, (void)width;
+#endif
+}
+
 /* Random reads wait on memory, so the shorter the loop, the more of them are under way at once. */
 MT_INLINE bool visit_plain(const line *items, mt_lookup lookup, element_action act, int64_t width)
 {
@@ -53,7 +67,18 @@ MT_INLINE bool visit_plain(const line *items, mt_lookup lookup, element_action a
         lookup.stride != width)
         return visit(items, lookup, act, width);
     lookup.stride = width;
-    return visit_strided(items, lookup, act, width, width, 0, 8);
+    char *dense = items->data[DENSE], *frame = items->data[FRAME];
+    const volatile int64_t *index = (const int64_t *)items->data[INDEX];
+    int64_t k = 0, early = lookup.length > CACHED_LENGTH ? items->count - LOOK_AHEAD : 0;
+    for (int64_t position; k < early; k++) {
+        request_element(frame, index[k + LOOK_AHEAD], width);
+        if (!mt_lookup_position(lookup, index[k], &position))
+            return false;
+        act(dense + k * width, frame + position * width, (size_t)width);
+    }
+    line rest = {
+        {dense + k * width, frame, items->data[INDEX] + k * 8}, strides, items->count - k, width};
+    return visit_strided(&rest, lookup, act, width, width, 0, 8);
 }
 
 MT_INLINE bool visit_by_width(const line *items, mt_lookup lookup, element_action act)
