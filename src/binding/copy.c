@@ -1,22 +1,16 @@
 /* Copying, casting, filling and ==. */
 #include "binding/arguments.h"
+#include "binding/device.h"
 #include "binding/dtypes.h"
 #include "binding/operands.h"
 #include "binding/results.h"
 #include "ops/copy.h"
 
-static int push_cast(mtl_call *call, const mt_view *source, mt_dtype dtype, bool saturate)
-{
-    mt_view result;
-    MTL_CREATE(call, &result, mt_op_cast(call->context, &result, source, dtype, saturate));
-    return 1;
-}
-
 static int copy(mtl_call *call)
 {
     mt_view source;
-    mtl_tensor(call, 1, &source);
-    return push_cast(call, &source, source.dtype, false);
+    mtl_movable_tensor(call, 1, &source);
+    return mtl_push_copy_to(call, &source, mt_view_device(&source), false);
 }
 
 /* For functions that may share or copy, as they see fit: an exclusive tensor cannot be shared. */
@@ -28,10 +22,10 @@ static bool can_share(const mt_view *view)
 static int contiguous(mtl_call *call)
 {
     mt_view source;
-    mtl_tensor(call, 1, &source);
+    mtl_movable_tensor(call, 1, &source);
     if (mt_view_is_contiguous(&source) && can_share(&source))
         return mtl_push_view(call, &source);
-    return push_cast(call, &source, source.dtype, false);
+    return mtl_push_copy_to(call, &source, mt_view_device(&source), false);
 }
 
 static int astype(mtl_call *call)
@@ -43,7 +37,9 @@ static int astype(mtl_call *call)
     mtl_tensor(call, 1, &source);
     if (!must_copy && dtype == source.dtype && can_share(&source))
         return mtl_push_view(call, &source);
-    return push_cast(call, &source, dtype, saturate);
+    mt_view result;
+    MTL_CREATE(call, &result, mt_op_cast(call->context, &result, &source, dtype, saturate));
+    return 1;
 }
 
 enum {
@@ -51,17 +47,31 @@ enum {
     ONE_VALUE
 };
 
+static void host_tensor(mtl_call *call, int index, mt_view *view)
+{
+    mtl_tensor(call, index, view);
+}
+
 static int assign(mtl_call *call)
 {
     mt_view target, source, mask;
     mt_element element;
-    mtl_writable_tensor(call, 1, &target);
-    mtl_value(call, 2, target.dtype, &source, &element);
+    bool async = mtl_flag_option(call, "async", false);
+    /* A mask is computation, which only the host does. */
+    void (*read)(mtl_call *, int, mt_view *) =
+        mtl_option(call, "where") ? host_tensor : mtl_movable_tensor;
+    read(call, 1, &target);
+    mtl_check_writable(call, 1, &target);
+    if (mtl_is_tensor(call, 2))
+        read(call, 2, &source);
+    else
+        mtl_value(call, 2, target.dtype, &source, &element);
     if (call->function->variant == ONE_VALUE && source.ndim != 0)
         mtl_raise(call, "value must be a single number, got shape %s; copy_ takes any shape",
                   MT_SHAPE_TEXT(&source));
     const mt_view *where = mtl_where_option(call, &mask);
-    MTL_RUN(call, mt_op_assign(call->context, &target, &source, where));
+    MTL_RUN(call, where ? mt_op_assign(call->context, &target, &source, where)
+                        : mt_op_transfer(call->context, &target, &source, async));
     lua_pushvalue(call->L, 1);
     return 1;
 }
@@ -83,7 +93,7 @@ static const mtl_function functions[] = {
     {"copy", copy, "x", NULL, NULL, 0, 0},
     {"contiguous", contiguous, "x", NULL, NULL, 0, 0},
     {"astype", astype, "x dtype", NULL, "copy saturate", 0, 0},
-    {"copy_", assign, "x source", NULL, "where", MTL_METHOD_ONLY, ANY_SOURCE},
+    {"copy_", assign, "x source", NULL, "where async", MTL_METHOD_ONLY, ANY_SOURCE},
     {"fill_", assign, "x value", NULL, "where", MTL_METHOD_ONLY, ONE_VALUE},
     {"__eq", identical, "a b", NULL, NULL, MTL_METAMETHOD, 0},
 };

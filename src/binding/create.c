@@ -1,7 +1,7 @@
 /* Functions that make a tensor from nothing, or from Lua values. */
 #include "base/checked.h"
 #include "binding/arguments.h"
-#include "binding/module.h"
+#include "binding/device.h"
 #include "binding/nested.h"
 #include "binding/operands.h"
 #include "binding/results.h"
@@ -9,7 +9,7 @@
 #include "ops/copy.h"
 #include "ops/generate.h"
 
-#define CREATOR_OPTIONS "dtype exclusive"
+#define CREATOR_OPTIONS "dtype device exclusive"
 
 /* What goes into the new tensor. */
 enum {
@@ -19,12 +19,29 @@ enum {
     FULL
 };
 
-/* Applies the options that all creators share to the new tensor on top of the stack. */
+static const mt_device host = {MT_DEVICE_CPU, 0};
+
+/* Applies the options that all creators share to the new tensor on top of the stack, which is moved
+ * if it is not yet on `device`. */
+static int finish_on(mtl_call *call, const mt_view *result, mt_device device)
+{
+    if (mtl_flag_option(call, "exclusive", false)) {
+        if (!mt_device_equal(device, host))
+            mtl_raise(call, "an exclusive tensor must be on the cpu, got %s",
+                      mt_device_text(device).text);
+        result->storage->flags |= MT_STORAGE_EXCLUSIVE;
+    }
+    mtl_note_device_tensor(call, result);
+    if (!mt_device_equal(device, result->storage->device)) {
+        mtl_push_copy_to(call, result, device, false);
+        mtl_handle_free(call->state, lua_touserdata(call->L, -2));
+    }
+    return 1;
+}
+
 static int finish(mtl_call *call, const mt_view *result)
 {
-    if (mtl_flag_option(call, "exclusive", false))
-        result->storage->flags |= MT_STORAGE_EXCLUSIVE;
-    return 1;
+    return finish_on(call, result, mtl_device_option(call, host));
 }
 
 static int push_copy(mtl_call *call, mt_dtype dtype)
@@ -35,10 +52,15 @@ static int push_copy(mtl_call *call, mt_dtype dtype)
         mtl_push_nested(call, 1, dtype, &result);
         return finish(call, &result);
     }
-    mtl_tensor(call, 1, &source);
-    dtype = dtype == MT_NO_DTYPE ? source.dtype : dtype;
-    MTL_CREATE(call, &result, mt_op_cast(call->context, &result, &source, dtype, false));
-    return finish(call, &result);
+    mtl_movable_tensor(call, 1, &source);
+    mt_device device = mtl_device_option(call, mt_view_device(&source));
+    if (dtype == MT_NO_DTYPE || dtype == source.dtype) {
+        MTL_CREATE(call, &result, mt_op_copy_to(call->context, &result, &source, device, false));
+    } else {
+        mtl_tensor(call, 1, &source);
+        MTL_CREATE(call, &result, mt_op_cast(call->context, &result, &source, dtype, false));
+    }
+    return finish_on(call, &result, device);
 }
 
 static int tensor(mtl_call *call)
@@ -59,58 +81,78 @@ static int asarray(mtl_call *call)
         return push_copy(call, dtype);
     mt_view source;
     mtl_sized_tensor(call, 1, &source);
-    if (dtype == MT_NO_DTYPE || dtype == source.dtype)
+    mt_device device =
+        mtl_option(call, "device") ? mtl_device_option(call, host) : mt_view_device(&source);
+    bool has_dtype = dtype == MT_NO_DTYPE || dtype == source.dtype;
+    if (has_dtype && mt_device_equal(device, mt_view_device(&source)))
         return mtl_push_view(call, &source);
-    if (copy == MTL_COPY_NEVER)
+    if (copy == MTL_COPY_NEVER && !has_dtype)
         mtl_raise(call, "expected dtype %s, got %s, and copy is false", mt_dtype_name(dtype),
                   mt_dtype_name(source.dtype));
+    if (copy == MTL_COPY_NEVER)
+        mtl_raise(call, "expected device %s, got %s, and copy is false",
+                  mt_device_text(device).text, mt_device_text(source.storage->device).text);
     return push_copy(call, dtype);
 }
 
-/* `value` is NULL for no filling. */
-static mt_status create_filled(mt_context *context, mt_view *result, mt_dtype dtype, mt_shape shape,
-                               const mt_view *value)
+/* What a filled tensor takes after, unless the options say otherwise. */
+typedef struct pattern {
+    mt_shape shape;
+    mt_dtype dtype;
+    mt_device device;
+    const mt_view *labelled; /* or NULL */
+} pattern;
+
+static mt_status create_filled(mt_context *context, mt_view *result, const pattern *like,
+                               int content, const mt_view *value)
 {
-    if (value)
-        MT_TRY(mt_broadcast_check(context, mt_shape_of(value), shape));
-    MT_TRY(mt_view_create(context, result, dtype, shape));
-    return value ? mt_view_keep_if(context, result, mt_op_assign(context, result, value, NULL))
-                 : MT_OK;
+    bool has_value = content == ONES || content == FULL;
+    if (has_value)
+        MT_TRY(mt_broadcast_check(context, mt_shape_of(value), like->shape));
+    MT_TRY(mt_device_create(context, result, like->device, like->dtype, like->shape,
+                            content == ZEROS));
+    /* A value in the padding would make the label false. */
+    if (like->labelled && !(has_value && like->labelled->padding))
+        mt_view_copy_label(result, like->labelled);
+    return has_value
+               ? mt_view_keep_if(context, result, mt_op_transfer(context, result, value, false))
+               : MT_OK;
 }
 
-static int push_filled(mtl_call *call, mt_view *result, mt_dtype dtype, mt_shape shape)
+static int push_filled(mtl_call *call, pattern like)
 {
     int content = call->function->variant;
     mt_element element = {{1}};
     mt_view value;
+    mt_view result;
+    like.dtype = mtl_dtype_option(call, like.dtype);
+    like.device = mtl_device_option(call, like.device);
     if (content == FULL)
-        mtl_value(call, 2, dtype, &value, &element);
-    else
+        mtl_value(call, 2, like.dtype, &value, &element);
+    else if (content == ONES)
         mt_view_of_memory(&value, &element, MT_BOOL, (mt_shape){0, NULL});
-    if (dtype == MT_NO_DTYPE)
-        dtype = content == FULL ? value.dtype : MT_FLOAT64;
-    MTL_CREATE(call, result,
-               content == ZEROS ? mt_view_create_zeroed(call->context, result, dtype, shape)
-                                : create_filled(call->context, result, dtype, shape,
-                                                content == EMPTY ? NULL : &value));
-    return finish(call, result);
+    if (like.dtype == MT_NO_DTYPE)
+        like.dtype = content == FULL ? value.dtype : MT_FLOAT64;
+    MTL_CREATE(call, &result, create_filled(call->context, &result, &like, content, &value));
+    return finish_on(call, &result, like.device);
 }
 
 static int create(mtl_call *call)
 {
     mt_dims shape;
-    mt_view result;
     mtl_dims(call, 1, &shape);
-    return push_filled(call, &result, mtl_dtype_option(call, MT_NO_DTYPE),
-                       mt_shape_of_dims(&shape));
+    return push_filled(call, (pattern){mt_shape_of_dims(&shape), MT_NO_DTYPE, host, NULL});
 }
 
 static int create_like(mtl_call *call)
 {
     mt_view model;
-    mt_view result;
-    mtl_array(call, 1, MT_NO_DTYPE, &model);
-    return push_filled(call, &result, mtl_dtype_option(call, model.dtype), mt_shape_of(&model));
+    if (mtl_is_tensor(call, 1))
+        mtl_sized_tensor(call, 1, &model);
+    else
+        mtl_array(call, 1, MT_NO_DTYPE, &model);
+    return push_filled(call,
+                       (pattern){mt_shape_of(&model), model.dtype, mt_view_device(&model), &model});
 }
 
 static mt_status create_eye(mt_context *context, mt_view *result, mt_dtype dtype,

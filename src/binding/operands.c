@@ -2,6 +2,7 @@
 #include "base/checked.h"
 #include "binding/arguments.h"
 #include "binding/nested.h"
+#include "device/pending.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -22,7 +23,7 @@ MT_INLINE void record(mtl_call *call, int index, mtl_handle *handle, bool is_tem
         call->operands[call->operand_count++] = (struct mtl_operand){handle, index, is_temporary};
 }
 
-/* Raises unless every obstacle is one of the `tolerated`. */
+/* Waits for pending copies, and raises for any other obstacle that is not `tolerated`. */
 static MT_NOINLINE void clear_obstacles(mtl_call *call, const mtl_handle *handle, const char *name,
                                         unsigned tolerated)
 {
@@ -34,6 +35,8 @@ static MT_NOINLINE void clear_obstacles(mtl_call *call, const mtl_handle *handle
     if (obstacles & MT_OBSTACLE_OFF_HOST)
         mtl_raise(call, "%s is on %s; call to(\"cpu\") first", name,
                   mt_device_text(handle->storage->device).text);
+    if (obstacles & MT_OBSTACLE_PENDING)
+        mtl_check(call, mt_pending_wait(call->context, handle->storage));
 }
 
 MT_INLINE bool has_obstacle(const mtl_handle *handle, unsigned tolerated)
@@ -69,12 +72,17 @@ mtl_handle *mtl_tensor(mtl_call *call, int index, mt_view *view)
     return read_tensor(call, index, view, 0);
 }
 
-mtl_handle *mtl_writable_tensor(mtl_call *call, int index, mt_view *view)
+void mtl_check_writable(mtl_call *call, int index, const mt_view *view)
 {
-    mtl_handle *handle = read_tensor(call, index, view, 0);
     if (MT_UNLIKELY(view->readonly) && mt_view_check_writable(call->context, view) != MT_OK)
         mtl_raise(call, "cannot write to %s: %s", mtl_argument_name(call, index).text,
                   call->context->message);
+}
+
+mtl_handle *mtl_writable_tensor(mtl_call *call, int index, mt_view *view)
+{
+    mtl_handle *handle = read_tensor(call, index, view, 0);
+    mtl_check_writable(call, index, view);
     return handle;
 }
 

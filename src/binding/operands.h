@@ -19,6 +19,9 @@ static inline bool mtl_is_tensor(const mtl_call *call, int index)
 mtl_handle *mtl_tensor(mtl_call *call, int index, mt_view *view);
 mtl_handle *mtl_writable_tensor(mtl_call *call, int index, mt_view *view);
 
+/* For a view that has just been read from the tensor at `index`. */
+void mtl_check_writable(mtl_call *call, int index, const mt_view *view);
+
 /* On any device, for work that reads no element. */
 mtl_handle *mtl_sized_tensor(mtl_call *call, int index, mt_view *view);
 

@@ -5,6 +5,7 @@
 #include "binding/plain.h"
 #include "binding/results.h"
 #include "binding/signature.h"
+#include "core/layout.h"
 #include "core/rearrange.h"
 
 #include <inttypes.h>
@@ -17,13 +18,14 @@ enum {
     INTERNAL
 };
 
-#define PROPERTY_LIST(X)                                                                       \
-    X(shape)                                                                                   \
-    X(strides)                                                                                 \
-    X(dtype)                                                                                   \
-    X(ndim) X(size) X(itemsize) X(nbytes) X(byte_offset) X(device) X(layout) X(T) X(mT)        \
-        X(is_contiguous) X(is_valid) X(is_writable) X(is_frozen) X(is_exclusive) X(is_unsized) \
-            X(batch) X(channels) X(height) X(width)
+#define PROPERTY_LIST(X)                                                                           \
+    X(shape)                                                                                       \
+    X(strides)                                                                                     \
+    X(dtype)                                                                                       \
+    X(ndim)                                                                                        \
+    X(size) X(itemsize) X(nbytes) X(byte_offset) X(device) X(layout) X(T) X(mT) X(is_contiguous)   \
+        X(is_valid) X(is_writable) X(is_frozen) X(is_exclusive) X(is_unsized) X(batch) X(channels) \
+            X(height) X(width)
 
 #define AS_CONSTANT(name) PROPERTY_##name,
 #define AS_NAME(name) #name,
@@ -33,7 +35,6 @@ typedef enum property {
 } property;
 
 static const char *const property_names[] = {PROPERTY_LIST(AS_NAME)};
-static const char *const layout_names[] = {NULL, "NCHW", "NHWC", "NC4HW4"};
 
 static int push_count(mtl_call *call, int64_t count)
 {
@@ -82,16 +83,12 @@ static int push_sized_property(mtl_call *call, property which)
 
 static int push_image_length(mtl_call *call, const mt_view *view, property which)
 {
-    /* The axes of batch, channels, height and width. */
-    static const int channels_first[] = {0, 1, 2, 3};
-    static const int channels_last[] = {0, 3, 1, 2};
+    int64_t lengths[4];
     if (view->layout == MT_LAYOUT_NONE)
         mtl_raise(call,
                   "the tensor has no layout; label it with with_layout(\"NCHW\") or the like");
-    const int *axes = view->layout == MT_LAYOUT_NHWC ? channels_last : channels_first;
-    int64_t length = view->shape[axes[which - PROPERTY_batch]];
-    bool is_packed = which == PROPERTY_channels && view->layout == MT_LAYOUT_NC4HW4 && length > 0;
-    return push_count(call, is_packed ? 4 * length - view->padding : length);
+    mt_view_image_lengths(view, lengths);
+    return push_count(call, lengths[which - PROPERTY_batch]);
 }
 
 static int push_property(mtl_call *call, property which)
@@ -115,7 +112,7 @@ static int push_property(mtl_call *call, property which)
         lua_pushstring(L, mt_device_text(view.storage->device).text);
         return 1;
     case PROPERTY_layout:
-        lua_pushstring(L, layout_names[view.layout]);
+        lua_pushstring(L, mt_layout_names[view.layout]);
         return 1;
     case PROPERTY_ndim:
         return push_count(call, view.ndim);

@@ -1,11 +1,10 @@
 /* Functions that view a tensor's elements in another arrangement. */
 #include "binding/arguments.h"
-#include "binding/module.h"
+#include "binding/device.h"
 #include "binding/operands.h"
 #include "binding/results.h"
 #include "core/broadcast.h"
 #include "core/rearrange.h"
-#include "ops/copy.h"
 
 #include <inttypes.h>
 
@@ -22,7 +21,7 @@ static mt_status copy_in_shape(mt_context *context, mt_view *result, const mt_vi
                                mt_shape shape)
 {
     mt_view copy;
-    MT_TRY(mt_op_copy(context, &copy, source));
+    MT_TRY(mt_op_copy_to(context, &copy, source, mt_view_device(source), false));
     mt_view_derive(result, &copy);
     mt_view_set_contiguous(result, shape);
     return MT_OK;
@@ -40,8 +39,9 @@ static int push_reshaped(mtl_call *call, mt_view *source, mt_dims *dims, mtl_cop
                   MT_SHAPE_TEXT(source), mt_list_text(source->strides, source->ndim).text,
                   mt_shape_text(shape).text);
     if (mtl_is_tensor(call, 1))
-        mtl_tensor(call, 1, source);
+        mtl_movable_tensor(call, 1, source);
     MTL_CREATE(call, &result, copy_in_shape(call->context, &result, source, shape));
+    mtl_note_device_tensor(call, &result);
     return 1;
 }
 

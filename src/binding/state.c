@@ -3,6 +3,7 @@
 #include "base/library.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "device/pending.h"
 
 /* An address, so that two copies of the library in one program never share a state. */
 static char registry_key;
@@ -27,6 +28,7 @@ static int close_state(lua_State *L)
     mtl_state *state = lua_touserdata(L, lua_upvalueindex(1));
     if (state->is_open) {
         state->is_open = false;
+        (void)mt_pending_wait(&state->context, NULL);
         mtl_ledger_close(&state->ledger, &state->context);
         mt_context_close(&state->context);
     }

@@ -51,7 +51,6 @@ typedef struct mt_storage {
     mt_device device;
     void (*release)(void *owner); /* NULL when there is nothing to give back */
     void *owner;
-    void *transfer; /* the device layer's record of a pending copy */
 } mt_storage;
 
 /* Host memory, with header and data in one allocation. Like mt_storage_wrap it returns one

@@ -6,7 +6,8 @@ FRAMES_LIBRARY := $(VARIANT_DIR)/libframes.so
 
 ALL_SPECS := $(sort $(shell find spec -name '*_spec.lua' 2>/dev/null))
 PEER_SPECS := $(filter spec/peers/%,$(ALL_SPECS))
-OWN_SPECS := $(filter-out $(PEER_SPECS),$(ALL_SPECS))
+DEVICE_SPECS := $(filter spec/devices/%,$(ALL_SPECS))
+OWN_SPECS := $(filter-out $(PEER_SPECS) $(DEVICE_SPECS),$(ALL_SPECS))
 EXAMPLES := $(sort $(wildcard examples/*.lua))
 
 LUA_COMMAND := $(strip $(LUA_PROGRAM) $(if $(filter off,$(JIT)),-joff))

@@ -1,0 +1,49 @@
+/* The part of CUDA's driver API that we call. tools/check-drivers.c compares it with cuda.h, whose
+ * struct tags it shares for that purpose. */
+#ifndef MT_DEVICE_CUDA_API_H
+#define MT_DEVICE_CUDA_API_H
+
+#include <stddef.h>
+
+typedef unsigned mt_cu_result;
+typedef unsigned long long mt_cu_address;
+typedef struct CUctx_st *mt_cu_context;
+typedef struct CUstream_st *mt_cu_stream;
+struct CUDA_MEMCPY2D_st;
+
+/* Each half of a CUDA_MEMCPY2D. */
+typedef struct mt_cu_side {
+    size_t x, y;
+    unsigned memory_type;
+    void *host;
+    mt_cu_address device;
+    void *array;
+    size_t pitch;
+} mt_cu_side;
+
+typedef struct mt_cu_rectangle {
+    mt_cu_side from, to;
+    size_t width, height;
+} mt_cu_rectangle;
+
+#define MT_CUDA_CONSTANTS(X)       \
+    X(CUDA_ERROR_OUT_OF_MEMORY, 2) \
+    X(CU_MEMORYTYPE_HOST, 1)       \
+    X(CU_MEMORYTYPE_DEVICE, 2)
+
+#define MT_CUDA_FUNCTIONS(X)                                                             \
+    X(mt_cu_result, cuInit, unsigned)                                                    \
+    X(mt_cu_result, cuGetErrorName, mt_cu_result, const char **)                         \
+    X(mt_cu_result, cuDeviceGetCount, int *)                                             \
+    X(mt_cu_result, cuDeviceGet, int *, int)                                             \
+    X(mt_cu_result, cuDevicePrimaryCtxRetain, mt_cu_context *, int)                      \
+    X(mt_cu_result, cuCtxPushCurrent_v2, mt_cu_context)                                  \
+    X(mt_cu_result, cuCtxPopCurrent_v2, mt_cu_context *)                                 \
+    X(mt_cu_result, cuMemAlloc_v2, mt_cu_address *, size_t)                              \
+    X(mt_cu_result, cuMemFree_v2, mt_cu_address)                                         \
+    X(mt_cu_result, cuMemsetD8Async, mt_cu_address, unsigned char, size_t, mt_cu_stream) \
+    X(mt_cu_result, cuMemcpyAsync, mt_cu_address, mt_cu_address, size_t, mt_cu_stream)   \
+    X(mt_cu_result, cuMemcpy2DAsync_v2, const struct CUDA_MEMCPY2D_st *, mt_cu_stream)   \
+    X(mt_cu_result, cuStreamSynchronize, mt_cu_stream)
+
+#endif

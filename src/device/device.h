@@ -1,0 +1,35 @@
+/* Finding devices, and allocating on them. */
+#ifndef MT_DEVICE_DEVICE_H
+#define MT_DEVICE_DEVICE_H
+
+#include "core/view.h"
+#include "device/backend.h"
+
+MT_HIDE_BEGIN
+
+/* The kinds that have a back end, as DLPack numbers them. */
+extern const int32_t mt_driven_types[2];
+
+/* Reads "cpu", "cuda:1" or "opencl", which is "opencl:0". The device need not exist. */
+bool mt_device_parse(const char *text, size_t length, mt_device *device);
+
+static inline bool mt_device_equal(mt_device a, mt_device b)
+{
+    return a.type == b.type && a.id == b.id;
+}
+
+static inline bool mt_view_is_on_host(const mt_view *view)
+{
+    return !(mt_storage_obstacles(view->storage) & MT_OBSTACLE_OFF_HOST);
+}
+
+/* Fails with MT_UNAVAILABLE, saying what is missing, unless the device can be used. */
+mt_status mt_device_backend(mt_context *context, mt_device device, const mt_backend **backend);
+
+/* Creates a contiguous tensor on any device, the host included. */
+mt_status mt_device_create(mt_context *context, mt_view *result, mt_device device, mt_dtype dtype,
+                           mt_shape shape, bool zeroed);
+
+MT_HIDE_END
+
+#endif
