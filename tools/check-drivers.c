@@ -10,14 +10,15 @@
 #include "device/cuda_api.h"
 #include <cuda.h>
 
-#define SAME_FIELD(ours, theirs) \
-    _Static_assert(offsetof(mt_cu_rectangle, ours) == offsetof(CUDA_MEMCPY2D, theirs) && \
-                   sizeof((mt_cu_rectangle){0}.ours) == sizeof((CUDA_MEMCPY2D){0}.theirs), #theirs);
-#define SAME_SIDE(ours, theirs) \
-    SAME_FIELD(ours.x, theirs##XInBytes) SAME_FIELD(ours.y, theirs##Y) \
-    SAME_FIELD(ours.memory_type, theirs##MemoryType) SAME_FIELD(ours.host, theirs##Host) \
-    SAME_FIELD(ours.device, theirs##Device) SAME_FIELD(ours.array, theirs##Array) \
-    SAME_FIELD(ours.pitch, theirs##Pitch)
+#define SAME_FIELD(ours, theirs)                                                               \
+    _Static_assert(offsetof(mt_cu_rectangle, ours) == offsetof(CUDA_MEMCPY2D, theirs) &&       \
+                       sizeof((mt_cu_rectangle){0}.ours) == sizeof((CUDA_MEMCPY2D){0}.theirs), \
+                   #theirs);
+#define SAME_SIDE(ours, theirs)                                                     \
+    SAME_FIELD(ours.x, theirs##XInBytes)                                            \
+    SAME_FIELD(ours.y, theirs##Y) SAME_FIELD(ours.memory_type, theirs##MemoryType)  \
+        SAME_FIELD(ours.host, theirs##Host) SAME_FIELD(ours.device, theirs##Device) \
+            SAME_FIELD(ours.array, theirs##Array) SAME_FIELD(ours.pitch, theirs##Pitch)
 
 MT_CUDA_CONSTANTS(SAME_CONSTANT)
 MT_CUDA_FUNCTIONS(SAME_FUNCTION)

@@ -16,16 +16,36 @@ end
 
 -- Each takes a tensor of shape (4, 6, 5) to a writable view, and works on any device.
 local VIEWS = {
-    whole = function(t) return t:alias() end,
-    offset = function(t) return t[3] end,
-    cropped = function(t) return t[{ { 2, 3 }, { 2, 5 }, { 2, 4 } }] end,
-    stepped = function(t) return t[{ { step = 2 }, { 2, step = 3 }, { step = 2 } }] end,
-    column = function(t) return t[{ {}, {}, -1 }] end,
-    transposed = function(t) return t.T end,
-    reversed = function(t) return t:flip() end,
-    mixed = function(t) return t:flip(2):permute_dims({ 3, 1, 2 })[{ { 2 }, { step = -3 } }] end,
-    single = function(t) return t[{ { 2, 2 }, { 3, 3 }, { 4, 4 } }] end,
-    empty = function(t) return t[{ {}, { 1, 0 } }] end,
+    whole = function(t)
+        return t:alias()
+    end,
+    offset = function(t)
+        return t[3]
+    end,
+    cropped = function(t)
+        return t[{ { 2, 3 }, { 2, 5 }, { 2, 4 } }]
+    end,
+    stepped = function(t)
+        return t[{ { step = 2 }, { 2, step = 3 }, { step = 2 } }]
+    end,
+    column = function(t)
+        return t[{ {}, {}, -1 }]
+    end,
+    transposed = function(t)
+        return t.T
+    end,
+    reversed = function(t)
+        return t:flip()
+    end,
+    mixed = function(t)
+        return t:flip(2):permute_dims({ 3, 1, 2 })[{ { 2 }, { step = -3 } }]
+    end,
+    single = function(t)
+        return t[{ { 2, 2 }, { 3, 3 }, { 4, 4 } }]
+    end,
+    empty = function(t)
+        return t[{ {}, { 1, 0 } }]
+    end,
 }
 
 describe("transfers with " .. DEVICE, function()
@@ -55,7 +75,10 @@ describe("transfers with " .. DEVICE, function()
             for name, view in pairs(VIEWS) do
                 for _, target in ipairs(strided(tn.zeros_like(view(original)))) do
                     target.tensor:copy_(view(there), { async = true })
-                    assert(target.tensor == view(original), dtype .. " " .. name .. " " .. target.name)
+                    assert(
+                        target.tensor == view(original),
+                        dtype .. " " .. name .. " " .. target.name
+                    )
                 end
             end
         end
@@ -67,7 +90,12 @@ describe("transfers with " .. DEVICE, function()
                 local expected = tn.ones({ 4, 6, 5 }, dtype)
                 local values = numbered(view(expected).shape, dtype)
                 view(expected):copy_(values)
-                local sources = { values, values:flip():copy():flip(), values:to(DEVICE), values.T:to(DEVICE).T }
+                local sources = {
+                    values,
+                    values:flip():copy():flip(),
+                    values:to(DEVICE),
+                    values.T:to(DEVICE).T,
+                }
                 for k, source in ipairs(sources) do
                     local there = tn.ones({ 4, 6, 5 }, { dtype = dtype, device = DEVICE })
                     view(there):copy_(source, { async = k % 2 == 0 })
@@ -94,7 +122,10 @@ describe("transfers with " .. DEVICE, function()
         there:copy_(tn.tensor({ 1.9, -2.9, 3 }))
         there[2]:slice(1, 2):fill_(7)
         expect.values(there:to("cpu"):totable(), { { 1, -2, 3 }, { 1, 7, 7 } })
-        expect.values(there[1]:broadcast_to({ 2, 3 }):to("cpu"):totable(), { { 1, -2, 3 }, { 1, -2, 3 } })
+        expect.values(
+            there[1]:broadcast_to({ 2, 3 }):to("cpu"):totable(),
+            { { 1, -2, 3 }, { 1, -2, 3 } }
+        )
         expect.values(tn.zeros(3):copy_(there[2]):totable(), { 1, 7, 7 })
         local doubles = tn.empty({ 2, 3 }, { device = DEVICE }):copy_(there[2])
         expect.values(doubles:to("cpu"):totable(), { { 1, 7, 7 }, { 1, 7, 7 } })
@@ -103,7 +134,10 @@ describe("transfers with " .. DEVICE, function()
     it("reads windows that overlap one another", function()
         local bytes = tn.arange(8, "uint8"):to(DEVICE)
         local windows = tn.frombuffer(bytes, { shape = { 3, 4 }, strides = { 2, 1 } })
-        expect.values(windows:to("cpu"):totable(), { { 0, 1, 2, 3 }, { 2, 3, 4, 5 }, { 4, 5, 6, 7 } })
+        expect.values(
+            windows:to("cpu"):totable(),
+            { { 0, 1, 2, 3 }, { 2, 3, 4, 5 }, { 4, 5, 6, 7 } }
+        )
     end)
 
     it("copies overlapping views as if the source were copied first", function()
@@ -120,13 +154,16 @@ describe("transfers with " .. DEVICE, function()
         expect.values(tn.tensor({ 1, 2 }, options):to("cpu"):totable(), { 1, 2 })
         expect.values(tn.arange(3, options):to("cpu"):totable(), { 0, 1, 2 })
         expect.values(tn.eye(2, options):to("cpu"):totable(), { { 1, 0 }, { 0, 1 } })
-        local image = tn.full({ 1, 2, 2, 3 }, 5, { dtype = "uint8", device = DEVICE }):with_layout("NHWC")
+        local image = tn.full({ 1, 2, 2, 3 }, 5, { dtype = "uint8", device = DEVICE })
+            :with_layout("NHWC")
         assert.equal(DEVICE, tn.zeros_like(image).device)
         assert.equal(DEVICE, tn.asarray(tn.ones(2), options).device)
         local twin = tn.empty_like(image, { device = "cpu" })
         assert.same({ "cpu", "uint8", "NHWC" }, { twin.device, twin.dtype, twin.layout })
         assert.equal(60, twin:copy_(image):sum())
-        expect.raises(function() tn.asarray(twin, { device = DEVICE, copy = false }) end, "asarray", DEVICE, "cpu")
+        expect.raises(function()
+            tn.asarray(twin, { device = DEVICE, copy = false })
+        end, "asarray", DEVICE, "cpu")
     end)
 
     it("keeps both sides of an asynchronous copy alive", function()
@@ -198,25 +235,49 @@ describe("transfers with " .. DEVICE, function()
         assert.truthy(tostring(there):find(DEVICE, 1, true))
         assert.truthy(tostring(there):find("(2, 3)", 1, true))
         for _, use in ipairs({
-            function() return there + 1 end,
-            function() return tn.ones(3) * there end,
-            function() return there:sum() end,
-            function() return there:get(1, 1) end,
-            function() there:set(1, 1, 0) end,
-            function() return there:astype("int8") end,
-            function() return there:totable() end,
-            function() return tn.concat({ there, there }) end,
-            function() return there:copy_(0, { where = tn.ones(3, "bool") }) end,
+            function()
+                return there + 1
+            end,
+            function()
+                return tn.ones(3) * there
+            end,
+            function()
+                return there:sum()
+            end,
+            function()
+                return there:get(1, 1)
+            end,
+            function()
+                there:set(1, 1, 0)
+            end,
+            function()
+                return there:astype("int8")
+            end,
+            function()
+                return there:totable()
+            end,
+            function()
+                return tn.concat({ there, there })
+            end,
+            function()
+                return there:copy_(0, { where = tn.ones(3, "bool") })
+            end,
         }) do
             expect.raises(use, DEVICE, 'to("cpu")')
         end
-        expect.raises(function() there:readonly():copy_(0) end, "read-only")
-        expect.raises(function() there:copy_(tn.ones(2)) end, "copy_", "(2)", "(2, 3)")
+        expect.raises(function()
+            there:readonly():copy_(0)
+        end, "read-only")
+        expect.raises(function()
+            there:copy_(tn.ones(2))
+        end, "copy_", "(2)", "(2, 3)")
         assert.equal(6, there:to("cpu"):sum())
     end)
 
     it("turns a lack of memory into an error, and goes on", function()
-        expect.raises(function() tn.zeros(2 ^ 45, { device = DEVICE }) end, "zeros", "not enough memory")
+        expect.raises(function()
+            tn.zeros(2 ^ 45, { device = DEVICE })
+        end, "zeros", "not enough memory")
         assert.equal(2, tn.ones(2, { device = DEVICE }):to("cpu"):sum())
     end)
 
@@ -228,6 +289,8 @@ describe("transfers with " .. DEVICE, function()
     end)
 
     it("names the last device when asked for one past it", function()
-        expect.raises(function() tn.ones(1):to(DEVICE:match("^%a+") .. ":63") end, ":63 is not available", "the last is")
+        expect.raises(function()
+            tn.ones(1):to(DEVICE:match("^%a+") .. ":63")
+        end, ":63 is not available", "the last is")
     end)
 end)
