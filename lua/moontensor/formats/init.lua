@@ -1,0 +1,217 @@
+-- Chooses a format, and connects it to a file or a string.
+local check = require("moontensor.check")
+local faults = require("moontensor.formats.faults")
+local sources = require("moontensor.formats.source")
+local core = require("moontensor.core")
+
+local internal, tn = core.internal, core.module
+local ipairs, pairs, require, type = ipairs, pairs, require, type
+local concat, lower, match = table.concat, string.lower, string.match
+
+---@class moontensor.FileEntry
+---@field name? string
+---@field shape integer[]
+---@field dtype string
+---@field nbytes integer
+
+---@alias moontensor.Writer fun(bytes: any) takes a string or a contiguous tensor
+
+---@class moontensor.Format
+---@field read_options table<string, boolean>
+---@field write_options table<string, boolean>
+---@field read fun(source: moontensor.Source, options: table): any, any
+---@field inspect? fun(source: moontensor.Source): moontensor.FileEntry[], table?
+---@field prepare? fun(x: any, options: table): fun(write: moontensor.Writer) checks, then writes
+
+local FORMATS = { "npy", "npz", "safetensors", "csv", "tsv" }
+local MODULES = {
+    npy = "npy",
+    npz = "npz",
+    safetensors = "safetensors",
+    csv = "csv",
+    tsv = "csv",
+    json = "shards",
+}
+local MODES = { "r", "c", "r+" }
+
+local formats = {}
+
+---@param name string
+---@return moontensor.Format
+local function format_named(name)
+    return require("moontensor.formats." .. MODULES[name])
+end
+
+---@param path any
+---@return string extension in lower case; empty if there is none
+local function extension_of(path)
+    if type(path) ~= "string" then
+        check.expected(path, "path", "a string")
+    end
+    return lower(match(path, "%.(%w+)$") or "")
+end
+
+---Takes the option `format` out of `options`, or else goes by the path.
+---@param path any
+---@param options table
+---@return string
+local function format_of(path, options)
+    local extension, given = extension_of(path), options.format
+    options.format = nil
+    if given ~= nil then
+        return check.choice(given, "format", FORMATS)
+    elseif not MODULES[extension] then
+        check.fail(
+            "%s: the name does not end in .npy, .npz, .safetensors, .index.json, .csv or .tsv; "
+                .. "the option format can say which it is",
+            faults.quote_path(path)
+        )
+    end
+    return extension
+end
+
+---@param options table
+---@param known table<string, boolean>
+---@param name string
+local function check_options(options, known, name)
+    for option in pairs(options) do
+        if not known[option] then
+            check.fail("the option %s does not apply to the format %s", option, name)
+        end
+    end
+end
+
+---@param name string
+---@param x any
+---@param options table
+---@return fun(write: moontensor.Writer)
+local function prepare(name, x, options)
+    local format = format_named(name)
+    if not format.prepare then
+        check.fail("an index of shards can be loaded but not saved; save one .safetensors file")
+    end
+    check_options(options, format.write_options, name)
+    if name == "tsv" and options.delimiter == nil then
+        options.delimiter = "\t"
+    end
+    return format.prepare(x, options)
+end
+
+---@param path string
+---@param name string
+---@param x any
+---@param options table
+local function save(path, name, x, options)
+    local emit = prepare(name, x, options)
+    faults.within(faults.quote_path(path), function()
+        local draft = internal.begin_draft(path)
+        faults.closing(draft, function()
+            emit(function(bytes)
+                internal.write_draft(draft, bytes)
+            end)
+            internal.commit_draft(draft)
+        end)
+    end)
+end
+
+---@param path string
+---@param name string
+---@param mode? string
+---@param options table
+---@return any, any
+local function load(path, name, mode, options)
+    local format = format_named(name)
+    if mode and not format.inspect then
+        check.fail("text cannot be mapped as a tensor; leave out mmap")
+    end
+    return tn.scope(sources.with_file, path, mode, format.read, options)
+end
+
+function formats.load(path, options)
+    local name, mmap = format_of(path, options), options.mmap
+    if mmap and mmap ~= true and mmap ~= "r" and mmap ~= "c" and mmap ~= "r+" then
+        check.expected(mmap, "mmap", 'true, false, "r", "c" or "r+"')
+    end
+    return load(path, name, mmap == true and "r" or mmap or nil, {})
+end
+
+function formats.load_csv(path, options)
+    extension_of(path)
+    return load(path, "csv", nil, options)
+end
+
+function formats.save(path, x, options)
+    tn.scope(save, path, format_of(path, options), x, options)
+end
+
+function formats.save_csv(path, x, options)
+    tn.scope(save, path, extension_of(path) == "tsv" and "tsv" or "csv", x, options)
+end
+
+function formats.mmap(path, options)
+    extension_of(path)
+    local mode = options.mode == nil and "r" or check.choice(options.mode, "mode", MODES)
+    return sources.with_file(path, mode, function(source)
+        return source.mapping
+    end)
+end
+
+function formats.decode(bytes, name, options)
+    if type(bytes) ~= "string" then
+        check.expected(bytes, "bytes", "a string")
+    end
+    local format = format_named(check.choice(name, "format", FORMATS))
+    check_options(options, format.read_options, name)
+    return tn.scope(format.read, sources.of_string(bytes), options)
+end
+
+---Holds the pieces in tensors until the end, so that the memory limit counts them.
+---@param emit fun(write: moontensor.Writer)
+---@return string
+local function gather(emit)
+    local pieces = {}
+    emit(function(bytes)
+        pieces[#pieces + 1] = type(bytes) == "string" and bytes or bytes:copy()
+    end)
+    for k, piece in ipairs(pieces) do
+        if type(piece) ~= "string" then
+            pieces[k] = piece:tobytes()
+            piece:free()
+        end
+    end
+    return concat(pieces)
+end
+
+---Strings have limits of their own, and a broadcast can be larger than any memory.
+---@param x any
+local function weigh(x)
+    local total = 0
+    for _, item in pairs(type(x) == "table" and x or { x }) do
+        total = total + (tn.is_tensor(item) and item.nbytes + 0.0 or 0)
+    end
+    if total > 2 ^ 31 - 2 ^ 20 then
+        check.fail("%.0f bytes are too large for a string; save writes a file of any size", total)
+    end
+end
+
+function formats.encode(x, name, options)
+    check.choice(name, "format", FORMATS)
+    weigh(x)
+    return tn.scope(function()
+        return gather(prepare(name, x, options))
+    end)
+end
+
+---Lists a file's tensors, in order of name, and reads none of their data.
+---@param path string
+---@return moontensor.FileEntry[] entries
+---@return table<string, any>? metadata
+function formats.inspect(path)
+    local inspect = format_named(format_of(path, {})).inspect
+    if not inspect then
+        check.fail("%s: text has no header that lists its contents", faults.quote_path(path))
+    end
+    return sources.with_file(path, nil, inspect --[[@as function]])
+end
+
+return formats

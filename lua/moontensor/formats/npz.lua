@@ -1,0 +1,199 @@
+-- NumPy's .npz: a zip file of .npy members, stored or deflated.
+local check = require("moontensor.check")
+local faults = require("moontensor.formats.faults")
+local npy = require("moontensor.formats.npy")
+local tensors = require("moontensor.formats.tensors")
+local zip = require("moontensor.formats.zip")
+local internal = require("moontensor.core").internal
+
+local ipairs, type = ipairs, type
+local find, match, sub = string.find, string.match, string.sub
+
+local BEST_RATIO = 1032 -- deflate needs two bits for its longest match, of 258 bytes
+local LAST_BLOCK = "\3\0" -- an empty one, which ends a deflate stream
+local LONGEST_NAME = 0xFFFF - #".npy"
+
+local npz = { read_options = {}, write_options = { compress = true } }
+
+---@param member moontensor.ZipMember
+local function check_member(member)
+    if member.is_encrypted then
+        check.fail("it is encrypted")
+    elseif member.method ~= zip.STORED and member.method ~= zip.DEFLATED then
+        check.fail("zip method %d is not supported; stored and deflated are", member.method)
+    elseif
+        member.method == zip.STORED and member.size ~= member.packed_size
+        or member.size / BEST_RATIO > member.packed_size
+    then
+        check.fail(
+            "it declares %.0f bytes, which %.0f cannot give",
+            member.size,
+            member.packed_size
+        )
+    end
+end
+
+---@param source moontensor.Source
+---@param member moontensor.ZipMember
+---@param start integer where its data lies in the file
+---@return moontensor.StoredArray array
+---@return integer header_size
+local function read_header(source, member, start)
+    local function text(_, offset, size, what)
+        if offset + size > member.size then
+            check.fail("%s is cut short, at %.0f bytes", what, member.size)
+        elseif member.method == zip.STORED then
+            return source:text(start + offset, size, what)
+        end
+        local front =
+            internal.inflate(source.handle, start, member.packed_size, offset + size, false)
+        return sub(tensors.into_string(front), offset + 1)
+    end
+    return npy.read_header({ size = member.size, text = text })
+end
+
+---@param member moontensor.ZipMember
+---@param crc integer
+local function verify(member, crc)
+    if crc ~= member.crc then
+        check.fail("the checksum is wrong: the data is damaged")
+    end
+end
+
+---@param source moontensor.Source
+---@param member moontensor.ZipMember
+---@param start integer
+---@return any tensor
+local function read_member(source, member, start)
+    local array, header_size = read_header(source, member, start)
+    if member.method == zip.DEFLATED then
+        local bytes = internal.inflate(source.handle, start, member.packed_size, member.size, true)
+        verify(member, internal.crc32(bytes, 0))
+        if not tensors.is_aligned(header_size, array) then
+            bytes, header_size = bytes:slice(1, header_size + 1, member.size):copy(), 0
+        end
+        return source:settle(tensors.adopt(bytes, array, header_size))
+    end
+    local view = source:view(start + header_size, array)
+    if view then
+        return view -- unverified: a checksum would read all that mapping leaves on the disk
+    end
+    local crc = internal.crc32(source:text(start, header_size, "the header"), 0)
+    local bytes = source:bytes(start + header_size, array.nbytes, "the data")
+    verify(member, internal.crc32(bytes, crc))
+    return source:settle(tensors.adopt(bytes, array))
+end
+
+---Archivers add folders, and macOS its own records.
+---@param name string
+---@return boolean
+local function is_clutter(name)
+    return find(name, "/$") ~= nil or find(name, "^__MACOSX/") ~= nil
+end
+
+---@param source moontensor.Source
+---@param visit fun(name: string, member: moontensor.ZipMember, start: integer)
+local function each_member(source, visit)
+    local seen = {}
+    for _, member in ipairs(zip.read_directory(source)) do
+        local name = match(member.name, "^(.*)%.npy$") or member.name
+        faults.within("member " .. faults.quote(member.name), function()
+            local start = zip.locate(source, member)
+            if seen[name] then
+                check.fail("another member has the same name")
+            elseif not is_clutter(member.name) then
+                seen[name] = true
+                check_member(member)
+                visit(name, member, start)
+            end
+        end)
+        internal.poll(10000)
+    end
+end
+
+---@param source moontensor.Source
+---@return table<string, any>
+function npz.read(source)
+    local found = {}
+    each_member(source, function(name, member, start)
+        found[name] = read_member(source, member, start)
+    end)
+    return found
+end
+
+---@param source moontensor.Source
+---@return moontensor.FileEntry[]
+function npz.inspect(source)
+    local entries = {}
+    each_member(source, function(name, member, start)
+        entries[#entries + 1] = tensors.entry(read_header(source, member, start), name)
+    end)
+    return tensors.sort_by_name(entries)
+end
+
+---A member's header comes first and holds its checksum and size, so the tensor is gone over before
+---it is written. Deflated pieces wait in memory meanwhile.
+---@param item { name: string, tensor: any, header: string }
+---@param compress boolean
+---@param offset integer
+---@param write moontensor.Writer
+---@return moontensor.ZipMember member
+---@return integer next_offset
+local function write_member(item, compress, offset, write)
+    local size, crc, packed_size, pieces = #item.header + item.tensor.nbytes, 0, #LAST_BLOCK, {}
+    local function digest(bytes)
+        crc = internal.crc32(bytes, crc)
+        if compress and (type(bytes) == "string" or bytes.size > 0) then
+            local roomy = internal.deflate_piece(bytes)
+            pieces[#pieces + 1], packed_size = roomy:copy(), packed_size + roomy.size
+            roomy:free()
+        end
+    end
+    digest(item.header)
+    tensors.write(item.tensor, digest)
+    local member = {
+        name = item.name .. ".npy",
+        method = compress and zip.DEFLATED or zip.STORED,
+        crc = crc,
+        size = size,
+        packed_size = compress and packed_size or size,
+        header_offset = offset,
+    }
+    local header = zip.local_header(member)
+    write(header)
+    for _, piece in ipairs(pieces) do
+        write(piece)
+        piece:free()
+    end
+    write(compress and LAST_BLOCK or item.header)
+    if not compress then
+        tensors.write(item.tensor, write)
+    end
+    return member, offset + #header + member.packed_size
+end
+
+---@param x any
+---@param options table
+---@return fun(write: moontensor.Writer)
+function npz.prepare(x, options)
+    local items, compress = tensors.named(x), check.flag(options.compress, "compress") ---@type any[]
+    for _, item in ipairs(items) do
+        if
+            #item.name > LONGEST_NAME
+            or find(item.name, "\0", 1, true)
+            or is_clutter(item.name .. ".")
+        then
+            check.fail("%s cannot be a name in a zip file", faults.quote(item.name))
+        end
+        item.header = faults.within(faults.quote(item.name), npy.header_of, item.tensor)
+    end
+    return function(write)
+        local members, offset = {}, 0
+        for k, item in ipairs(items) do
+            members[k], offset = write_member(item, compress, offset, write)
+        end
+        zip.write_directory(members, offset, write)
+    end
+end
+
+return npz

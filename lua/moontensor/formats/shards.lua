@@ -1,0 +1,97 @@
+-- A model in several .safetensors files, through the .index.json that says which holds each tensor.
+local check = require("moontensor.check")
+local faults = require("moontensor.formats.faults")
+local json = require("moontensor.formats.json")
+local safetensors = require("moontensor.formats.safetensors")
+local sources = require("moontensor.formats.source")
+local tensors = require("moontensor.formats.tensors")
+
+local ipairs, next, pairs, type = ipairs, next, pairs, type
+local find, gsub, match, reverse = string.find, string.gsub, string.match, string.reverse
+
+local shards = { read_options = {}, write_options = {} }
+
+---Goes by the name alone: Hugging Face's cache makes each shard a link to another folder.
+---@param file string
+---@return boolean
+local function stays_inside(file)
+    return not find(file, "[%c\\:]") and not find("/" .. file .. "/", "/[. ]*/")
+end
+
+---@param source moontensor.Source
+---@return { name: string, wanted: table<string, boolean> }[] files in order of name
+local function parse_index(source)
+    if source.size > json.LONGEST then
+        check.fail("an index may have %d bytes, and this has %.0f", json.LONGEST, source.size)
+    end
+    local text = gsub(source:text(0, source.size, "the index"), "^\239\187\191", "")
+    local map = json.parse_object(text).weight_map
+    if not json.is_object(map) then
+        check.fail("it has no weight_map, so it is not an index of shards")
+    end
+    local files, wanted = {}, {}
+    for name, file in pairs(map) do
+        if type(file) ~= "string" or not stays_inside(gsub(file, "^%./", "")) then
+            local what = "the shard of " .. faults.quote(name)
+            check.expected(file, what, "a file inside the index's folder")
+        elseif not wanted[file] then
+            wanted[file] = {}
+            files[#files + 1] = { name = file, wanted = wanted[file] }
+        end
+        wanted[file][name] = true
+    end
+    return tensors.sort_by_name(files)
+end
+
+---@param index moontensor.Source
+---@param visit fun(shard: moontensor.Source, array: moontensor.PlacedArray)
+---@return table<string, string>? metadata of all the shards
+local function each_array(index, visit)
+    local folder, merged = reverse(match(reverse(index.path), "[/\\].*") or ""), nil
+    for _, file in ipairs(parse_index(index)) do
+        sources.with_file(folder .. file.name, index.mode, function(shard)
+            local arrays, metadata = safetensors.read_header(shard)
+            for _, array in ipairs(arrays) do
+                if file.wanted[array.name] then
+                    file.wanted[array.name] = nil
+                    visit(shard, array)
+                end
+            end
+            if next(file.wanted) then
+                check.fail(
+                    "it lacks %s, which the index puts there",
+                    faults.quote((next(file.wanted)))
+                )
+            end
+            for key, value in pairs(metadata or {}) do
+                merged = merged or {}
+                merged[key] = value
+            end
+        end)
+    end
+    return merged
+end
+
+---@param source moontensor.Source
+---@return table<string, any> tensors
+---@return table<string, string>? metadata
+function shards.read(source)
+    local found = {}
+    local metadata = each_array(source, function(shard, array)
+        found[array.name] = safetensors.read_array(shard, array)
+    end)
+    return found, metadata
+end
+
+---@param source moontensor.Source
+---@return moontensor.FileEntry[] entries
+---@return table<string, string>? metadata
+function shards.inspect(source)
+    local entries = {}
+    local metadata = each_array(source, function(_, array)
+        entries[#entries + 1] = tensors.entry(array, array.name)
+    end)
+    return tensors.sort_by_name(entries), metadata
+end
+
+return shards
