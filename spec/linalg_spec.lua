@@ -200,7 +200,8 @@ end)
 
 describe("norms", function()
     it("of vectors follow their definitions", function()
-        for order, wanted in pairs({ [2] = 5, [1] = 7, [0] = 2, [math.huge] = 4, [-math.huge] = 0 }) do
+        local norms = { 7, 5, [0] = 2, [math.huge] = 4, [-math.huge] = 0 }
+        for order, wanted in pairs(norms) do
             assert.equal(wanted, linalg.vector_norm({ 3, 0, -4 }, { ord = order }))
         end
         expect.values(linalg.vector_norm({ 3, 4, 5 }, { ord = 3 }), 6, 1e-15)

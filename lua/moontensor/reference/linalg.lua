@@ -9,16 +9,20 @@ return {
             params = "a: Array, b: Array, out?: Tensor",
             options = "dtype: DType, out: Tensor",
             returns = "Tensor|number|boolean",
-            text = "The matrix product over the last two axes; the others broadcast. A vector is a row on the left and a column on the right. Integers wrap, 16-bit floats add up in float32, and `out` may overlap an operand.",
+            text = "The matrix product over the last two axes; the others broadcast. A vector is "
+                .. "a row on the left and a column on the right. Integers wrap, 16-bit floats "
+                .. "add up in float32, and `out` may overlap an operand.",
             example = "tn.matmul({{1, 2}, {3, 4}}, {1, 1})[2]",
             shows = "7",
-            differs = "With a narrower float `dtype`, the operands are not rounded to 16 bits first; only the result is.",
+            differs = "With a narrower float `dtype`, the operands are not rounded to 16 bits "
+                .. "first; only the result is.",
         },
         {
             name = "dot",
             params = "a: Array, b: Array",
             returns = "Tensor|number|boolean",
-            text = "Sums the products over the last axis of `a` and the last but one, or only, axis of `b`. With a number it multiplies.",
+            text = "Sums the products over the last axis of `a` and the last but one, or only, "
+                .. "axis of `b`. With a number it multiplies.",
             example = "tn.dot({1, 2, 3}, {4, 5, 6})",
             shows = "32",
         },
@@ -27,7 +31,8 @@ return {
             params = "a: Array, b: Array",
             options = "axis: integer",
             returns = "Tensor|number|boolean",
-            text = "Dot products along `axis`, the last by default, with `a` conjugated. The other axes broadcast.",
+            text = "Dot products along `axis`, the last by default, with `a` conjugated. The "
+                .. "other axes broadcast.",
             example = "tn.vecdot({{1, 2}, {3, 4}}, {1, 10})[2]",
             shows = "43",
         },
@@ -35,7 +40,8 @@ return {
             name = "tensordot",
             params = "a: Array, b: Array, axes?: integer|Axes[]",
             returns = "Tensor|number|boolean",
-            text = "Sums the products over the last `axes` axes of `a` and the first of `b` (2 by default), or over a pair of lists of axes.",
+            text = "Sums the products over the last `axes` axes of `a` and the first of `b` (2 "
+                .. "by default), or over a pair of lists of axes.",
             example = "tn.tensordot({{1, 2}, {3, 4}}, {{1, 0}, {0, 1}})",
             shows = "5",
         },
@@ -44,17 +50,23 @@ return {
             params = "subscripts: string, ...: Array",
             options = "dtype: DType",
             returns = "Tensor|number|boolean",
-            text = 'Sums of products in Einstein\'s notation, such as `"bij,bjk->bik"`. A label repeated on one operand takes a diagonal, and `...` stands for axes that broadcast. Without `->`, the result has the labels that appear once, in ASCII order.',
+            text = 'Sums of products in Einstein\'s notation, such as `"bij,bjk->bik"`. A label '
+                .. "repeated on one operand takes a diagonal, and `...` stands for axes that "
+                .. "broadcast. Without `->`, the result has the labels that appear once, in "
+                .. "ASCII order.",
             example = 'tn.einsum("ij,ji", {{1, 2}, {3, 4}}, {{1, 2}, {3, 4}})',
             shows = "29",
-            differs = "It never returns a view, and always chooses an order of contraction, so there is no `optimize`.",
+            differs = "It never returns a view, and always chooses an order of contraction, so "
+                .. "there is no `optimize`.",
         },
         {
             name = "linalg.cholesky",
             params = "x: Array",
             options = "upper: boolean",
             returns = "Tensor",
-            text = "The lower triangular `L` for which `x` is `L` times its conjugate transpose, or that transpose. Reads only the triangle that it gives, and raises unless `x` is positive definite.",
+            text = "The lower triangular `L` for which `x` is `L` times its conjugate transpose, "
+                .. "or that transpose. Reads only the triangle that it gives, and raises unless "
+                .. "`x` is positive definite.",
             example = "tn.linalg.cholesky({{4, 2}, {2, 10}}):get(2, 2)",
             shows = "3",
             differs = "NaN in the matrix raises.",
@@ -81,7 +93,8 @@ return {
             params = "x: Array",
             options = "offset: integer",
             returns = "Tensor",
-            text = "A view of the diagonal of the last two axes. A positive `offset` moves it above the main one.",
+            text = "A view of the diagonal of the last two axes. A positive `offset` moves it "
+                .. "above the main one.",
             example = "tn.linalg.diagonal({{1, 2}, {3, 4}})[2]",
             shows = "4",
             differs = "The view is as writable as `x`.",
@@ -90,7 +103,8 @@ return {
             name = "linalg.eig",
             params = "x: Array",
             returns = "Tensor, Tensor",
-            text = "The eigenvalues, in no set order, and the unit eigenvectors as columns. Both are always complex."
+            text = "The eigenvalues, in no set order, and the unit eigenvectors as columns. Both "
+                .. "are always complex."
                 .. NEEDS_LAPACK,
             example = "tn.linalg.eig({{2, 1}, {0, 3}}):real():max()",
             shows = "3",
@@ -100,7 +114,8 @@ return {
             params = "x: Array",
             options = "upper: boolean",
             returns = "Tensor, Tensor",
-            text = "The ascending eigenvalues of a symmetric or Hermitian matrix, and its orthonormal eigenvectors as columns. Reads the lower triangle, or the upper."
+            text = "The ascending eigenvalues of a symmetric or Hermitian matrix, and its "
+                .. "orthonormal eigenvectors as columns. Reads the lower triangle, or the upper."
                 .. NEEDS_LAPACK,
             example = "tn.linalg.eigh({{2, 1}, {1, 2}})[2]",
             shows = "3",
@@ -130,16 +145,21 @@ return {
             text = "The inverse. A singular matrix raises.",
             example = "tn.linalg.inv({{2, 0}, {0, 4}}):get(2, 2)",
             shows = "0.25",
-            differs = "Here and in `linalg.solve`, a pivot that is only rounding error counts as 0, so such a matrix raises where NumPy may return huge numbers.",
+            differs = "Here and in `linalg.solve`, a pivot that is only rounding error is 0, "
+                .. "so such a matrix raises where NumPy may return huge numbers.",
         },
         {
             name = "linalg.lstsq",
             params = "a: Array, b: Array, rcond?: number",
             returns = "Tensor, Tensor|number, Tensor|integer, Tensor",
-            text = "The shortest `x` that brings `a:matmul(x)` nearest to `b`; then each column's sum of squared residuals, the rank of `a`, and its singular values. Those up to `rcond` times the largest count as 0; the default is 2^-52 times the longer side.",
+            text = "The shortest `x` that brings `a:matmul(x)` nearest to `b`; then each "
+                .. "column's sum of squared residuals, the rank of `a`, and its singular values. "
+                .. "Those up to `rcond` times the largest count as 0; the default is 2^-52 times "
+                .. "the longer side.",
             example = "tn.linalg.lstsq({{1}, {1}, {1}, {1}}, {1, 2, 3, 6})[1]",
             shows = "3",
-            differs = "It takes batches, and always gives the residuals, as a number when `b` is a vector. NaN or an infinity in `a` or `b` raises.",
+            differs = "It takes batches, and always gives the residuals, as a number when `b` is a "
+                .. "vector. NaN or an infinity in `a` or `b` raises.",
         },
         {
             name = "linalg.matmul",
@@ -155,7 +175,10 @@ return {
             params = "x: Array",
             options = "keepdims: boolean, ord: number|string",
             returns = "Tensor|number",
-            text = 'The norm of the last two axes. `ord` is `"fro"` (the default), 1 or `math.huge` (the largest sum of a column or of a row), 2 (the largest singular value), the opposite of one of these (the smallest), or `"nuc"`. The singular values need LAPACK.',
+            text = 'The norm of the last two axes. `ord` is `"fro"` (the default), 1 or '
+                .. "`math.huge` (the largest sum of a column or of a row), 2 (the largest "
+                .. 'singular value), the opposite of one of these (the smallest), or `"nuc"`. '
+                .. "The singular values need LAPACK.",
             example = "tn.linalg.matrix_norm({{1, 2}, {2, 4}})",
             shows = "5",
         },
@@ -172,7 +195,8 @@ return {
             params = "x: Array",
             options = "rtol: Array",
             returns = "Tensor|integer",
-            text = "How many singular values exceed `rtol` times the largest. The default is the dtype's epsilon times the longer side."
+            text = "How many singular values exceed `rtol` times the largest. The default is the "
+                .. "dtype's epsilon times the longer side."
                 .. NEEDS_LAPACK,
             example = "tn.linalg.matrix_rank({{1, 2}, {2, 4}})",
             shows = "1",
@@ -208,7 +232,9 @@ return {
             params = "x: Array",
             options = "mode: string",
             returns = "Tensor, Tensor",
-            text = 'An orthonormal `q` and an upper triangular `r` whose product is `x`. `mode` is `"reduced"` (the default), `"complete"` for a square `q`, or `"r"` for `r` alone.',
+            text = "An orthonormal `q` and an upper triangular `r` whose product is `x`. `mode` "
+                .. 'is `"reduced"` (the default), `"complete"` for a square `q`, or `"r"` for '
+                .. "`r` alone.",
             example = 'tn.linalg.qr({{3}, {4}}, {mode = "r"}):item()',
             shows = "-5",
         },
@@ -224,7 +250,8 @@ return {
             name = "linalg.solve",
             params = "a: Array, b: Array",
             returns = "Tensor",
-            text = "The `x` for which `a:matmul(x)` is `b`, which is a vector if it has one axis and otherwise matrices. A singular `a` raises.",
+            text = "The `x` for which `a:matmul(x)` is `b`, which is a vector if it has one axis "
+                .. "and otherwise matrices. A singular `a` raises.",
             example = "tn.linalg.solve({{0, 2}, {4, 1}}, {4, 6})[2]",
             shows = "2",
         },
@@ -233,7 +260,8 @@ return {
             params = "x: Array",
             options = "full_matrices: boolean",
             returns = "Tensor, Tensor, Tensor",
-            text = "`u`, the descending singular values `s`, and `vh`. With `full_matrices = false`, `x` is `(u * s):matmul(vh)`; by default `u` and `vh` are square."
+            text = "`u`, the descending singular values `s`, and `vh`. With `full_matrices = "
+                .. "false`, `x` is `(u * s):matmul(vh)`; by default `u` and `vh` are square."
                 .. NEEDS_LAPACK,
             example = "select(2, tn.linalg.svd({{0, 2}, {3, 0}}))[1]",
             shows = "3",
@@ -278,7 +306,9 @@ return {
             params = "x: Array",
             options = "axis: Axes, keepdims: boolean, ord: number",
             returns = "Tensor|number",
-            text = "The norm along the axes, or of all the elements. `ord` is 2 by default; `math.huge` gives the largest magnitude, and 0 counts the elements that are not 0.",
+            text = "The norm along the axes, or of all the elements. `ord` is 2 by default; "
+                .. "`math.huge` gives the largest magnitude, and 0 counts the elements that are "
+                .. "not 0.",
             example = "tn.linalg.vector_norm({3, 4})",
             shows = "5",
         },
