@@ -58,6 +58,15 @@ MT_INLINE T TYPED(power)(T a, T b)
     return (T)result;
 }
 
+#if IS_SIGNED
+/* Shifts the complement of a negative number, since C leaves its own shift to the compiler. */
+MT_INLINE T TYPED(shifted_right)(T a, T b)
+{
+    U sign = a < 0 ? (U)-1 : 0, bits = (U)a ^ sign;
+    return (T)(((U)b < WIDTH ? bits >> (U)b : 0) ^ sign);
+}
+#endif
+
 MT_INLINE T TYPED(clamp)(T a, T low, T high)
 {
     T raised = a > low ? a : low;

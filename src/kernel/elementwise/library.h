@@ -4,7 +4,12 @@
  * library, because some of SLEEF's functions overflow before their results do. */
 
 #ifndef ROUTINE
-#if defined(MT_USE_AVX512)
+/* Clang passes wide vectors on the stack unless the command line enables them, whatever the target
+ * of the function, and SLEEF expects them in registers. So there it is given 16 bytes at a time. */
+#if defined(__clang__) && (defined(MT_USE_AVX512) || defined(MT_USE_AVX2))
+#define SLEEF_SUFFIX MT_BY_WIDTH("f4_u10avx2128", "d2_u10avx2128")
+#define SLEEF_VECTOR __attribute__((vector_size(16)))
+#elif defined(MT_USE_AVX512)
 #define SLEEF_SUFFIX MT_BY_WIDTH("f16_u10avx512f", "d8_u10avx512f")
 #elif defined(MT_USE_AVX2)
 #define SLEEF_SUFFIX MT_BY_WIDTH("f8_u10avx2", "d4_u10avx2")
@@ -12,6 +17,10 @@
 #define SLEEF_SUFFIX MT_BY_WIDTH("f4_u10sse2", "d2_u10sse2")
 #elif defined(MT_USE_NEON)
 #define SLEEF_SUFFIX MT_BY_WIDTH("f4_u10advsimd", "d2_u10advsimd")
+#endif
+
+#ifndef SLEEF_VECTOR
+#define SLEEF_VECTOR MT_VECTOR
 #endif
 
 #ifdef SLEEF_SUFFIX
@@ -34,11 +43,24 @@ typedef struct {
     T limit;
 } TYPED(routine);
 
+typedef T TYPED(piece) SLEEF_VECTOR;
+
+MT_INLINE MT_VF TYPED(call_sleef)(mt_symbol function, int inputs, MT_VF a, MT_VF b)
+{
+    typedef TYPED(piece) piece;
+    piece as[sizeof(MT_VF) / sizeof(piece)], bs[MT_COUNT_OF(as)];
+    MT_F(store)(as, a);
+    MT_F(store)(bs, b);
+    for (int k = 0; k < MT_COUNT_OF(as); k++)
+        as[k] = inputs == 1 ? ((piece(*)(piece))function)(as[k])
+                            : ((piece(*)(piece, piece))function)(as[k], bs[k]);
+    return MT_F(load)(as);
+}
+
 static MT_VF TYPED(call_UNARY)(TYPED(routine) * routine, MT_VF a, MT_VF unused)
 {
-    (void)unused;
-    MT_VF (*function)(MT_VF) = (MT_VF(*)(MT_VF))mt_sleef_find(&routine->sleef);
-    MT_VF result = function ? function(a) : a;
+    mt_symbol function = mt_sleef_find(&routine->sleef);
+    MT_VF result = function ? TYPED(call_sleef)(function, 1, a, unused) : a;
     unsigned lanes = function ? MT_LANES_ABOVE(MT_F(abs)(a), MT_K(routine->limit)) : MT_ALL_LANES;
     return lanes ? MT_F(patch)(result, lanes, (T(*)(T))routine->libm, a) : result;
 }
@@ -58,8 +80,8 @@ static MT_VF TYPED(patch_pairs)(MT_VF result, unsigned lanes, T (*function)(T, T
 
 static MT_VF TYPED(call_BINARY)(TYPED(routine) * routine, MT_VF a, MT_VF b)
 {
-    MT_VF (*function)(MT_VF, MT_VF) = (MT_VF(*)(MT_VF, MT_VF))mt_sleef_find(&routine->sleef);
-    MT_VF result = function ? function(a, b) : a;
+    mt_symbol function = mt_sleef_find(&routine->sleef);
+    MT_VF result = function ? TYPED(call_sleef)(function, 2, a, b) : a;
     MT_VF larger = MT_F(max)(MT_F(abs)(a), MT_F(abs)(b));
     unsigned lanes = function ? MT_LANES_ABOVE(larger, MT_K(routine->limit)) : MT_ALL_LANES;
     return lanes ? TYPED(patch_pairs)(result, lanes, (T(*)(T, T))routine->libm, a, b) : result;

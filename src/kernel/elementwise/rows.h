@@ -139,7 +139,7 @@ ROW(bitwise_left_shift, BINARY, NUMERIC, 1,
     NO, EACH(b < WIDTH ? 1u * a << b : 0), TWIN, NO, NO)
 OPERATOR(bitwise_left_shift, __shl)
 ROW(bitwise_right_shift, BINARY, NUMERIC, 1,
-    NO, EACH(b < WIDTH ? a >> b : 0), EACH(a >> ((U)b < WIDTH ? b : WIDTH - 1)), NO, NO)
+    NO, EACH(b < WIDTH ? a >> b : 0), EACH(TYPED(shifted_right)(a, b)), NO, NO)
 OPERATOR(bitwise_right_shift, __shr)
 
 /* Rounding, and the parts of a number. */
