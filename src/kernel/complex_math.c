@@ -1,11 +1,5 @@
 /* The inverse functions and tanh use the formulas of W. Kahan, "Branch Cuts for Complex Elementary
  * Functions" (1987). */
-
-/* GCC would pair up the parts of each argument through memory, and stall on reading them back. */
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC optimize("no-tree-vectorize", "fp-contract=off")
-#endif
-
 #include "kernel/complex_math.h"
 
 #include <math.h>

@@ -60,6 +60,11 @@ static mt_status run_reduction(mt_context *context, const mt_graph *graph,
     mt_view_drop_axes(&view, target, result->keepdims ? result->axes : 0);
     mt_program program;
     MT_TRY(mt_program_compile(context, &program, graph, &result->node, 1, size, false));
+    /* Here the output is a small buffer, and the largest input is what comes from memory. */
+    for (int k = 0; k < program.inputs; k++)
+        if (k == 0 || mt_view_bytes(program.tensors[k]) >
+                          mt_view_bytes(program.tensors[program.prefetched - 1]))
+            program.prefetched = 1 + k;
     return mt_program_reduce(context, &program, &view, shape, result->axes, &choice);
 }
 

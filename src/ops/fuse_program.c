@@ -145,7 +145,7 @@ mt_status mt_program_compile(mt_context *context, mt_program *program, const mt_
     work.graph = graph;
     work.widest = 1;
     program->outputs = count;
-    program->inputs = program->cost = program->step_count = 0;
+    program->prefetched = program->inputs = program->cost = program->step_count = 0;
     find_last_uses(&work, results, count);
     unsigned tensors = 0;
     for (int k = 0; k < count; k++) {
@@ -189,7 +189,7 @@ MT_INLINE void run_step(const mt_step *step, char *const *places, int64_t count)
         mt_cast_saturating(operands[0], step->to, operands[1], step->from, count);
 }
 
-/* The output is otherwise touched only in a burst, by the last step. The next block may lie past
+/* An operand is otherwise touched only in a burst, by one step. The next block may lie past
  * its end, which a prefetch tolerates and pointer arithmetic does not. */
 MT_INLINE void fetch_next_block(const char *block, int64_t bytes)
 {
@@ -211,14 +211,14 @@ void mt_program_run(void *const *operands, int64_t count, const void *parameters
                         program->offsets[place];
     const int moving = operand_count(program);
     const mt_step *end = program->steps + program->step_count;
-    int64_t strides[MT_MAX_FUSED];
-    for (int k = 0; k == 0 || k < moving; k++) { /* there is always an output */
+    int64_t strides[MT_MAX_FUSED] = {0};
+    for (int k = 0; k < moving; k++) {
         places[k] = operands[k];
         strides[k] = program->block * mt_dtype_size(program->dtypes[k]);
     }
     for (;;) {
         int64_t length = mt_min(program->block, count);
-        fetch_next_block(places[0], strides[0]);
+        fetch_next_block(places[program->prefetched], strides[program->prefetched]);
         for (const mt_step *step = program->steps; step < end; step++)
             run_step(step, places, length);
         if ((count -= length) == 0)

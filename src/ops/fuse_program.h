@@ -25,6 +25,7 @@ typedef struct mt_program {
     mt_dtype dtypes[MT_MAX_FUSED];        /* of the outputs, then the inputs */
 
     int step_count, place_count;
+    int prefetched; /* the operand to fetch ahead; the first output unless changed */
     int64_t block;
     mt_step steps[MT_MAX_NODES + MT_MAX_FUSED];
     const mt_node *constants[MT_MAX_PLACES]; /* by place; NULL for a register */

@@ -38,6 +38,7 @@ typedef struct panel {
 typedef struct task_memory {
     _Alignas(MT_ALIGNMENT) char buffers[BUFFER_BYTES];
     _Alignas(MT_ALIGNMENT) char tree[TREE_BYTES];
+    mt_tile packed[MT_MAX_FUSED]; /* what each input's buffer holds */
 } task_memory;
 
 static void find_panel(const fused_walk *job, int64_t index, panel *found)
@@ -67,12 +68,23 @@ static mt_tile input_tile(const fused_walk *job, const panel *results, const mt_
     return (mt_tile){data, dtype, part.columns, results->width, along, between};
 }
 
-static void condense_piece(const fused_walk *job, char *buffers, void *cells, const panel *results,
-                           const mt_cursor *at, piece part)
+/* A broadcast input shows the same elements to one piece after another. */
+static void pack_once(char *buffer, mt_tile *packed, const mt_tile *tile)
+{
+    if (packed->data != tile->data || packed->rows != tile->rows ||
+        packed->columns != tile->columns)
+        mt_pack(buffer, tile->dtype, tile);
+    *packed = *tile;
+}
+
+static void condense_piece(const fused_walk *job, task_memory *memory, void *cells,
+                           const panel *results, const mt_cursor *at, piece part)
 {
     const mt_program *program = job->program;
     int64_t size = mt_dtype_size(program->dtypes[0]), length = part.rows * part.columns;
-    void *operands[MT_MAX_FUSED] = {buffers};
+    char *buffers = memory->buffers;
+    void *operands[MT_MAX_FUSED];
+    operands[0] = buffers;
     char *vacant = buffers + job->capacity * size;
     for (int k = 0; k < program->inputs; k++) {
         mt_tile tile = input_tile(job, results, at, part, k);
@@ -80,7 +92,7 @@ static void condense_piece(const fused_walk *job, char *buffers, void *cells, co
         bool is_dense = tile.column_stride == item &&
                         (tile.rows == 1 || tile.row_stride == tile.columns * item);
         if (!is_dense)
-            mt_pack(vacant, tile.dtype, &tile);
+            pack_once(vacant, &memory->packed[k], &tile);
         operands[1 + k] = is_dense ? tile.data : vacant;
         vacant += job->capacity * item;
     }
@@ -112,7 +124,7 @@ static void *condense(const fused_walk *job, task_memory *memory, const panel *r
             for (int64_t column = 0; column < at.columns; column += job->length) {
                 piece part = {row, column, mt_min(joined, at.rows - row),
                               mt_min(job->length, at.columns - column)};
-                condense_piece(job, memory->buffers, mt_pairwise_slot(&tree), results, &at, part);
+                condense_piece(job, memory, mt_pairwise_slot(&tree), results, &at, part);
                 mt_pairwise_push(&tree);
             }
         }
@@ -137,6 +149,7 @@ static void run_panels(void *shared, int64_t index, int worker)
     const fused_walk *job = shared;
     task_memory memory;
     panel results;
+    memset(memory.packed, 0, sizeof memory.packed);
     int64_t first = index * job->panels_per_task;
     (void)worker;
     for (int64_t k = first; k < mt_min(first + job->panels_per_task, job->panels); k++) {
@@ -150,6 +163,7 @@ static void run_chunk(void *shared, int64_t index, int worker)
     const fused_walk *job = shared;
     task_memory memory;
     panel results;
+    memset(memory.packed, 0, sizeof memory.packed);
     (void)worker;
     find_panel(job, job->current_panel, &results);
     int64_t bytes = results.width * job->choice->reducer->cell_size;

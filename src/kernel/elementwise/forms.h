@@ -10,6 +10,7 @@
 #define EACH(expression) (EACH_KERNEL, ITS_NAME, expression)
 #define SLOW(expression) (SLOW_KERNEL, ITS_NAME, expression)
 #define WIDE(expression) (WIDE_KERNEL, ITS_NAME, expression)
+#define BRISK(expression) (BRISK_KERNEL, ITS_NAME, expression)
 #define SLEEF(function, limit) (SLEEF_KERNEL, ITS_NAME, ROUTINE(function, limit))
 #define DOUBLE(function) SLOW(TYPED(narrow)(mt_complex_##function(TYPED(widen)(a))))
 #define LIKE(row) (NO_KERNEL, GIVEN_NAME, KERNEL(row))
@@ -98,7 +99,17 @@
             finish(KERNEL(row), operands, whole, count, sizes, lanes);                     \
     }
 
-#define WIDE_KERNEL(row, signature, rule, expression)                                           \
+#if defined(__GNUC__) && !defined(__clang__)
+#define UNROLLED _Pragma("GCC unroll 4")
+#else
+#define UNROLLED
+#endif
+
+#define WIDE_KERNEL(row, signature, rule, expression) VECTOR_KERNEL(row, signature, expression, )
+#define BRISK_KERNEL(row, signature, rule, expression) \
+    VECTOR_KERNEL(row, signature, expression, UNROLLED)
+
+#define VECTOR_KERNEL(row, signature, expression, hint)                                         \
     KERNEL_HEAD(KERNEL(row))                                                                    \
     {                                                                                           \
         (void)parameters;                                                                       \
@@ -106,7 +117,8 @@
         const int64_t whole = count & -MT_LANES;                                                \
         T *out = operands[0];                                                                   \
         const T *as = operands[1], *bs = INPUT(2, signature), *cs = INPUT(3, signature);        \
-        for (int64_t i = 0; i < whole; i += MT_LANES) {                                         \
+        hint for (int64_t i = 0; i < whole; i += MT_LANES)                                      \
+        {                                                                                       \
             const MT_VF a = MT_F(load)(as + i), b = MT_F(load)(bs + i), c = MT_F(load)(cs + i); \
             (void)b, (void)c;                                                                   \
             MT_F(store)(out + i, expression);                                                   \

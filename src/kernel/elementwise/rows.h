@@ -13,6 +13,7 @@
  *     EACH(expression)   of single elements, for the compiler to vectorise
  *     SLOW(expression)   of single elements, one at a time
  *     WIDE(expression)   of vectors
+ *     BRISK(expression)  the same, in an unrolled loop: for the commonest and cheapest
  *     SLEEF(name, ...)   by SLEEF or the C library: see library.h
  *     DOUBLE(name)       by mt_complex_name, in double precision
  *     LIKE(name)         as another row does
@@ -33,14 +34,14 @@
 
 /* Arithmetic. The factor 1u keeps small unsigned operands from becoming int, which may overflow. */
 ROW(add, BINARY, SAME, 1,
-    EACH(a | b), EACH(a + b), TWIN, EACH(a + b), EACH(PAIR(a.re + b.re, a.im + b.im)))
+    EACH(a | b), EACH(a + b), TWIN, BRISK(a + b), EACH(PAIR(a.re + b.re, a.im + b.im)))
 OPERATOR(add, __add)
 ROW(subtract, BINARY, SAME, 1,
-    NO, EACH(a - b), TWIN, EACH(a - b), EACH(PAIR(a.re - b.re, a.im - b.im)))
+    NO, EACH(a - b), TWIN, BRISK(a - b), EACH(PAIR(a.re - b.re, a.im - b.im)))
 SHORT(subtract, sub)
 OPERATOR(subtract, __sub)
 ROW(multiply, BINARY, SAME, 1,
-    EACH(a & b), EACH(1u * a * b), TWIN, EACH(a * b), EACH(TYPED(product)(a, b)))
+    EACH(a & b), EACH(1u * a * b), TWIN, BRISK(a * b), EACH(TYPED(product)(a, b)))
 SHORT(multiply, mul)
 OPERATOR(multiply, __mul)
 ROW(divide, BINARY, QUOTIENT, 2,
@@ -63,7 +64,7 @@ OPERATOR(negative, __unm)
 ROW(positive, UNARY, SAME, 1,
     EACH(a), EACH(a), EACH(a), EACH(a), EACH(a))
 ROW(square, UNARY, NUMERIC, 1,
-    NO, EACH(1u * a * a), TWIN, EACH(a * a), EACH(TYPED(product)(a, a)))
+    NO, EACH(1u * a * a), TWIN, BRISK(a * a), EACH(TYPED(product)(a, a)))
 ROW(reciprocal, UNARY, NUMERIC, 2,
     NO, EACH(a == 1), EACH(a == 1 || a == -1 ? a : 0), EACH(1 / a),
     EACH(TYPED(quotient)(PAIR(1, 0), a)))
