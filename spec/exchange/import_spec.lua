@@ -251,8 +251,9 @@ describe("from_dlpack", function()
 end)
 
 describe("a tensor on another device", function()
+    -- No machine has a device 77. A driver that did would be handed the made-up address to copy.
     local function on_device(device_type)
-        local fields = { shape = { 4, 6 }, code = 2, bits = 32, byte_offset = 16, device_id = 1 }
+        local fields = { shape = { 4, 6 }, code = 2, bits = 32, byte_offset = 16, device_id = 77 }
         fields.device_type, fields.address = device_type, support.UNMAPPED
         return foreign(fields)
     end
@@ -260,7 +261,7 @@ describe("a tensor on another device", function()
     for _, device_type in ipairs({ 2, 4, 7, 8, 10, 13, 99 }) do
         it("of type " .. device_type .. " is never dereferenced", function()
             local t = tn.from_dlpack((on_device(device_type)))
-            assert.same({ device_type, 1 }, { t:dlpack_device() })
+            assert.same({ device_type, 77 }, { t:dlpack_device() })
             assert.matches("(4, 6)", tostring(t), 1, true)
             local host = tn.zeros({ 4, 6 }, "float32")
             -- Whichever methods exist: each must refuse, or do without the elements.
@@ -300,7 +301,7 @@ describe("a tensor on another device", function()
     it("is exported again with a view's offset in the address", function()
         local fields = support.export(tn.from_dlpack((on_device(2)))[2])
         assert.same({ support.UNMAPPED + 16 + 24, 0 }, { fields.address, fields.byte_offset })
-        assert.same({ 2, 1 }, { fields.device_type, fields.device_id })
+        assert.same({ 2, 77 }, { fields.device_type, fields.device_id })
     end)
 
     it("is exported again with a handle unchanged, and the offset beside it", function()

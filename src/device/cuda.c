@@ -111,15 +111,25 @@ static mt_cu_side side_of(const mt_place *place)
                         .pitch = (size_t)place->pitch};
 }
 
+/* The direction is always spelled out. Left to infer it, the driver would take an address that it
+ * does not know for the host's, and dereference it. */
+static mt_cu_result queue_rectangle(const mt_cu_rectangle *both)
+{
+    if (both->height > 1)
+        return api.cuMemcpy2DAsync_v2((const void *)both, STREAM);
+    if (both->from.memory_type == MT_CU_MEMORYTYPE_HOST)
+        return api.cuMemcpyHtoDAsync_v2(both->to.device, both->from.host, both->width, STREAM);
+    if (both->to.memory_type == MT_CU_MEMORYTYPE_HOST)
+        return api.cuMemcpyDtoHAsync_v2(both->to.host, both->from.device, both->width, STREAM);
+    return api.cuMemcpyDtoDAsync_v2(both->to.device, both->from.device, both->width, STREAM);
+}
+
 static mt_status copy(mt_context *context, int id, const mt_rectangle *rectangle)
 {
     mt_cu_rectangle both = {side_of(&rectangle->from), side_of(&rectangle->to),
                             (size_t)rectangle->width, (size_t)rectangle->rows};
     MT_TRY(report(context, enter(id), "open the device"));
-    mt_cu_result result =
-        both.height == 1 ? api.cuMemcpyAsync(both.to.device, both.from.device, both.width, STREAM)
-                         : api.cuMemcpy2DAsync_v2((const void *)&both, STREAM);
-    return report(context, leave(result), "copy");
+    return report(context, leave(queue_rectangle(&both)), "copy");
 }
 
 static mt_status wait(mt_context *context, int id)

@@ -31,19 +31,21 @@ typedef struct mt_cu_rectangle {
     X(CU_MEMORYTYPE_HOST, 1)       \
     X(CU_MEMORYTYPE_DEVICE, 2)
 
-#define MT_CUDA_FUNCTIONS(X)                                                             \
-    X(mt_cu_result, cuInit, unsigned)                                                    \
-    X(mt_cu_result, cuGetErrorName, mt_cu_result, const char **)                         \
-    X(mt_cu_result, cuDeviceGetCount, int *)                                             \
-    X(mt_cu_result, cuDeviceGet, int *, int)                                             \
-    X(mt_cu_result, cuDevicePrimaryCtxRetain, mt_cu_context *, int)                      \
-    X(mt_cu_result, cuCtxPushCurrent_v2, mt_cu_context)                                  \
-    X(mt_cu_result, cuCtxPopCurrent_v2, mt_cu_context *)                                 \
-    X(mt_cu_result, cuMemAlloc_v2, mt_cu_address *, size_t)                              \
-    X(mt_cu_result, cuMemFree_v2, mt_cu_address)                                         \
-    X(mt_cu_result, cuMemsetD8Async, mt_cu_address, unsigned char, size_t, mt_cu_stream) \
-    X(mt_cu_result, cuMemcpyAsync, mt_cu_address, mt_cu_address, size_t, mt_cu_stream)   \
-    X(mt_cu_result, cuMemcpy2DAsync_v2, const struct CUDA_MEMCPY2D_st *, mt_cu_stream)   \
+#define MT_CUDA_FUNCTIONS(X)                                                                  \
+    X(mt_cu_result, cuInit, unsigned)                                                         \
+    X(mt_cu_result, cuGetErrorName, mt_cu_result, const char **)                              \
+    X(mt_cu_result, cuDeviceGetCount, int *)                                                  \
+    X(mt_cu_result, cuDeviceGet, int *, int)                                                  \
+    X(mt_cu_result, cuDevicePrimaryCtxRetain, mt_cu_context *, int)                           \
+    X(mt_cu_result, cuCtxPushCurrent_v2, mt_cu_context)                                       \
+    X(mt_cu_result, cuCtxPopCurrent_v2, mt_cu_context *)                                      \
+    X(mt_cu_result, cuMemAlloc_v2, mt_cu_address *, size_t)                                   \
+    X(mt_cu_result, cuMemFree_v2, mt_cu_address)                                              \
+    X(mt_cu_result, cuMemsetD8Async, mt_cu_address, unsigned char, size_t, mt_cu_stream)      \
+    X(mt_cu_result, cuMemcpyHtoDAsync_v2, mt_cu_address, const void *, size_t, mt_cu_stream)  \
+    X(mt_cu_result, cuMemcpyDtoHAsync_v2, void *, mt_cu_address, size_t, mt_cu_stream)        \
+    X(mt_cu_result, cuMemcpyDtoDAsync_v2, mt_cu_address, mt_cu_address, size_t, mt_cu_stream) \
+    X(mt_cu_result, cuMemcpy2DAsync_v2, const struct CUDA_MEMCPY2D_st *, mt_cu_stream)        \
     X(mt_cu_result, cuStreamSynchronize, mt_cu_stream)
 
 #endif

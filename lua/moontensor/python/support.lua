@@ -38,10 +38,13 @@ def capsule_of(value, may_copy):
         return value
     if not hasattr(value, "__dlpack__"):
         raise TypeError(f"a {type(value).__name__} is not a capsule and has no __dlpack__")
+    # Our CUDA copies run on the legacy default stream. PyTorch waits only if that is spelled out.
+    is_cuda = hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] == 2
+    stream = {"stream": 1} if is_cuda else {}
     try:
-        return value.__dlpack__(max_version=(1, 3), **({} if may_copy else {"copy": False}))
+        return value.__dlpack__(max_version=(1, 3), **stream, **({} if may_copy else {"copy": False}))
     except TypeError:
-        return value.__dlpack__()
+        return value.__dlpack__(**stream)
 
 
 def weight(value):
