@@ -3,7 +3,7 @@ local define = require("moontensor.core").internal.define
 
 local ipairs, require = ipairs, require
 
-local CSV_READING = "columns header delimiter decimal skip dtype missing"
+local CSV_READING = "columns header delimiter decimal skip footer dtype missing"
 local CSV_WRITING = "header delimiter decimal"
 
 for _, declaration in ipairs({

@@ -32,12 +32,16 @@ enum {
     MT_MAX_WBITS = 15
 };
 
-typedef int (*mt_z_inflate_init)(mt_z_stream *stream, int window_bits, const char *version,
+#ifndef MT_Z_ARGUMENT
+#define MT_Z_ARGUMENT mt_z_stream
+#endif
+
+typedef int (*mt_z_inflate_init)(MT_Z_ARGUMENT *stream, int window_bits, const char *version,
                                  int stream_size);
-typedef int (*mt_z_deflate_init)(mt_z_stream *stream, int level, int method, int window_bits,
+typedef int (*mt_z_deflate_init)(MT_Z_ARGUMENT *stream, int level, int method, int window_bits,
                                  int memory_level, int strategy, const char *version,
                                  int stream_size);
-typedef int (*mt_z_step)(mt_z_stream *stream, int flush);
-typedef int (*mt_z_end)(mt_z_stream *stream);
+typedef int (*mt_z_step)(MT_Z_ARGUMENT *stream, int flush);
+typedef int (*mt_z_end)(MT_Z_ARGUMENT *stream);
 
 #endif

@@ -1,0 +1,151 @@
+local tn = require("moontensor")
+local child = require("spec.support.child")
+local expect = require("spec.support.expect")
+local runtime = require("spec.support.runtime")
+local support = require("spec.files.support")
+
+-- Linux lists a process's mappings.
+local function mappings_of(path)
+    return select(2, support.read("/proc/self/maps"):gsub(path:gsub("%p", "%%%0"), ""))
+end
+
+describe("a file", function()
+    local folder
+    before_each(function()
+        folder = support.folder()
+    end)
+    after_each(function()
+        folder.remove()
+    end)
+
+    describe("that is mapped", function()
+        it("is read-only, private or shared as its mode says", function()
+            local path = folder("bytes", "abc")
+            expect.tensor(tn.mmap(path), "uint8", { 3 }, { 97, 98, 99 })
+            expect.refused("set", { tn.mmap(path), 1, 0 }, "read-only")
+            expect.raises(function()
+                tn.mmap(path):storage({ writable = true })
+            end, "read-only")
+            local private = tn.mmap(path, { mode = "c" })
+            private:set(1, 120)
+            assert.equal("xbc", private:tobytes())
+            assert.equal("abc", support.read(path))
+            tn.mmap(path, { mode = "r+" }):set(2, 121)
+            assert.equal("ayc", support.read(path))
+            expect.tensor(tn.mmap(folder("empty", "")), "uint8", { 0 })
+            expect.refused("mmap", { path, { mode = "w" } }, "mode")
+        end)
+
+        it("serves many views, and goes with the last", function()
+            for _, name in ipairs({ "x.safetensors", "x.npz" }) do
+                tn.save(folder(name), { a = tn.eye(2), b = tn.ones({ 3 }, "int16") })
+                local found = tn.load(folder(name), { mmap = true })
+                assert.equal(#support.read(folder(name)), found.a:storage().size)
+                found = tn.load(folder(name), { mmap = true })
+                runtime.collect()
+                found.a:free()
+                assert.same({ 1, 3 }, { mappings_of(folder(name)), found.b:sum() })
+                found.b:free()
+                assert.equal(0, mappings_of(folder(name)))
+            end
+        end)
+
+        it("does not pile up when a loop drops it", function()
+            local path = folder("bytes", "abc")
+            for _ = 1, 3000 do
+                tn.mmap(path)
+            end
+            assert(mappings_of(path) < 1500)
+        end)
+
+        it("loads by copying what is unaligned, swapped or compressed", function()
+            tn.save(folder("packed.npz"), { a = tn.tensor({ 258 }, "uint16") }, { compress = true })
+            for _, path in ipairs({
+                folder("odd.npy", support.npy("'<u2'", "(1,)", "\2\1", 127)),
+                folder("big.npy", support.npy("'>u2'", "(1,)", "\1\2")),
+                folder("packed.npz"),
+            }) do
+                local found = tn.load(path, { mmap = true })
+                found = tn.is_tensor(found) and found or found.a
+                expect.tensor(found, "uint16", { 1 }, { 258 })
+                assert.is_false(found.is_writable)
+                expect.refused("load", { path, { mmap = "r+" } }, "could not reach the file")
+            end
+        end)
+
+        it("may be 5 GB, with a flat heap and no tensor memory", function()
+            local path = folder("huge.npy", support.npy("'|u1'", "(5000000000,)", ""))
+            local file = assert(io.open(path, "r+b"))
+            assert(file:seek("set", 128 + 5e9 - 1) and file:write("\42") and file:close())
+            tn.load(path, { mmap = true }):free()
+            runtime.collect()
+            local heap, live = collectgarbage("count"), tn.memory().live
+            local huge = tn.load(path, { mmap = true })
+            assert.same({ 0, 42 }, { huge:get(1), huge:get(5e9) })
+            assert(collectgarbage("count") - heap < 200 and tn.memory().live - live < 10000)
+            huge:free()
+        end)
+
+        it("stays valid when it is saved over, even with itself", function()
+            local path = folder("x.npy")
+            tn.save(path, tn.arange(10000))
+            local old = tn.load(path, { mmap = true })
+            tn.save(path, old:slice(1, 2, 3))
+            assert.equal(9999, old:get(-1))
+            expect.values(tn.load(path), { 1, 2 })
+        end)
+    end)
+
+    describe("that is saved", function()
+        local function save_on_failing_disk(name, environment)
+            local preload = os.getenv("MOONTENSOR_TEST_NATIVE") .. "/failing_disk.so"
+            environment.LD_PRELOAD = (os.getenv("LD_PRELOAD") or "") .. " " .. preload
+            environment.FAILING_DISK_ROOM = "500"
+            local source = [[local tn = require("moontensor")
+                local path, x = %q, tn.arange(1000)
+                print(pcall(tn.save, path, path:find("[vy]$") and x or { x = x }))]]
+            return child.run(source:format(folder(name, "old")), environment)
+        end
+
+        it("stays whole when the disk is full, which the error says", function()
+            for _, name in ipairs({ "x.npy", "x.npz", "x.safetensors", "x.csv" }) do
+                local output = save_on_failing_disk(name, {})
+                assert.matches(name .. '": cannot write: the disk is full', output, 1, true)
+                assert.equal("old", support.read(folder(name)))
+                assert.equal(name .. "\n", folder.list())
+                os.remove(folder(name))
+            end
+        end)
+
+        it("stays whole when the process dies", function()
+            local _, status = save_on_failing_disk("x.npy", { FAILING_DISK_KILLS = "1" })
+            assert.equal(99, status)
+            assert.equal("old", support.read(folder("x.npy")))
+        end)
+
+        it("keeps its permissions, and the links to it", function()
+            support.shell("chmod 640", folder("x.npy", "old"))
+            support.shell("ln -s x.npy", folder("link.npy"))
+            tn.save(folder("link.npy"), 7)
+            assert.equal(7, tn.load(folder("x.npy")):item())
+            assert.matches("^%-rw%-r%-%-%-%-%-", support.shell("ls -l", folder("x.npy")))
+        end)
+    end)
+
+    it("that is missing, a folder or a pipe says so", function()
+        support.shell("mkdir", folder("folder.npy"))
+        support.shell("mkfifo", folder("pipe.npy"))
+        for name, fault in pairs({
+            ["absent/x.npy"] = "no such file or folder",
+            ["folder.npy"] = "it is a folder",
+            ["pipe.npy"] = "not a regular file",
+        }) do
+            for _, reader in ipairs({ "load", "load_csv", "mmap" }) do
+                expect.refused(reader, { folder(name) }, name, fault)
+            end
+            expect.refused("save", { folder(name), 1 }, name, fault)
+        end
+        expect.refused("save", { folder("x.npy\0.npy"), 1 }, "zero byte")
+        expect.refused("load", { 5 }, "path must be a string")
+    end)
+end)

@@ -1,0 +1,34 @@
+/* The rows of numbers in delimited text. lua/moontensor/formats/ finds the header and the dialect.
+ */
+#ifndef MT_IO_CSV_H
+#define MT_IO_CSV_H
+
+#include "core/view.h"
+#include "io/cells.h"
+
+MT_HIDE_BEGIN
+
+typedef struct mt_csv_plan {
+    mt_cursor start;       /* at the first row of data */
+    int64_t width;         /* how many cells each row has, apart from empty ones after them */
+    const int64_t *places; /* for each of them a column of the result, or anything else to skip */
+    int64_t columns;
+    char mark;      /* the decimal mark, or 0 to learn it from the cells */
+    mt_dtype dtype; /* MT_NO_DTYPE gives float64, but refuses to round a 64-bit integer */
+    mt_scalar missing;
+} mt_csv_plan;
+
+/* Creates a tensor with a row for each that is not blank. A failure names the line and column. */
+mt_status mt_csv_read(mt_context *context, mt_view *result, const mt_csv_plan *plan);
+
+/* Creates a uint8 tensor with the text of `rows`, which has two axes and is not complex. */
+mt_status mt_csv_format(mt_context *context, mt_view *result, const mt_view *rows, char delimiter,
+                        char mark);
+
+/* Creates a uint8 tensor of UTF-8. A surrogate without its partner becomes U+FFFD. */
+mt_status mt_utf16_to_utf8(mt_context *context, mt_view *result, const char *bytes, int64_t size,
+                           bool is_big_endian);
+
+MT_HIDE_END
+
+#endif
