@@ -1,15 +1,17 @@
 """Times moontensor beside its peers. A family in bench/rows/ needs only the names below."""
 
 from harness.data import Maker, floats, integers, normals, output
-from harness.model import Case, Figure, Processes, Row, SelfTimedCase
+from harness.model import Case, Figure, Growth, Processes, Row, SelfTimedCase, Speedup
 
 __all__ = [
     "Case",
     "Figure",
+    "Growth",
     "Maker",
     "Processes",
     "Row",
     "SelfTimedCase",
+    "Speedup",
     "floats",
     "integers",
     "normals",

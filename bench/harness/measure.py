@@ -25,6 +25,8 @@ class Settings:
     peers: Sequence[str]
     rounds: int
     float64: bool
+    cpu_time: bool
+    round_seconds: float = ROUND_SECONDS
 
 
 @dataclass(frozen=True)
@@ -43,23 +45,24 @@ class Loop:
 
     worker: Worker
     slot: str
+    settings: Settings
     count: int = 0
 
     def run(self, count: int) -> float:
         start = time.perf_counter()
-        self.worker.ask("repeat", self.slot, count)
-        return time.perf_counter() - start
+        (cpu_seconds,) = self.worker.ask("repeat", self.slot, count)
+        return float(cpu_seconds) if self.settings.cpu_time else time.perf_counter() - start
 
     def __call__(self) -> float:
         """Seconds per call in one round. The first round also warms up and finds the count."""
         if not self.count:
             self.count = 1
-            while (seconds := self.run(self.count)) < ROUND_SECONDS / 4:
+            while (seconds := self.run(self.count)) < self.settings.round_seconds / 4:
                 self.count *= 4
-            self.count = math.ceil(self.count * ROUND_SECONDS / seconds)
+            self.count = math.ceil(self.count * self.settings.round_seconds / seconds)
         seconds = self.run(self.count) / self.count
         # A pause during the first rounds would otherwise leave all of them too short.
-        self.count = max(self.count, round(ROUND_SECONDS / seconds))
+        self.count = max(self.count, round(self.settings.round_seconds / seconds))
         return seconds
 
 
@@ -109,7 +112,7 @@ def prepare_loops(
                 raise BenchError("the result fails the case's check")
         except BenchError as error:
             raise BenchError(f"{contender.name}: {error}") from None
-        loop = Loop(worker, slot)
+        loop = Loop(worker, slot, settings)
         timers.append((contender, lambda: loop() / case.operations))
 
     def enter_peers(kept_heap: bool) -> None:
@@ -153,5 +156,23 @@ def measure(pool: Pool, family: str, case: Case | SelfTimedCase, settings: Setti
         with tempfile.TemporaryDirectory(prefix="moontensor-bench-") as folder:
             timers = prepare_loops(pool, family, case, settings, folder)
         return fastest_rounds(timers, settings.rounds)
+    finally:
+        pool.release()
+
+
+def measure_threads(pool: Pool, family: str, case: Case, settings: Settings) -> list[float]:
+    """Our least seconds on one thread and on two, which must give the same results."""
+    timers: list[tuple[Contender, Timer]] = []
+    results: list[list[data.Array]] = []
+    try:
+        with tempfile.TemporaryDirectory(prefix="moontensor-bench-") as folder:
+            inputs = write_inputs(case, folder, settings.float64)
+            for threads in ("1", "2"):
+                worker = pool.ours({**case.environment, "MOONTENSOR_THREADS": threads})
+                slot, *saved = worker.ask("prepare", folder, f"{family}.{case.function}", *inputs)
+                results.append([data.load(each) for each in saved])
+                timers.append((Contender(threads), Loop(worker, slot, settings)))
+        compare(results[1], results[0], case, OURS)
+        return list(fastest_rounds(timers, settings.rounds).values())
     finally:
         pool.release()

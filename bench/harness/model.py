@@ -22,6 +22,9 @@ class Processes(Protocol):
     def lua(self, function: str, *arguments: float, **environment: str) -> float | None:
         """Calls a function of the family's Lua file in a new process. None stands for nil."""
 
+    def lua_values(self, function: str, *arguments: float, **environment: str) -> list[float]:
+        """The same, for a function with several results."""
+
     def python(self, code: str) -> float:
         """Runs code in a new process, and returns the number that it prints."""
 
@@ -64,7 +67,7 @@ class Row:
     name: str
     target: float
     cases: Sequence[Case | SelfTimedCase]
-    in_mean: bool = True  # False for a variation on another row
+    in_mean: bool = True  # False for a variation that is shown beside the rows of the mean
 
 
 @dataclass(frozen=True)
@@ -77,10 +80,35 @@ class Figure:
     measure: Callable[[Processes], float | None]
 
 
+@dataclass(frozen=True)
+class Speedup:
+    """Another family's case, whose time on one thread over that on two should reach `target`."""
+
+    family: str
+    case: Case
+    target: float | None
+
+    @property
+    def name(self) -> str:
+        return self.case.name
+
+
+@dataclass(frozen=True)
+class Growth:
+    """Work whose time and memory should grow at most `limit` times from 1e7 to 1e8 elements."""
+
+    name: str
+    function: str  # in the family's Lua file; takes a size, returns seconds and peak bytes
+    limit: float
+
+
+Entry = Row | Figure | Speedup | Growth
+
+
 def families() -> list[str]:
     return sorted(path.stem for path in BENCH.glob("rows/*.py"))
 
 
-def rows_of(family: str) -> Sequence[Row | Figure]:
-    rows: Sequence[Row | Figure] = importlib.import_module(f"rows.{family}").ROWS
+def rows_of(family: str) -> Sequence[Entry]:
+    rows: Sequence[Entry] = importlib.import_module(f"rows.{family}").ROWS
     return rows

@@ -1,19 +1,19 @@
-"""The table that a run prints."""
+"""The tables that a run prints, and their copy in Markdown."""
 
 import math
-from collections.abc import Sequence
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from statistics import geometric_mean
 from typing import NamedTuple
 
 from harness.measure import Contender, Times
-from harness.model import OURS, Figure
+from harness.model import OURS
+from harness.workers import BenchError
 
 NAME_WIDTH = 46
 COLUMN_WIDTH = 10
-LEGEND = """\
-Ratios are a peer's time over ours, so above 1 we are ahead. `best` is the fastest peer, and `kept`
-is the same when glibc is told to keep the peers' freed memory. A row is the geometric mean of its
-cases, and its target applies to `best`."""
 
 
 class Ratios(NamedTuple):
@@ -47,38 +47,51 @@ def format_time(seconds: float) -> str:
     return f"{seconds:.2f} s"
 
 
-class Table:
-    def __init__(self, peers: Sequence[str]) -> None:
-        self.contenders = [OURS, *peers]
+def format_ratio(ratio: float) -> str:
+    return "-" if math.isnan(ratio) else f"{ratio:.{2 if ratio < 99.5 else 0}f}"
+
+
+class Report:
+    def __init__(self) -> None:
+        self.markdown: list[str] = []
+        self.columns = 0
         self.missed: list[str] = []
+        self.failures = 0
 
-    def line(self, name: str, cells: Sequence[str] = ()) -> None:
+    def heading(self, title: str) -> None:
+        print(f"\n== {title} ==")
+        self.markdown += ["", f"## {title}"]
+
+    def paragraph(self, text: str) -> None:
+        print(textwrap.fill(text, 100), flush=True)
+        self.markdown += ["", textwrap.fill(text, 100)]
+
+    def table(self, columns: Sequence[str]) -> None:
+        self.columns = len(columns)
+        print()
+        self.markdown.append("")
+        self.line("", columns)
+        self.markdown.append("|---" + "|--:" * self.columns + "|")
+
+    def line(self, name: str, cells: Sequence[str], is_part: bool = False) -> None:
+        """A part is indented under the line that sums it up."""
         text = "".join(cell.rjust(COLUMN_WIDTH) for cell in cells)
-        print(f"{name:{NAME_WIDTH}}{text}".rstrip(), flush=True)
+        print(f"{'    ' * is_part + name:{NAME_WIDTH}}{text}".rstrip(), flush=True)
+        label = "&emsp;" * is_part + re.sub(r"[*_|<\[]", r"\\\g<0>", name)
+        blanks = [""] * (self.columns - len(cells))
+        self.markdown.append(f"| {' | '.join([label, *cells, *blanks])} |")
 
-    def header(self) -> None:
-        print(f"\n{LEGEND}\n")
-        self.line("", [*self.contenders, "vs numpy", "vs best", "vs kept", "target"])
-
-    def ratio_line(self, name: str, times: Times, ratios: Ratios, target: float | None) -> None:
-        cells = [
-            format_time(times.get(Contender(who), math.nan)) if times else ""
-            for who in self.contenders
-        ]
-        cells += ["-" if math.isnan(ratio) else f"{ratio:.2f}" for ratio in ratios]
-        if target is not None:
-            cells += [f"{target:g}", self.judge(name, ratios.best >= target)]
-        self.line(name, cells)
-
-    def figure(self, figure: Figure, value: float | None) -> None:
-        if value is None:
-            self.line(f"{figure.name}: does not apply")
-            return
-        met = self.judge(figure.name, value <= figure.limit)
-        unit = figure.unit
-        self.line(f"{figure.name}: {value:.1f} {unit}, at most {figure.limit:g} {unit}: {met}")
-
-    def judge(self, name: str, met: bool) -> str:
+    def verdict(self, name: str, goal: float, met: bool) -> list[str]:
+        """The last two cells of a line."""
         if not met:
             self.missed.append(name)
-        return "met" if met else "MISSED"
+        return [f"{goal:g}", "met" if met else "MISSED"]
+
+    @contextmanager
+    def attempt(self, name: str) -> Iterator[None]:
+        """Reports a contender's failure, and lets the run go on."""
+        try:
+            yield
+        except BenchError as error:
+            self.failures += 1
+            self.line(f"{name}: FAILED: {error}", [])

@@ -82,10 +82,13 @@ end
 
 ---@param slot string
 ---@param count string
+---@return number cpu_seconds
 requests["repeat"] = function(slot, count)
+    local start = os.clock()
     slots[tonumber(slot)](tonumber(count))
     -- A round pays for all of its garbage.
     collectgarbage()
+    return os.clock() - start
 end
 
 function requests.release()
@@ -107,13 +110,17 @@ end
 
 ---@param name string
 ---@param ... string
----@return number?
+---@return number ...
 function requests.measure(name, ...)
     local arguments = { ... }
     for i, argument in ipairs(arguments) do
         arguments[i] = tonumber(argument)
     end
-    return (find_function(name)(unpack(arguments)))
+    local numbers = {}
+    for _, result in ipairs({ find_function(name)(unpack(arguments)) }) do
+        numbers[#numbers + 1] = type(result) == "number" and result or nil
+    end
+    return unpack(numbers)
 end
 
 for line in io.lines() do

@@ -5,6 +5,7 @@ import itertools
 import json
 import re
 import sys
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -79,7 +80,9 @@ def answer(request: str, *fields: str) -> list[str]:
         case "prepare":
             return prepare(*fields)
         case "repeat":
+            start = time.process_time()
             slots[int(fields[0])](int(fields[1]))
+            return [str(time.process_time() - start)]
         case "release":
             slots.clear()
         case "describe":

@@ -1,10 +1,10 @@
 """The contenders' processes. Each answers a line of tab-separated fields with another:
 
 prepare FOLDER FUNCTION INPUT...   ok SLOT RESULT...   loads the inputs and runs the work once
-repeat SLOT COUNT                  ok                  runs it COUNT times
+repeat SLOT COUNT                  ok CPU_SECONDS      runs it COUNT times
 release                            ok                  forgets every slot
 describe                           ok TEXT             names the library and its version
-measure FUNCTION NUMBER...         ok [NUMBER]         calls a Lua function that measures itself
+measure FUNCTION NUMBER...         ok NUMBER...        calls a Lua function that measures itself
 
 A request that fails is answered by `error MESSAGE`.
 """
@@ -13,9 +13,10 @@ import os
 import shlex
 import subprocess
 import sys
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from unittest.mock import patch
 
 from harness.model import BENCH
 
@@ -28,18 +29,27 @@ THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
 )
+CORES = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else []
 
 
 class BenchError(Exception):
     """A contender raised, died or gave a wrong result."""
 
 
-def limit_threads(count: int) -> None:
-    """Applies to every process started later. XLA heeds only the affinity mask."""
-    os.environ.pop("OPENBLAS_CORETYPE", None)
-    os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(count)))
-    if sys.platform == "linux":
-        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[-count:])
+@contextmanager
+def threads_limited(count: int) -> Iterator[None]:
+    """Applies to every process started meanwhile. XLA heeds only the affinity mask."""
+    with patch.dict(os.environ, dict.fromkeys(THREAD_VARIABLES, str(count))):
+        os.environ.pop("OPENBLAS_CORETYPE", None)
+        if sys.platform != "linux":
+            yield
+            return
+        before = os.sched_getaffinity(0)
+        os.sched_setaffinity(0, CORES[-count:])
+        try:
+            yield
+        finally:
+            os.sched_setaffinity(0, before)
 
 
 class Worker:
@@ -72,6 +82,7 @@ class Pool:
     """Starts each worker when it is first needed, and again if it died."""
 
     def __init__(self, lua: str) -> None:
+        self.lua = lua
         self.lua_command = [*shlex.split(lua), str(BENCH / "harness/worker.lua"), str(BENCH)]
         self.workers: dict[str, Worker] = {}
 
@@ -107,10 +118,16 @@ class FreshProcesses:
     family: str
 
     def lua(self, function: str, *arguments: float, **environment: str) -> float | None:
+        values = self.lua_values(function, *arguments, **environment)
+        return values[0] if values else None
+
+    def lua_values(self, function: str, *arguments: float, **environment: str) -> list[float]:
         worker = Worker(self.pool.lua_command, environment)
-        answer = worker.ask("measure", f"{self.family}.{function}", *arguments)
-        worker.close()
-        return float(answer[0]) if answer else None
+        try:
+            answer = worker.ask("measure", f"{self.family}.{function}", *arguments)
+        finally:
+            worker.close()
+        return [float(value) for value in answer]
 
     def python(self, code: str) -> float:
         return float(subprocess.check_output([sys.executable, "-c", code]))

@@ -34,7 +34,7 @@ def case(function: str, *dtypes: str) -> Case:
 
 def row(name: str, inputs: int, functions: str, dtypes: str) -> Row:
     cases = [case(f, *[dtype] * inputs) for f in functions.split() for dtype in dtypes.split()]
-    return Row(f"1e5: {name}", 0.8, cases, in_mean=False)
+    return Row(f"1e5: {name}", 0.8, cases)
 
 
 FLOATS = "float32 float64"
@@ -58,6 +58,5 @@ ROWS = [
             case("add", "uint8", "float32"),
             case("less", "int64", "uint64"),
         ],
-        in_mean=False,
     ),
 ]

@@ -24,6 +24,6 @@ LONE = [
 MANY = [real_signal("1000 x 400", "rfft", 1000, 400), real_signal("512x512", "fftn", 512, 512)]
 
 ROWS = [
-    Row("FFT of one signal", 0.5, LONE, in_mean=False),
-    Row("FFT in batches and on two axes", 0.5, MANY, in_mean=False),
+    Row("FFT of one signal", 0.5, LONE),
+    Row("FFT in batches and on two axes", 0.5, MANY),
 ]

@@ -39,5 +39,5 @@ DISTANCES = Case(
 ROWS = [
     Row(PRODUCTS.name, 1.6, [PRODUCTS]),
     Row(NORMALISE.name, 1, [NORMALISE]),
-    Row(DISTANCES.name, 0.8, [DISTANCES], in_mean=False),
+    Row(DISTANCES.name, 0.8, [DISTANCES]),
 ]

@@ -92,7 +92,7 @@ JOINS = [
 ]
 
 ROWS = [
-    Row("indices", 0.8, INDICES, in_mean=False),
-    Row("masks", 1, MASKS, in_mean=False),
-    Row("joining, repeating and padding", 0.8, JOINS, in_mean=False),
+    Row("indices", 0.8, INDICES),
+    Row("masks", 1, MASKS),
+    Row("joining, repeating and padding", 0.8, JOINS),
 ]

@@ -23,6 +23,6 @@ ROWS = [
     Row(SMALL.name, 2, [SMALL]),
     Row(BATCHED.name, 6, [BATCHED]),
     Row(BY_VECTOR.name, 0.95, [BY_VECTOR]),
-    Row("Square matmul", 0.9, SQUARES),
-    Row("Square matmul, no BLAS (not in the mean)", 0.6, BUILT_IN, in_mean=False),
+    Row("matmul 256, 1024, 2048", 0.9, SQUARES),
+    Row("matmul with no BLAS (not in the mean)", 0.6, BUILT_IN, in_mean=False),
 ]

@@ -130,7 +130,7 @@ OTHERS = [
 
 ROWS = [
     Row(SOFTMAX.name, 1.1, [SOFTMAX]),
-    Row("conv2d", 0.5, DENSE, in_mean=False),
-    Row("depthwise conv2d", 0.5, DEPTHWISE, in_mean=False),
-    Row("other layers", 0.8, OTHERS, in_mean=False),
+    Row("conv2d", 0.5, DENSE),
+    Row("depthwise conv2d", 0.5, DEPTHWISE),
+    Row("other layers", 0.8, OTHERS),
 ]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from harness import Case, Row
+from harness import Case, Row, integers
 
 COUNT = 10**7
 SETUP = {"numpy": "rng = np.random.default_rng(1)"}
@@ -15,7 +15,9 @@ def draws(function: str, mean: float, deviation: float, count: int, **spellings:
         return bool(result.size == count and max(errors) < deviation / 100)
 
     name = f"{function} 1e{len(str(count)) - 1}"
-    return Case(name, function, {}, setup=SETUP, check=has_moments, **spellings)
+    # JAX would compute a constant key's numbers while compiling, so its seed is an input.
+    inputs = {"seed": integers(1, below=100, dtype="int32")}
+    return Case(name, function, inputs, setup=SETUP, check=has_moments, **spellings)
 
 
 NORMAL = draws(
@@ -25,6 +27,7 @@ NORMAL = draws(
     COUNT,
     numpy=f"rng.standard_normal({COUNT}, np.float32)",
     torch=f"torch.randn({COUNT})",
+    jax=f"jax.random.normal(jax.random.key(seed[0]), ({COUNT},), jnp.float32)",
 )
 OTHERS = [
     draws(
@@ -55,5 +58,5 @@ OTHERS = [
 
 ROWS = [
     Row("1e7 normal random numbers", 2.5, [NORMAL]),
-    Row("uniform, integers, permutation", 1, OTHERS, in_mean=False),
+    Row("uniform, integers, permutation", 1, OTHERS),
 ]

@@ -48,8 +48,8 @@ MOMENTS = [
 RUNNING = [reduction("cumulative_sum", "(1000, 1000)", floats(1000, 1000), k) for k in (0, 1)]
 
 ROWS = [
-    Row("sum, max, argmax along short and middle axes", 0.8, AWKWARD, in_mean=False),
-    Row("reductions of integers and bools", 0.8, DTYPES + TRUTHS, in_mean=False),
-    Row("var, nanmean, nanmax", 0.8, MOMENTS, in_mean=False),
-    Row("cumulative_sum", 0.8, RUNNING, in_mean=False),
+    Row("sum, max, argmax along short and middle axes", 0.8, AWKWARD),
+    Row("reductions of integers and bools", 0.8, DTYPES + TRUTHS),
+    Row("var, nanmean, nanmax", 0.8, MOMENTS),
+    Row("cumulative_sum", 0.8, RUNNING),
 ]

@@ -82,7 +82,7 @@ STATISTICS = [
 ROWS = [
     Row(TOPK.name, 10, [TOPK]),
     Row(SORT.name, 0.7, [SORT]),
-    Row("other sorts", 0.7, OTHER_SORTS, in_mean=False),
-    Row("searchsorted, unique_counts, isin", 0.8, SETS, in_mean=False),
-    Row("statistics", 0.8, STATISTICS, in_mean=False),
+    Row("other sorts", 0.7, OTHER_SORTS),
+    Row("searchsorted, unique_counts, isin", 0.8, SETS),
+    Row("statistics", 0.8, STATISTICS),
 ]
