@@ -236,12 +236,14 @@ describe("moontensor.ffi", function()
         it(name .. " keeps the storage alive past free and scope", function()
             local pointer, struct = foreign({})
             local kept = {}
-            tn.scope(function()
+            -- In a coroutine, so that no stale stack slot keeps the pointer.
+            coroutine.wrap(tn.scope)(function()
                 kept[1] = point_at(dl.from_managed(pointer))
             end)
             runtime.collect()
             assert.equal(0, peer.deletions(struct))
-            table.remove(kept)
+            assert.equal(1, #kept)
+            kept[1] = nil
             runtime.collect()
             assert.equal(1, peer.deletions(struct))
         end)
