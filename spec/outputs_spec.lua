@@ -86,6 +86,14 @@ describe("an elementwise result", function()
         end
     end)
 
+    it("keeps the layout label that its inputs agree on", function()
+        local image = tn.ones({ 1, 2, 2, 2 })
+        local labelled = image:with_layout("NHWC")
+        assert.equal("NHWC", (image * labelled + 1).layout)
+        assert.equal("NHWC", tn.fuse(tn.exp)(labelled).layout)
+        assert.is_nil((labelled + image:with_layout("NCHW")).layout)
+    end)
+
     it("stops at the end of its output", function()
         for _, dtype in ipairs({ "uint8", "int16", "float32", "complex128" }) do
             for length = 1, 66, 5 do

@@ -5,8 +5,9 @@
 
 #ifndef ROUTINE
 /* Clang passes wide vectors on the stack unless the command line enables them, whatever the target
- * of the function, and SLEEF expects them in registers. So there it is given 16 bytes at a time. */
-#if defined(__clang__) && (defined(MT_USE_AVX512) || defined(MT_USE_AVX2))
+ * of the function, and SLEEF expects them in registers. So there it is given 16 bytes at a time, as
+ * it is when AVX-512 is emulated. */
+#if MT_VECTOR_BYTES > 16 && (defined(__clang__) || !defined(MT_X86))
 #define SLEEF_SUFFIX MT_BY_WIDTH("f4_u10avx2128", "d2_u10avx2128")
 #define SLEEF_VECTOR __attribute__((vector_size(16)))
 #elif defined(MT_USE_AVX512)
@@ -48,6 +49,7 @@ typedef T TYPED(piece) SLEEF_VECTOR;
 MT_INLINE MT_VF TYPED(call_sleef)(mt_symbol function, int inputs, MT_VF a, MT_VF b)
 {
     typedef TYPED(piece) piece;
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression) */
     piece as[sizeof(MT_VF) / sizeof(piece)], bs[MT_COUNT_OF(as)];
     MT_F(store)(as, a);
     MT_F(store)(bs, b);
