@@ -120,6 +120,19 @@ describe("binary formats", function()
         assert.matches("^true\nload: [^\n]*needs zlib", output)
     end)
 
+    it("need neither io nor os", function()
+        local output = child.output([[
+            io, os, debug, coroutine, load, loadstring, collectgarbage = nil
+            local tn = require("moontensor")
+            local x = tn.tensor({ { 0.5, 2 } })
+            assert(tn.decode(tn.encode(x, "npy"), "npy") == x)
+            assert(tn.decode(tn.encode(x, "csv"), "csv") == x)
+            for _, format in pairs({ "npz", "safetensors" }) do
+                assert(tn.decode(tn.encode({ x = x }, format), format).x == x)
+            end]])
+        assert.equal("", output)
+    end)
+
     it("still load the files that version 0.1 saved", function()
         local grid = tn.tensor({ { 1, -2.5, 3 }, { 0.125, 5, 6 } }, "float32")
         assert(tn.load(FIXTURES .. "grid.npy") == grid)

@@ -19,12 +19,13 @@ function support.write(path, bytes)
     return path
 end
 
+-- Runs a tool, without the sanitizer that would fail it for its own leaks.
 function support.shell(command, ...)
     local words = { ... }
     for k, word in ipairs(words) do
         words[k] = child.quote(word)
     end
-    local output, status = child.shell(command .. " " .. table.concat(words, " "))
+    local output, status = child.shell("unset LD_PRELOAD; " .. command .. " " .. table.concat(words, " "))
     assert(status == 0, output)
     return output
 end
@@ -47,11 +48,11 @@ function support.folder()
     })
 end
 
--- The files in ../shared/data with the given endings, or nil and the reason to skip.
+-- The sample files in ../shared/data, or nil and the reason to skip.
 function support.shared_files()
-    local output, status =
-        child.shell("find ../shared/data/ -name '*.np[yz]' -o -name '*.safetensors*'")
-    if status ~= 0 then
+    local ok, output =
+        pcall(support.shell, "find ../shared/data/ -name '*.np[yz]' -o -name '*.safetensors*'")
+    if not ok then
         assert(os.getenv("CI") ~= "true", "CI needs the sample files in ../shared/data")
         return nil, "the sample files in ../shared/data are absent"
     end

@@ -1,0 +1,108 @@
+local CSV_READING = "columns: (string|integer)[], header: boolean, delimiter: string, "
+    .. "decimal: string, skip: integer, footer: integer, dtype: DType, missing: number"
+local CSV_WRITING = "header: string[], delimiter: string, decimal: string"
+local SAVING = "metadata: table, compress: boolean"
+
+return {
+    title = "Files",
+    entries = {
+        {
+            name = "load",
+            params = "path: string",
+            options = "mmap: boolean|string, format: string",
+            returns = "Tensor|table, table?",
+            text = "Reads a tensor from .npy, or a table of them by name from .npz, .safetensors "
+                .. "or a sharded model's .index.json. Safetensors metadata is the second result. "
+                .. "With mmap, true or a mode of tn.mmap, the tensors are views of the file.",
+            example = [[
+local path = os.tmpname()
+tn.save(path, tn.range(1, 3), {format = "npy"})
+local x = tn.load(path, {format = "npy"})
+os.remove(path)
+x:sum()]],
+            shows = "6",
+            differs = "Pickles are never loaded, .npz members are read at once, and the result is "
+                .. "in the host's byte order.",
+        },
+        {
+            name = "save",
+            params = "path: string, x: Array|table",
+            options = "format: string, " .. SAVING,
+            text = "Writes a tensor as .npy, or a table of them by name as .npz or .safetensors. "
+                .. "A save that fails leaves the old file whole. compress is for .npz, and "
+                .. "metadata, a table of strings, for .safetensors.",
+            example = [[
+local path = os.tmpname()
+tn.save(path, {bias = tn.ones{2}}, {format = "safetensors", metadata = {step = "7"}})
+local _, metadata = tn.load(path, {format = "safetensors"})
+os.remove(path)
+tonumber(metadata.step)]],
+            shows = "7",
+            differs = "The path's ending chooses the format, and none is added to it.",
+        },
+        {
+            name = "load_csv",
+            params = "path: string",
+            options = CSV_READING,
+            returns = "Tensor, string[]?",
+            text = "Reads delimited text as a tensor with two axes, and gives the names of its "
+                .. "columns if it has a header. The delimiter, decimal mark, title and header are "
+                .. "detected. What is ambiguous or not a number raises, and names the line.",
+            example = [[
+local path = os.tmpname()
+tn.save_csv(path, {{1, 2.5}, {3, 4}}, {header = {"x", "y"}, decimal = ","})
+local y = tn.load_csv(path, {columns = {"y"}})
+os.remove(path)
+y:sum()]],
+            shows = "6.5",
+        },
+        {
+            name = "save_csv",
+            params = "path: string, x: Array",
+            options = CSV_WRITING,
+            text = "Writes a tensor with two axes, or one as a column, with the fewest digits "
+                .. "that read back exactly in its dtype. A path that ends in .tsv gets tabs.",
+            example = [[
+local path = os.tmpname()
+tn.save_csv(path, {0.1, 1 / 3})
+local x = tn.load_csv(path)
+os.remove(path)
+x:get(2, 1) == 1 / 3]],
+            shows = "true",
+        },
+        {
+            name = "mmap",
+            params = "path: string",
+            options = "mode: string",
+            returns = "Tensor",
+            text = 'A file as a uint8 tensor, without reading it. The mode is "r" for read-only, '
+                .. '"c" for writes that stay in memory, or "r+" for writes that reach the file.',
+            example = [[
+local path = os.tmpname()
+tn.save_csv(path, tn.tensor({1, 2}, "int8"))
+local bytes = tn.mmap(path)
+os.remove(path)
+bytes]],
+            shows = "tensor({49, 10, 50, 10}, shape=(4), dtype=uint8)",
+            differs = "numpy.memmap is writable by default.",
+        },
+        {
+            name = "encode",
+            params = "x: Array|table, format: string",
+            options = SAVING .. ", " .. CSV_WRITING,
+            returns = "string",
+            text = 'The bytes that save would write as "npy", "npz", "safetensors", "csv" or "tsv".',
+            example = '#tn.encode(tn.zeros({4}, "float32"), "npy")',
+            shows = "144",
+        },
+        {
+            name = "decode",
+            params = "bytes: string, format: string",
+            options = CSV_READING,
+            returns = "Tensor|table, table?",
+            text = "What load or load_csv would read from a file with these bytes.",
+            example = 'tn.decode("a;b\\n1,5;2\\n", "csv"):sum()',
+            shows = "3.5",
+        },
+    },
+}
