@@ -5,7 +5,7 @@ return {
         return a + b
     end,
     zeros = function()
-        return tn.zeros({ 4 }, "float32")
+        return tn.zeros(4, "float32")
     end,
     slice = function(a)
         return a:slice(1, 3, 10)

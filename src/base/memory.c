@@ -28,11 +28,15 @@ typedef struct block {
 /* Enough for the garbage of one collection, which is released all at once. */
 #define MOST_SPARE_BYTES ((int64_t)24 << 20)
 
+#define OPEN ((int64_t)1 << 62)
+
 struct mt_account {
-    /* The live bytes, plus 1 while a context has the account open. At 0 the account goes. */
+    /* What other threads have given back, taken from OPEN while a context has the account open.
+     * Closing turns it into the bytes still live, and at 0 the account goes. */
     _Atomic int64_t balance;
     mt_allocator allocator;
-    /* Only the context's thread touches the rest. */
+    /* Only the context's thread touches the rest, which spares it the locked instructions. */
+    int64_t charged; /* less what that thread has given back */
     int64_t peak, limit, spare_bytes;
     block *spares[SMALL_CLASSES];
 };
@@ -119,7 +123,7 @@ static MT_COLD void *refuse(mt_context *context, int64_t size)
     return NULL;
 }
 
-static char *take(mt_account *account, size_t *capacity, bool *is_zeroed)
+MT_INLINE char *take(mt_account *account, size_t *capacity, bool *is_zeroed)
 {
     if (account->allocator.allocate)
         return account->allocator.allocate(account->allocator.user, *capacity);
@@ -128,11 +132,11 @@ static char *take(mt_account *account, size_t *capacity, bool *is_zeroed)
                                       : mt_pages_take(*capacity, is_zeroed);
 }
 
-static void *allocate(mt_context *context, int64_t size, bool zeroed)
+MT_INLINE void *allocate(mt_context *context, int64_t size, bool zeroed)
 {
     mt_account *account = context->account;
-    if ((uint64_t)size > SIZE_MAX / 4 ||
-        size + OVERHEAD > account->limit - mt_account_live(account))
+    int64_t live = mt_account_live(account);
+    if ((uint64_t)size > SIZE_MAX / 4 || size + OVERHEAD > account->limit - live)
         return refuse(context, size);
     int64_t charge = size + OVERHEAD;
     size_t capacity = (size_t)charge;
@@ -144,8 +148,8 @@ static void *allocate(mt_context *context, int64_t size, bool zeroed)
     char *memory = start + sizeof(block);
     memory += -(uintptr_t)memory % MT_ALIGNMENT;
     ((block *)(void *)memory)[-1] = (block){{account}, start, capacity, charge};
-    int64_t before = atomic_fetch_add_explicit(&account->balance, charge, memory_order_relaxed);
-    account->peak = mt_max(account->peak, before - 1 + charge);
+    account->charged += charge;
+    account->peak = mt_max(account->peak, live + charge);
     if (zeroed && !is_zeroed)
         memset(memory, 0, (size_t)size);
     MT_POISON(memory + size, capacity - (size_t)(memory + size - start));
@@ -180,14 +184,18 @@ void mt_deallocate(mt_context *context, void *memory)
     block *freed = (block *)memory - 1;
     mt_account *account = freed->account;
     int64_t charge = freed->charge;
+    bool is_own = context && context->account == account;
     MT_UNPOISON(freed->start, freed->capacity);
     if (account->allocator.allocate)
         account->allocator.release(account->allocator.user, freed->start, freed->capacity);
     else if (freed->capacity > LARGEST_SMALL)
         mt_pages_give(freed->start, freed->capacity);
     else
-        give_small(context && context->account == account ? account : NULL, freed);
-    credit(account, charge);
+        give_small(is_own ? account : NULL, freed);
+    if (is_own)
+        account->charged -= charge;
+    else
+        credit(account, charge);
 }
 
 mt_account *mt_account_open(const mt_allocator *allocator)
@@ -196,7 +204,7 @@ mt_account *mt_account_open(const mt_allocator *allocator)
         allocator ? allocator->allocate(allocator->user, sizeof *account) : malloc(sizeof *account);
     if (!account)
         return NULL;
-    *account = (mt_account){.balance = 1, .limit = INT64_MAX};
+    *account = (mt_account){.balance = OPEN, .limit = INT64_MAX};
     if (allocator)
         account->allocator = *allocator;
     atomic_fetch_add(&open_accounts, 1);
@@ -208,14 +216,15 @@ void mt_account_close(mt_account *account)
     if (!account)
         return;
     free_spares(account);
-    credit(account, 1);
+    credit(account, OPEN - account->charged);
     if (atomic_fetch_sub(&open_accounts, 1) == 1)
         mt_pages_flush();
 }
 
 int64_t mt_account_live(const mt_account *account)
 {
-    return atomic_load_explicit(&account->balance, memory_order_relaxed) - 1;
+    return account->charged -
+           (OPEN - atomic_load_explicit(&account->balance, memory_order_relaxed));
 }
 
 mt_usage mt_account_usage(const mt_account *account)

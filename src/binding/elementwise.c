@@ -228,5 +228,12 @@ static const mtl_function functions[] = {
 
 void mtl_open_elementwise(const mtl_builder *builder)
 {
-    mtl_register(builder, functions, MT_COUNT_OF(functions));
+    for (int k = 0; k < MT_COUNT_OF(functions); k++) {
+        const mtl_function *function = &functions[k];
+        bool makes_result = function->run == run_function || function->run == run_operator;
+        if (makes_result && mt_ops[function->variant].inputs <= 2)
+            mtl_register_plain(builder, function);
+        else
+            mtl_register(builder, function, 1);
+    }
 }

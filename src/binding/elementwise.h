@@ -3,6 +3,7 @@
 #define MTL_ELEMENTWISE_H
 
 #include "binding/literals.h"
+#include "binding/module.h"
 
 MT_HIDE_BEGIN
 
@@ -15,6 +16,9 @@ void mtl_read_inputs(mtl_call *call, mtl_inputs *inputs);
 
 /* Pushes the result for inputs that have been read, and returns 1. */
 int mtl_push_elementwise(mtl_call *call, const mtl_inputs *inputs);
+
+/* Registers a function or operator of one or two inputs, with a shortcut for small plain calls. */
+void mtl_register_plain(const mtl_builder *builder, const mtl_function *function);
 
 MT_HIDE_END
 

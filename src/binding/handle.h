@@ -2,6 +2,7 @@
 #ifndef MTL_HANDLE_H
 #define MTL_HANDLE_H
 
+#include "binding/scope.h"
 #include "binding/state.h"
 #include "core/view.h"
 
@@ -33,6 +34,20 @@ static inline mtl_handle *mtl_to_handle(lua_State *L, const mtl_state *state, in
     bool is_ours = lua_topointer(L, -1) == state->metatable;
     lua_settop(L, -2);
     return is_ours ? memory : NULL;
+}
+
+/* Pushes an empty handle in a userdata of `size` bytes. */
+static inline mtl_handle *mtl_handle_push(lua_State *L, const mtl_state *state, size_t size)
+{
+    mtl_handle *handle = lua_newuserdata(L, size);
+    handle->storage = NULL;
+    handle->dtype = MT_NO_DTYPE;
+    handle->ndim = handle->lent = 0;
+    lua_rawgeti(L, LUA_REGISTRYINDEX, state->metatable_ref);
+    lua_setmetatable(L, -2);
+    if (MT_UNLIKELY(state->scope))
+        mtl_scope_track(L, state);
+    return handle;
 }
 
 /* Neither freed nor revoked. */

@@ -78,7 +78,7 @@ static mt_status protect(lua_State *L, request *asked, int index, mt_error *erro
 
 static shown_handle *push_shown(mtl_call *call)
 {
-    return (shown_handle *)mtl_push_handle_of_size(call, sizeof(shown_handle));
+    return (shown_handle *)mtl_handle_push(call->L, call->state, sizeof(shown_handle));
 }
 
 static void run_push(mtl_call *call, request *asked)

@@ -1,22 +1,7 @@
 #include "binding/results.h"
 #include "binding/pacing.h"
-#include "binding/scope.h"
 
 #include <string.h>
-
-mtl_handle *mtl_push_handle_of_size(mtl_call *call, size_t size)
-{
-    lua_State *L = call->L;
-    mtl_handle *handle = lua_newuserdata(L, size);
-    handle->storage = NULL;
-    handle->dtype = MT_NO_DTYPE;
-    handle->ndim = handle->lent = 0;
-    lua_rawgeti(L, LUA_REGISTRYINDEX, call->state->metatable_ref);
-    lua_setmetatable(L, -2);
-    if (MT_UNLIKELY(call->state->scope))
-        mtl_scope_track(L, call->state);
-    return handle;
-}
 
 void mtl_push_handles(mtl_call *call, int count)
 {
@@ -24,7 +9,7 @@ void mtl_push_handles(mtl_call *call, int count)
         luaL_checkstack(call->L, count + LUA_MINSTACK, call->name);
     mtl_pace_collector(call->L, call->state);
     for (int k = 0; k < count; k++)
-        mtl_push_handle_of_size(call, sizeof(mtl_handle));
+        mtl_handle_push(call->L, call->state, sizeof(mtl_handle));
 }
 
 void mtl_raise_exclusive(mtl_call *call)

@@ -10,9 +10,6 @@ MT_HIDE_BEGIN
 /* Pushes `count` empty handles, first collecting garbage if tensor memory has grown enough. */
 void mtl_push_handles(mtl_call *call, int count);
 
-/* Pushes one empty handle with room after it. */
-mtl_handle *mtl_push_handle_of_size(mtl_call *call, size_t size);
-
 /* Makes the `count` empty handles on top of the stack own the created `views`. If it raises, it
  * has released them all. A second view of an exclusive tensor raises, and a view of an operand's
  * anchored memory keeps the anchor. */
