@@ -93,6 +93,7 @@ describe("CSV", function()
             { "a\n1,5\n2,25\n", "line 2", { decimal = "," }, { { 1.5 }, { 2.25 } } },
             { "a\n1\n2\n3,5\n", "line 4", { decimal = "," }, { { 1 }, { 2 }, { 3.5 } } },
             { "0,1\n0.5,2\n", "line 1", { header = true }, { { 0.5, 2 } } },
+            { "2020,2021\n5,6\n", "line 1", { header = true }, { { 5, 6 } } },
             { "a,b\nkg,m\n1,2\n", "line 1", { skip = 1 }, { { 1, 2 } } },
             { "7\n1.5,2\n3,4\n", "line 1", { skip = 1 }, { { 1.5, 2 }, { 3, 4 } } },
             { "n,a\nx,1\nTotal,1\n", "last row", { footer = 1, columns = 2 }, { { 1 } } },
@@ -106,6 +107,7 @@ describe("CSV", function()
 
     it("never drops or guesses at a row that is wrong", function()
         refused("#DIV/0!,2,3\n4,5,6\n", {}, "line 1, column 1")
+        refused("who,2020,2021\nann,5,6\n", { columns = { 2, 3 } }, "line 1", "header")
         refused("a,b,c\nbob\n4,5,6\n", {}, "line 1")
         refused(CLEAN .. "1,2\n", {}, "line 5, column 3", "fewer")
         refused(CLEAN .. "1,2,3,4\n", {}, "line 5, column 4", "more")

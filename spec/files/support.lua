@@ -25,7 +25,8 @@ function support.shell(command, ...)
     for k, word in ipairs(words) do
         words[k] = child.quote(word)
     end
-    local output, status = child.shell("unset LD_PRELOAD; " .. command .. " " .. table.concat(words, " "))
+    command = "unset LD_PRELOAD; " .. command .. " " .. table.concat(words, " ")
+    local output, status = child.shell(command)
     assert(status == 0, output)
     return output
 end

@@ -113,7 +113,7 @@ local function column_finder(names)
         elseif not column then
             check.fail("no column is named %s; there are %s", faults.quote(name), list_names(names))
         end
-        return column
+        return column --[[@as integer]]
     end
 end
 
@@ -246,7 +246,7 @@ local function header_line(names, width, delimiter)
             check.expected(name, "each name in header", "a string")
         end
         name = disarm(name)
-        local is_plain = find(name, "^[%w_.]+$") and not find(name, delimiter, 1, true)
+        local is_plain = find(name, "^[0-9A-Za-z_.]+$") and not find(name, delimiter, 1, true)
         cells[column] = is_plain and name or '"' .. gsub(name, '"', '""') .. '"'
     end
     local line = concat(cells, delimiter) .. "\n"

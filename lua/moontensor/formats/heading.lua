@@ -115,41 +115,53 @@ local function names_in(sample, row)
     return names
 end
 
+---@param text? string
+---@return number whole or -1
+local function whole_number(text)
+    return tonumber(match(text or "", "^%d+$") or "-1") or -1
+end
+
+---@param text? string
+---@return boolean
+local function is_year(text)
+    return whole_number(text) >= 1800 and whole_number(text) <= 2200
+end
+
 ---Such as the 0,1,2 that pandas writes for unnamed columns, or a run of years.
 ---@param texts string[]
+---@param first integer
 ---@return boolean
-local function is_numbering(texts)
-    local first = texts[1] == "" and 2 or 1
-    local start = tonumber(match(texts[first] or "", "^%d+$") or "-1")
-    for column = first, #texts do
-        if
-            not find(texts[column], "^%d+$")
-            or tonumber(texts[column]) ~= start + column - first
-        then
+local function is_numbering(texts, first)
+    for column = first + 1, #texts do
+        if whole_number(texts[column]) ~= whole_number(texts[column - 1]) + 1 then
             return false
         end
     end
-    return #texts > first and (start == 0 or start >= 1800 and start <= 2200)
+    return #texts > first and (texts[first] == "0" or is_year(texts[first]))
 end
 
 ---Raises if a first row of numbers is more likely a header.
 ---@param sample moontensor.TextSample
----@param first integer
-local function check_headless(sample, first)
-    local row = sample.rows[first]
-    if not is_numbering(dialect.texts(sample, row)) then
+---@param top integer
+local function check_headless(sample, top)
+    local row = sample.rows[top]
+    local texts, first = dialect.texts(sample, row), 1
+    while row.kinds[first] and row.kinds[first] ~= "number" do
+        first = first + 1
+    end
+    if not is_numbering(texts, first) then
         return
     end
-    local is_unlike = row.kinds[1] == "empty"
-    for index = first + 1, #sample.rows do
-        local below = concat(dialect.texts(sample, sample.rows[index]), " ")
-        is_unlike = is_unlike or find(below, "%d[.,]%d") ~= nil
-    end
-    if is_unlike then
-        check.fail(
-            "line %d could be numbered columns or data; say which with header = true or false",
-            row.line
-        )
+    for index = top + 1, #sample.rows do
+        local below = dialect.texts(sample, sample.rows[index])
+        if
+            row.kinds[1] == "empty"
+            or find(concat(below, " "), "%d[.,]%d")
+            or is_year(texts[first]) and not is_year(below[first])
+        then
+            local message = "line %d could be numbered columns or data; say which with header = "
+            check.fail(message .. "true or false", row.line)
+        end
     end
 end
 
@@ -163,7 +175,8 @@ local function check_decimal_commas(sample, first, options)
     end
     for index = first, #sample.rows do
         local row = sample.rows[index]
-        local line = dialect.excerpt(sample.text, row.offset, row.after.offset)
+        local stop = min(row.after.offset, row.offset + 64) -- the pattern backtracks
+        local line = dialect.excerpt(sample.text, row.offset, stop)
         if not find(line, "^[-+]?[%d.]+,?%d*[eE]?[-+]?%d*%s*$") or find(line, "%.%d?%d?%f[%D]") then
             return
         end

@@ -106,7 +106,7 @@ local function parse_dictionary(text)
 end
 
 ---Reads the header, and checks it against the size of the whole.
----@param source { size: integer, text: fun(self, offset: number, size: number, what: string): string }
+---@param source moontensor.Readable
 ---@return moontensor.StoredArray array
 ---@return integer offset of the elements
 function npy.read_header(source)

@@ -176,7 +176,7 @@ end
 ---@param options table
 ---@return fun(write: moontensor.Writer)
 function npz.prepare(x, options)
-    local items, compress = tensors.named(x), check.flag(options.compress, "compress") ---@type any[]
+    local items, compress = tensors.named(x), check.flag(options.compress, "compress")
     for _, item in ipairs(items) do
         if
             #item.name > LONGEST_NAME

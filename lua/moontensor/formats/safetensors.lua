@@ -62,7 +62,8 @@ local function parse_record(name, record, start)
     if #span ~= 2 or not is_offset(span[1]) or not is_offset(span[2]) then
         check.fail("its data_offsets are not two offsets in a file")
     end
-    local array = tensors.describe(DTYPES[record.dtype], record.shape) --[[@as moontensor.PlacedArray]]
+    local array = tensors.describe(DTYPES[record.dtype], record.shape)
+    ---@cast array moontensor.PlacedArray
     if span[2] - span[1] ~= array.nbytes then
         check.fail(
             "the shape (%s) of %s needs %.0f bytes, but its data_offsets are %.0f and %.0f",

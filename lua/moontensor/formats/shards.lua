@@ -15,7 +15,9 @@ local shards = { read_options = {}, write_options = {} }
 ---@param file string
 ---@return boolean
 local function stays_inside(file)
-    return not find(file, "[%c\\:]") and not find("/" .. file .. "/", "/[. ]*/")
+    return not find(file, "[^ -\255]")
+        and not find(file, "[\\:]")
+        and not find("/" .. file .. "/", "/[. ]*/")
 end
 
 ---@param source moontensor.Source
@@ -47,7 +49,7 @@ end
 ---@param visit fun(shard: moontensor.Source, array: moontensor.PlacedArray)
 ---@return table<string, string>? metadata of all the shards
 local function each_array(index, visit)
-    local folder, merged = reverse(match(reverse(index.path), "[/\\].*") or ""), nil
+    local folder, merged = reverse(match(reverse(index.path or ""), "[/\\].*") or ""), nil
     for _, file in ipairs(parse_index(index)) do
         sources.with_file(folder .. file.name, index.mode, function(shard)
             local arrays, metadata = safetensors.read_header(shard)

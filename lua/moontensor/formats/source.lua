@@ -7,9 +7,12 @@ local core = require("moontensor.core")
 local internal, tn = core.internal, core.module
 local setmetatable = setmetatable
 
----@class moontensor.Source
----@field handle any the string, or the open file
+---@class moontensor.Readable
 ---@field size integer
+---@field text fun(self, offset: number, size: number, what: string): string
+
+---@class moontensor.Source: moontensor.Readable
+---@field handle any the string, or the open file
 ---@field path? string
 ---@field mode? string how it is mapped, if it is
 ---@field mapping? any the whole file as a uint8 tensor

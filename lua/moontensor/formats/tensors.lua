@@ -168,7 +168,7 @@ end
 
 ---The tensors of a table, in order of name.
 ---@param x any
----@return { name: string, tensor: any }[]
+---@return { name: string, tensor: any, header: string? }[]
 function tensors.named(x)
     if type(x) ~= "table" then
         check.expected(x, "x", "a table of tensors by name")
@@ -205,6 +205,11 @@ end
 ---@param tensor any
 ---@param write moontensor.Writer
 function tensors.write(tensor, write)
+    if tensor.is_exclusive then
+        return tensor:borrow(function(lent)
+            tensors.write(lent, write)
+        end)
+    end
     each_part(tensor, PIECE_SIZE / tensor.itemsize, function(part)
         local piece = HOST_IS_BIG_ENDIAN and part:copy() or part:contiguous()
         if HOST_IS_BIG_ENDIAN then

@@ -59,7 +59,9 @@ def read(*paths: str) -> None:
 
 def random_array(dtype: Any, shape: tuple[int, ...]) -> Any:
     size = int(np.prod(shape)) * dtype.itemsize
-    return rng.integers(0, 2 if dtype == bool else 256, size, np.uint8).view(dtype).reshape(shape)
+    return (
+        rng.integers(0, 2 if dtype.kind == "b" else 256, size, np.uint8).view(dtype).reshape(shape)
+    )
 
 
 def write_safetensors(folder: Path) -> None:
