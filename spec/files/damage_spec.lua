@@ -47,15 +47,16 @@ describe("a damaged file", function()
         end
     end)
 
-    -- Every length of every sample takes a while, so CI does it only under the sanitizers.
+    -- Every length of every sample takes a while, so CI does it once, under the sanitizers.
     it("of other programs is refused when cut short at any length", function()
         local paths, reason = support.shared_files()
         if not paths then
             return pending(reason)
         end
+        local is_thorough = os.getenv("MOONTENSOR_TEST_EVERY_SAMPLE") and not runtime.is_luajit
         for _, path in ipairs(paths) do
             local bytes = support.read(path)
-            if #bytes < 600 or os.getenv("MOONTENSOR_TEST_EVERY_SAMPLE") then
+            if #bytes < 600 or is_thorough then
                 check_every_length(path:match("[^/]*$"), bytes)
             end
         end
