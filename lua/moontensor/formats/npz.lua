@@ -133,7 +133,7 @@ end
 
 ---A member's header comes first and holds its checksum and size, so the tensor is gone over before
 ---it is written. Deflated pieces wait in memory meanwhile.
----@param item { name: string, tensor: any, header: string }
+---@param item table its name, tensor and .npy header
 ---@param compress boolean
 ---@param offset integer
 ---@param write moontensor.Writer

@@ -7,7 +7,7 @@ local sources = require("moontensor.formats.source")
 local tensors = require("moontensor.formats.tensors")
 
 local ipairs, next, pairs, type = ipairs, next, pairs, type
-local find, gsub, match, reverse = string.find, string.gsub, string.match, string.reverse
+local find, gsub, match = string.find, string.gsub, string.match
 
 local shards = { read_options = {}, write_options = {} }
 
@@ -49,7 +49,7 @@ end
 ---@param visit fun(shard: moontensor.Source, array: moontensor.PlacedArray)
 ---@return table<string, string>? metadata of all the shards
 local function each_array(index, visit)
-    local folder, merged = reverse(match(reverse(index.path or ""), "[/\\].*") or ""), nil
+    local folder, merged = match(index.path or "", "^.*[/\\]") or "", nil
     for _, file in ipairs(parse_index(index)) do
         sources.with_file(folder .. file.name, index.mode, function(shard)
             local arrays, metadata = safetensors.read_header(shard)
