@@ -56,7 +56,10 @@ def run_tables(arguments: argparse.Namespace, report: Report) -> None:
         peers, arguments.rounds, arguments.dtype == "float64", arguments.clock == "cpu"
     )
     os.environ["JAX_ENABLE_X64"] = str(int(settings.float64))
-    with threads_limited(arguments.threads), closing(Pool(arguments.lua)) as pool:
+    with (
+        threads_limited(arguments.threads, pinned=settings.rounds > 0),
+        closing(Pool(arguments.lua)) as pool,
+    ):
         report.paragraph(describe(pool, settings, arguments))
         run = Run(pool, settings, report, is_whole=not arguments.row)
         if not settings.rounds:

@@ -188,3 +188,42 @@ describe("questions about dtypes", function()
         end, "isdtype", '"integer"')
     end)
 end)
+
+describe("a cast of a run long enough for vectors", function()
+    local function cast_run(value, from, to)
+        return tn.tensor({ value }, from):broadcast_to({ 70 }):copy():astype(to)
+    end
+
+    it("truncates to 64-bit integers on both sides of 2^51", function()
+        for _, whole in ipairs({ 0, 7, 2 ^ 31, 2 ^ 51 - 1, 2 ^ 51, 2 ^ 51 + 1, 2 ^ 52 - 1 }) do
+            for _, sign in ipairs({ 1, -1 }) do
+                local value = sign * (whole + 0.5)
+                local signed = tn.full({ 70 }, sign * whole, "int64")
+                expect.same(cast_run(value, "float64", "int64"), signed)
+                expect.same(cast_run(value, "float64", "uint64"), signed:clip(0):astype("uint64"))
+            end
+        end
+    end)
+
+    it("rounds 64-bit integers to float32 once", function()
+        -- 2^60 + 2^36 lies midway between two floats, and float64 would lose the 1 beyond it.
+        local above, midway = "1152921573326323713", "1152921573326323712"
+        for _, dtype in ipairs({ "int64", "uint64" }) do
+            assert.equal(2 ^ 60 + 2 ^ 37, cast_run(above, dtype, "float32"):get(1))
+            assert.equal(2 ^ 60, cast_run(midway, dtype, "float32"):get(1))
+        end
+        assert.equal(-2 ^ 60 - 2 ^ 37, cast_run("-" .. above, "int64", "float32"):get(1))
+        assert.equal(2 ^ 64, cast_run("18446744073709551615", "uint64", "float32"):get(1))
+        assert.equal(-2 ^ 63, cast_run("-9223372036854775808", "int64", "float32"):get(1))
+    end)
+
+    it("saturates to bytes, with NaN as 0", function()
+        local pairs_of =
+            { { 0 / 0, 0 }, { -math.huge, 0 }, { -3, 0 }, { 254.9, 254 }, { 1e30, 255 } }
+        for _, dtype in ipairs({ "float32", "float64" }) do
+            for _, pair in ipairs(pairs_of) do
+                expect.same(cast_run(pair[1], dtype, "uint8"), tn.full({ 70 }, pair[2], "uint8"))
+            end
+        end
+    end)
+end)

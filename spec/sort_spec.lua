@@ -188,3 +188,16 @@ describe("sets", function()
         expect.values({ tn.isin(2, t), tn.isin(3, t) }, { true, false })
     end)
 end)
+
+describe("sorting a long line that is nearly in order", function()
+    it("finds the one pair that is not, wherever it lies", function()
+        for _, dtype in ipairs({ "int32", "float64" }) do
+            local ordered = tn.arange(3000):astype(dtype)
+            for _, at in ipairs({ 1, 64, 65, 66, 2944, 2945, 2946, 2999 }) do
+                local swapped = ordered:copy()
+                swapped[at], swapped[at + 1] = at, at - 1
+                expect.same(swapped:sort(), ordered)
+            end
+        end
+    end)
+end)

@@ -37,11 +37,11 @@ class BenchError(Exception):
 
 
 @contextmanager
-def threads_limited(count: int) -> Iterator[None]:
+def threads_limited(count: int, pinned: bool = True) -> Iterator[None]:
     """Applies to every process started meanwhile. XLA heeds only the affinity mask."""
     with patch.dict(os.environ, dict.fromkeys(THREAD_VARIABLES, str(count))):
         os.environ.pop("OPENBLAS_CORETYPE", None)
-        if sys.platform != "linux":
+        if sys.platform != "linux" or not pinned:
             yield
             return
         before = os.sched_getaffinity(0)

@@ -99,7 +99,7 @@ VIEWS = rows(
         **on_view("{}.T", "{}.T"),
         "a.T + b": "a.T + b",
         "a.T * 2": "a.T * 2",
-        "a.T.astype('float64')": "a.T:astype('float64')",
+        "a.T.astype('float64', 'C')": "a.T:astype('float64')",
         **on_view("{}[:, ::2]", "{}[{ {}, every_2nd }]"),
         **on_view("{}[:, ::-1]", "{}[{ {}, reverse }]"),
         "a[1:, 1:] - a[:-1, :-1]": "a[{ { 2 }, { 2 } }] - a[{ { 1, -2 }, { 1, -2 } }]",

@@ -18,6 +18,7 @@ typedef struct mt_key_loops {
     bool (*encode)(void *values, int64_t count, mt_kind kind, bool descending);
     void (*decode)(void *keys, int64_t count, mt_kind kind, bool descending);
     void (*sort_few)(void *keys, int64_t count);
+    bool (*is_ascending)(const void *keys, int64_t count);
     /* These two take more than a few. The first guesses the median. The second moves the keys of
      * at most `pivot` to the front, and counts them. */
     int64_t (*choose_pivot)(const void *keys, int64_t count);

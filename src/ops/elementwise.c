@@ -1,6 +1,7 @@
 /* Running a planned elementwise operation. */
 #include "ops/elementwise.h"
 
+#include "base/checked.h"
 #include "core/broadcast.h"
 #include "ops/blockwise.h"
 
@@ -69,6 +70,61 @@ void mt_inherit_label(mt_view *result, const mt_view *inputs, int count, unsigne
     result->layout = label == MT_LAYOUT_NC4HW4 ? MT_LAYOUT_NONE : label;
 }
 
+/* Whether `input` has an element of its own for each one of `result`. */
+static bool is_full(const mt_view *input, const mt_view *result)
+{
+    if (!mt_shape_equal(mt_shape_of(input), mt_shape_of(result)))
+        return false;
+    for (int axis = 0; axis < input->ndim; axis++)
+        if (input->strides[axis] == 0 && input->shape[axis] > 1)
+            return false;
+    return true;
+}
+
+/* Lists the axes that are longer than 1, densest first, and counts them. */
+static int axes_by_density(int *axes, const mt_view *view)
+{
+    int count = 0;
+    for (int axis = view->ndim - 1; axis >= 0; axis--) {
+        if (view->shape[axis] <= 1)
+            continue;
+        int at = count++;
+        int64_t stride = mt_magnitude(view->strides[axis]);
+        for (; at > 0 && stride < mt_magnitude(view->strides[axes[at - 1]]); at--)
+            axes[at] = axes[at - 1];
+        axes[at] = axis;
+    }
+    return count;
+}
+
+/* Gives a new result the order of axes in memory that all its full inputs share, since transposing
+ * costs several times what arithmetic does. Where they disagree it stays row-major. */
+static MT_NOINLINE void follow_order(mt_view *result, const mt_view *inputs, int count)
+{
+    int shared[MT_MAX_AXES], own[MT_MAX_AXES], axes = 0;
+    for (int k = 0; k < count; k++) {
+        if (!is_full(&inputs[k], result))
+            continue;
+        bool is_first = axes == 0;
+        axes = axes_by_density(is_first ? shared : own, &inputs[k]);
+        if (!is_first && memcmp(own, shared, (size_t)axes * sizeof *own) != 0)
+            return;
+    }
+    int64_t stride = mt_dtype_size(result->dtype);
+    for (int k = 0; k < axes; k++) {
+        result->strides[shared[k]] = stride;
+        stride *= result->shape[shared[k]];
+    }
+}
+
+MT_INLINE bool are_contiguous(const mt_view *inputs, int count)
+{
+    for (int k = 0; k < count; k++)
+        if (inputs[k].ndim > 1 && !mt_view_is_contiguous(&inputs[k]))
+            return false;
+    return true;
+}
+
 mt_status mt_plan_create(mt_context *context, const mt_plan *plan, mt_view *result,
                          const mt_view *inputs)
 {
@@ -80,6 +136,8 @@ mt_status mt_plan_create(mt_context *context, const mt_plan *plan, mt_view *resu
     }
     MT_TRY(mt_view_create(context, result, plan->result, shape));
     mt_inherit_label(result, inputs, plan->inputs, ~0U);
+    if (shape.ndim > 1 && !are_contiguous(inputs, plan->inputs))
+        follow_order(result, inputs, plan->inputs);
     return mt_view_keep_if(context, result, run_blockwise(context, plan, result, inputs, NULL));
 }
 

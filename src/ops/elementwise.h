@@ -69,7 +69,7 @@ mt_status mt_op_plan(mt_context *context, mt_plan *plan, mt_op op, const mt_dtyp
 mt_status mt_plan_run(mt_context *context, const mt_plan *plan, const mt_view *out,
                       const mt_view *inputs, const mt_view *where);
 
-/* Creates the contiguous result. */
+/* Creates the result without gaps: row-major, unless the full-size inputs share another order. */
 mt_status mt_plan_create(mt_context *context, const mt_plan *plan, mt_view *result,
                          const mt_view *inputs);
 

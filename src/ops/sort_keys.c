@@ -8,6 +8,7 @@
 enum {
     STRETCH = 4096,      /* of keys, which stays in the nearest cache */
     TASK_KEYS = 1 << 17, /* this many sort in under a millisecond */
+    WORTH_A_LOOK = 2048,
     WAITING_RANGES = 64
 };
 
@@ -68,9 +69,11 @@ typedef struct range {
     int guesses;       /* left before pivots halve the bounds instead, which ends within 64 steps */
 } range;
 
-static bool is_sorted(const range *part)
+/* Looking at a long range costs little, and spares ordered input and runs of one value. */
+static bool is_sorted(const mt_key_loops *loops, const range *part)
 {
-    return part->count < 2 || part->wanted <= 0 || part->low == part->high;
+    return part->count < 2 || part->wanted <= 0 || part->low == part->high ||
+           (part->count >= WORTH_A_LOOK && loops->is_ascending(part->keys, part->count));
 }
 
 /* Leaves the shorter side in `part` and returns the longer, so that recursion stays shallow. */
@@ -93,7 +96,7 @@ static range split(const mt_key_loops *loops, range *part)
 
 static void sort_range(const mt_key_loops *loops, range part)
 {
-    while (!is_sorted(&part)) {
+    while (!is_sorted(loops, &part)) {
         if (part.count <= loops->few) {
             loops->sort_few(part.keys, part.count);
             return;
@@ -127,8 +130,10 @@ static mt_status drain(mt_context *context, queue *waiting)
 
 static mt_status sort_long_range(mt_context *context, queue *waiting, range part)
 {
-    while (!is_sorted(&part) && part.count > TASK_KEYS) {
+    while (part.count > TASK_KEYS) {
         MT_TRY(mt_poll(context, part.count));
+        if (is_sorted(waiting->loops, &part))
+            return MT_OK;
         range longer = split(waiting->loops, &part);
         MT_TRY(sort_long_range(context, waiting, part));
         part = longer;

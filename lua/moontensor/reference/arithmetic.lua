@@ -13,8 +13,8 @@ return {
             example = "tn.add(2, 3)",
             shows = "5",
             differs = "A fraction or out-of-range number beside an integer tensor raises instead "
-                .. "of changing the dtype. An output takes part in the promotion. New results "
-                .. "are always row-major.",
+                .. "of changing the dtype. An output takes part in the promotion. A new result "
+                .. "is row-major unless all the inputs of its shape share another order in memory.",
             in_place = true,
         },
         {

@@ -71,8 +71,9 @@ DEFINE_TRUTH(f64)
     {                                                                                            \
         for (int i = 0; i < RUN; i += MT_LANES##bits) {                                          \
             mt_v##type x = mt_##type##_load(from + i), top = mt_##type##_splat(high);            \
-            x = mt_##type##_from_bits(mt_##type##_to_bits(x) &                                   \
-                                      MT_MASK##bits(x >= (type)-INFINITY));                      \
+            if (low < 0) /* otherwise the maximum turns NaN into zero */                         \
+                x = mt_##type##_from_bits(mt_##type##_to_bits(x) &                               \
+                                          MT_MASK##bits(x >= (type)-INFINITY));                  \
             mt_##type##_store(to + i,                                                            \
                               mt_##type##_min(mt_##type##_max(x, mt_##type##_splat(low)), top)); \
         }                                                                                        \
@@ -90,8 +91,25 @@ DEFINE_TRUTH(f64)
 DEFINE_RANGE_CHECKS(f32, 32)
 DEFINE_RANGE_CHECKS(f64, 64)
 
+#ifdef MT_USE_AVX2
+/* No instruction makes 64-bit integers, but this sum has the whole part in its low bits. */
+MT_INLINE i64 whole_part(f64 x)
+{
+    f64 sum = __builtin_trunc(x) + 0x1.8p52;
+    u64 bits;
+    memcpy(&bits, &sum, sizeof bits);
+    return (i64)(bits - (UINT64_C(0x4338) << 48));
+}
+#define QUICK_BITS(via) (sizeof(via) == 8 ? 51 : 8 * sizeof(via) - 1)
+#define QUICK_CAST(via, x) (sizeof(via) == 8 ? (via)whole_part(x) : (via)(x))
+#else
+#define QUICK_BITS(via) (8 * sizeof(via) - 1)
+#define QUICK_CAST(via, x) ((via)(x))
+#endif
+
 /* Truncates and saturates. A target narrower than the source has bounds that the float holds, so it
- * can be clamped. For another, runs in the range of the signed type `via` convert as they are. */
+ * can be clamped. For another, runs of small enough values convert by way of the signed type `via`.
+ */
 #define DEFINE_TRUNCATION(source, target, via, lowest, highest)                                 \
     static MT_NOINLINE void truncate_##source##_to_##target(target *to, const source *from,     \
                                                             int64_t count)                      \
@@ -106,7 +124,7 @@ DEFINE_RANGE_CHECKS(f64, 64)
     }                                                                                           \
     static void source##_to_##target(void *target_data, const void *source_data, int64_t count) \
     {                                                                                           \
-        const source limit = (source)(UINT64_C(1) << (8 * sizeof(target) - 1));                 \
+        const source limit = (source)(UINT64_C(1) << QUICK_BITS(via));                          \
         const source *from = source_data;                                                       \
         target *to = target_data;                                                               \
         for (; count >= RUN; count -= RUN, from += RUN, to += RUN) {                            \
@@ -114,13 +132,14 @@ DEFINE_RANGE_CHECKS(f64, 64)
             const source *run = sizeof(target) < sizeof(source) ? confined : from;              \
             if (sizeof(target) < sizeof(source)) {                                              \
                 confine_##source(confined, from, (source)(lowest), (source)(highest));          \
-            } else if (!is_between_##source(from, (source)(lowest), limit)) {                   \
+            } else if (!is_between_##source(from, (lowest) < 0 ? -limit : 0, limit)) {          \
                 truncate_##source##_to_##target(to, from, RUN);                                 \
                 continue;                                                                       \
             }                                                                                   \
             MT_INDEPENDENT_LOOP                                                                 \
             for (int i = 0; i < RUN; i++)                                                       \
-                to[i] = sizeof(target) < sizeof(source) ? (target)run[i] : (target)(via)run[i]; \
+                to[i] = sizeof(target) < sizeof(source) ? (target)run[i]                        \
+                                                        : (target)QUICK_CAST(via, run[i]);      \
         }                                                                                       \
         truncate_##source##_to_##target(to, from, count);                                       \
     }
@@ -137,15 +156,29 @@ MT_INLINE f64 join_halves(u64 x, u64 bias)
     return high - (0x1p84 + (f64)bias + 0x1p52) + low;
 }
 
+/* Rounds a 64-bit integer to odd where a float64 could not hold it. `bias` is as above. */
+MT_INLINE u64 made_exact(u64 x, u64 bias)
+{
+    return (x + (bias >> 11)) >> 53 == 0 ? x : sticky_bits(x);
+}
+
+#define BIAS(type) ((u64)((type)-1 < 1) << 63)
+
 #if FLT_EVAL_METHOD == 0 && !defined(MT_USE_AVX512) && !defined(MT_USE_NEON)
-#define AS_F64(type, x) \
-    (sizeof(type) < 8 ? (f64)(x) : join_halves((u64)(x), (u64)((type)-1 < 1) << 63))
+#define AS_F64(type, x) (sizeof(type) < 8 ? (f64)(x) : join_halves((u64)(x), BIAS(type)))
 #else
 #define AS_F64(type, x) (x)
 #endif
 
+#ifdef MT_USE_AVX2
+#define AS_F32(type, x) \
+    (sizeof(type) < 8 ? (f32)(x) : (f32)AS_F64(type, made_exact((u64)(x), BIAS(type))))
+#else
+#define AS_F32(type, x) (x)
+#endif
+
 #define DEFINE_INTEGER(type, via, lowest, highest)                                             \
-    DEFINE_PLAIN(type, f32)                                                                    \
+    DEFINE_LOOP(type##_to_f32, type, f32, AS_F32(type, x))                                     \
     DEFINE_LOOP(type##_to_f64, type, f64, AS_F64(type, x))                                     \
     DEFINE_TRUNCATION(f32, type, via, lowest, highest)                                         \
     DEFINE_TRUNCATION(f64, type, via, lowest, highest)                                         \
@@ -168,12 +201,50 @@ DEFINE_INTEGER(u16, i16, 0, UINT16_MAX)
 DEFINE_INTEGER(u32, i32, 0, UINT32_MAX)
 DEFINE_INTEGER(u64, i64, 0, UINT64_MAX)
 
-#define EXACT_IN_F64 (INT64_C(1) << 53)
+#ifdef MT_USE_AVX2
+/* Images make this cast common. NaN and all that is too low convert to a negative number, which
+ * packing saturates, so only the top needs clamping. */
+MT_INLINE __m256i eight_f32(const f32 *from)
+{
+    return _mm256_cvttps_epi32(_mm256_min_ps(_mm256_set1_ps(UINT8_MAX), _mm256_loadu_ps(from)));
+}
+
+MT_INLINE __m128i four_f64(const f64 *from)
+{
+    return _mm256_cvttpd_epi32(_mm256_min_pd(_mm256_set1_pd(UINT8_MAX), _mm256_loadu_pd(from)));
+}
+
+MT_INLINE __m256i eight_f64(const f64 *from)
+{
+    return _mm256_set_m128i(four_f64(from + 4), four_f64(from));
+}
+
+#define DEFINE_PACKING(type)                                                                      \
+    static void type##_packed_to_u8(void *to, const void *source, int64_t count)                  \
+    {                                                                                             \
+        const type *from = source;                                                                \
+        const __m256i order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);                          \
+        int64_t i = 0;                                                                            \
+        for (; i + 32 <= count; i += 32) {                                                        \
+            __m256i low = _mm256_packs_epi32(eight_##type(from + i), eight_##type(from + i + 8)); \
+            __m256i high =                                                                        \
+                _mm256_packs_epi32(eight_##type(from + i + 16), eight_##type(from + i + 24));     \
+            __m256i bytes = _mm256_permutevar8x32_epi32(_mm256_packus_epi16(low, high), order);   \
+            _mm256_storeu_si256((void *)((u8 *)to + i), bytes);                                   \
+        }                                                                                         \
+        type##_to_u8((u8 *)to + i, from + i, count - i);                                          \
+    }
+
+DEFINE_PACKING(f32)
+DEFINE_PACKING(f64)
+#define TO_U8(type) type##_packed_to_u8
+#else
+#define TO_U8(type) type##_to_u8
+#endif
 
 DEFINE_LOOP(f64_to_odd, f64, f32, float32_to_odd(x))
-DEFINE_LOOP(u64_to_odd, u64, f64, x < EXACT_IN_F64 ? x : sticky_bits(x))
-DEFINE_LOOP(i64_to_odd, i64, f64,
-            x > -EXACT_IN_F64 && x < EXACT_IN_F64 ? x : (i64)sticky_bits((u64)x))
+DEFINE_LOOP(u64_to_odd, u64, f64, AS_F64(u64, made_exact(x, BIAS(u64))))
+DEFINE_LOOP(i64_to_odd, u64, f64, AS_F64(i64, (i64)made_exact(x, BIAS(i64))))
 
 DEFINE_LOOP(f32_to_bf16, f32, u16, encode_bfloat16(x))
 DEFINE_LOOP(f32_to_e4m3, f32, u8, encode(x, E4M3FN))
@@ -261,9 +332,9 @@ DEFINE_COMPLEX(c128, f64, c64, f32)
         TO_INTEGER(64, to_64), [MT_FLOAT32] = type##_to_f32, [MT_FLOAT64] = type##_to_f64 \
     }
 
-#define FROM_FLOAT(type)                                                               \
-    [MT_BOOL] = type##_to_bool, [MT_INT8] = type##_to_i8, [MT_INT16] = type##_to_i16,  \
-    [MT_INT32] = type##_to_i32, [MT_INT64] = type##_to_i64, [MT_UINT8] = type##_to_u8, \
+#define FROM_FLOAT(type)                                                              \
+    [MT_BOOL] = type##_to_bool, [MT_INT8] = type##_to_i8, [MT_INT16] = type##_to_i16, \
+    [MT_INT32] = type##_to_i32, [MT_INT64] = type##_to_i64, [MT_UINT8] = TO_U8(type), \
     [MT_UINT16] = type##_to_u16, [MT_UINT32] = type##_to_u32, [MT_UINT64] = type##_to_u64
 
 /* clang-format off */

@@ -49,6 +49,23 @@ static void SIZED(decode)(void *values, int64_t count, mt_kind kind, bool descen
     }
 }
 
+/* Gives up within a stretch of the first key that is out of order. */
+static bool SIZED(is_ascending)(const void *values, int64_t count)
+{
+    enum {
+        STRETCH = 64
+    };
+    const KEY *keys = values;
+    KEY falls = 0;
+    int64_t done = 1;
+    for (; done + STRETCH <= count && !falls; done += STRETCH)
+        for (int i = 0; i < STRETCH; i++)
+            falls |= -(KEY)(keys[done + i - 1] > keys[done + i]);
+    for (; done < count && !falls; done++)
+        falls = keys[done - 1] > keys[done];
+    return !falls;
+}
+
 MT_INLINE KEY SIZED(median_of_three)(KEY a, KEY b, KEY c)
 {
     KEY low = a < b ? a : b, high = a < b ? b : a;

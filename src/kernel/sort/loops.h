@@ -30,7 +30,7 @@
 #define KEY_LOOPS(bits)                                                                   \
     {                                                                                     \
         bits / 8, FEW##bits, INT##bits##_MAX, encode##bits, decode##bits, sort_few##bits, \
-            choose_pivot##bits, partition##bits                                           \
+            is_ascending##bits, choose_pivot##bits, partition##bits                       \
     }
 
 const mt_sort_kernels MT_AT_LEVEL(mt_sort) = {KEY_LOOPS(32), KEY_LOOPS(64)};
