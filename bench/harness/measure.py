@@ -6,16 +6,19 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
 from harness import data
-from harness.model import OURS, Case, SelfTimedCase
+from harness.model import OURS, PEERS, Case, SelfTimedCase
 from harness.workers import BenchError, FreshProcesses, Pool, Worker
 
 # Long enough to hide the request's own trip through a pipe, and the final collection.
 ROUND_SECONDS = 0.02
+FIRST_ROUNDS = 3
+FAR_BEHIND = 3  # times the fastest peer's time
 # glibc's first mmap threshold: below it the state of the heap hardly matters.
 LARGE_RESULT_BYTES = 128 * 1024
 
@@ -140,11 +143,18 @@ def self_timers(
 
 
 def fastest_rounds(timers: list[tuple[Contender, Timer]], rounds: int) -> Times:
-    samples: dict[Contender, list[float]] = {}
-    for _ in range(rounds):
-        for contender, timer in timers:
-            samples.setdefault(contender, []).append(timer())
-    return {contender: min(seconds) for contender, seconds in samples.items()}
+    """A peer's spelling that cannot be the fastest leaves after the first few rounds."""
+    least = [math.inf] * len(timers)
+    is_peer = [contender.name in PEERS and not contender.kept_heap for contender, _ in timers]
+    for done in range(rounds):
+        best = min(compress(least, is_peer), default=math.inf)
+        for k, (contender, timer) in enumerate(timers):
+            if done < FIRST_ROUNDS or contender.name == OURS or least[k] <= FAR_BEHIND * best:
+                least[k] = min(timer(), least[k])
+    times: Times = {}
+    for (contender, _), seconds in zip(timers, least, strict=True):
+        times[contender] = min(seconds, times.get(contender, math.inf))
+    return times
 
 
 def measure(pool: Pool, family: str, case: Case | SelfTimedCase, settings: Settings) -> Times:
