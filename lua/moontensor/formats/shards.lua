@@ -59,11 +59,9 @@ local function each_array(index, visit)
                     visit(shard, array)
                 end
             end
-            if next(file.wanted) then
-                check.fail(
-                    "it lacks %s, which the index puts there",
-                    faults.quote((next(file.wanted)))
-                )
+            local absent = next(file.wanted)
+            if absent then
+                check.fail("it lacks %s, which the index puts there", faults.quote(absent))
             end
             for key, value in pairs(metadata or {}) do
                 merged = merged or {}
