@@ -86,4 +86,15 @@
 #define MT_INDEPENDENT_LOOP
 #endif
 
+/* On Windows GCC aligns the stack to 16 bytes, yet puts wider vectors there with moves that fault
+ * unless aligned (its bug 54412). So the assembler is told to use the unaligned moves. */
+#if MT_VECTOR_BYTES > 16 && defined(__MINGW32__) && !defined(__clang__)
+#define MT_ASSEMBLE_AS(old, new) __asm__(".macro " old " x:vararg\n" new " \\x\n.endm")
+MT_ASSEMBLE_AS("vmovaps", "vmovups");
+MT_ASSEMBLE_AS("vmovapd", "vmovupd");
+MT_ASSEMBLE_AS("vmovdqa", "vmovdqu");
+MT_ASSEMBLE_AS("vmovdqa32", "vmovdqu32");
+MT_ASSEMBLE_AS("vmovdqa64", "vmovdqu64");
+#endif
+
 #endif
