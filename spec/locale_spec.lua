@@ -1,4 +1,6 @@
 local child = require("spec.support.child")
+local runtime = require("spec.support.runtime")
+local scratch = require("spec.support.scratch")
 
 -- Few machines have such a locale installed, so glibc's localedef makes one.
 local function make_comma_locale(folder)
@@ -15,17 +17,20 @@ describe("under a locale with a decimal comma", function()
     local folder
 
     setup(function()
-        folder = child.shell("mktemp -d"):match("[^\n]+")
-        make_comma_locale(folder)
+        folder = scratch.make()
+        if not runtime.is_windows then
+            make_comma_locale(folder)
+        end
     end)
 
     teardown(function()
-        child.shell("rm -r " .. child.quote(folder))
+        scratch.remove(folder)
     end)
 
     local function output_of(source)
         local preamble = [[
-            assert(os.setlocale("comma", "numeric") or os.setlocale("de_DE.UTF-8", "numeric"))
+            assert(os.setlocale("comma", "numeric") or os.setlocale("de_DE.UTF-8", "numeric")
+                or os.setlocale("German", "numeric"))
             local tn = require("moontensor")
         ]]
         return child.output(preamble .. source, { LOCPATH = folder })

@@ -221,7 +221,7 @@ describe("matmul in a process", function()
         end
     ]]
 
-    it("starts no thread when the count is 1, whatever OpenBLAS is told", function()
+    it("starts no thread when the count is 1, whatever OpenBLAS is told #posix", function()
         local source = THREADS
             .. [[
             local before, a = threads(), tn.eye(200) * 2
@@ -261,7 +261,7 @@ describe("matmul in a process", function()
         end
     ]]
 
-    it("works in a forked child", function()
+    it("works in a forked child #posix", function()
         local source = WORK .. 'work() io.write(require("processes").in_fork(work)) work()'
         assert.equal("returned", child.output(source, { MOONTENSOR_THREADS = 2 }))
     end)

@@ -23,7 +23,7 @@ describe("the module", function()
             tostring(require("moontensor").ones(3))]])
     end)
 
-    it("starts no thread and loads no library", function()
+    it("starts no thread and loads no library #posix", function()
         child.output([[
             local function census()
                 local status, libraries = io.open("/proc/self/status"), {}

@@ -105,7 +105,7 @@ describe("four states on four threads", function()
     end)
 end)
 
-describe("a forked child", function()
+describe("a forked child #posix", function()
     it("runs threaded operations and matmul, and so does its parent", function()
         local output = child.output([[
             local tn = require("moontensor")

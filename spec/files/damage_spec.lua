@@ -48,7 +48,7 @@ describe("a damaged file", function()
     end)
 
     -- Every length of every sample takes a while, so CI does it once, under the sanitizers.
-    it("of other programs is refused when cut short at any length", function()
+    it("of other programs is refused when cut short at any length #posix", function()
         local paths, reason = support.shared_files()
         if not paths then
             return pending(reason)

@@ -161,7 +161,7 @@ describe("binary formats", function()
             return folder("inner/model.safetensors.index.json", '{"weight_map": {' .. map .. "}}")
         end
         before_each(function()
-            support.shell("mkdir", folder("inner"))
+            assert(require("lfs").mkdir(folder("inner")))
             tn.save(folder("inner/1.safetensors"), { a = 1 }, { metadata = { format = "pt" } })
             tn.save(folder("inner/2.safetensors"), { b = 2 })
             tn.save(folder("outer.safetensors"), { a = 3 })

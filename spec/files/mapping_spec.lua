@@ -36,7 +36,7 @@ describe("a file", function()
             expect.refused("mmap", { path, { mode = "w" } }, "mode")
         end)
 
-        it("serves many views, and goes with the last", function()
+        it("serves many views, and goes with the last #posix", function()
             for _, name in ipairs({ "x.safetensors", "x.npz" }) do
                 tn.save(folder(name), { a = tn.eye(2), b = tn.ones({ 3 }, "int16") })
                 local found = tn.load(folder(name), { mmap = true })
@@ -50,7 +50,7 @@ describe("a file", function()
             end
         end)
 
-        it("does not pile up when a loop drops it", function()
+        it("does not pile up when a loop drops it #posix", function()
             local path = folder("bytes", "abc")
             for _ = 1, 3000 do
                 tn.mmap(path)
@@ -96,7 +96,7 @@ describe("a file", function()
         end)
     end)
 
-    describe("that is saved", function()
+    describe("that is saved #posix", function()
         local function save_on_failing_disk(name, environment)
             local preload = os.getenv("MOONTENSOR_TEST_NATIVE") .. "/failing_disk.so"
             environment.LD_PRELOAD = (os.getenv("LD_PRELOAD") or "") .. " " .. preload
@@ -133,13 +133,16 @@ describe("a file", function()
     end)
 
     it("that is missing, a folder or a pipe says so", function()
-        support.shell("mkdir", folder("folder.npy"))
-        support.shell("mkfifo", folder("pipe.npy"))
-        for name, fault in pairs({
+        local faults = {
             ["absent/x.npy"] = "no such file or folder",
             ["folder.npy"] = "it is a folder",
-            ["pipe.npy"] = "not a regular file",
-        }) do
+        }
+        assert(require("lfs").mkdir(folder("folder.npy")))
+        if not runtime.is_windows then
+            support.shell("mkfifo", folder("pipe.npy"))
+            faults["pipe.npy"] = "not a regular file"
+        end
+        for name, fault in pairs(faults) do
             for _, reader in ipairs({ "load", "load_csv", "mmap" }) do
                 expect.refused(reader, { folder(name) }, name, fault)
             end

@@ -2,6 +2,7 @@
 local tn = require("moontensor")
 local child = require("spec.support.child")
 local dtypes = require("spec.support.dtypes")
+local scratch = require("spec.support.scratch")
 
 local support = {}
 
@@ -33,13 +34,13 @@ end
 
 -- A new folder. Calling it gives the path of a file inside, and writes the file if given bytes.
 function support.folder()
-    local root = support.shell("mktemp -d"):match("[^\n]+")
+    local root = scratch.make()
     local folder = { root = root }
     function folder.list()
-        return support.shell("ls -A", root)
+        return scratch.list(root)
     end
     function folder.remove()
-        support.shell("rm -rf", root)
+        scratch.remove(root)
     end
     return setmetatable(folder, {
         __call = function(_, name, bytes)

@@ -8,7 +8,9 @@
 #include <lua.h>
 #include <lualib.h>
 
+#ifndef _WIN32
 #include <dlfcn.h>
+#endif
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -338,10 +340,12 @@ int luaopen_dlpack_peer(lua_State *L)
         {"read", read_bytes}, {"write", write_bytes},       {"delete", delete_on_thread},
         {"relay", relay},     {"relays", count_relays},     {"run", run},
     };
+#ifndef _WIN32
     /* The records must stay reachable for the leak checker, which runs after lua_close. */
     Dl_info self;
     if (dladdr(&records, &self))
         dlopen(self.dli_fname, RTLD_NOW | RTLD_NODELETE);
+#endif
     lua_newtable(L);
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
         lua_pushcfunction(L, functions[i].func);

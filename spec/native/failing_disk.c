@@ -1,5 +1,6 @@
 /* Preloaded into a child process, it lets FAILING_DISK_ROOM bytes be written to files. Then the
  * disk is full; or, if FAILING_DISK_KILLS is set, the process ends at once with status 99. */
+#ifndef _WIN32
 #define _DEFAULT_SOURCE
 #include <errno.h>
 #include <stdlib.h>
@@ -24,3 +25,4 @@ __attribute__((visibility("default"))) ssize_t write(int descriptor, const void 
     }
     return writev(descriptor, &(struct iovec){(void *)bytes, size}, 1);
 }
+#endif

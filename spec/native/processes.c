@@ -8,8 +8,10 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#ifndef _WIN32
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 enum {
     MAX_STATES = 8,
@@ -82,6 +84,7 @@ static int in_states(lua_State *L)
     return started;
 }
 
+#ifndef _WIN32
 /* in_fork(fn) calls fn in a forked child. Returns "returned", "raised", or "killed" if it crashed
  * or deadlocked. */
 static int in_fork(lua_State *L)
@@ -102,15 +105,18 @@ static int in_fork(lua_State *L)
     lua_pushstring(L, !WIFEXITED(status) ? "killed" : WEXITSTATUS(status) ? "raised" : "returned");
     return 1;
 }
+#endif
 
-__attribute__((visibility("default"))) int luaopen_processes(lua_State *L);
+int luaopen_processes(lua_State *L);
 
 int luaopen_processes(lua_State *L)
 {
     lua_newtable(L);
     lua_pushcfunction(L, in_states);
     lua_setfield(L, -2, "in_states");
+#ifndef _WIN32
     lua_pushcfunction(L, in_fork);
     lua_setfield(L, -2, "in_fork");
+#endif
     return 1;
 }

@@ -1,4 +1,6 @@
 -- Other processes.
+local runtime = require("spec.support.runtime")
+
 local child = {}
 
 -- One word for the shell.
@@ -6,7 +8,8 @@ function child.quote(text)
     return "'" .. tostring(text):gsub("'", [['\'']]) .. "'"
 end
 
--- Runs a shell command. Returns what it wrote to both outputs, and its exit status.
+-- Runs a shell command. Returns what it wrote to both outputs, and its exit status. Put #posix in
+-- the name of a spec that needs this, or fork, or /proc: `make test-windows` leaves those out.
 function child.shell(command)
     -- Closing a pipe gives no status on Lua 5.1.
     local pipe = assert(io.popen("(" .. command .. ") 2>&1; printf '\\n%d' $?"))
@@ -16,14 +19,38 @@ function child.shell(command)
     return output, tonumber(status)
 end
 
+-- cmd.exe cannot quote a line break, so the source goes through a file.
+local function run_on_windows(lua, source, environment)
+    local script, log = os.tmpname(), os.tmpname()
+    local file = assert(io.open(script, "wb"))
+    file:write(source)
+    file:close()
+    local steps = {}
+    for name, value in pairs(environment) do
+        steps[#steps + 1] = ('set "%s=%s"'):format(name, value)
+    end
+    steps[#steps + 1] = ('%s "%s" <nul >"%s" 2>&1'):format(lua, script, log)
+    local result, _, status = os.execute(table.concat(steps, "&& "))
+    file = assert(io.open(log))
+    local output = file:read("*a")
+    file:close()
+    os.remove(script)
+    os.remove(log)
+    return output, status or result
+end
+
 -- Runs Lua source in a fresh process of this interpreter, with the variables in `environment`
 -- added. Returns its output and exit status.
 function child.run(source, environment)
+    local lua = assert(os.getenv("MOONTENSOR_TEST_LUA"), "run the specs through make")
+    if runtime.is_windows then
+        return run_on_windows(lua, source, environment or {})
+    end
     local words = { "env" }
     for name, value in pairs(environment or {}) do
         words[#words + 1] = child.quote(name .. "=" .. value)
     end
-    words[#words + 1] = assert(os.getenv("MOONTENSOR_TEST_LUA"), "run the specs through make")
+    words[#words + 1] = lua
     words[#words + 1] = "-e " .. child.quote(source) .. " </dev/null"
     return child.shell(table.concat(words, " "))
 end

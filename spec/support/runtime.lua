@@ -6,6 +6,7 @@ local runtime = {
     is_luajit = jit ~= nil,
     is_compiling = jit ~= nil and jit.status(),
     has_integers = math.type ~= nil,
+    is_windows = package.config:sub(1, 1) == "\\",
     unpack = table.unpack or unpack,
 }
 
