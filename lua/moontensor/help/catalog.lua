@@ -1,0 +1,91 @@
+-- The reference's entries by name, and how their signatures read.
+local core = require("moontensor.core")
+
+local concat, find, gmatch, match = table.concat, string.find, string.gmatch, string.match
+
+---@class moontensor.Entry
+---@field name string such as "sum", "linalg.qr" or "Tensor:get"
+---@field params string
+---@field options? string
+---@field returns string
+---@field text string
+---@field example? string
+---@field shows? string
+---@field differs? string
+---@field in_place? boolean whether there is also a method with "_" after the name
+
+local catalog = {
+    ---@type { id: string, title: string, entries: moontensor.Entry[] }[]
+    topics = {},
+    ---@type table<string, moontensor.Entry?>
+    entries = {},
+}
+
+for _, id in ipairs(require("moontensor.help.topics")) do
+    local topic = require("moontensor.reference." .. id)
+    table.insert(catalog.topics, { id = id, title = topic.title, entries = topic.entries })
+    for _, entry in ipairs(topic.entries) do
+        catalog.entries[entry.name] = entry
+        if entry.in_place then
+            catalog.entries["Tensor:" .. match(entry.name, "[%w_]+$") .. "_"] = entry
+        end
+    end
+end
+
+---Every public function in this state, named as in the reference.
+---@return table<string, function>
+function catalog.functions()
+    local functions = {}
+    for name, method in next, core.methods do
+        functions[rawget(core.module, name) and name or "Tensor:" .. name] = method
+    end
+    for name, value in next, core.module do
+        for inner, member in next, type(value) == "table" and value or {} do
+            functions[name .. "." .. inner] = type(member) == "function" and member or nil
+        end
+        functions[name] = type(value) == "function" and value or nil
+    end
+    local generator = core.module.random.new(0)
+    for name in next, catalog.entries do
+        local method = match(name, "^Generator:(.*)$")
+        functions[name] = method and generator[method] or functions[name]
+    end
+    return functions
+end
+
+---@param list? string such as "x: Array, axis?: Axes"
+---@return { name: string, type: string, is_optional: boolean }[]
+function catalog.parameters(list)
+    local parameters = {}
+    for part in gmatch(list or "", "[^,]+") do
+        local name, mark, kind = match(part, "^%s*([%w_.]+)(%??): (.*)$")
+        local last = parameters[#parameters]
+        if last and (not name or find(last.type, "[<({][^>)}]*$")) then
+            last.type = last.type .. "," .. part
+        else
+            parameters[#parameters + 1] = { name = name, type = kind, is_optional = mark == "?" }
+        end
+    end
+    return parameters
+end
+
+---@param entry moontensor.Entry
+---@return string
+function catalog.signature(entry)
+    local parts = { entry.params ~= "" and entry.params or nil }
+    parts[#parts + 1] = entry.options and "{" .. entry.options .. "}"
+    local name = find(entry.name, ":") and entry.name or "tn." .. entry.name
+    return name .. "(" .. concat(parts, ", ") .. ") -> " .. entry.returns
+end
+
+---@param entry moontensor.Entry
+---@return string? sentence the methods that are the same function
+function catalog.other_forms(entry)
+    local forms = { core.methods[entry.name] and "`t:" .. entry.name .. "`" }
+    if entry.in_place then
+        forms[#forms + 1] = "in place `t:" .. match(entry.name, "[%w_]+$") .. "_`"
+    end
+    return forms[1] and "Also " .. concat(forms, ", and ") .. "."
+end
+
+return catalog

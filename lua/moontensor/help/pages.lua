@@ -1,0 +1,143 @@
+-- tn.help, and `?` at the prompt.
+local advice = require("moontensor.help.advice")
+local catalog = require("moontensor.help.catalog")
+local check = require("moontensor.check")
+local core = require("moontensor.core")
+local text = require("moontensor.repl.text")
+
+local concat, gsub, match, tn = table.concat, string.gsub, string.match, core.module
+
+local WIDTH, INDENT = 79, "  "
+local INTRODUCTION = [[
+tn.help(tn.sum), tn.help("sum") and, at the prompt, ?sum explain a function.
+A topic below lists its functions, and any other word searches. At the prompt,
+Tab completes names and _ is the last result. Counting starts at 1.
+]]
+
+local pages = {}
+
+---@param entry moontensor.Entry
+---@return string
+local function entry_page(entry)
+    local lines = { text.wrap(catalog.signature(entry), WIDTH, "    "):sub(5), "" }
+    local prose = entry.text .. " " .. (catalog.other_forms(entry) or "")
+    lines[#lines + 1] = text.wrap(prose, WIDTH, INDENT)
+    if entry.differs then
+        lines[#lines + 1] = "\n" .. text.wrap("Unlike NumPy: " .. entry.differs, WIDTH, INDENT)
+    end
+    if entry.example then
+        lines[#lines + 1] = gsub("\n" .. entry.example, "\n", "\n" .. INDENT .. "> ")
+        lines[#lines + 1] = entry.shows and INDENT .. gsub(entry.shows, "\n", "\n" .. INDENT)
+    end
+    return concat(lines, "\n")
+end
+
+---@param heading string
+---@param accepts fun(entry: moontensor.Entry, topic: string): any
+---@return string? listing nil if no entry is accepted
+local function listing(heading, accepts)
+    local rows = {}
+    for _, topic in ipairs(catalog.topics) do
+        for _, entry in ipairs(topic.entries) do
+            if accepts(entry, topic.id) then
+                local sentence = match(entry.text, "^(.-%.) ") or entry.text
+                rows[#rows + 1] = { INDENT .. entry.name, sentence }
+            end
+        end
+    end
+    local lines = text.align(rows)
+    for number, line in ipairs(lines) do
+        lines[number] = text.shorten(line, WIDTH)
+    end
+    return lines[1] and heading .. "\n" .. concat(lines, "\n")
+end
+
+---@return string
+local function overview()
+    local rows = {}
+    for number, topic in ipairs(catalog.topics) do
+        rows[number] = { INDENT .. topic.id, topic.title }
+    end
+    return INTRODUCTION .. "\n" .. concat(text.align(rows), "\n")
+end
+
+---@return string
+local function tensor_page()
+    local properties = concat(core.internal.property_names, " ")
+    local prose = "tn.f(t, ...) is also t:f(...). Its properties, as in t.shape, are: "
+    return "A tensor.\n" .. text.wrap(prose .. properties, WIDTH, INDENT) .. "\n"
+        .. listing("These are methods only:", function(entry)
+            return match(entry.name, "^Tensor:")
+        end)
+end
+
+---@param name string
+---@return string? page of a function, property, namespace or topic
+local function named_page(name)
+    local entries = catalog.entries
+    local entry = entries[name] or entries["Tensor:" .. name] or entries["Generator:" .. name]
+    if entry then
+        return entry_page(entry)
+    elseif advice.is_property(name) then
+        return tensor_page()
+    end
+    return listing(name .. ":", function(member, topic)
+        return topic == name or match(member.name, "^(%w+)[.:]") == name
+    end)
+end
+
+---@param value any
+---@return string? page nil unless the value is a tensor, or a function or table of ours
+function pages.find(value)
+    if tn.is_tensor(value) then
+        return tensor_page()
+    elseif rawequal(value, tn) then
+        return overview()
+    elseif getmetatable(value) == "moontensor.generator" then
+        return named_page("Generator")
+    end
+    for _, members in ipairs({ catalog.functions(), tn }) do
+        for name, member in next, members do
+            if rawequal(member, value) then
+                return named_page(name)
+            end
+        end
+    end
+end
+
+---@param query string
+---@return string
+local function search(query)
+    local name = gsub(gsub(query:sub(1, 100), "^tn%.", ""), "%(%)$", "")
+    local last = match(name, "[.:]([%w_]+)$") or name
+    local page = named_page(name) or named_page(last)
+    if page then
+        return page
+    end
+    local hint, word = advice.for_name(last), name:lower()
+    local mentions = listing("These mention it:", function(entry)
+        return (entry.name .. " " .. entry.text):lower():find(word, 1, true)
+    end)
+    local opening = 'Nothing is named "' .. text.clean(name) .. '"' .. (hint and "; " .. hint or ".")
+    return opening .. (mentions and "\n" .. mentions or "")
+end
+
+---@param ... any a function, namespace, tensor or name; nothing for the overview
+---@return string? page in a sandbox, where it cannot be printed
+function pages.show(...)
+    local subject = ...
+    if select("#", ...) > 1 then
+        check.fail("takes one function or name, got %d arguments", select("#", ...))
+    end
+    local page = subject == nil and overview()
+        or type(subject) == "string" and search(subject)
+        or pages.find(subject)
+    if not page then
+        check.expected(subject, "its argument", "a function of moontensor, a tensor or a name")
+    elseif core.internal.is_sandboxed then
+        return page
+    end
+    print(page)
+end
+
+return pages

@@ -1,0 +1,1 @@
+return {"creation","elements","indexing","shapes","copying","arithmetic","elementary","comparisons","reductions","statistics","sorting","linalg","fft","random","nn","fusion","files","exploring","ownership","exchange","devices"}

@@ -1,0 +1,60 @@
+-- Runs a person's code, so that an error or Ctrl-C ends only that, and reports it.
+local internal = require("moontensor.core").internal
+local text = require("moontensor.repl.text")
+
+local concat, find, get_info, stderr, stdout =
+    table.concat, string.find, debug.getinfo, io.stderr, io.stdout
+local format, tostring, type, xpcall = string.format, tostring, type, xpcall
+
+local MOST_FRAMES = 12
+
+---@param raised any
+---@return string
+local function message_of(raised)
+    local metatable = debug.getmetatable(raised)
+    if type(raised) == "string" or type(raised) == "number" or metatable and metatable.__tostring then
+        return tostring(raised)
+    end
+    return format("(error object is a %s value)", type(raised))
+end
+
+---The calls that led to an error, less those of C and of the command itself.
+---@param outermost function
+---@return string[]
+local function frames_below(outermost)
+    local frames = {}
+    for level = 3, 100 do
+        local frame = get_info(level, "Slnf")
+        if not frame or frame.func == outermost then
+            break
+        elseif #frames == MOST_FRAMES then
+            frames[#frames + 1] = "..."
+            break
+        elseif frame.currentline > 0 and not find(frame.source, "moontensor[/\\.]repl[/\\.]") then
+            local name = frame.name and frame.name ~= "chunk" and " in '" .. frame.name .. "'" or ""
+            frames[#frames + 1] = format("%s:%d%s", frame.short_src, frame.currentline, name)
+        end
+    end
+    return frames
+end
+
+---@param action function
+---@param prefix string begins a report
+---@return boolean succeeded
+return function(action, prefix)
+    local succeeded, report = false, nil
+    local function explain(raised)
+        local message, frames = message_of(raised), frames_below(action)
+        return #frames > 1 and message .. "\nstack traceback:\n\t" .. concat(frames, "\n\t")
+            or message
+    end
+    local was_interrupted = internal.call_interruptibly(function()
+        succeeded, report = xpcall(action, explain)
+    end)
+    stdout:flush()
+    if not succeeded then
+        report = was_interrupted and "interrupted" or text.clean(tostring(report), true)
+        stderr:write(was_interrupted and "\n" or "", prefix, report, "\n")
+    end
+    return succeeded
+end

@@ -1,0 +1,152 @@
+-- Rewrites valid Lua that was typed at the prompt. Line numbers stay as they are.
+--
+-- A `local` outside every block becomes a field of `__locals`, so that it outlasts its line.
+--
+-- LuaJIT's compiled code runs no hooks, so Ctrl-C could not stop it. Each loop and function can
+-- therefore begin by reading `__ctrl_c[0]`, a volatile integer. When that changes, the compiled
+-- code leaves for the interpreter, where the hook is waiting.
+local concat, find, match, sub = table.concat, string.find, string.match, string.sub
+
+local POLL = " if __ctrl_c[0] ~= 0 then end;"
+local DEPTH_CHANGES =
+    { ["function"] = 1, ["do"] = 1, ["if"] = 1, ["repeat"] = 1, ["end"] = -1, ["until"] = -1 }
+
+---@param source string
+---@param at integer
+---@return integer? last the end of the long bracket that opens at `at`, if one does
+local function long_bracket_end(source, at)
+    local level = match(source, "^%[(=*)%[", at)
+    return level and select(2, find(source, "]" .. level .. "]", at, true))
+end
+
+---@param source string
+---@param at integer
+---@return integer last
+local function string_end(source, at)
+    local quote = sub(source, at, at)
+    repeat
+        at = assert(find(source, "[\\" .. quote .. "]", at + 1))
+        local is_escape = sub(source, at, at) == "\\"
+        at = is_escape and at + 1 or at
+    until not is_escape
+    return at
+end
+
+---@param source string
+---@param at integer
+---@return integer last
+---@return boolean is_blank whether it is space or a comment
+local function token_end(source, at)
+    if find(source, "^%-%-", at) then
+        return long_bracket_end(source, at + 2) or find(source, "\n", at) or #source, true
+    elseif find(source, "^[\"']", at) then
+        return string_end(source, at), false
+    end
+    local _, space_end = find(source, "^%s+", at)
+    local _, word_end = find(source, "^[%w_\128-\255]+", at)
+    return space_end or word_end or long_bracket_end(source, at) or at, space_end ~= nil
+end
+
+---@param source string
+---@return string[] tokens
+---@return string[] blanks what follows each token; [0] comes before the first
+local function tokenize(source)
+    local tokens, blanks, at = {}, { [0] = "" }, 1
+    while at <= #source do
+        local last, is_blank = token_end(source, at)
+        if is_blank then
+            blanks[#tokens] = blanks[#tokens] .. sub(source, at, last)
+        else
+            tokens[#tokens + 1], blanks[#tokens + 1] = sub(source, at, last), ""
+        end
+        at = last + 1
+    end
+    return tokens, blanks
+end
+
+---@param tokens string[]
+---@param at integer where `local` is
+---@return integer[]? names their places; nil if one is to be closed, which needs a real local
+---@return integer last the place where the list ends
+local function declared_names(tokens, at)
+    local names = {}
+    repeat
+        at = at + 1
+        local is_closed = false
+        if tokens[at] == "<" then -- Lua 5.5 takes an attribute before the names too
+            is_closed, at = tokens[at + 1] == "close", at + 3
+        end
+        names[#names + 1] = at
+        if tokens[at + 1] == "<" then
+            is_closed, at = is_closed or tokens[at + 2] == "close", at + 3
+        end
+        if is_closed then
+            return nil, at
+        end
+        at = at + 1
+    until tokens[at] ~= ","
+    return names, at - 1
+end
+
+---@param tokens string[]
+---@param output string[]
+---@param at integer where `local` is
+local function make_lasting(tokens, output, at)
+    if tokens[at + 1] == "function" then
+        output[at], output[at + 2] = "", "__locals." .. tokens[at + 2]
+        return
+    end
+    local names, last = declared_names(tokens, at)
+    if not names then
+        return
+    end
+    for place = at, last do
+        output[place] = tokens[place] == "," and "," or ""
+    end
+    for _, place in ipairs(names) do
+        output[place] = "__locals." .. tokens[place]
+    end
+    if tokens[last + 1] ~= "=" then
+        output[last] = output[last] .. (tokens[last + 1] == ";" and " = nil" or " = nil;")
+    end
+end
+
+---@param tokens string[]
+---@param output string[]
+local function add_polls(tokens, output)
+    local is_in_header = false
+    for at, token in ipairs(tokens) do
+        local opens_body = token == "do" or token == "repeat" or is_in_header and token == ")"
+        is_in_header = token == "function" or is_in_header and token ~= ")"
+        if opens_body then
+            output[at] = output[at] .. (tokens[at + 1] == ";" and sub(POLL, 1, -2) or POLL)
+        elseif token == "goto" and find(tokens[at + 1] or "", "^[%a_]") then
+            local before = tokens[at - 1]
+            if before ~= "." and before ~= "=" and before ~= "local" then -- it can be a name too
+                output[at] = POLL .. output[at]
+            end
+        end
+    end
+end
+
+---@param source string
+---@param polls boolean
+---@return string
+return function(source, polls)
+    local tokens, blanks = tokenize(source)
+    local output, depth = {}, 0
+    for at, token in ipairs(tokens) do
+        output[at] = output[at] or token
+        if token == "local" and depth == 0 then
+            make_lasting(tokens, output, at)
+        end
+        depth = depth + (DEPTH_CHANGES[token] or 0)
+    end
+    if polls then
+        add_polls(tokens, output)
+    end
+    for at = 1, #tokens do
+        output[at] = output[at] .. blanks[at]
+    end
+    return blanks[0] .. concat(output)
+end

@@ -1,0 +1,116 @@
+-- The variables of one sitting at the prompt, and the running of what is typed there.
+local core = require("moontensor.core")
+local rewrite = require("moontensor.repl.rewrite")
+local show = require("moontensor.repl.show")
+
+local globals, find, match, setfenv = _G, string.find, string.match, rawget(_G, "setfenv")
+local load, rawset, select = rawget(_G, "loadstring") or load, rawset, select
+
+local CHUNK_NAME = "=stdin"
+
+---@class moontensor.Session
+---@field variables table the environment: the session's locals, and through it the globals
+---@field locals table assigning to a field declares a local
+---@field ctrl_c any on LuaJIT, a pointer to what Ctrl-C changes
+local Session = {}
+Session.__index = Session
+
+---@return any
+local function ctrl_c_pointer()
+    local has_ffi, ffi = pcall(require, "ffi")
+    local is_needed = has_ffi and rawget(globals, "jit")
+    return is_needed and ffi.cast("volatile int *", core.internal.interrupt_flag()) or nil
+end
+
+---@return moontensor.Session
+function Session.new()
+    local is_local = {} -- a local that holds nil still hides the global
+    local variables = setmetatable({}, {
+        __index = function(_, name)
+            if not is_local[name] then
+                return globals[name]
+            end
+        end,
+        __newindex = function(variables, name, value)
+            if is_local[name] then
+                rawset(variables, name, value)
+            else
+                globals[name] = value
+            end
+        end,
+    })
+    local locals = setmetatable({}, {
+        __newindex = function(_, name, value)
+            is_local[name] = true
+            rawset(variables, name, value)
+        end,
+    })
+    local session = { variables = variables, locals = locals }
+    session.ctrl_c = rawget(globals, "jit") and ctrl_c_pointer()
+    return setmetatable(session, Session)
+end
+
+---@param message string
+---@param source string
+---@return boolean
+local function wants_more(message, source)
+    return find(message, "<eof>'?$") ~= nil
+        and (not find(message, "unfinished string") or find(source, "\\z?$") ~= nil)
+end
+
+---@param source string valid Lua
+---@return function? chunk
+---@return string? message if the rewriting took it past one of Lua's limits
+function Session:bind(source)
+    local wrapped = "local __locals, __ctrl_c = ...; return function(...) "
+        .. rewrite(source, self.ctrl_c ~= nil)
+        .. "\nend"
+    local maker, message
+    if setfenv then
+        maker, message = load(wrapped, CHUNK_NAME)
+        maker = maker and setfenv(maker, self.variables)
+    else
+        maker, message = load(wrapped, CHUNK_NAME, "t", self.variables)
+    end
+    return maker and maker(self.locals, self.ctrl_c), message
+end
+
+---Compiles an expression, statements, or "?name".
+---@param source string
+---@return function? chunk
+---@return string? message nil if the source is merely unfinished
+function Session:compile(source)
+    local topic = match(source, "^%s*%?%s*(.-)%s*$") or match(source, "^%s*([%w_.:]+)%?%s*$")
+    if topic then
+        return function()
+            local value = require("moontensor.repl.complete").look_up(self.variables, topic)
+            local pages = require("moontensor.help.pages")
+            return pages.show(pages.find(value) and value or topic ~= "" and topic or nil)
+        end
+    end
+    local expression = "return " .. (match(source, "^=(.*)") or source)
+    local is_expression, expression_message = load(expression, CHUNK_NAME)
+    if is_expression then
+        return self:bind(expression)
+    end
+    local is_statement, message = load(source, CHUNK_NAME)
+    if is_statement then
+        return self:bind(source)
+    elseif wants_more(message, source) or wants_more(expression_message, source) then
+        return nil, nil
+    end
+    return nil, message
+end
+
+---Keeps the first of a chunk's results as `_`.
+---@param ... any
+---@return string? text nil if there are none
+function Session:accept(...)
+    if select("#", ...) == 0 then
+        return nil
+    end
+    self.locals._ = ...
+    return show.values(...)
+end
+
+return Session

@@ -1,0 +1,132 @@
+-- The LuaLS definitions that give editors completion, for tools/write-docs.lua.
+local catalog = require("moontensor.help.catalog")
+local core = require("moontensor.core")
+local wrap = require("moontensor.repl.text").wrap
+
+local concat, format = table.concat, string.format
+
+local PROPERTY_TYPES = { shape = "integer[]", strides = "integer[]", T = "Tensor", mT = "Tensor" }
+PROPERTY_TYPES.dtype, PROPERTY_TYPES.device, PROPERTY_TYPES.layout = "DType", "string", "string?"
+local OWN_TYPES = "Tensor Array Axes Shape DType Generator Capsule"
+local OPENING = [[
+---@meta moontensor
+-- %s
+-- luacheck: ignore
+
+---@alias DType
+---| "bool" | "int8" | "int16" | "int32" | "int64" | "uint8" | "uint16" | "uint32" | "uint64"
+---| "float16" | "bfloat16" | "float32" | "float64" | "complex64" | "complex128"
+---| "float8_e4m3fn" | "float8_e5m2"
+---@alias Array Tensor|number|boolean|table
+---@alias Axes integer|integer[]
+---@alias Shape integer|integer[]
+
+---@class Capsule
+---@field name fun(self: Capsule): string
+---@field pointer fun(self: Capsule): lightuserdata
+---@field release fun(self: Capsule): lightuserdata
+
+---@class Generator
+local Generator = {}
+
+---@class Tensor
+%s
+---@field [integer|table|Tensor] any
+---@operator unm: Tensor
+---@operator len: integer
+local Tensor = {}
+
+---@class moontensor
+---@field newaxis userdata
+---@field ellipsis userdata
+local tn = {}]]
+
+---@param annotation string
+---@return string annotation with our types in a namespace, so that they collide with nobody's
+local function qualified(annotation)
+    for name in OWN_TYPES:gmatch("%a+") do
+        annotation = annotation:gsub("%f[%w_]" .. name .. "%f[^%w_]", "tn.%0")
+    end
+    return annotation
+end
+
+---Options, a dtype or an axis may take the place of an optional parameter, so the first of those
+---accepts them too, and further arguments pass.
+---@param entry moontensor.Entry
+---@return { name: string, type: string, is_optional: boolean }[]
+local function parameters_of(entry)
+    local parameters, fields = catalog.parameters(entry.params), {}
+    for number, option in ipairs(catalog.parameters(entry.options)) do
+        fields[number] = option.name .. "?: " .. option.type
+    end
+    local options = fields[1] and "{" .. concat(fields, ", ") .. "}" or "table"
+    options = options .. ((entry.options or ""):find("dtype:") and "|DType" or "")
+    options = options .. ((entry.options or ""):find("out:") and "|Tensor" or "")
+    options = options .. ((entry.options or ""):find("axis:") and "|Axes" or "")
+    for _, parameter in ipairs(parameters) do
+        if parameter.name == "..." then
+            parameter.type = parameter.type .. (fields[1] and "|" .. options or "")
+            return parameters
+        end
+        parameter.type = parameter.type .. (parameter.is_optional and "|" .. options or "")
+    end
+    if fields[1] then
+        local lengths = entry.name == "reshape" and "|integer" or ""
+        parameters[#parameters + 1] = { name = "options", type = options .. lengths, is_optional = true }
+        parameters[#parameters + 1] = { name = "...", type = "any" }
+    end
+    return parameters
+end
+
+---@param entry moontensor.Entry
+---@param name string as it is declared
+---@param first integer the first parameter that is written out
+---@param returns string
+---@return string
+local function declaration(entry, name, first, returns)
+    local lines, names, parameters = { wrap(entry.text, 100, "---") }, {}, parameters_of(entry)
+    for place = parameters[1] and parameters[1].name == "..." and 1 or first, #parameters do
+        local parameter = parameters[place]
+        local mark = parameter.is_optional and "?" or ""
+        names[#names + 1] = parameter.name
+        lines[#lines + 1] = qualified(format("---@param %s%s %s", parameter.name, mark, parameter.type))
+    end
+    lines[#lines + 1] = returns ~= "nil" and qualified("---@return " .. returns) or nil
+    return format("%s\nfunction %s(%s) end", concat(lines, "\n"), name, concat(names, ", "))
+end
+
+---@return string
+local function tensor_fields()
+    local lines = {}
+    for _, name in ipairs(core.internal.property_names) do
+        local kind = PROPERTY_TYPES[name] or name:find("^is_") and "boolean" or "integer"
+        lines[#lines + 1] = format("---@field %s %s", name, kind)
+    end
+    for operator in ("add sub mul div mod pow idiv band bor bxor shl shr"):gmatch("%a+") do
+        lines[#lines + 1] = format("---@operator %s(Array): Tensor", operator)
+    end
+    return concat(lines, "\n")
+end
+
+---@param origin string
+---@return string
+return function(origin)
+    local opening = format(OPENING, origin, tensor_fields()):gsub("%-%-%-@[^\n]*", qualified)
+    local parts, has_namespace = { opening }, {}
+    for _, topic in ipairs(catalog.topics) do
+        for _, entry in ipairs(topic.entries) do
+            local name, space = entry.name, entry.name:match("^(%w+)%.")
+            if space and not has_namespace[space] then
+                parts[#parts + 1], has_namespace[space] = "tn." .. space .. " = {}", true
+            end
+            parts[#parts + 1] = declaration(entry, name:find(":") and name or "tn." .. name, 1, entry.returns)
+            if core.methods[name] then
+                parts[#parts + 1] = declaration(entry, "Tensor:" .. name, 2, entry.returns)
+            end
+            if entry.in_place then
+                parts[#parts + 1] = declaration(entry, "Tensor:" .. name:match("[%w_]+$") .. "_", 2, "Tensor")
+            end
+        end
+    end
+    return concat(parts, "\n\n") .. "\n\nreturn tn\n"
+end

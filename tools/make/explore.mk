@@ -1,0 +1,27 @@
+# The moontensor command, and the pages and definitions that are made from the reference entries.
+
+CI_PACKAGES += libedit-dev tmux
+CI_STEPS += docs libedit-abi terminal
+
+WRITE_DOCS = $(RUN_LUA) tools/write-docs.lua $(1) $(sort $(wildcard lua/moontensor/reference/*.lua))
+
+.PHONY: repl docs test-terminal
+repl: module ## Start the moontensor command from the build (ARGS=...)
+	@$(RUN_LUA) bin/moontensor $(ARGS)
+
+docs: module ## Write the reference, the differences from NumPy and the editor definitions
+	@$(call WRITE_DOCS)
+
+# The file is not named as a spec is, so that `make test` needs neither tmux nor libedit.
+test-terminal: module ## Drive the prompt in tmux; needs tmux and libedit
+	@$(BUSTED) spec/explore/in_tmux.lua
+
+ci-docs: module
+	$(call WRITE_DOCS,--check)
+
+ci-libedit-abi:
+	$(CC) $(CHECK_SYNTAX) tools/check-libedit.c
+
+ci-terminal:
+	$(MAKE) test-terminal
+	$(MAKE) test-terminal LUA=lua5.4
