@@ -24,7 +24,9 @@ install_and_use() {
     local tree=$work/tree-$1 version=$2 lua=$3
     echo "== $1, used from $lua"
     shift 3
-    luarocks --lua-version "$version" --tree "$tree" "$@" >"$work/log" 2>&1 || {
+    # This names the interpreter in the script that starts the moontensor command.
+    echo "lua_interpreter = '$lua'" >"$work/config.lua"
+    LUAROCKS_CONFIG=$work/config.lua luarocks --lua-version "$version" --tree "$tree" "$@" >"$work/log" 2>&1 || {
         cat "$work/log"
         return 1
     }
@@ -38,6 +40,7 @@ install_and_use() {
         done
         [[ $lua != luajit ]] || luajit examples/frames/demo.lua "$frames"
     )
+    (cd "$work/elsewhere" && "$checkout/tools/check-command.sh" "$tree/bin/moontensor" "$lua")
 }
 
 install_and_use checkout 5.1 luajit make

@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 
 enum {
+    INSTRUCTIONS_PER_POLL = 10000,
     PRESSES_TO_INSIST = 2, /* from then on a script's pcall cannot swallow the interruption */
     PRESSES_TO_END = 3     /* if none of them was noticed */
 };
@@ -94,6 +95,23 @@ static int call_interruptibly(mtl_call *call)
         return lua_error(call->L);
     lua_pushboolean(call->L, was_pressed);
     return 1;
+}
+
+static void poll_in_coroutine(lua_State *L, lua_Debug *event)
+{
+    (void)event;
+    if (watch.unnoticed == 0)
+        return;
+    /* The hook on the main thread stays, to stop the code that resumed this one. */
+    lua_pushliteral(L, "interrupted");
+    lua_error(L);
+}
+
+/* Outside LuaJIT a hook belongs to one coroutine, and a signal cannot tell which one is running. */
+static int watch_coroutine(mtl_call *call)
+{
+    lua_sethook(call->L, poll_in_coroutine, LUA_MASKCOUNT, INSTRUCTIONS_PER_POLL);
+    return 0;
 }
 
 static int interrupt_flag(mtl_call *call)
@@ -211,6 +229,7 @@ void mtl_open_terminal(const mtl_builder *builder)
     };
     static const mtl_function functions[] = {
         {"call_interruptibly", call_interruptibly, "fn", .flags = OUTSIDE},
+        {"watch_coroutine", watch_coroutine, .flags = OUTSIDE},
         {"interrupt_flag", interrupt_flag, .flags = OUTSIDE},
         {"terminal", terminal, .flags = OUTSIDE},
         {"open_editor", open_editor, .flags = OUTSIDE},

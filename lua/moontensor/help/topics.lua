@@ -1,1 +1,24 @@
-return {"creation","elements","indexing","shapes","copying","arithmetic","elementary","comparisons","reductions","statistics","sorting","linalg","fft","random","nn","fusion","files","exploring","ownership","exchange","devices"}
+-- The files of reference/, in the order of the manual. `make docs` adds new ones last.
+return {
+    "creation",
+    "elements",
+    "indexing",
+    "shapes",
+    "copying",
+    "arithmetic",
+    "elementary",
+    "comparisons",
+    "reductions",
+    "statistics",
+    "sorting",
+    "linalg",
+    "fft",
+    "random",
+    "nn",
+    "fusion",
+    "exploring",
+    "ownership",
+    "exchange",
+    "devices",
+    "files",
+}

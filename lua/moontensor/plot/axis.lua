@@ -27,6 +27,14 @@ function Axis.new(low, high, is_whole)
     return setmetatable({ low = low, high = high, is_whole = is_whole }, Axis)
 end
 
+---With a margin, so that no point lies on the frame and a curve that nears 1 shows that tick.
+---@return moontensor.Axis
+function Axis:padded()
+    local margin = self.high / 50 - self.low / 50
+    local low, high = max(self.low - margin, -GREATEST), min(self.high + margin, GREATEST)
+    return Axis.new(low, high, self.is_whole)
+end
+
 ---Halving first keeps the span of huge values finite.
 ---@param value any a number or a tensor
 ---@return any place from 0 at `low` to 1 at `high`
@@ -56,7 +64,7 @@ function Axis:ticks(intervals)
     local ticks = {}
     for multiple = ceil(low / step - 1e-9), floor(high / step + 1e-9) do
         local value = multiple == 0 and 0 or multiple * step
-        local label = float_text(value, max(digits, 6))
+        local label = float_text(value, max(digits, 8))
         ticks[#ticks + 1] = { place = max(0, min(1, self:place(value))), label = label }
     end
     return #ticks < 2 and intervals < 12 and self:ticks(intervals * 2) or ticks

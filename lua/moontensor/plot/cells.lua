@@ -53,7 +53,8 @@ end
 ---@param has_colour boolean
 ---@return string?
 function cells.marker(figure, number, has_colour)
-    return #figure.series > 1 and not has_colour and MARKERS[(number - 1) % #MARKERS + 1] or nil
+    local is_needed = figure.is_sparse or #figure.series > 1 and not has_colour
+    return is_needed and MARKERS[(number - 1) % #MARKERS + 1] or nil
 end
 
 ---@param grid moontensor.Cells
@@ -81,7 +82,7 @@ function cells.of_series(figure, columns, rows, has_colour)
     for number, series in ipairs(figure.series) do
         local marker = cells.marker(figure, number, has_colour)
         local pen = marker and function(x, y)
-            grid[y + 1][x + 1] = { marker }
+            grid[y + 1][x + 1] = { marker, ink = colours.of_series(number) }
         end or braille_pen(grid, colours.of_series(number))
         for _, stroke in ipairs(series.strokes) do
             trace(stroke, marker and columns or 2 * columns, marker and rows or 4 * rows, pen)

@@ -15,6 +15,7 @@ local huge, max, min = math.huge, math.max, math.min
 ---@field bars? number[]
 ---@field image? moontensor.Image
 ---@field dot? number the diameter of a point, in pixels
+---@field is_sparse? boolean whether the points are so few that single dots would be overlooked
 ---@field title? string
 ---@field xlabel? string
 ---@field ylabel? string

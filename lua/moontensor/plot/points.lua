@@ -7,6 +7,7 @@ local tn = require("moontensor.core").module
 local floor, max, min = math.floor, math.max, math.min
 
 local MOST_SERIES, MOST_POINTS, MOST_VERTICES = 20, 5000, 20000
+local FEW_POINTS = 50
 local STRIPS = 640 -- of a long line
 local GRID_COLUMNS, GRID_ROWS = 320, 200 -- of a dense cloud
 local NAN = tn.sqrt(-1)
@@ -27,7 +28,7 @@ end
 ---@return moontensor.Axis
 local function axis_over(floats, is_whole)
     local low = floats.size > 0 and floats:nanmin() or NAN
-    return low == low and Axis.new(low, floats:nanmax(), is_whole) or Axis.new()
+    return low == low and Axis.new(low, floats:nanmax(), is_whole):padded() or Axis.new()
 end
 
 ---@param x any
@@ -151,6 +152,7 @@ return function(kind, first, options)
     local figure = { x = axis_over(x, not options.y), y = axis_over(y), series = {} }
     figure.dot = kind == "scatter" and max(2, min(6, 120 / max(#x, 1) ^ 0.5)) or 3
     figure.total, figure.missing = y.size, 0
+    figure.is_sparse = y.size <= (kind == "scatter" and FEW_POINTS or 1)
     for number = 1, y:len(2) do
         local column = y[{ {}, number }]
         figure.missing = figure.missing + x:isnan():logical_or(column:isnan()):count_nonzero()

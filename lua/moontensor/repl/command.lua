@@ -6,7 +6,7 @@ local internal = require("moontensor.core").internal
 local load, unpack = rawget(_G, "loadstring") or load, rawget(table, "unpack") or unpack
 
 local PREFIX = "moontensor: "
-local USAGE = [[
+local USAGE = [=[
 usage: moontensor [options] [script [args]]
        moontensor info FILE...
 
@@ -21,7 +21,7 @@ files without reading their data.
   -h, --help     show this text
   --             stop reading options
   -              run standard input as the script
-]]
+]=]
 local FLAGS = {
     ["-i"] = "is_interactive",
     ["-v"] = "shows_version",

@@ -49,7 +49,26 @@ local function width_follower()
     end
 end
 
+---Lets Ctrl-C reach the coroutines that are made from now on.
+local function watch_coroutines()
+    for _, name in ipairs({ "create", "wrap" }) do
+        local make = coroutine[name]
+        rawset(coroutine, name, function(body)
+            if type(body) ~= "function" then
+                return make(body)
+            end
+            return make(function(...)
+                internal.watch_coroutine()
+                return body(...)
+            end)
+        end)
+    end
+end
+
 return function()
+    if not rawget(_G, "jit") then
+        watch_coroutines()
+    end
     local session, follow_width = Session.new(), width_follower()
     local read = open_input(session.variables)
     for chunk in function()

@@ -1,0 +1,137 @@
+local catalog = require("moontensor.help.catalog")
+local child = require("spec.support.child")
+local examples = require("spec.explore.examples")
+local expect = require("spec.support.expect")
+local support = require("spec.explore.support")
+local tn = require("moontensor")
+
+local function problems_from(call)
+    local source = 'require("spec.explore.examples").' .. call
+    local output, status = support.shell("lua -e " .. child.quote(source))
+    return status == 0 and output or ("status %d: %s"):format(status, output)
+end
+
+-- The complaint about an example that shows nothing holds all that it printed.
+local function help_text(subject)
+    return examples.check_entry({ example = "tn.help(" .. subject .. ")", shows = "" })
+end
+
+describe("the reference", function()
+    it("has an entry for every public function, and for nothing else", function()
+        local functions, wrong = catalog.functions(), {}
+        for name in pairs(functions) do
+            wrong[#wrong + 1] = not catalog.entries[name] and name .. " has no entry" or nil
+        end
+        for name in pairs(catalog.entries) do
+            wrong[#wrong + 1] = not functions[name] and name .. " does not exist" or nil
+        end
+        for name in pairs(debug.getmetatable(tn.random.new(1)).__index) do
+            wrong[#wrong + 1] = not functions["Generator:" .. name] and name or nil
+        end
+        table.sort(wrong)
+        assert(#wrong == 0, table.concat(wrong, "\n") .. "\n(a new topic needs `make docs`)")
+    end)
+
+    it("gives every function an example, but for the one that always raises", function()
+        local lacking = {}
+        for name, entry in pairs(catalog.entries) do
+            lacking[#lacking + 1] = not (entry.example and entry.shows) and name or nil
+        end
+        assert.same({ "equal" }, lacking)
+    end)
+
+    it("has examples that print what they show", function()
+        assert.equal("", problems_from("report_help()"))
+    end)
+end)
+
+describe("the examples of", function()
+    for page in child.shell("ls README.md docs/*.md"):gmatch("[^\n]+") do
+        it(page .. " print what they show", function()
+            assert.equal("", problems_from(("report_page(%q)"):format(support.root .. "/" .. page)))
+        end)
+    end
+end)
+
+describe("the check of examples", function()
+    it("finds wrong output, errors, and excused blocks that do not compile", function()
+        for _, page in ipairs({
+            "```lua\nprint(1 + 1) --> 3\n```",
+            "```lua\nprint(2)\n```",
+            "```lua\nlocal a = 2 --> 2\n```",
+            "```lua\ntn.zeros(-1)\n```",
+            "<!-- runs elsewhere: a host -->\n```lua\nlocal = 1\n```",
+            "```text\n$ moontensor\n> 1 + 1\n3\n```",
+        }) do
+            assert.equal(1, #examples.check_page(page), page)
+        end
+        local good = "```lua\nlocal a = 2\n```\n```lua\nprint(a) --> 2\n```"
+        assert.same({ {}, 2 }, { examples.check_page(good) })
+    end)
+end)
+
+describe("help", function()
+    it("finds a function by itself or by any spelling of its name", function()
+        for subject, fragment in pairs({
+            ["tn.sum"] = "tn.sum(x: Array, axis?: Axes, {",
+            ['"t:sum"'] = "  > tn.tensor",
+            ['"tn.linalg.qr"'] = "tn.linalg.qr(",
+            ["tn.ones(1).get"] = "Tensor:get(",
+            ["tn.ones(1).add_"] = "`t:add_`",
+            ["tn.random.new(1).normal"] = "Generator:normal(",
+            ["tn.linalg"] = "  linalg.solve ",
+            ["tn.ones(1)"] = "is_contiguous",
+            ['"reductions"'] = "  argmax ",
+            ['"pairwise"'] = "  sum ",
+            ['"reshpae"'] = "did you mean t:reshape?",
+            [""] = "  creation ",
+        }) do
+            assert.truthy(help_text(subject):find(fragment, 1, true), subject)
+        end
+    end)
+
+    it("refuses what is not ours", function()
+        expect.refused("help", { string.rep }, "a function of moontensor")
+    end)
+end)
+
+describe("an unknown name", function()
+    it("suggests ours", function()
+        for source, fragment in pairs({
+            ["t:transpose()"] = "use t.T, t.mT or t:permute_dims",
+            ["t.shpae"] = "did you mean t.shape?",
+            ["t:softmax()"] = "use tn.nn.softmax",
+            ["t:nElement()"] = "use t.size",
+            ["tn.concatenate"] = "there is no tn.concatenate; use tn.concat",
+            ["tn.zeroes"] = "did you mean tn.zeros?",
+            ["tn.linalg.norm"] = "tn.linalg.vector_norm",
+            ["tn.random.randn"] = "tn.random.new(seed):normal",
+        }) do
+            local chunk = require("spec.support.runtime").compile("local tn, t = ... return " .. source)
+            expect.raises(function()
+                chunk(tn, tn.ones(2))
+            end, fragment)
+        end
+    end)
+
+    it("is nil on the module when there is no advice", function()
+        for _, key in ipairs({ "__index", "_NAME", "n", "toJSON", "some_later_function", 1, true }) do
+            assert.is_nil(tn[key])
+        end
+    end)
+
+    it("is never answered with a name that does not exist either", function()
+        local functions, tensor = catalog.functions(), tn.ones({ 2, 2 })
+        for names, advice in pairs(require("moontensor.help.foreign")) do
+            for name in advice:gmatch("tn%.([%w_.]+)") do
+                assert.truthy(functions[name], name)
+            end
+            for name in advice:gmatch("%f[%w]t[.:]([%w_]+)") do
+                assert.is_not_nil(tensor[name])
+            end
+            for name in names:gmatch("%S+") do
+                assert.falsy(functions[name] or functions["Tensor:" .. name], name)
+            end
+        end
+    end)
+end)

@@ -1,0 +1,19 @@
+-- Running the command, and other Lua, in an empty folder.
+local child = require("spec.support.child")
+
+local support = { root = child.shell("pwd"):gsub("\n$", "") }
+support.lua = assert(os.getenv("MOONTENSOR_TEST_LUA"), "run the specs through make")
+support.command = support.lua .. " " .. child.quote(support.root .. "/bin/moontensor")
+
+-- Runs a shell script in which `moontensor` and `lua` are commands. Returns its output and status.
+function support.shell(script)
+    return child.shell(([[
+moontensor() { %s "$@"; }
+lua() { command %s "$@"; }
+folder=$(mktemp -d) && cd "$folder" || exit
+trap 'rm -rf "$folder"' EXIT
+%s
+]]):format(support.command, support.lua, script))
+end
+
+return support

@@ -1,0 +1,3873 @@
+---@meta moontensor
+-- Written by `make docs` from lua/moontensor/reference/.
+-- luacheck: ignore
+
+---@alias tn.DType
+---| "bool" | "int8" | "int16" | "int32" | "int64" | "uint8" | "uint16" | "uint32" | "uint64"
+---| "float16" | "bfloat16" | "float32" | "float64" | "complex64" | "complex128"
+---| "float8_e4m3fn" | "float8_e5m2"
+---@alias tn.Array tn.Tensor|number|boolean|table
+---@alias tn.Axes integer|integer[]
+---@alias tn.Shape integer|integer[]
+
+---@class tn.Capsule
+---@field name fun(self: tn.Capsule): string
+---@field pointer fun(self: tn.Capsule): lightuserdata
+---@field release fun(self: tn.Capsule): lightuserdata
+
+---@class tn.Generator
+local Generator = {}
+
+---@class tn.Tensor
+---@field shape integer[]
+---@field strides integer[]
+---@field dtype tn.DType
+---@field ndim integer
+---@field size integer
+---@field itemsize integer
+---@field nbytes integer
+---@field byte_offset integer
+---@field device string
+---@field layout string?
+---@field T tn.Tensor
+---@field mT tn.Tensor
+---@field is_contiguous boolean
+---@field is_valid boolean
+---@field is_writable boolean
+---@field is_frozen boolean
+---@field is_exclusive boolean
+---@field is_unsized boolean
+---@field batch integer
+---@field channels integer
+---@field height integer
+---@field width integer
+---@operator add(tn.Array): tn.Tensor
+---@operator sub(tn.Array): tn.Tensor
+---@operator mul(tn.Array): tn.Tensor
+---@operator div(tn.Array): tn.Tensor
+---@operator mod(tn.Array): tn.Tensor
+---@operator pow(tn.Array): tn.Tensor
+---@operator idiv(tn.Array): tn.Tensor
+---@operator band(tn.Array): tn.Tensor
+---@operator bor(tn.Array): tn.Tensor
+---@operator bxor(tn.Array): tn.Tensor
+---@operator shl(tn.Array): tn.Tensor
+---@operator shr(tn.Array): tn.Tensor
+---@field [integer|table|tn.Tensor] any
+---@operator unm: tn.Tensor
+---@operator len: integer
+local Tensor = {}
+
+---@class moontensor
+---@field newaxis userdata
+---@field ellipsis userdata
+local tn = {}
+
+---Copies a number, rectangular nested sequences or another tensor. Numbers make float64 and
+---booleans make bool. The 64-bit integer dtypes also take decimal strings.
+---@param values tn.Array
+---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.tensor(values, options, ...) end
+
+---Copies a number, rectangular nested sequences or another tensor. Numbers make float64 and
+---booleans make bool. The 64-bit integer dtypes also take decimal strings.
+---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function Tensor:tensor(options, ...) end
+
+---As tensor, but a tensor that has the right dtype already is shared. With copy = false it raises
+---rather than convert.
+---@param x tn.Array
+---@param options? {copy?: boolean, dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.asarray(x, options, ...) end
+
+---As tensor, but a tensor that has the right dtype already is shared. With copy = false it raises
+---rather than convert.
+---@param options? {copy?: boolean, dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function Tensor:asarray(options, ...) end
+
+---A tensor of zeros.
+---@param shape tn.Shape
+---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.zeros(shape, options, ...) end
+
+---A tensor of ones.
+---@param shape tn.Shape
+---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.ones(shape, options, ...) end
+
+---A tensor with every element set to the value.
+---@param shape tn.Shape
+---@param fill_value number|boolean|string
+---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.full(shape, fill_value, options, ...) end
+
+---A tensor whose elements are not set. In a sandbox they are zero.
+---@param shape tn.Shape
+---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.empty(shape, options, ...) end
+
+---Zeros with the shape and dtype of x.
+---@param x tn.Array
+---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.zeros_like(x, options, ...) end
+
+---Zeros with the shape and dtype of x.
+---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function Tensor:zeros_like(options, ...) end
+
+---Ones with the shape and dtype of x.
+---@param x tn.Array
+---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.ones_like(x, options, ...) end
+
+---Ones with the shape and dtype of x.
+---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function Tensor:ones_like(options, ...) end
+
+---The value, with the shape and dtype of x.
+---@param x tn.Array
+---@param fill_value number|boolean|string
+---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.full_like(x, fill_value, options, ...) end
+
+---The value, with the shape and dtype of x.
+---@param fill_value number|boolean|string
+---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function Tensor:full_like(fill_value, options, ...) end
+
+---Unset elements with the shape and dtype of x.
+---@param x tn.Array
+---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.empty_like(x, options, ...) end
+
+---Unset elements with the shape and dtype of x.
+---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function Tensor:empty_like(options, ...) end
+
+---A matrix with ones on a diagonal: the main one, or the one k places above it.
+---@param n_rows integer
+---@param n_cols? integer|{k?: integer, dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param options? {k?: integer, dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.eye(n_rows, n_cols, options, ...) end
+
+---Evenly spaced values that stop before the end. A single number is the end, and the start is then
+---0.
+---@param start number
+---@param stop? number|{dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param step? number|{dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.arange(start, stop, step, options, ...) end
+
+---Evenly spaced values that include the end, as a for loop does.
+---@param first number
+---@param last number
+---@param step? number|{dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.range(first, last, step, options, ...) end
+
+---A given number of evenly spaced values. The last is stop, unless endpoint is false.
+---@param start number
+---@param stop number
+---@param num integer
+---@param options? {endpoint?: boolean, dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.linspace(start, stop, num, options, ...) end
+
+---The element at one index for each axis. A complex one comes as a tensor with no axes.
+---@param ... integer
+---@return number|boolean|tn.Tensor
+function Tensor:get(...) end
+
+---Writes the last argument at one index for each axis.
+---@param ... number|boolean|string
+function Tensor:set(...) end
+
+---An element as exact decimal text, for 64-bit integers that a Lua number cannot hold.
+---@param ... integer
+---@return string
+function Tensor:get_string(...) end
+
+---The length of an axis, without making a shape table. #t is the length of the first.
+---@param axis? integer|table
+---@return integer
+function Tensor:len(axis) end
+
+---The only element of a tensor. A complex one gives its real and imaginary parts.
+---@param x tn.Tensor
+---@return number|boolean, number?
+function tn.item(x) end
+
+---The only element of a tensor. A complex one gives its real and imaginary parts.
+---@return number|boolean, number?
+function Tensor:item() end
+
+---The elements as nested sequences. A complex one is {re, im}.
+---@param x tn.Tensor
+---@return table|number|boolean
+function tn.totable(x) end
+
+---The elements as nested sequences. A complex one is {re, im}.
+---@return table|number|boolean
+function Tensor:totable() end
+
+---Whether the value is a tensor, freed or not.
+---@param value any
+---@return boolean
+function tn.is_tensor(value) end
+
+---Whether the value is a tensor, freed or not.
+---@return boolean
+function Tensor:is_tensor() end
+
+---The elements' bytes, in row-major order and the machine's byte order.
+---@param x tn.Tensor
+---@return string
+function tn.tobytes(x) end
+
+---The elements' bytes, in row-major order and the machine's byte order.
+---@return string
+function Tensor:tobytes() end
+
+---Copies a string that holds exactly the bytes of the shape.
+---@param bytes string
+---@param options? {dtype?: tn.DType, shape?: tn.Shape, exclusive?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.frombytes(bytes, options, ...) end
+
+---A typed view within a contiguous uint8 tensor, as writable as that is. The offset and strides are
+---in bytes, and are checked against its length.
+---@param bytes tn.Tensor
+---@param options? {dtype?: tn.DType, shape?: tn.Shape, offset?: integer, strides?: integer[]}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.frombuffer(bytes, options, ...) end
+
+---A typed view within a contiguous uint8 tensor, as writable as that is. The offset and strides are
+---in bytes, and are checked against its length.
+---@param options? {dtype?: tn.DType, shape?: tn.Shape, offset?: integer, strides?: integer[]}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function Tensor:frombuffer(options, ...) end
+
+---A uint8 view from the first element through the last byte that the strides reach. It is read-only
+---unless asked otherwise. Negative strides raise.
+---@param x tn.Tensor
+---@param options? {writable?: boolean}
+---@param ... any
+---@return tn.Tensor
+function tn.buffer(x, options, ...) end
+
+---A uint8 view from the first element through the last byte that the strides reach. It is read-only
+---unless asked otherwise. Negative strides raise.
+---@param options? {writable?: boolean}
+---@param ... any
+---@return tn.Tensor
+function Tensor:buffer(options, ...) end
+
+---A uint8 view of the whole allocation that x lies in. It is read-only unless asked otherwise.
+---@param x tn.Tensor
+---@param options? {writable?: boolean}
+---@param ... any
+---@return tn.Tensor
+function tn.storage(x, options, ...) end
+
+---A uint8 view of the whole allocation that x lies in. It is read-only unless asked otherwise.
+---@param options? {writable?: boolean}
+---@param ... any
+---@return tn.Tensor
+function Tensor:storage(options, ...) end
+
+---Sets how tensors print, and returns the previous settings: the significant digits of a float (6),
+---the number of elements past which the middle is left out (1000), and the columns that a line of
+---elements may fill (80).
+---@param options? {precision?: integer, threshold?: number, width?: number}
+---@param ... any
+---@return table
+function tn.print_options(options, ...) end
+
+---A view of a range along one axis, as t[{{first, last, step = n}}] gives for the first. Both ends
+---are included and clamp, and a missing end is open.
+---@param x tn.Tensor
+---@param axis integer
+---@param first? integer|table
+---@param last? integer|table
+---@param step? integer|table
+---@return tn.Tensor
+function tn.slice(x, axis, first, last, step) end
+
+---A view of a range along one axis, as t[{{first, last, step = n}}] gives for the first. Both ends
+---are included and clamp, and a missing end is open.
+---@param axis integer
+---@param first? integer|table
+---@param last? integer|table
+---@param step? integer|table
+---@return tn.Tensor
+function Tensor:slice(axis, first, last, step) end
+
+---For a for loop: each index of the first axis, with the view t[i], or the element if there is no
+---other axis.
+---@param x tn.Tensor
+---@return function, tn.Tensor, integer
+function tn.rows(x) end
+
+---For a for loop: each index of the first axis, with the view t[i], or the element if there is no
+---other axis.
+---@return function, tn.Tensor, integer
+function Tensor:rows() end
+
+---A copy of the slices that the indices name along an axis, or of the elements of the flattened
+---tensor if there is no axis. Negative indices count from the end.
+---@param x tn.Array
+---@param indices tn.Array
+---@param axis? integer|{base?: integer}
+---@param options? {base?: integer}
+---@param ... any
+---@return tn.Tensor|number
+function tn.take(x, indices, axis, options, ...) end
+
+---A copy of the slices that the indices name along an axis, or of the elements of the flattened
+---tensor if there is no axis. Negative indices count from the end.
+---@param indices tn.Array
+---@param axis? integer|{base?: integer}
+---@param options? {base?: integer}
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:take(indices, axis, options, ...) end
+
+---Looks up each line of x along an axis, the last by default, with the matching line of indices,
+---such as argsort gives.
+---@param x tn.Array
+---@param indices tn.Array
+---@param axis? integer|{base?: integer}
+---@param options? {base?: integer}
+---@param ... any
+---@return tn.Tensor
+function tn.take_along_axis(x, indices, axis, options, ...) end
+
+---Looks up each line of x along an axis, the last by default, with the matching line of indices,
+---such as argsort gives.
+---@param indices tn.Array
+---@param axis? integer|{base?: integer}
+---@param options? {base?: integer}
+---@param ... any
+---@return tn.Tensor
+function Tensor:take_along_axis(indices, axis, options, ...) end
+
+---A copy of x with values in the places that take would read. Of two values for one place the later
+---stays.
+---@param x tn.Array
+---@param indices tn.Array
+---@param values tn.Array
+---@param axis? integer|{base?: integer}
+---@param options? {base?: integer}
+---@param ... any
+---@return tn.Tensor
+function tn.put(x, indices, values, axis, options, ...) end
+
+---A copy of x with values in the places that take would read. Of two values for one place the later
+---stays.
+---@param indices tn.Array
+---@param values tn.Array
+---@param axis? integer|{base?: integer}
+---@param options? {base?: integer}
+---@param ... any
+---@return tn.Tensor
+function Tensor:put(indices, values, axis, options, ...) end
+
+---As put, but writes to the tensor and returns it. The mask where has the tensor's shape.
+---@param indices tn.Array
+---@param values tn.Array
+---@param axis? integer|{base?: integer, where?: tn.Array}
+---@param options? {base?: integer, where?: tn.Array}
+---@param ... any
+---@return tn.Tensor
+function Tensor:put_(indices, values, axis, options, ...) end
+
+---Adds values to the slices that the indices name along an axis, the first by default. An index
+---that repeats adds each time.
+---@param indices tn.Array
+---@param values tn.Array
+---@param axis? integer|{base?: integer, where?: tn.Array}
+---@param options? {base?: integer, where?: tn.Array}
+---@param ... any
+---@return tn.Tensor
+function Tensor:index_add_(indices, values, axis, options, ...) end
+
+---Where the elements are not zero, in row-major order: an int64 tensor for each axis.
+---@param x tn.Array
+---@param options? {base?: integer}
+---@param ... any
+---@return tn.Tensor ...
+function tn.nonzero(x, options, ...) end
+
+---Where the elements are not zero, in row-major order: an int64 tensor for each axis.
+---@param options? {base?: integer}
+---@param ... any
+---@return tn.Tensor ...
+function Tensor:nonzero(options, ...) end
+
+---Joins tensors end to end along an axis, the first by default.
+---@param tensors tn.Array[]
+---@param axis? integer|table
+---@return tn.Tensor
+function tn.concat(tensors, axis) end
+
+---Joins tensors of one shape along a new axis, the first by default.
+---@param tensors tn.Array[]
+---@param axis? integer|table
+---@return tn.Tensor
+function tn.stack(tensors, axis) end
+
+---A view for each index of an axis, the first by default, as up to 7900 results.
+---@param x tn.Array
+---@param axis? integer|table
+---@return tn.Tensor ...
+function tn.unstack(x, axis) end
+
+---Views of that many equal parts along an axis, the first by default. A list gives the number of
+---elements before each cut, or after it if negative.
+---@param x tn.Array
+---@param sections integer|integer[]
+---@param axis? integer|table
+---@return tn.Tensor ...
+function tn.split(x, sections, axis) end
+
+---Views of all the arguments in the shape that they broadcast to.
+---@param ... tn.Array
+---@return tn.Tensor ...
+function tn.broadcast_arrays(...) end
+
+---A grid of coordinates for each argument. With indexing "xy", the default, the first runs along
+---axis 2 and the second along axis 1; with "ij" each runs along its own axis.
+---@param ... tn.Array|{indexing?: string}
+---@return tn.Tensor ...
+function tn.meshgrid(...) end
+
+---Repeats the whole tensor along its last axes, adding axes in front if there are more repetitions
+---than axes.
+---@param x tn.Array
+---@param repetitions integer|integer[]
+---@return tn.Tensor
+function tn.tile(x, repetitions) end
+
+---Repeats each slice along an axis, or each element of the flattened tensor, by one count or by its
+---own.
+---@param x tn.Array
+---@param repeats tn.Array
+---@param axis? integer|table
+---@return tn.Tensor
+function tn.repeat_interleave(x, repeats, axis) end
+
+---Shifts the elements along axes, or along the flattened tensor, and brings those that fall off
+---round to the start.
+---@param x tn.Array
+---@param shift integer|integer[]
+---@param axis? tn.Axes|table
+---@return tn.Tensor
+function tn.roll(x, shift, axis) end
+
+---The differences of neighbours along an axis, the last by default, taken n times. Booleans give
+---whether they differ.
+---@param x tn.Array
+---@param axis? integer|{n?: integer, prepend?: tn.Array, append?: tn.Array}
+---@param options? {n?: integer, prepend?: tn.Array, append?: tn.Array}
+---@param ... any
+---@return tn.Tensor
+function tn.diff(x, axis, options, ...) end
+
+---Extends each axis. The widths and the constants are one number, one {before, after}, or such a
+---pair for each axis. The mode is "constant" (zeros by default), "edge", "reflect", "symmetric" or
+---"wrap".
+---@param x tn.Array
+---@param pad_width integer|integer[]|integer[][]
+---@param mode? string|{constant_values?: tn.Array}
+---@param options? {constant_values?: tn.Array}
+---@param ... any
+---@return tn.Tensor
+function tn.pad(x, pad_width, mode, options, ...) end
+
+---A copy with zeros above diagonal k of the last two axes. Diagonal 0 is the main one, and positive
+---ones lie above it.
+---@param x tn.Array
+---@param k? integer|table
+---@return tn.Tensor
+function tn.tril(x, k) end
+
+---A copy with zeros below diagonal k of the last two axes.
+---@param x tn.Array
+---@param k? integer|table
+---@return tn.Tensor
+function tn.triu(x, k) end
+
+---Diagonal k of a matrix, or a square matrix with a vector on that diagonal.
+---@param x tn.Array
+---@param k? integer|table
+---@return tn.Tensor
+function tn.diag(x, k) end
+
+---The same elements in a new shape, given as a table or as separate lengths. One length may be -1.
+---It is a view whenever the strides allow; with copy = false it raises if they do not.
+---@param x tn.Array
+---@param shape tn.Shape
+---@param options? {copy?: boolean}|integer
+---@param ... any
+---@return tn.Tensor
+function tn.reshape(x, shape, options, ...) end
+
+---The same elements in a new shape, given as a table or as separate lengths. One length may be -1.
+---It is a view whenever the strides allow; with copy = false it raises if they do not.
+---@param shape tn.Shape
+---@param options? {copy?: boolean}|integer
+---@param ... any
+---@return tn.Tensor
+function Tensor:reshape(shape, options, ...) end
+
+---The elements along one axis, in row-major order.
+---@param x tn.Array
+---@param options? {copy?: boolean}
+---@param ... any
+---@return tn.Tensor
+function tn.flatten(x, options, ...) end
+
+---The elements along one axis, in row-major order.
+---@param options? {copy?: boolean}
+---@param ... any
+---@return tn.Tensor
+function Tensor:flatten(options, ...) end
+
+---A view with the axes in a new order.
+---@param x tn.Array
+---@param axes integer[]
+---@return tn.Tensor
+function tn.permute_dims(x, axes) end
+
+---A view with the axes in a new order.
+---@param axes integer[]
+---@return tn.Tensor
+function Tensor:permute_dims(axes) end
+
+---A view with some axes moved. The others keep their order.
+---@param x tn.Array
+---@param source tn.Axes
+---@param destination tn.Axes
+---@return tn.Tensor
+function tn.moveaxis(x, source, destination) end
+
+---A view with some axes moved. The others keep their order.
+---@param source tn.Axes
+---@param destination tn.Axes
+---@return tn.Tensor
+function Tensor:moveaxis(source, destination) end
+
+---A view with the last two axes swapped, as the property mT is.
+---@param x tn.Array
+---@return tn.Tensor
+function tn.matrix_transpose(x) end
+
+---A view with the last two axes swapped, as the property mT is.
+---@return tn.Tensor
+function Tensor:matrix_transpose() end
+
+---A view without the given axes of length 1, or without all such axes.
+---@param x tn.Array
+---@param axis? tn.Axes|table
+---@return tn.Tensor
+function tn.squeeze(x, axis) end
+
+---A view without the given axes of length 1, or without all such axes.
+---@param axis? tn.Axes|table
+---@return tn.Tensor
+function Tensor:squeeze(axis) end
+
+---A view with new axes of length 1, at these positions of the result.
+---@param x tn.Array
+---@param axis? tn.Axes|table
+---@return tn.Tensor
+function tn.expand_dims(x, axis) end
+
+---A view with new axes of length 1, at these positions of the result.
+---@param axis? tn.Axes|table
+---@return tn.Tensor
+function Tensor:expand_dims(axis) end
+
+---A view that runs backwards along the axes, or along all of them.
+---@param x tn.Array
+---@param axis? tn.Axes|table
+---@return tn.Tensor
+function tn.flip(x, axis) end
+
+---A view that runs backwards along the axes, or along all of them.
+---@param axis? tn.Axes|table
+---@return tn.Tensor
+function Tensor:flip(axis) end
+
+---A view that repeats x to fill a shape. It is read-only if any element repeats.
+---@param x tn.Array
+---@param shape tn.Shape
+---@return tn.Tensor
+function tn.broadcast_to(x, shape) end
+
+---A view that repeats x to fill a shape. It is read-only if any element repeats.
+---@param shape tn.Shape
+---@return tn.Tensor
+function Tensor:broadcast_to(shape) end
+
+---The shape that all of these broadcast to.
+---@param ... tn.Shape
+---@return integer[]
+function tn.broadcast_shapes(...) end
+
+---The same bytes as another dtype. If the item size differs, the last axis must be contiguous, and
+---its length changes.
+---@param x tn.Tensor
+---@param dtype tn.DType
+---@return tn.Tensor
+function tn.view(x, dtype) end
+
+---The same bytes as another dtype. If the item size differs, the last axis must be contiguous, and
+---its length changes.
+---@param dtype tn.DType
+---@return tn.Tensor
+function Tensor:view(dtype) end
+
+---A writable, contiguous copy.
+---@param x tn.Tensor
+---@return tn.Tensor
+function tn.copy(x) end
+
+---A writable, contiguous copy.
+---@return tn.Tensor
+function Tensor:copy() end
+
+---A view of the same elements if they are contiguous already, and otherwise a copy.
+---@param x tn.Tensor
+---@return tn.Tensor
+function tn.contiguous(x) end
+
+---A view of the same elements if they are contiguous already, and otherwise a copy.
+---@return tn.Tensor
+function Tensor:contiguous() end
+
+---A copy in another dtype. Integers wrap, or clamp with saturate = true. A float becomes an integer
+---by truncating, and a narrower float by rounding once to nearest. An imaginary part is dropped.
+---With copy = false a tensor of that dtype is shared.
+---@param x tn.Tensor
+---@param dtype tn.DType
+---@param options? {copy?: boolean, saturate?: boolean}
+---@param ... any
+---@return tn.Tensor
+function tn.astype(x, dtype, options, ...) end
+
+---A copy in another dtype. Integers wrap, or clamp with saturate = true. A float becomes an integer
+---by truncating, and a narrower float by rounding once to nearest. An imaginary part is dropped.
+---With copy = false a tensor of that dtype is shared.
+---@param dtype tn.DType
+---@param options? {copy?: boolean, saturate?: boolean}
+---@param ... any
+---@return tn.Tensor
+function Tensor:astype(dtype, options, ...) end
+
+---Overwrites the tensor with source, which broadcasts, is cast as by astype, and may overlap it.
+---@param source tn.Array
+---@param options? {where?: tn.Tensor, async?: boolean}
+---@param ... any
+---@return tn.Tensor
+function Tensor:copy_(source, options, ...) end
+
+---Sets every element, or those where the mask is true, to one value.
+---@param value number|boolean|tn.Tensor
+---@param options? {where?: tn.Tensor}
+---@param ... any
+---@return tn.Tensor
+function Tensor:fill_(value, options, ...) end
+
+---Whether the two promote to the second. A float8 can be cast to every wider float.
+---@param from tn.DType|tn.Tensor
+---@param to tn.DType
+---@return boolean
+function tn.can_cast(from, to) end
+
+---Whether the two promote to the second. A float8 can be cast to every wider float.
+---@param to tn.DType
+---@return boolean
+function Tensor:can_cast(to) end
+
+---The dtype that the arguments promote to. Lua values take the dtype of the tensors beside them.
+---@param ... tn.DType|tn.Array
+---@return tn.DType
+function tn.result_type(...) end
+
+---The dtype that the arguments promote to. Lua values take the dtype of the tensors beside them.
+---@param ... tn.DType|tn.Array
+---@return tn.DType
+function Tensor:result_type(...) end
+
+---The bits, eps, max, min, smallest_normal and dtype of a float, or of a complex number's parts.
+---@param dtype tn.DType|tn.Tensor
+---@return table
+function tn.finfo(dtype) end
+
+---The bits, eps, max, min, smallest_normal and dtype of a float, or of a complex number's parts.
+---@return table
+function Tensor:finfo() end
+
+---The bits, max, min and dtype of an integer dtype.
+---@param dtype tn.DType|tn.Tensor
+---@return table
+function tn.iinfo(dtype) end
+
+---The bits, max, min and dtype of an integer dtype.
+---@return table
+function Tensor:iinfo() end
+
+---Whether the dtype is of a kind, or of any in a list. A kind is a dtype, "signed integer",
+---"unsigned integer", "integral", "real floating", "complex floating" or "numeric".
+---@param dtype tn.DType|tn.Tensor
+---@param kind string|string[]
+---@return boolean
+function tn.isdtype(dtype, kind) end
+
+---Whether the dtype is of a kind, or of any in a list. A kind is a dtype, "signed integer",
+---"unsigned integer", "integral", "real floating", "complex floating" or "numeric".
+---@param kind string|string[]
+---@return boolean
+function Tensor:isdtype(kind) end
+
+---Adds, as `+` does. Like every function here it broadcasts, takes an output as its last argument
+---or as `out`, and writes only where the mask `where` is true. A Lua number or nested table takes
+---the dtype of the tensor beside it, and integers wrap.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.add(x1, x2, options, ...) end
+
+---Adds, as `+` does. Like every function here it broadcasts, takes an output as its last argument
+---or as `out`, and writes only where the mask `where` is true. A Lua number or nested table takes
+---the dtype of the tensor beside it, and integers wrap.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:add(x2, options, ...) end
+
+---Adds, as `+` does. Like every function here it broadcasts, takes an output as its last argument
+---or as `out`, and writes only where the mask `where` is true. A Lua number or nested table takes
+---the dtype of the tensor beside it, and integers wrap.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:add_(x2, options, ...) end
+
+---Subtracts, as `-` does. Not for two `bool` tensors.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.subtract(x1, x2, options, ...) end
+
+---Subtracts, as `-` does. Not for two `bool` tensors.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:subtract(x2, options, ...) end
+
+---Subtracts, as `-` does. Not for two `bool` tensors.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:subtract_(x2, options, ...) end
+
+---Short for `subtract`.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.sub(x1, x2, options, ...) end
+
+---Short for `subtract`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:sub(x2, options, ...) end
+
+---Short for `subtract`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:sub_(x2, options, ...) end
+
+---Multiplies elementwise, as `*` does.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.multiply(x1, x2, options, ...) end
+
+---Multiplies elementwise, as `*` does.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:multiply(x2, options, ...) end
+
+---Multiplies elementwise, as `*` does.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:multiply_(x2, options, ...) end
+
+---Short for `multiply`.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.mul(x1, x2, options, ...) end
+
+---Short for `multiply`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:mul(x2, options, ...) end
+
+---Short for `multiply`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:mul_(x2, options, ...) end
+
+---Divides, as `/` does. Integers give `float64`.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.divide(x1, x2, options, ...) end
+
+---Divides, as `/` does. Integers give `float64`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:divide(x2, options, ...) end
+
+---Divides, as `/` does. Integers give `float64`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:divide_(x2, options, ...) end
+
+---Short for `divide`.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.div(x1, x2, options, ...) end
+
+---Short for `divide`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:div(x2, options, ...) end
+
+---Short for `divide`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:div_(x2, options, ...) end
+
+---Divides and rounds down, as `//` does. An integer divided by zero is 0.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.floor_divide(x1, x2, options, ...) end
+
+---Divides and rounds down, as `//` does. An integer divided by zero is 0.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:floor_divide(x2, options, ...) end
+
+---Divides and rounds down, as `//` does. An integer divided by zero is 0.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:floor_divide_(x2, options, ...) end
+
+---The remainder with the sign of `x2`, as `%` gives it. An integer modulo zero is 0.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.remainder(x1, x2, options, ...) end
+
+---The remainder with the sign of `x2`, as `%` gives it. An integer modulo zero is 0.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:remainder(x2, options, ...) end
+
+---The remainder with the sign of `x2`, as `%` gives it. An integer modulo zero is 0.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:remainder_(x2, options, ...) end
+
+---Raises to a power, as `^` does.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.pow(x1, x2, options, ...) end
+
+---Raises to a power, as `^` does.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:pow(x2, options, ...) end
+
+---Raises to a power, as `^` does.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:pow_(x2, options, ...) end
+
+---Negates, as unary `-` does.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.negative(x, options, ...) end
+
+---Negates, as unary `-` does.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:negative(options, ...) end
+
+---Negates, as unary `-` does.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:negative_(options, ...) end
+
+---A copy of the elements.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.positive(x, options, ...) end
+
+---A copy of the elements.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:positive(options, ...) end
+
+---A copy of the elements.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:positive_(options, ...) end
+
+---`x * x`.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.square(x, options, ...) end
+
+---`x * x`.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:square(options, ...) end
+
+---`x * x`.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:square_(options, ...) end
+
+---`1 / x`, in the dtype of `x`, so integers truncate.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.reciprocal(x, options, ...) end
+
+---`1 / x`, in the dtype of `x`, so integers truncate.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:reciprocal(options, ...) end
+
+---`1 / x`, in the dtype of `x`, so integers truncate.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:reciprocal_(options, ...) end
+
+---The absolute value, which is real for a complex number.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.abs(x, options, ...) end
+
+---The absolute value, which is real for a complex number.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:abs(options, ...) end
+
+---The absolute value, which is real for a complex number.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:abs_(options, ...) end
+
+----1, 0, 1 or NaN; `x / abs(x)` for a complex number.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.sign(x, options, ...) end
+
+----1, 0, 1 or NaN; `x / abs(x)` for a complex number.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:sign(options, ...) end
+
+----1, 0, 1 or NaN; `x / abs(x)` for a complex number.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:sign_(options, ...) end
+
+---The smaller of each pair, or NaN if either is.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.minimum(x1, x2, options, ...) end
+
+---The smaller of each pair, or NaN if either is.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:minimum(x2, options, ...) end
+
+---The smaller of each pair, or NaN if either is.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:minimum_(x2, options, ...) end
+
+---The larger of each pair, or NaN if either is.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.maximum(x1, x2, options, ...) end
+
+---The larger of each pair, or NaN if either is.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:maximum(x2, options, ...) end
+
+---The larger of each pair, or NaN if either is.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:maximum_(x2, options, ...) end
+
+---Limits the elements to the bounds. Beside integers, a Lua bound must be whole, and may lie beyond
+---the dtype's range on its own side.
+---@param x tn.Array
+---@param min? tn.Array|{out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param max? tn.Array|{out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.clip(x, min, max, options, ...) end
+
+---Limits the elements to the bounds. Beside integers, a Lua bound must be whole, and may lie beyond
+---the dtype's range on its own side.
+---@param min? tn.Array|{out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param max? tn.Array|{out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:clip(min, max, options, ...) end
+
+---Limits the elements to the bounds. Beside integers, a Lua bound must be whole, and may lie beyond
+---the dtype's range on its own side.
+---@param min? tn.Array|{out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param max? tn.Array|{out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:clip_(min, max, options, ...) end
+
+---`x1` where the `bool` condition is true, and `x2` elsewhere.
+---@param condition tn.Array
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.where(condition, x1, x2, options, ...) end
+
+---`x1` where the `bool` condition is true, and `x2` elsewhere.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:where(x1, x2, options, ...) end
+
+---Replaces NaN by 0 and infinities by the dtype's largest finite values, or by the given ones.
+---@param x tn.Array
+---@param options? {nan?: number, posinf?: number, neginf?: number, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.nan_to_num(x, options, ...) end
+
+---Replaces NaN by 0 and infinities by the dtype's largest finite values, or by the given ones.
+---@param options? {nan?: number, posinf?: number, neginf?: number, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:nan_to_num(options, ...) end
+
+---Replaces NaN by 0 and infinities by the dtype's largest finite values, or by the given ones.
+---@param options? {nan?: number, posinf?: number, neginf?: number, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:nan_to_num_(options, ...) end
+
+---Rounds down.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.floor(x, options, ...) end
+
+---Rounds down.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:floor(options, ...) end
+
+---Rounds down.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:floor_(options, ...) end
+
+---Rounds up.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.ceil(x, options, ...) end
+
+---Rounds up.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:ceil(options, ...) end
+
+---Rounds up.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:ceil_(options, ...) end
+
+---Rounds towards zero.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.trunc(x, options, ...) end
+
+---Rounds towards zero.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:trunc(options, ...) end
+
+---Rounds towards zero.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:trunc_(options, ...) end
+
+---Rounds to the nearest whole number, and halves to the even one.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.round(x, options, ...) end
+
+---Rounds to the nearest whole number, and halves to the even one.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:round(options, ...) end
+
+---Rounds to the nearest whole number, and halves to the even one.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:round_(options, ...) end
+
+---The real parts.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.real(x, options, ...) end
+
+---The real parts.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:real(options, ...) end
+
+---The real parts.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:real_(options, ...) end
+
+---The imaginary parts, which are zero for real numbers.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.imag(x, options, ...) end
+
+---The imaginary parts, which are zero for real numbers.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:imag(options, ...) end
+
+---The imaginary parts, which are zero for real numbers.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:imag_(options, ...) end
+
+---The complex conjugate.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.conj(x, options, ...) end
+
+---The complex conjugate.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:conj(options, ...) end
+
+---The complex conjugate.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:conj_(options, ...) end
+
+---Complex numbers with real parts `x1` and imaginary parts `x2`.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function tn.complex(x1, x2, options, ...) end
+
+---Complex numbers with real parts `x1` and imaginary parts `x2`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:complex(x2, options, ...) end
+
+---The magnitude of `x1` with the sign of `x2`.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.copysign(x1, x2, options, ...) end
+
+---The magnitude of `x1` with the sign of `x2`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:copysign(x2, options, ...) end
+
+---The magnitude of `x1` with the sign of `x2`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:copysign_(x2, options, ...) end
+
+---The neighbouring float in the direction of `x2`.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.nextafter(x1, x2, options, ...) end
+
+---The neighbouring float in the direction of `x2`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:nextafter(x2, options, ...) end
+
+---The neighbouring float in the direction of `x2`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:nextafter_(x2, options, ...) end
+
+---The square root. In this and the functions below, integers become the smallest float that holds
+---them: 8 bits give `float16`, 16 give `float32`, and more give `float64`.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.sqrt(x, options, ...) end
+
+---The square root. In this and the functions below, integers become the smallest float that holds
+---them: 8 bits give `float16`, 16 give `float32`, and more give `float64`.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:sqrt(options, ...) end
+
+---The square root. In this and the functions below, integers become the smallest float that holds
+---them: 8 bits give `float16`, 16 give `float32`, and more give `float64`.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:sqrt_(options, ...) end
+
+---The real cube root.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.cbrt(x, options, ...) end
+
+---The real cube root.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:cbrt(options, ...) end
+
+---The real cube root.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:cbrt_(options, ...) end
+
+---e to the power `x`.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.exp(x, options, ...) end
+
+---e to the power `x`.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:exp(options, ...) end
+
+---e to the power `x`.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:exp_(options, ...) end
+
+---2 to the power `x`.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.exp2(x, options, ...) end
+
+---2 to the power `x`.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:exp2(options, ...) end
+
+---2 to the power `x`.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:exp2_(options, ...) end
+
+---`exp(x) - 1`, accurate near zero.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.expm1(x, options, ...) end
+
+---`exp(x) - 1`, accurate near zero.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:expm1(options, ...) end
+
+---`exp(x) - 1`, accurate near zero.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:expm1_(options, ...) end
+
+---The natural logarithm.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.log(x, options, ...) end
+
+---The natural logarithm.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:log(options, ...) end
+
+---The natural logarithm.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:log_(options, ...) end
+
+---The logarithm to base 2.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.log2(x, options, ...) end
+
+---The logarithm to base 2.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:log2(options, ...) end
+
+---The logarithm to base 2.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:log2_(options, ...) end
+
+---The logarithm to base 10.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.log10(x, options, ...) end
+
+---The logarithm to base 10.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:log10(options, ...) end
+
+---The logarithm to base 10.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:log10_(options, ...) end
+
+---`log(1 + x)`, accurate near zero.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.log1p(x, options, ...) end
+
+---`log(1 + x)`, accurate near zero.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:log1p(options, ...) end
+
+---`log(1 + x)`, accurate near zero.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:log1p_(options, ...) end
+
+---The sine of an angle in radians.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.sin(x, options, ...) end
+
+---The sine of an angle in radians.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:sin(options, ...) end
+
+---The sine of an angle in radians.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:sin_(options, ...) end
+
+---The cosine of an angle in radians.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.cos(x, options, ...) end
+
+---The cosine of an angle in radians.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:cos(options, ...) end
+
+---The cosine of an angle in radians.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:cos_(options, ...) end
+
+---The tangent of an angle in radians.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.tan(x, options, ...) end
+
+---The tangent of an angle in radians.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:tan(options, ...) end
+
+---The tangent of an angle in radians.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:tan_(options, ...) end
+
+---The inverse sine.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.asin(x, options, ...) end
+
+---The inverse sine.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:asin(options, ...) end
+
+---The inverse sine.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:asin_(options, ...) end
+
+---The inverse cosine.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.acos(x, options, ...) end
+
+---The inverse cosine.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:acos(options, ...) end
+
+---The inverse cosine.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:acos_(options, ...) end
+
+---The inverse tangent.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.atan(x, options, ...) end
+
+---The inverse tangent.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:atan(options, ...) end
+
+---The inverse tangent.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:atan_(options, ...) end
+
+---The hyperbolic sine.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.sinh(x, options, ...) end
+
+---The hyperbolic sine.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:sinh(options, ...) end
+
+---The hyperbolic sine.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:sinh_(options, ...) end
+
+---The hyperbolic cosine.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.cosh(x, options, ...) end
+
+---The hyperbolic cosine.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:cosh(options, ...) end
+
+---The hyperbolic cosine.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:cosh_(options, ...) end
+
+---The hyperbolic tangent.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.tanh(x, options, ...) end
+
+---The hyperbolic tangent.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:tanh(options, ...) end
+
+---The hyperbolic tangent.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:tanh_(options, ...) end
+
+---The inverse hyperbolic sine.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.asinh(x, options, ...) end
+
+---The inverse hyperbolic sine.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:asinh(options, ...) end
+
+---The inverse hyperbolic sine.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:asinh_(options, ...) end
+
+---The inverse hyperbolic cosine.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.acosh(x, options, ...) end
+
+---The inverse hyperbolic cosine.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:acosh(options, ...) end
+
+---The inverse hyperbolic cosine.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:acosh_(options, ...) end
+
+---The inverse hyperbolic tangent.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.atanh(x, options, ...) end
+
+---The inverse hyperbolic tangent.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:atanh(options, ...) end
+
+---The inverse hyperbolic tangent.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:atanh_(options, ...) end
+
+---The error function of real numbers.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.erf(x, options, ...) end
+
+---The error function of real numbers.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:erf(options, ...) end
+
+---The error function of real numbers.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:erf_(options, ...) end
+
+---The angle of the point with ordinate `x1` and abscissa `x2`.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.atan2(x1, x2, options, ...) end
+
+---The angle of the point with ordinate `x1` and abscissa `x2`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:atan2(x2, options, ...) end
+
+---The angle of the point with ordinate `x1` and abscissa `x2`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:atan2_(x2, options, ...) end
+
+---`sqrt(x1^2 + x2^2)`, without overflow on the way.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.hypot(x1, x2, options, ...) end
+
+---`sqrt(x1^2 + x2^2)`, without overflow on the way.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:hypot(x2, options, ...) end
+
+---`sqrt(x1^2 + x2^2)`, without overflow on the way.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:hypot_(x2, options, ...) end
+
+---`log(exp(x1) + exp(x2))`, without overflow on the way.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.logaddexp(x1, x2, options, ...) end
+
+---`log(exp(x1) + exp(x2))`, without overflow on the way.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:logaddexp(x2, options, ...) end
+
+---`log(exp(x1) + exp(x2))`, without overflow on the way.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:logaddexp_(x2, options, ...) end
+
+---Whether the elements are equal. In every comparison, integers meet each other and Lua numbers by
+---exact value.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function tn.eq(x1, x2, options, ...) end
+
+---Whether the elements are equal. In every comparison, integers meet each other and Lua numbers by
+---exact value.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function Tensor:eq(x2, options, ...) end
+
+---Whether the elements are equal. In every comparison, integers meet each other and Lua numbers by
+---exact value.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:eq_(x2, options, ...) end
+
+---Raises, and names `eq` and `array_equal`.
+---@param ... any
+function tn.equal(...) end
+
+---Raises, and names `eq` and `array_equal`.
+---@param ... any
+function Tensor:equal(...) end
+
+---Whether `x1` differs from `x2`.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function tn.not_equal(x1, x2, options, ...) end
+
+---Whether `x1` differs from `x2`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function Tensor:not_equal(x2, options, ...) end
+
+---Whether `x1` differs from `x2`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:not_equal_(x2, options, ...) end
+
+---Short for `not_equal`.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function tn.ne(x1, x2, options, ...) end
+
+---Short for `not_equal`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function Tensor:ne(x2, options, ...) end
+
+---Short for `not_equal`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:ne_(x2, options, ...) end
+
+---Whether `x1` is less than `x2`.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function tn.less(x1, x2, options, ...) end
+
+---Whether `x1` is less than `x2`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function Tensor:less(x2, options, ...) end
+
+---Whether `x1` is less than `x2`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:less_(x2, options, ...) end
+
+---Short for `less`.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function tn.lt(x1, x2, options, ...) end
+
+---Short for `less`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function Tensor:lt(x2, options, ...) end
+
+---Short for `less`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:lt_(x2, options, ...) end
+
+---Whether `x1` is at most `x2`.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function tn.less_equal(x1, x2, options, ...) end
+
+---Whether `x1` is at most `x2`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function Tensor:less_equal(x2, options, ...) end
+
+---Whether `x1` is at most `x2`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:less_equal_(x2, options, ...) end
+
+---Short for `less_equal`.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function tn.le(x1, x2, options, ...) end
+
+---Short for `less_equal`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function Tensor:le(x2, options, ...) end
+
+---Short for `less_equal`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:le_(x2, options, ...) end
+
+---Whether `x1` is greater than `x2`.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function tn.greater(x1, x2, options, ...) end
+
+---Whether `x1` is greater than `x2`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function Tensor:greater(x2, options, ...) end
+
+---Whether `x1` is greater than `x2`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:greater_(x2, options, ...) end
+
+---Short for `greater`.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function tn.gt(x1, x2, options, ...) end
+
+---Short for `greater`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function Tensor:gt(x2, options, ...) end
+
+---Short for `greater`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:gt_(x2, options, ...) end
+
+---Whether `x1` is at least `x2`.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function tn.greater_equal(x1, x2, options, ...) end
+
+---Whether `x1` is at least `x2`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function Tensor:greater_equal(x2, options, ...) end
+
+---Whether `x1` is at least `x2`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:greater_equal_(x2, options, ...) end
+
+---Short for `greater_equal`.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function tn.ge(x1, x2, options, ...) end
+
+---Short for `greater_equal`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function Tensor:ge(x2, options, ...) end
+
+---Short for `greater_equal`.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:ge_(x2, options, ...) end
+
+---Whether `abs(x1 - x2) <= atol + rtol * abs(x2)`, with `rtol` 1e-5 and `atol` 1e-8 by default.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {rtol?: number, atol?: number, equal_nan?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function tn.isclose(x1, x2, options, ...) end
+
+---Whether `abs(x1 - x2) <= atol + rtol * abs(x2)`, with `rtol` 1e-5 and `atol` 1e-8 by default.
+---@param x2 tn.Array
+---@param options? {rtol?: number, atol?: number, equal_nan?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function Tensor:isclose(x2, options, ...) end
+
+---Whether `isclose` holds for every element.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {rtol?: number, atol?: number, equal_nan?: boolean}
+---@param ... any
+---@return boolean
+function tn.allclose(x1, x2, options, ...) end
+
+---Whether `isclose` holds for every element.
+---@param x2 tn.Array
+---@param options? {rtol?: number, atol?: number, equal_nan?: boolean}
+---@param ... any
+---@return boolean
+function Tensor:allclose(x2, options, ...) end
+
+---Whether the shapes are the same and the values equal. Unlike `==`, it ignores the dtypes.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {equal_nan?: boolean}
+---@param ... any
+---@return boolean
+function tn.array_equal(x1, x2, options, ...) end
+
+---Whether the shapes are the same and the values equal. Unlike `==`, it ignores the dtypes.
+---@param x2 tn.Array
+---@param options? {equal_nan?: boolean}
+---@param ... any
+---@return boolean
+function Tensor:array_equal(x2, options, ...) end
+
+---Whether each element is NaN.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function tn.isnan(x, options, ...) end
+
+---Whether each element is NaN.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function Tensor:isnan(options, ...) end
+
+---Whether each element is infinite.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function tn.isinf(x, options, ...) end
+
+---Whether each element is infinite.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function Tensor:isinf(options, ...) end
+
+---Whether each element is neither infinite nor NaN.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function tn.isfinite(x, options, ...) end
+
+---Whether each element is neither infinite nor NaN.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function Tensor:isfinite(options, ...) end
+
+---Whether each element has its sign bit set, as -0 has.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function tn.signbit(x, options, ...) end
+
+---Whether each element has its sign bit set, as -0 has.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function Tensor:signbit(options, ...) end
+
+---Whether both are true. Any number but zero counts as true.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function tn.logical_and(x1, x2, options, ...) end
+
+---Whether both are true. Any number but zero counts as true.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function Tensor:logical_and(x2, options, ...) end
+
+---Whether both are true. Any number but zero counts as true.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:logical_and_(x2, options, ...) end
+
+---Whether either is true. Any number but zero counts as true.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function tn.logical_or(x1, x2, options, ...) end
+
+---Whether either is true. Any number but zero counts as true.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function Tensor:logical_or(x2, options, ...) end
+
+---Whether either is true. Any number but zero counts as true.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:logical_or_(x2, options, ...) end
+
+---Whether exactly one is true. Any number but zero counts as true.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function tn.logical_xor(x1, x2, options, ...) end
+
+---Whether exactly one is true. Any number but zero counts as true.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function Tensor:logical_xor(x2, options, ...) end
+
+---Whether exactly one is true. Any number but zero counts as true.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:logical_xor_(x2, options, ...) end
+
+---Whether each element is false or zero.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function tn.logical_not(x, options, ...) end
+
+---Whether each element is false or zero.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function Tensor:logical_not(options, ...) end
+
+---Whether each element is false or zero.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:logical_not_(options, ...) end
+
+---The bitwise and of integers or bools, as `&` gives it.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.bitwise_and(x1, x2, options, ...) end
+
+---The bitwise and of integers or bools, as `&` gives it.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:bitwise_and(x2, options, ...) end
+
+---The bitwise and of integers or bools, as `&` gives it.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:bitwise_and_(x2, options, ...) end
+
+---The bitwise or of integers or bools, as `|` gives it.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.bitwise_or(x1, x2, options, ...) end
+
+---The bitwise or of integers or bools, as `|` gives it.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:bitwise_or(x2, options, ...) end
+
+---The bitwise or of integers or bools, as `|` gives it.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:bitwise_or_(x2, options, ...) end
+
+---The bitwise xor of integers or bools, as `~` gives it.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.bitwise_xor(x1, x2, options, ...) end
+
+---The bitwise xor of integers or bools, as `~` gives it.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:bitwise_xor(x2, options, ...) end
+
+---The bitwise xor of integers or bools, as `~` gives it.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:bitwise_xor_(x2, options, ...) end
+
+---Flips every bit, as unary `~` does.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.bitwise_invert(x, options, ...) end
+
+---Flips every bit, as unary `~` does.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:bitwise_invert(options, ...) end
+
+---Flips every bit, as unary `~` does.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:bitwise_invert_(options, ...) end
+
+---Shifts left, as `<<` does. A negative or too large count gives 0.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.bitwise_left_shift(x1, x2, options, ...) end
+
+---Shifts left, as `<<` does. A negative or too large count gives 0.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:bitwise_left_shift(x2, options, ...) end
+
+---Shifts left, as `<<` does. A negative or too large count gives 0.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:bitwise_left_shift_(x2, options, ...) end
+
+---Shifts right, as `>>` does on a tensor. Signed integers keep their sign, unlike Lua's own.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.bitwise_right_shift(x1, x2, options, ...) end
+
+---Shifts right, as `>>` does on a tensor. Signed integers keep their sign, unlike Lua's own.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:bitwise_right_shift(x2, options, ...) end
+
+---Shifts right, as `>>` does on a tensor. Signed integers keep their sign, unlike Lua's own.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:bitwise_right_shift_(x2, options, ...) end
+
+---Adds the elements along the axes, or all of them. Bools and integers add in 64 bits unless dtype
+---says otherwise, and 16-bit floats in float32. Floats are added pairwise along every axis, and the
+---number of threads never changes a result. In every reduction, keepdims leaves the reduced axes
+---with a length of 1.
+---@param x tn.Array
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.sum(x, axis, options, ...) end
+
+---Adds the elements along the axes, or all of them. Bools and integers add in 64 bits unless dtype
+---says otherwise, and 16-bit floats in float32. Floats are added pairwise along every axis, and the
+---number of threads never changes a result. In every reduction, keepdims leaves the reduced axes
+---with a length of 1.
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:sum(axis, options, ...) end
+
+---Multiplies the elements along the axes, or all of them, in the dtypes that sum uses.
+---@param x tn.Array
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.prod(x, axis, options, ...) end
+
+---Multiplies the elements along the axes, or all of them, in the dtypes that sum uses.
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:prod(axis, options, ...) end
+
+---The average along the axes, or of everything. Integers give float64, and no elements give NaN.
+---@param x tn.Array
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.mean(x, axis, options, ...) end
+
+---The average along the axes, or of everything. Integers give float64, and no elements give NaN.
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:mean(axis, options, ...) end
+
+---The least element along the axes, or of all. Any NaN makes it NaN, and an empty axis raises.
+---@param x tn.Array
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.min(x, axis, options, ...) end
+
+---The least element along the axes, or of all. Any NaN makes it NaN, and an empty axis raises.
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:min(axis, options, ...) end
+
+---The greatest element along the axes, or of all. Any NaN makes it NaN, and an empty axis raises.
+---@param x tn.Array
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.max(x, axis, options, ...) end
+
+---The greatest element along the axes, or of all. Any NaN makes it NaN, and an empty axis raises.
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:max(axis, options, ...) end
+
+---The index of the first least element, or of the first NaN. Over several axes it counts their
+---elements in row-major order.
+---@param x tn.Array
+---@param axis? tn.Axes|{base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|integer
+function tn.argmin(x, axis, options, ...) end
+
+---The index of the first least element, or of the first NaN. Over several axes it counts their
+---elements in row-major order.
+---@param axis? tn.Axes|{base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|integer
+function Tensor:argmin(axis, options, ...) end
+
+---The index of the first greatest element, or of the first NaN. Over several axes it counts their
+---elements in row-major order.
+---@param x tn.Array
+---@param axis? tn.Axes|{base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|integer
+function tn.argmax(x, axis, options, ...) end
+
+---The index of the first greatest element, or of the first NaN. Over several axes it counts their
+---elements in row-major order.
+---@param axis? tn.Axes|{base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|integer
+function Tensor:argmax(axis, options, ...) end
+
+---Whether some element is true or not zero.
+---@param x tn.Array
+---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function tn.any(x, axis, options, ...) end
+
+---Whether some element is true or not zero.
+---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function Tensor:any(axis, options, ...) end
+
+---Whether every element is true or not zero.
+---@param x tn.Array
+---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function tn.all(x, axis, options, ...) end
+
+---Whether every element is true or not zero.
+---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|boolean
+function Tensor:all(axis, options, ...) end
+
+---How many elements are true or not zero.
+---@param x tn.Array
+---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|integer
+function tn.count_nonzero(x, axis, options, ...) end
+
+---How many elements are true or not zero.
+---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|integer
+function Tensor:count_nonzero(axis, options, ...) end
+
+---The variance: the squared distances from the mean, added and divided by their count less
+---correction. That is 0 by default, and 1 for a sample; ddof is another name for it. It is worked
+---out in 64 bits.
+---@param x tn.Array
+---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.var(x, axis, options, ...) end
+
+---The variance: the squared distances from the mean, added and divided by their count less
+---correction. That is 0 by default, and 1 for a sample; ddof is another name for it. It is worked
+---out in 64 bits.
+---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:var(axis, options, ...) end
+
+---The standard deviation, which is the square root of var.
+---@param x tn.Array
+---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.std(x, axis, options, ...) end
+
+---The standard deviation, which is the square root of var.
+---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:std(axis, options, ...) end
+
+---As sum, skipping NaN.
+---@param x tn.Array
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.nansum(x, axis, options, ...) end
+
+---As sum, skipping NaN.
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:nansum(axis, options, ...) end
+
+---As mean, skipping NaN.
+---@param x tn.Array
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.nanmean(x, axis, options, ...) end
+
+---As mean, skipping NaN.
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:nanmean(axis, options, ...) end
+
+---As var, skipping NaN.
+---@param x tn.Array
+---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.nanvar(x, axis, options, ...) end
+
+---As var, skipping NaN.
+---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:nanvar(axis, options, ...) end
+
+---As std, skipping NaN.
+---@param x tn.Array
+---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.nanstd(x, axis, options, ...) end
+
+---As std, skipping NaN.
+---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:nanstd(axis, options, ...) end
+
+---As min, skipping NaN unless there is nothing else.
+---@param x tn.Array
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.nanmin(x, axis, options, ...) end
+
+---As min, skipping NaN unless there is nothing else.
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:nanmin(axis, options, ...) end
+
+---As max, skipping NaN unless there is nothing else.
+---@param x tn.Array
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.nanmax(x, axis, options, ...) end
+
+---As max, skipping NaN unless there is nothing else.
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:nanmax(axis, options, ...) end
+
+---The running sum along an axis, which must be named if there are several. With include_initial it
+---starts with 0 and is one longer.
+---@param x tn.Array
+---@param axis? integer|{dtype?: tn.DType, include_initial?: boolean}|tn.DType
+---@param options? {dtype?: tn.DType, include_initial?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.cumulative_sum(x, axis, options, ...) end
+
+---The running sum along an axis, which must be named if there are several. With include_initial it
+---starts with 0 and is one longer.
+---@param axis? integer|{dtype?: tn.DType, include_initial?: boolean}|tn.DType
+---@param options? {dtype?: tn.DType, include_initial?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function Tensor:cumulative_sum(axis, options, ...) end
+
+---The running product, as cumulative_sum. With include_initial it starts with 1.
+---@param x tn.Array
+---@param axis? integer|{dtype?: tn.DType, include_initial?: boolean}|tn.DType
+---@param options? {dtype?: tn.DType, include_initial?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.cumulative_prod(x, axis, options, ...) end
+
+---The running product, as cumulative_sum. With include_initial it starts with 1.
+---@param axis? integer|{dtype?: tn.DType, include_initial?: boolean}|tn.DType
+---@param options? {dtype?: tn.DType, include_initial?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function Tensor:cumulative_prod(axis, options, ...) end
+
+---The middle value along the axes, or of everything; the mean of the middle two if their count is
+---even. Any NaN makes it NaN.
+---@param x tn.Array
+---@param axis? tn.Axes|{keepdims?: boolean}
+---@param options? {keepdims?: boolean}
+---@param ... any
+---@return tn.Tensor|number
+function tn.median(x, axis, options, ...) end
+
+---The values below which the fractions q of the elements lie. The axes of q come first in the
+---result. method says what to take between two elements, and is linear by default.
+---@param x tn.Array
+---@param q tn.Array
+---@param axis? tn.Axes|{keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint"}
+---@param options? {keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint"}
+---@param ... any
+---@return tn.Tensor|number
+function tn.quantile(x, q, axis, options, ...) end
+
+---Counts the elements in each bin, and gives the bins' edges too. bins is the edges, or a number
+---(10 by default) of equal bins over range, which is {least, greatest} of x by default. A bin
+---includes its first edge, and the last bin both. With density the area is 1.
+---@param x tn.Array
+---@param bins? integer|tn.Array|{range?: number[], weights?: tn.Array, density?: boolean}
+---@param options? {range?: number[], weights?: tn.Array, density?: boolean}
+---@param ... any
+---@return tn.Tensor, tn.Tensor
+function tn.histogram(x, bins, options, ...) end
+
+---Element k of the result counts the elements of x that are k, or adds their weights. x has one
+---axis of whole numbers, which are indices: pass base = 0 if they start at 0.
+---@param x tn.Array
+---@param weights? tn.Array|{minlength?: integer, base?: integer}
+---@param options? {minlength?: integer, base?: integer}
+---@param ... any
+---@return tn.Tensor
+function tn.bincount(x, weights, options, ...) end
+
+---Element k of the result counts the elements of x that are k, or adds their weights. x has one
+---axis of whole numbers, which are indices: pass base = 0 if they start at 0.
+---@param weights? tn.Array|{minlength?: integer, base?: integer}
+---@param options? {minlength?: integer, base?: integer}
+---@param ... any
+---@return tn.Tensor
+function Tensor:bincount(weights, options, ...) end
+
+---The covariance matrix, in 64 bits, of the variables in x and then y. Each row is a variable, or
+---each column with rowvar = false. It divides by the number of observations less ddof, which is 1
+---by default. One variable gives a number.
+---@param x tn.Array
+---@param y? tn.Array|{rowvar?: boolean, ddof?: number}
+---@param options? {rowvar?: boolean, ddof?: number}
+---@param ... any
+---@return tn.Tensor|number
+function tn.cov(x, y, options, ...) end
+
+---The matrix of Pearson's correlation coefficients, for variables given as to cov.
+---@param x tn.Array
+---@param y? tn.Array|{rowvar?: boolean}
+---@param options? {rowvar?: boolean}
+---@param ... any
+---@return tn.Tensor|number
+function tn.corrcoef(x, y, options, ...) end
+
+---The line through the points (xp, fp) at each x, in float64. Beyond the ends it is left and right,
+---which are the end values by default.
+---@param x tn.Array
+---@param xp tn.Array
+---@param fp tn.Array
+---@param options? {left?: number, right?: number}
+---@param ... any
+---@return tn.Tensor|number
+function tn.interp(x, xp, fp, options, ...) end
+
+---The convolution of two one-axis tensors: wherever they overlap (full), as long as the longer
+---(same), or only where one covers the other (valid).
+---@param a tn.Array
+---@param v tn.Array
+---@param mode? "full"|"same"|"valid"|table
+---@return tn.Tensor
+function tn.convolve(a, v, mode) end
+
+---A copy sorted along an axis, the last by default. It is always stable, and NaN comes last in both
+---directions.
+---@param x tn.Array
+---@param axis? integer|{descending?: boolean, stable?: boolean}
+---@param options? {descending?: boolean, stable?: boolean}
+---@param ... any
+---@return tn.Tensor
+function tn.sort(x, axis, options, ...) end
+
+---A copy sorted along an axis, the last by default. It is always stable, and NaN comes last in both
+---directions.
+---@param axis? integer|{descending?: boolean, stable?: boolean}
+---@param options? {descending?: boolean, stable?: boolean}
+---@param ... any
+---@return tn.Tensor
+function Tensor:sort(axis, options, ...) end
+
+---The indices that sort x along an axis, the last by default. Equal elements keep their order.
+---@param x tn.Array
+---@param axis? integer|{descending?: boolean, stable?: boolean, base?: integer}
+---@param options? {descending?: boolean, stable?: boolean, base?: integer}
+---@param ... any
+---@return tn.Tensor
+function tn.argsort(x, axis, options, ...) end
+
+---The indices that sort x along an axis, the last by default. Equal elements keep their order.
+---@param axis? integer|{descending?: boolean, stable?: boolean, base?: integer}
+---@param options? {descending?: boolean, stable?: boolean, base?: integer}
+---@param ... any
+---@return tn.Tensor
+function Tensor:argsort(axis, options, ...) end
+
+---The k greatest elements along an axis, the last by default, and their indices. They come greatest
+---first, with ties by index and NaN last. With descending = false they are the k least.
+---@param x tn.Array
+---@param k integer
+---@param axis? integer|{descending?: boolean, base?: integer}
+---@param options? {descending?: boolean, base?: integer}
+---@param ... any
+---@return tn.Tensor, tn.Tensor
+function tn.topk(x, k, axis, options, ...) end
+
+---The k greatest elements along an axis, the last by default, and their indices. They come greatest
+---first, with ties by index and NaN last. With descending = false they are the k least.
+---@param k integer
+---@param axis? integer|{descending?: boolean, base?: integer}
+---@param options? {descending?: boolean, base?: integer}
+---@param ... any
+---@return tn.Tensor, tn.Tensor
+function Tensor:topk(k, axis, options, ...) end
+
+---The index at which to insert each value so that one ascending axis stays in order: before its
+---equals, or after them on the right side. sorter gives the indices that sort an axis that is not
+---in order.
+---@param sorted tn.Array
+---@param values tn.Array
+---@param options? {side?: "left"|"right", sorter?: tn.Array, base?: integer}
+---@param ... any
+---@return tn.Tensor|integer
+function tn.searchsorted(sorted, values, options, ...) end
+
+---The index at which to insert each value so that one ascending axis stays in order: before its
+---equals, or after them on the right side. sorter gives the indices that sort an axis that is not
+---in order.
+---@param values tn.Array
+---@param options? {side?: "left"|"right", sorter?: tn.Array, base?: integer}
+---@param ... any
+---@return tn.Tensor|integer
+function Tensor:searchsorted(values, options, ...) end
+
+---The distinct values in ascending order. Every NaN is distinct, the two zeros are one value, and
+---complex numbers go by their real part first.
+---@param x tn.Array
+---@return tn.Tensor
+function tn.unique_values(x) end
+
+---The distinct values, and how often each occurs.
+---@param x tn.Array
+---@return tn.Tensor, tn.Tensor
+function tn.unique_counts(x) end
+
+---The distinct values, and in the shape of x each element's index among them.
+---@param x tn.Array
+---@param options? {base?: integer}
+---@param ... any
+---@return tn.Tensor, tn.Tensor
+function tn.unique_inverse(x, options, ...) end
+
+---The distinct values, the index at which each first occurs in the flattened x, each element's
+---index among them, and their counts.
+---@param x tn.Array
+---@param options? {base?: integer}
+---@param ... any
+---@return tn.Tensor, tn.Tensor, tn.Tensor, tn.Tensor
+function tn.unique_all(x, options, ...) end
+
+---Whether each element of x equals one of the members, or with invert none of them.
+---@param x tn.Array
+---@param members tn.Array
+---@param options? {invert?: boolean}
+---@param ... any
+---@return tn.Tensor|boolean
+function tn.isin(x, members, options, ...) end
+
+---The matrix product over the last two axes; the others broadcast. A vector is a row on the left
+---and a column on the right. Integers wrap, 16-bit floats add up in float32, and `out` may overlap
+---an operand.
+---@param a tn.Array
+---@param b tn.Array
+---@param out? tn.Tensor|{dtype?: tn.DType, out?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, out?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|boolean
+function tn.matmul(a, b, out, options, ...) end
+
+---The matrix product over the last two axes; the others broadcast. A vector is a row on the left
+---and a column on the right. Integers wrap, 16-bit floats add up in float32, and `out` may overlap
+---an operand.
+---@param b tn.Array
+---@param out? tn.Tensor|{dtype?: tn.DType, out?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, out?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|boolean
+function Tensor:matmul(b, out, options, ...) end
+
+---Sums the products over the last axis of `a` and the last but one, or only, axis of `b`. With a
+---number it multiplies.
+---@param a tn.Array
+---@param b tn.Array
+---@return tn.Tensor|number|boolean
+function tn.dot(a, b) end
+
+---Dot products along `axis`, the last by default, with `a` conjugated. The other axes broadcast.
+---@param a tn.Array
+---@param b tn.Array
+---@param options? {axis?: integer}|tn.Axes
+---@param ... any
+---@return tn.Tensor|number|boolean
+function tn.vecdot(a, b, options, ...) end
+
+---Sums the products over the last `axes` axes of `a` and the first of `b` (2 by default), or over a
+---pair of lists of axes.
+---@param a tn.Array
+---@param b tn.Array
+---@param axes? integer|tn.Axes[]|table
+---@return tn.Tensor|number|boolean
+function tn.tensordot(a, b, axes) end
+
+---Sums of products in Einstein's notation, such as `"bij,bjk->bik"`. A label repeated on one
+---operand takes a diagonal, and `...` stands for axes that broadcast. Without `->`, the result has
+---the labels that appear once, in ASCII order.
+---@param subscripts string
+---@param ... tn.Array|{dtype?: tn.DType}|tn.DType
+---@return tn.Tensor|number|boolean
+function tn.einsum(subscripts, ...) end
+
+tn.linalg = {}
+
+---The lower triangular `L` for which `x` is `L` times its conjugate transpose, or that transpose.
+---Reads only the triangle that it gives, and raises unless `x` is positive definite.
+---@param x tn.Array
+---@param options? {upper?: boolean}
+---@param ... any
+---@return tn.Tensor
+function tn.linalg.cholesky(x, options, ...) end
+
+---Cross products of vectors of 3 elements along `axis`, the last by default.
+---@param a tn.Array
+---@param b tn.Array
+---@param options? {axis?: integer}|tn.Axes
+---@param ... any
+---@return tn.Tensor
+function tn.linalg.cross(a, b, options, ...) end
+
+---The determinant.
+---@param x tn.Array
+---@return tn.Tensor|number
+function tn.linalg.det(x) end
+
+---A view of the diagonal of the last two axes. A positive `offset` moves it above the main one.
+---@param x tn.Array
+---@param options? {offset?: integer}
+---@param ... any
+---@return tn.Tensor
+function tn.linalg.diagonal(x, options, ...) end
+
+---The eigenvalues, in no set order, and the unit eigenvectors as columns. Both are always complex.
+---Needs LAPACK.
+---@param x tn.Array
+---@return tn.Tensor, tn.Tensor
+function tn.linalg.eig(x) end
+
+---The ascending eigenvalues of a symmetric or Hermitian matrix, and its orthonormal eigenvectors as
+---columns. Reads the lower triangle, or the upper. Needs LAPACK.
+---@param x tn.Array
+---@param options? {upper?: boolean}
+---@param ... any
+---@return tn.Tensor, tn.Tensor
+function tn.linalg.eigh(x, options, ...) end
+
+---The eigenvalues of `linalg.eig` alone. Needs LAPACK.
+---@param x tn.Array
+---@return tn.Tensor
+function tn.linalg.eigvals(x) end
+
+---The eigenvalues of `linalg.eigh` alone. Needs LAPACK.
+---@param x tn.Array
+---@param options? {upper?: boolean}
+---@param ... any
+---@return tn.Tensor
+function tn.linalg.eigvalsh(x, options, ...) end
+
+---The inverse. A singular matrix raises.
+---@param x tn.Array
+---@return tn.Tensor
+function tn.linalg.inv(x) end
+
+---The shortest `x` that brings `a:matmul(x)` nearest to `b`; then each column's sum of squared
+---residuals, the rank of `a`, and its singular values. Those up to `rcond` times the largest count
+---as 0; the default is 2^-52 times the longer side.
+---@param a tn.Array
+---@param b tn.Array
+---@param rcond? number|table
+---@return tn.Tensor, tn.Tensor|number, tn.Tensor|integer, tn.Tensor
+function tn.linalg.lstsq(a, b, rcond) end
+
+---The same as `matmul`.
+---@param a tn.Array
+---@param b tn.Array
+---@param out? tn.Tensor|{dtype?: tn.DType, out?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, out?: tn.Tensor}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|boolean
+function tn.linalg.matmul(a, b, out, options, ...) end
+
+---The norm of the last two axes. `ord` is `"fro"` (the default), 1 or `math.huge` (the largest sum
+---of a column or of a row), 2 (the largest singular value), the opposite of one of these (the
+---smallest), or `"nuc"`. The singular values need LAPACK.
+---@param x tn.Array
+---@param options? {keepdims?: boolean, ord?: number|string}
+---@param ... any
+---@return tn.Tensor|number
+function tn.linalg.matrix_norm(x, options, ...) end
+
+---A square matrix to a whole power. A negative one inverts it first.
+---@param x tn.Array
+---@param n integer
+---@return tn.Tensor
+function tn.linalg.matrix_power(x, n) end
+
+---How many singular values exceed `rtol` times the largest. The default is the dtype's epsilon
+---times the longer side. Needs LAPACK.
+---@param x tn.Array
+---@param options? {rtol?: tn.Array}
+---@param ... any
+---@return tn.Tensor|integer
+function tn.linalg.matrix_rank(x, options, ...) end
+
+---The same as `matrix_transpose`.
+---@param x tn.Tensor
+---@return tn.Tensor
+function tn.linalg.matrix_transpose(x) end
+
+---Each element of one vector times each of another.
+---@param a tn.Array
+---@param b tn.Array
+---@return tn.Tensor
+function tn.linalg.outer(a, b) end
+
+---The pseudo-inverse. `rtol` is as for `linalg.matrix_rank`. Needs LAPACK.
+---@param x tn.Array
+---@param options? {rtol?: tn.Array}
+---@param ... any
+---@return tn.Tensor
+function tn.linalg.pinv(x, options, ...) end
+
+---An orthonormal `q` and an upper triangular `r` whose product is `x`. `mode` is `"reduced"` (the
+---default), `"complete"` for a square `q`, or `"r"` for `r` alone.
+---@param x tn.Array
+---@param options? {mode?: string}
+---@param ... any
+---@return tn.Tensor, tn.Tensor
+function tn.linalg.qr(x, options, ...) end
+
+---The determinant's sign, and the logarithm of its magnitude.
+---@param x tn.Array
+---@return tn.Tensor|number, tn.Tensor|number
+function tn.linalg.slogdet(x) end
+
+---The `x` for which `a:matmul(x)` is `b`, which is a vector if it has one axis and otherwise
+---matrices. A singular `a` raises.
+---@param a tn.Array
+---@param b tn.Array
+---@return tn.Tensor
+function tn.linalg.solve(a, b) end
+
+---`u`, the descending singular values `s`, and `vh`. With `full_matrices = false`, `x` is `(u *
+---s):matmul(vh)`; by default `u` and `vh` are square. Needs LAPACK.
+---@param x tn.Array
+---@param options? {full_matrices?: boolean}
+---@param ... any
+---@return tn.Tensor, tn.Tensor, tn.Tensor
+function tn.linalg.svd(x, options, ...) end
+
+---The singular values of `linalg.svd` alone. Needs LAPACK.
+---@param x tn.Array
+---@return tn.Tensor
+function tn.linalg.svdvals(x) end
+
+---The same as `tensordot`.
+---@param a tn.Array
+---@param b tn.Array
+---@param axes? integer|tn.Axes[]|table
+---@return tn.Tensor|number|boolean
+function tn.linalg.tensordot(a, b, axes) end
+
+---The sum of `linalg.diagonal`.
+---@param x tn.Array
+---@param options? {offset?: integer, dtype?: tn.DType}|tn.DType
+---@param ... any
+---@return tn.Tensor|number
+function tn.linalg.trace(x, options, ...) end
+
+---The same as `vecdot`.
+---@param a tn.Array
+---@param b tn.Array
+---@param options? {axis?: integer}|tn.Axes
+---@param ... any
+---@return tn.Tensor|number|boolean
+function tn.linalg.vecdot(a, b, options, ...) end
+
+---The norm along the axes, or of all the elements. `ord` is 2 by default; `math.huge` gives the
+---largest magnitude, and 0 counts the elements that are not 0.
+---@param x tn.Array
+---@param options? {axis?: tn.Axes, keepdims?: boolean, ord?: number}|tn.Axes
+---@param ... any
+---@return tn.Tensor|number
+function tn.linalg.vector_norm(x, options, ...) end
+
+tn.fft = {}
+
+---The discrete Fourier transform along an axis, by default the last, which is cut or padded with
+---zeros to n. Any length takes n log n steps. With norm = "backward", the default, the inverse
+---divides by n; with "forward" this does; with "ortho" both divide by its square root. complex64
+---and floats up to float32 are transformed in single precision.
+---@param x tn.Array
+---@param axis? integer|{n?: integer, norm?: string}
+---@param options? {n?: integer, norm?: string}
+---@param ... any
+---@return tn.Tensor
+function tn.fft.fft(x, axis, options, ...) end
+
+---The inverse of fft.
+---@param x tn.Array
+---@param axis? integer|{n?: integer, norm?: string}
+---@param options? {n?: integer, norm?: string}
+---@param ... any
+---@return tn.Tensor
+function tn.fft.ifft(x, axis, options, ...) end
+
+---The first floor(n / 2) + 1 elements of the transform of real values; the rest are their
+---conjugates.
+---@param x tn.Array
+---@param axis? integer|{n?: integer, norm?: string}
+---@param options? {n?: integer, norm?: string}
+---@param ... any
+---@return tn.Tensor
+function tn.fft.rfft(x, axis, options, ...) end
+
+---The inverse of rfft: n real values. For m elements n is 2 * (m - 1) unless given, so an odd
+---length must be.
+---@param x tn.Array
+---@param axis? integer|{n?: integer, norm?: string}
+---@param options? {n?: integer, norm?: string}
+---@param ... any
+---@return tn.Tensor
+function tn.fft.irfft(x, axis, options, ...) end
+
+---The real transform of a signal with Hermitian symmetry, given by its first half. n is as for
+---irfft.
+---@param x tn.Array
+---@param axis? integer|{n?: integer, norm?: string}
+---@param options? {n?: integer, norm?: string}
+---@param ... any
+---@return tn.Tensor
+function tn.fft.hfft(x, axis, options, ...) end
+
+---The inverse of hfft.
+---@param x tn.Array
+---@param axis? integer|{n?: integer, norm?: string}
+---@param options? {n?: integer, norm?: string}
+---@param ... any
+---@return tn.Tensor
+function tn.fft.ihfft(x, axis, options, ...) end
+
+---fft along several axes, with the lengths s. The default is every axis, or as many of the last as
+---s has.
+---@param x tn.Array
+---@param options? {s?: tn.Shape, axes?: tn.Axes, norm?: string}
+---@param ... any
+---@return tn.Tensor
+function tn.fft.fftn(x, options, ...) end
+
+---The inverse of fftn.
+---@param x tn.Array
+---@param options? {s?: tn.Shape, axes?: tn.Axes, norm?: string}
+---@param ... any
+---@return tn.Tensor
+function tn.fft.ifftn(x, options, ...) end
+
+---rfft along the last of the axes, and fft along the others.
+---@param x tn.Array
+---@param options? {s?: tn.Shape, axes?: tn.Axes, norm?: string}
+---@param ... any
+---@return tn.Tensor
+function tn.fft.rfftn(x, options, ...) end
+
+---The inverse of rfftn; s holds the lengths of the result.
+---@param x tn.Array
+---@param options? {s?: tn.Shape, axes?: tn.Axes, norm?: string}
+---@param ... any
+---@return tn.Tensor
+function tn.fft.irfftn(x, options, ...) end
+
+---The frequency of each element of fft, for n samples that are d apart.
+---@param n integer
+---@param d? number|{dtype?: tn.DType}|tn.DType
+---@param options? {dtype?: tn.DType}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.fft.fftfreq(n, d, options, ...) end
+
+---The frequency of each element of rfft.
+---@param n integer
+---@param d? number|{dtype?: tn.DType}|tn.DType
+---@param options? {dtype?: tn.DType}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.fft.rfftfreq(n, d, options, ...) end
+
+---Moves frequency zero to the middle of the axes, or of all of them.
+---@param x tn.Array
+---@param options? {axes?: tn.Axes}
+---@param ... any
+---@return tn.Tensor
+function tn.fft.fftshift(x, options, ...) end
+
+---The inverse of fftshift.
+---@param x tn.Array
+---@param options? {axes?: tn.Axes}
+---@param ... any
+---@return tn.Tensor
+function tn.fft.ifftshift(x, options, ...) end
+
+tn.random = {}
+
+---A Philox4x32-10 generator. The 64-bit seed is its key, and gives the same numbers on every Lua,
+---vector level and thread count. Each stream is an independent sequence, and position counts the
+---16-byte blocks used. It is not for cryptography.
+---@param seed integer|string
+---@param options? {stream?: integer|string, position?: integer|string}
+---@param ... any
+---@return tn.Generator
+function tn.random.new(seed, options, ...) end
+
+---Floats from low (0) up to, but not including, high (1). Without a shape, one number, as for the
+---other draws.
+---@param shape? tn.Shape|{low?: number, high?: number, dtype?: tn.DType}|tn.DType
+---@param options? {low?: number, high?: number, dtype?: tn.DType}|tn.DType
+---@param ... any
+---@return tn.Tensor|number
+function Generator:uniform(shape, options, ...) end
+
+---Normally distributed floats, by default with mean 0 and standard deviation 1.
+---@param shape? tn.Shape|{mean?: number, std?: number, dtype?: tn.DType}|tn.DType
+---@param options? {mean?: number, std?: number, dtype?: tn.DType}|tn.DType
+---@param ... any
+---@return tn.Tensor|number
+function Generator:normal(shape, options, ...) end
+
+---Whole numbers from first to last, each as likely, in int64 by default.
+---@param first integer|string
+---@param last integer|string
+---@param shape? tn.Shape|{dtype?: tn.DType}|tn.DType
+---@param options? {dtype?: tn.DType}|tn.DType
+---@param ... any
+---@return tn.Tensor|integer
+function Generator:integers(first, last, shape, options, ...) end
+
+---The numbers 1 to x in random order, or a copy of a tensor shuffled along an axis, by default the
+---first.
+---@param x integer|tn.Array
+---@param axis? integer|{base?: integer}
+---@param options? {base?: integer}
+---@param ... any
+---@return tn.Tensor
+function Generator:permutation(x, axis, options, ...) end
+
+---Draws from the numbers 1 to x, or from the slices of a tensor along an axis. With replace = false
+---none is drawn twice.
+---@param x integer|tn.Array
+---@param shape? tn.Shape|{replace?: boolean, weights?: tn.Array, axis?: integer, base?: integer}|tn.Axes
+---@param options? {replace?: boolean, weights?: tn.Array, axis?: integer, base?: integer}|tn.Axes
+---@param ... any
+---@return tn.Tensor|number
+function Generator:choice(x, shape, options, ...) end
+
+---An index drawn in proportion to the weights, for each row along the last axis. They must be
+---finite, not negative, and not all zero.
+---@param weights tn.Array
+---@param options? {base?: integer}
+---@param ... any
+---@return tn.Tensor|integer
+function Generator:categorical(weights, options, ...) end
+
+---A generator that will give the same numbers as this one.
+---@return tn.Generator
+function Generator:copy() end
+
+tn.nn = {}
+
+---Multiplies the last axis by a weight of shape (outputs, inputs), and adds the bias.
+---@param x tn.Array
+---@param weight tn.Array
+---@param bias? tn.Array|table
+---@return tn.Tensor
+function tn.nn.linear(x, weight, bias) end
+
+---Correlates x, of shape (batch, channels, height, width) or without the batch, with a weight of
+---shape (filters, channels / groups, height, width). Each setting is a number or {height, width},
+---and padding may be "valid" or "same".
+---@param x tn.Array
+---@param weight tn.Array
+---@param bias? tn.Array|table
+---@param stride? integer|integer[]|table
+---@param padding? integer|integer[]|string|table
+---@param dilation? integer|integer[]|table
+---@param groups? integer|table
+---@return tn.Tensor
+function tn.nn.conv2d(x, weight, bias, stride, padding, dilation, groups) end
+
+---The largest element in each window over the last two axes. The stride is the kernel's size by
+---default, and ceil_mode keeps a partial last window. It takes integers of up to 32 bits too.
+---@param x tn.Array
+---@param kernel_size integer|integer[]
+---@param stride? integer|integer[]|{ceil_mode?: boolean}
+---@param padding? integer|integer[]|{ceil_mode?: boolean}
+---@param dilation? integer|integer[]|{ceil_mode?: boolean}
+---@param options? {ceil_mode?: boolean}
+---@param ... any
+---@return tn.Tensor
+function tn.nn.max_pool2d(x, kernel_size, stride, padding, dilation, options, ...) end
+
+---The mean of each window over the last two axes. Padding counts as zeros unless count_include_pad
+---is false.
+---@param x tn.Array
+---@param kernel_size integer|integer[]
+---@param stride? integer|integer[]|{ceil_mode?: boolean, count_include_pad?: boolean, divisor_override?: integer}
+---@param padding? integer|integer[]|{ceil_mode?: boolean, count_include_pad?: boolean, divisor_override?: integer}
+---@param options? {ceil_mode?: boolean, count_include_pad?: boolean, divisor_override?: integer}
+---@param ... any
+---@return tn.Tensor
+function tn.nn.avg_pool2d(x, kernel_size, stride, padding, options, ...) end
+
+---The larger of x and 0. It takes integers too.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Array}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.nn.relu(x, options, ...) end
+
+---1 / (1 + exp(-x)). A subnormal result may be 0.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Array}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.nn.sigmoid(x, options, ...) end
+
+---x * sigmoid(x).
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Array}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.nn.silu(x, options, ...) end
+
+---x times the share of the normal distribution below x. With approximate = "tanh", the common
+---approximation of that.
+---@param x tn.Array
+---@param options? {approximate?: string, out?: tn.Tensor, where?: tn.Array}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number
+function tn.nn.gelu(x, options, ...) end
+
+---exp(x), scaled to add up to 1 along an axis, the last by default. Large inputs do not overflow,
+---and a subnormal result may be 0.
+---@param x tn.Array
+---@param axis? integer|table
+---@return tn.Tensor
+function tn.nn.softmax(x, axis) end
+
+---The logarithm of softmax, without its underflow.
+---@param x tn.Array
+---@param axis? integer|table
+---@return tn.Tensor
+function tn.nn.log_softmax(x, axis) end
+
+---Gives the last axes a mean of 0 and a variance of 1, then applies weight and bias. Their shape is
+---by default the weight's, or else that of the last axis. eps, 1e-5 by default, is added to the
+---variance.
+---@param x tn.Array
+---@param normalized_shape? tn.Shape|table
+---@param weight? tn.Array|table
+---@param bias? tn.Array|table
+---@param eps? number|table
+---@return tn.Tensor
+function tn.nn.layer_norm(x, normalized_shape, weight, bias, eps) end
+
+---Divides the last axes, chosen as for layer_norm, by their root mean square, then applies the
+---weight. eps is by default the epsilon of float32, or of float64 for that dtype.
+---@param x tn.Array
+---@param normalized_shape? tn.Shape|table
+---@param weight? tn.Array|table
+---@param eps? number|table
+---@return tn.Tensor
+function tn.nn.rms_norm(x, normalized_shape, weight, eps) end
+
+---Normalises each channel, along axis 2, by the statistics that training stored. eps is 1e-5 by
+---default.
+---@param x tn.Array
+---@param running_mean tn.Array
+---@param running_var tn.Array
+---@param weight? tn.Array|{eps?: number}
+---@param bias? tn.Array|{eps?: number}
+---@param options? {eps?: number}
+---@param ... any
+---@return tn.Tensor
+function tn.nn.batch_norm(x, running_mean, running_var, weight, bias, options, ...) end
+
+---The rows of weight that the indices name. Token ids from a tokenizer need {base = 0}.
+---@param indices tn.Array
+---@param weight tn.Array
+---@param options? {base?: integer}
+---@param ... any
+---@return tn.Tensor
+function tn.nn.embedding(indices, weight, options, ...) end
+
+---softmax(query key' * scale + mask) value, for shapes (..., L, E), (..., S, E) and (..., S, V).
+---The scale is 1 / sqrt(E) by default. A bool mask is true where a query may look, and with
+---is_causal query i sees keys 1 to i. A query that sees nothing gives zeros. With enable_gqa,
+---groups of heads on axis -3 share keys and values.
+---@param query tn.Array
+---@param key tn.Array
+---@param value tn.Array
+---@param attn_mask? tn.Array|{is_causal?: boolean, scale?: number, enable_gqa?: boolean}
+---@param options? {is_causal?: boolean, scale?: number, enable_gqa?: boolean}
+---@param ... any
+---@return tn.Tensor
+function tn.nn.scaled_dot_product_attention(query, key, value, attn_mask, options, ...) end
+
+---Resizes the axes after batch and channels, to a size or by a factor. The modes "nearest" (the
+---default) and "nearest-exact" take any dtype; "linear", "bilinear", "trilinear", "bicubic" and
+---"area" need floats.
+---@param x tn.Array
+---@param size? integer|integer[]|{align_corners?: boolean, antialias?: boolean}
+---@param scale_factor? number|number[]|{align_corners?: boolean, antialias?: boolean}
+---@param mode? string|{align_corners?: boolean, antialias?: boolean}
+---@param options? {align_corners?: boolean, antialias?: boolean}
+---@param ... any
+---@return tn.Tensor
+function tn.nn.interpolate(x, size, scale_factor, mode, options, ...) end
+
+---Calls `fn` on each element in order, and gives the results in the shape of `x`, and in its dtype
+---unless another is named. `fuse` is far faster where it applies.
+---@param x tn.Array
+---@param fn function
+---@param options? {dtype?: tn.DType}|tn.DType
+---@param ... any
+---@return tn.Tensor|number
+function tn.map(x, fn, options, ...) end
+
+---Returns a function that computes the same elementwise expression, with an optional final
+---reduction, in one pass and without temporaries. `fn` is traced once for each combination of
+---dtypes, so what it captures is constant. The result takes outputs after its arguments, or the
+---options `out` and `where`.
+---@param fn function
+---@return function
+function tn.fuse(fn) end
+
+---Summarises a tensor. The result prints as a report, and has the fields shape, dtype, device,
+---nbytes, the counts nan and inf, and the min, max, mean, std and histogram of the finite values.
+---@param x tn.Array
+---@return table
+function tn.describe(x) end
+
+tn.plot = {}
+
+---Draws y against x, or one argument against 1, 2, 3 and so on. Each column of a matrix is a
+---series, and NaN leaves a gap. It is printed, saved as SVG with file, or returned as a string with
+---format.
+---@param x tn.Array
+---@param y? tn.Array|{labels?: string[], title?: string, xlabel?: string, ylabel?: string, width?: integer, height?: integer, file?: string, format?: "text"|"svg"}
+---@param options? {labels?: string[], title?: string, xlabel?: string, ylabel?: string, width?: integer, height?: integer, file?: string, format?: "text"|"svg"}
+---@param ... any
+---@return string?
+function tn.plot.line(x, y, options, ...) end
+
+---Draws a point for each x and y. Each column of a matrix y is a series. It is printed, saved as
+---SVG with file, or returned as a string with format.
+---@param x tn.Array
+---@param y? tn.Array|{labels?: string[], title?: string, xlabel?: string, ylabel?: string, width?: integer, height?: integer, file?: string, format?: "text"|"svg"}
+---@param options? {labels?: string[], title?: string, xlabel?: string, ylabel?: string, width?: integer, height?: integer, file?: string, format?: "text"|"svg"}
+---@param ... any
+---@return string?
+function tn.plot.scatter(x, y, options, ...) end
+
+---Draws how many elements fall in each of some equal bins. They span range, which is {least,
+---greatest} of the finite elements by default. It is printed, saved as SVG with file, or returned
+---as a string with format.
+---@param x tn.Array
+---@param bins? integer|{range?: number[], title?: string, xlabel?: string, ylabel?: string, width?: integer, height?: integer, file?: string, format?: "text"|"svg"}
+---@param options? {range?: number[], title?: string, xlabel?: string, ylabel?: string, width?: integer, height?: integer, file?: string, format?: "text"|"svg"}
+---@param ... any
+---@return string?
+function tn.plot.histogram(x, bins, options, ...) end
+
+---Draws a matrix as colours, or (height, width, 3) as red, green and blue. range holds the values
+---of the darkest and the brightest. It is printed, saved as SVG with file, or returned as a string
+---with format.
+---@param x tn.Array
+---@param options? {range?: number[], title?: string, xlabel?: string, ylabel?: string, width?: integer, height?: integer, file?: string, format?: "text"|"svg"}
+---@param ... any
+---@return string?
+function tn.plot.image(x, options, ...) end
+
+---Prints the signature, description and an example of a function, given itself or its name. A topic
+---lists its functions, any other word searches, and no argument lists the topics. In a sandbox it
+---returns the text.
+---@param subject? any|table
+---@return string?
+function tn.help(subject) end
+
+---Another handle on the same view. Either can be freed without the other.
+---@param x tn.Tensor
+---@return tn.Tensor
+function tn.alias(x) end
+
+---Another handle on the same view. Either can be freed without the other.
+---@return tn.Tensor
+function Tensor:alias() end
+
+---A view that refuses writes. Other views may still write to the storage.
+---@param x tn.Tensor
+---@return tn.Tensor
+function tn.readonly(x) end
+
+---A view that refuses writes. Other views may still write to the storage.
+---@return tn.Tensor
+function Tensor:readonly() end
+
+---A tensor that nothing in the library can write to, through any view. It is a copy unless x is
+---frozen already.
+---@param x tn.Array
+---@return tn.Tensor
+function tn.frozen(x) end
+
+---A tensor that nothing in the library can write to, through any view. It is a copy unless x is
+---frozen already.
+---@return tn.Tensor
+function Tensor:frozen() end
+
+---A copy that can be read and written but never aliased: a view, export or ticket of it raises. So
+---does a dtype other than that of x.
+---@param x tn.Array
+---@param options? {dtype?: tn.DType}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.exclusive(x, options, ...) end
+
+---A copy that can be read and written but never aliased: a view, export or ticket of it raises. So
+---does a dtype other than that of x.
+---@param options? {dtype?: tn.DType}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function Tensor:exclusive(options, ...) end
+
+---Calls fn with a view of an exclusive tensor, and returns what it returns. That view, and every
+---view made from it, raises on use afterwards.
+---@param fn function
+---@param options? {readonly?: boolean}
+---@param ... any
+---@return any
+function Tensor:borrow(fn, options, ...) end
+
+---Turns an exclusive tensor into an ordinary one without a copy. The old handle is freed.
+---@return tn.Tensor
+function Tensor:into_tensor() end
+
+---Turns an exclusive tensor into a frozen one without a copy. The old handle is freed.
+---@return tn.Tensor
+function Tensor:into_frozen() end
+
+---Drops this handle now, as <close> does on Lua 5.4. Using it then raises. The memory goes with its
+---last view.
+---@param x tn.Tensor
+function tn.free(x) end
+
+---Drops this handle now, as <close> does on Lua 5.4. Using it then raises. The memory goes with its
+---last view.
+function Tensor:free() end
+
+---Calls fn, then frees the tensors that this coroutine made inside it, on an error too. Those that
+---it returns, in tables as well, join the enclosing scope. It cannot be yielded across.
+---@param fn function
+---@param ... any
+---@return any
+function tn.scope(fn, ...) end
+
+---Takes tensors, or tables of them, out of every scope, and returns them.
+---@param x tn.Tensor|table
+---@param ... tn.Tensor|table
+---@return any
+function tn.keep(x, ...) end
+
+---Takes tensors, or tables of them, out of every scope, and returns them.
+---@param ... tn.Tensor|table
+---@return any
+function Tensor:keep(...) end
+
+---Bytes of tensor memory: live and peak for this Lua state, its limit, and what the process has
+---cached for reuse.
+---@return table
+function tn.memory() end
+
+---Sets, for this Lua state, the threads that an operation may use, the most bytes that its tensors
+---may hold, and whether tensor memory prompts the collector. Returns the previous settings.
+---@param options? {threads?: integer, memory_limit?: number, gc_pacing?: boolean}
+---@param ... any
+---@return table
+function tn.configure(options, ...) end
+
+---The version, the vector level (isa), the number of threads and the BLAS in use.
+---@return table
+function tn.info() end
+
+---Exports the tensor as a DLPack capsule, which is consumed once. It shares memory unless `copy` is
+---true or sharing is unsafe, and `copy = false` forbids a copy. `capsule:pointer()` shows the
+---struct, `capsule:release()` hands it over, and `capsule:name()` tells which struct it is.
+---@param x tn.Tensor
+---@param options? {copy?: boolean, readonly?: boolean, legacy?: boolean}
+---@param ... any
+---@return tn.Capsule
+function tn.to_dlpack(x, options, ...) end
+
+---Exports the tensor as a DLPack capsule, which is consumed once. It shares memory unless `copy` is
+---true or sharing is unsafe, and `copy = false` forbids a copy. `capsule:pointer()` shows the
+---struct, `capsule:release()` hands it over, and `capsule:name()` tells which struct it is.
+---@param options? {copy?: boolean, readonly?: boolean, legacy?: boolean}
+---@param ... any
+---@return tn.Capsule
+function Tensor:to_dlpack(options, ...) end
+
+---Imports a capsule, a value with a `__dlpack` metamethod, or a Python object. It shares memory
+---unless `copy` is true or the data is unaligned. A refused capsule stays unconsumed.
+---@param x any
+---@param options? {copy?: boolean}
+---@param ... any
+---@return tn.Tensor
+function tn.from_dlpack(x, options, ...) end
+
+---Imports a capsule, a value with a `__dlpack` metamethod, or a Python object. It shares memory
+---unless `copy` is true or the data is unaligned. A refused capsule stays unconsumed.
+---@param options? {copy?: boolean}
+---@param ... any
+---@return tn.Tensor
+function Tensor:from_dlpack(options, ...) end
+
+---Takes over a DLPack struct that a C module returned.
+---@param pointer lightuserdata
+---@param name "dltensor_versioned"|"dltensor"
+---@return tn.Capsule
+function tn.capsule(pointer, name) end
+
+---DLPack's device type and device id.
+---@param x tn.Tensor
+---@return integer, integer
+function tn.dlpack_device(x) end
+
+---DLPack's device type and device id.
+---@return integer, integer
+function Tensor:dlpack_device() end
+
+---Views foreign memory, and keeps `owner` alive for as long as any view is. `dtype` and `shape` are
+---required, and `strides` are in bytes.
+---@param pointer lightuserdata
+---@param options? {dtype?: tn.DType, shape?: tn.Shape, strides?: integer[], owner?: any, readonly?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.wrap(pointer, options, ...) end
+
+---The address of the first element, good while the tensor lives.
+---@param x tn.Tensor
+---@return lightuserdata
+function tn.data_ptr(x) end
+
+---The address of the first element, good while the tensor lives.
+---@return lightuserdata
+function Tensor:data_ptr() end
+
+---Makes a ticket that any Lua state of this process can redeem once. It shares memory as
+---`to_dlpack` does, with any strides.
+---@param x tn.Tensor
+---@param options? {copy?: boolean}
+---@param ... any
+---@return string
+function tn.send(x, options, ...) end
+
+---Makes a ticket that any Lua state of this process can redeem once. It shares memory as
+---`to_dlpack` does, with any strides.
+---@param options? {copy?: boolean}
+---@param ... any
+---@return string
+function Tensor:send(options, ...) end
+
+---Redeems a ticket from `send`, without a copy.
+---@param ticket string
+---@return tn.Tensor
+function tn.receive(ticket) end
+
+---Drops a ticket that will not be received.
+---@param ticket string
+function tn.discard(ticket) end
+
+---Lists "cpu", then each CUDA and OpenCL device. It loads the drivers.
+---@return string[]
+function tn.devices() end
+
+---Copies a tensor to a device, or gives another handle if it is there already. With async it may
+---return before the copy ends; any access from the host waits.
+---@param x tn.Tensor
+---@param device string
+---@param options? {async?: boolean}
+---@param ... any
+---@return tn.Tensor
+function tn.to(x, device, options, ...) end
+
+---Copies a tensor to a device, or gives another handle if it is there already. With async it may
+---return before the copy ends; any access from the host waits.
+---@param device string
+---@param options? {async?: boolean}
+---@param ... any
+---@return tn.Tensor
+function Tensor:to(device, options, ...) end
+
+---Waits for the copies that read or write the tensor, and returns it.
+---@param x tn.Tensor
+---@return tn.Tensor
+function tn.wait(x) end
+
+---Waits for the copies that read or write the tensor, and returns it.
+---@return tn.Tensor
+function Tensor:wait() end
+
+---A view labelled "NCHW", "NHWC" or "NC4HW4", which gives it batch, channels, height and width. For
+---NC4HW4, channels says how many are not padding.
+---@param x tn.Tensor
+---@param layout string
+---@param options? {channels?: integer}
+---@param ... any
+---@return tn.Tensor
+function tn.with_layout(x, layout, options, ...) end
+
+---A view labelled "NCHW", "NHWC" or "NC4HW4", which gives it batch, channels, height and width. For
+---NC4HW4, channels says how many are not padding.
+---@param layout string
+---@param options? {channels?: integer}
+---@param ... any
+---@return tn.Tensor
+function Tensor:with_layout(layout, options, ...) end
+
+---A contiguous copy of a labelled image in another layout, on the same device.
+---@param x tn.Tensor
+---@param layout string
+---@return tn.Tensor
+function tn.to_layout(x, layout) end
+
+---A contiguous copy of a labelled image in another layout, on the same device.
+---@param layout string
+---@return tn.Tensor
+function Tensor:to_layout(layout) end
+
+---A tensor with no elements yet, whose shape has -1 for each unknown length.
+---@param shape tn.Shape
+---@param options? {dtype?: tn.DType, device?: string, layout?: string, channels?: integer}|tn.DType|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function tn.unsized(shape, options, ...) end
+
+---Whether a tensor has this unsized tensor's dtype, device and shape and no other layout. If not,
+---it also gives the reason.
+---@param tensor tn.Tensor
+---@return boolean, string?
+function Tensor:accepts(tensor) end
+
+---A new tensor of zeros that this unsized tensor accepts.
+---@param shape tn.Shape
+---@return tn.Tensor
+function Tensor:resize(shape) end
+
+return tn
