@@ -13,9 +13,10 @@ MT_EL_CONSTANTS(SAME_VALUE)
 #define DECLARE_AGAIN(result, name, parameters) result name parameters;
 MT_EL_FUNCTIONS(DECLARE_AGAIN) /* NOLINT(readability-redundant-declaration) */
 
-#define SAME_FIELD(ours, theirs, field) \
-    _Static_assert(                     \
-        offsetof(ours, field) == offsetof(theirs, field) && sizeof(ours) == sizeof(theirs), #field)
+#define SAME_FIELD(ours, theirs, field)                                \
+    _Static_assert(offsetof(ours, field) == offsetof(theirs, field) && \
+                       sizeof(ours) == sizeof(theirs),                 \
+                   #field)
 SAME_FIELD(mt_el_line_fields, LineInfo, buffer);
 SAME_FIELD(mt_el_line_fields, LineInfo, cursor);
 SAME_FIELD(mt_el_event_fields, HistEvent, str);

@@ -72,7 +72,8 @@ local function parameters_of(entry)
     end
     if fields[1] then
         local lengths = entry.name == "reshape" and "|integer" or ""
-        parameters[#parameters + 1] = { name = "options", type = options .. lengths, is_optional = true }
+        parameters[#parameters + 1] =
+            { name = "options", type = options .. lengths, is_optional = true }
         parameters[#parameters + 1] = { name = "...", type = "any" }
     end
     return parameters
@@ -89,7 +90,8 @@ local function declaration(entry, name, first, returns)
         local parameter = parameters[place]
         local mark = parameter.is_optional and "?" or ""
         names[#names + 1] = parameter.name
-        lines[#lines + 1] = qualified(format("---@param %s%s %s", parameter.name, mark, parameter.type))
+        lines[#lines + 1] =
+            qualified(format("---@param %s%s %s", parameter.name, mark, parameter.type))
     end
     lines[#lines + 1] = returns ~= "nil" and qualified("---@return " .. returns) or nil
     return format("%s\nfunction %s(%s) end", concat(lines, "\n"), name, concat(names, ", "))
@@ -119,12 +121,14 @@ return function(origin)
             if space and not has_namespace[space] then
                 parts[#parts + 1], has_namespace[space] = "tn." .. space .. " = {}", true
             end
-            parts[#parts + 1] = declaration(entry, name:find(":") and name or "tn." .. name, 1, entry.returns)
+            parts[#parts + 1] =
+                declaration(entry, name:find(":") and name or "tn." .. name, 1, entry.returns)
             if core.methods[name] then
                 parts[#parts + 1] = declaration(entry, "Tensor:" .. name, 2, entry.returns)
             end
             if entry.in_place then
-                parts[#parts + 1] = declaration(entry, "Tensor:" .. name:match("[%w_]+$") .. "_", 2, "Tensor")
+                parts[#parts + 1] =
+                    declaration(entry, "Tensor:" .. name:match("[%w_]+$") .. "_", 2, "Tensor")
             end
         end
     end

@@ -37,7 +37,7 @@ local function topic_list()
             is_unlisted[id] = nil
         end
     end
-    return "-- The files of reference/, in the order of the manual. `make docs` adds new ones last.\n"
+    return "-- The files of reference/, in the manual's order. `make docs` adds new ones last.\n"
         .. format("return {\n%s}\n", concat(lines))
 end
 
@@ -70,8 +70,7 @@ local function reference_entry(entry)
     parts[3] = wrap(markdown(prose), 100, "")
     parts[4] = entry.differs and wrap("Unlike NumPy: " .. markdown(entry.differs), 100, "")
     if entry.example then
-        local typed = entry.example:gsub("\n", "\n> ")
-        parts[#parts + 1] = format("```text\n> %s\n%s\n```", typed, entry.shows)
+        parts[#parts + 1] = "```text\n" .. catalog.example(entry) .. "\n```"
     end
     return concat(parts, "\n\n")
 end

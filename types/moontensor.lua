@@ -3550,6 +3550,65 @@ function tn.map(x, fn, options, ...) end
 ---@return function
 function tn.fuse(fn) end
 
+---Reads a tensor from .npy, or a table of them by name from .npz, .safetensors or a sharded model's
+---.index.json. Safetensors metadata is the second result. With mmap, true or a mode of tn.mmap, the
+---tensors are views of the file.
+---@param path string
+---@param options? {mmap?: boolean|string, format?: string}
+---@param ... any
+---@return tn.Tensor|table, table?
+function tn.load(path, options, ...) end
+
+---Writes a tensor as .npy, or a table of them by name as .npz or .safetensors. A save that fails
+---leaves the old file whole. compress is for .npz, and metadata, a table of strings, for
+---.safetensors.
+---@param path string
+---@param x tn.Array|table
+---@param options? {format?: string, metadata?: table, compress?: boolean}
+---@param ... any
+function tn.save(path, x, options, ...) end
+
+---Reads delimited text as a tensor with two axes, and gives the names of its columns if it has a
+---header. The delimiter, decimal mark, title and header are detected. What is ambiguous or not a
+---number raises, and names the line.
+---@param path string
+---@param options? {columns?: (string|integer)[], header?: boolean, delimiter?: string, decimal?: string, skip?: integer, footer?: integer, dtype?: tn.DType, missing?: number}|tn.DType
+---@param ... any
+---@return tn.Tensor, string[]?
+function tn.load_csv(path, options, ...) end
+
+---Writes a tensor with two axes, or one as a column, with the fewest digits that read back exactly
+---in its dtype. A path that ends in .tsv gets tabs.
+---@param path string
+---@param x tn.Array
+---@param options? {header?: string[], delimiter?: string, decimal?: string}
+---@param ... any
+function tn.save_csv(path, x, options, ...) end
+
+---A file as a uint8 tensor, without reading it. The mode is "r" for read-only, "c" for writes that
+---stay in memory, or "r+" for writes that reach the file.
+---@param path string
+---@param options? {mode?: string}
+---@param ... any
+---@return tn.Tensor
+function tn.mmap(path, options, ...) end
+
+---What save would write as "npy", "npz", "safetensors", "csv" or "tsv".
+---@param x tn.Array|table
+---@param format string
+---@param options? {metadata?: table, compress?: boolean, header?: string[], delimiter?: string, decimal?: string}
+---@param ... any
+---@return string
+function tn.encode(x, format, options, ...) end
+
+---What load or load_csv would read from a file with these bytes.
+---@param bytes string
+---@param format string
+---@param options? {columns?: (string|integer)[], header?: boolean, delimiter?: string, decimal?: string, skip?: integer, footer?: integer, dtype?: tn.DType, missing?: number}|tn.DType
+---@param ... any
+---@return tn.Tensor|table, table?
+function tn.decode(bytes, format, options, ...) end
+
 ---Summarises a tensor. The result prints as a report, and has the fields shape, dtype, device,
 ---nbytes, the counts nan and inf, and the min, max, mean, std and histogram of the finite values.
 ---@param x tn.Array

@@ -3,6 +3,7 @@
 import math
 import os
 import pty
+import shlex
 import subprocess
 import time
 from functools import partial
@@ -35,8 +36,8 @@ def seconds_to_prompt(command: list[str]) -> float:
     return seconds
 
 
-def prompt_delay(run: Processes) -> float:
-    lua = list(run.interpreter)
+def prompt_delay(_: Processes) -> float:
+    lua = shlex.split(os.environ.get("MOONTENSOR_BENCH_LUA", "luajit"))
     bare = ours = math.inf
     for _ in range(15):
         bare = min(bare, seconds_to_prompt([*lua, "-i"]))

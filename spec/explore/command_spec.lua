@@ -32,7 +32,11 @@ describe("the moontensor command", function()
 
     it("exits as lua does", function()
         expect_run("moontensor -e 'os.exit(7)'", "", 7)
-        expect_run([[moontensor -e 'error("no")' -e 'print(1)']], "moontensor: (command line):1: no\n", 1)
+        expect_run(
+            [[moontensor -e 'error("no")' -e 'print(1)']],
+            "moontensor: (command line):1: no\n",
+            1
+        )
         expect_failure("moontensor -e 'error({})'", "(error object is a table value)")
         expect_failure("echo 'x =' | moontensor", "moontensor: stdin:")
         expect_failure("moontensor absent.lua", "cannot open absent.lua")
@@ -42,24 +46,32 @@ describe("the moontensor command", function()
     end)
 
     it("shows its version and usage", function()
-        assert.truthy(support.shell("moontensor --version"):find(tn.info().version .. " on Lua", 1, true))
+        assert.truthy(
+            support.shell("moontensor --version"):find(tn.info().version .. " on Lua", 1, true)
+        )
         expect_run("moontensor --help | head -1", "usage: moontensor [options] [script [args]]\n")
     end)
 
     it("gives a prompt after -i, and outlives errors there", function()
         local typed = child.quote("x +\n1\nerror('no', 0)\n_ * 2\n")
-        expect_run("printf " .. typed .. " | moontensor -e 'x = 1' -i 2>&1 | sed 1d", "> >> 2\n> no\n> 4\n> \n")
+        expect_run(
+            "printf " .. typed .. " | moontensor -e 'x = 1' -i 2>&1 | sed 1d",
+            "> >> 2\n> no\n> 4\n> \n"
+        )
     end)
 
     it("lists a file's tensors, and keeps their names from the terminal", function()
         local save = [[moontensor -e 'tn.save("m.safetensors", {w = tn.ones({20, 30}, "float32"),
             ["\27[2J"] = tn.ones(3, "uint8")})'; ]]
-        expect_run(save .. "moontensor info m.safetensors", [[
+        expect_run(
+            save .. "moontensor info m.safetensors",
+            [[
 name     shape     dtype    size
 \027[2J  (3)       uint8    3 B
 w        (20, 30)  float32  2.4 kB
 2 tensors, 2.4 kB
-]])
+]]
+        )
         expect_failure("echo junk > bad.npy; moontensor info bad.npy", "bad.npy")
         expect_failure("moontensor info", "'info' needs a file")
     end)
@@ -86,8 +98,11 @@ describe("a session", function()
     end)
 
     it("does not rewrite strings, comments or inner blocks", function()
-        enter([==[local a = "do \" local" .. [[ end ]] --[=[ function ]=] local b; local c -- if]==])
-        enter("for i = 1, 2 do local a = i; end repeat local b = 1 until b local function d() return; end")
+        enter(
+            [==[local a = "do \" local" .. [[ end ]] --[=[ function ]=] local b; local c -- if]==]
+        )
+        enter("for i = 1, 2 do local a = i; end repeat local b = 1 until b")
+        enter("local function d() return; end")
         assert.equal('do " local end \tnil\tnil\tfunction', enter("a, b, c, type(d)"))
         if runtime.version >= 54 then
             enter("local k <const>, t = 4, tn.ones(1) local closed <close> = t")

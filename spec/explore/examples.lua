@@ -5,7 +5,7 @@
 -- "-->". A block of any language that begins with "$ moontensor" is a transcript of the prompt.
 -- A comment on the line before a block can excuse it:
 --     <!-- needs LuaJIT -->             other Luas pass over it
---     <!-- runs elsewhere: REASON -->   it only has to compile
+--     <!-- run elsewhere: REASON -->    it only has to compile
 local Session = require("moontensor.repl.session")
 local runtime = require("spec.support.runtime")
 local show = require("moontensor.repl.show")
@@ -48,25 +48,24 @@ local function new_session()
     return session
 end
 
--- Types lines at the prompt. Errors are printed if `shows_errors`, and raised otherwise.
-local function type_lines(session, lines, record, shows_errors)
-    local source
+local function type_lines(lines, record)
+    local session, source = new_session(), nil
     for _, line in ipairs(lines) do
         source = source and source .. "\n" .. line or line
         local chunk, message = session:compile(source)
         assert(not message, message)
         if chunk then
-            local ok, text = pcall(function()
+            -- An error is part of a transcript, as a result is.
+            local _, text = pcall(function()
                 return session:accept(chunk())
             end)
-            assert(ok or shows_errors, text)
             if text then
                 record(text)
             end
             source = nil
         end
     end
-    assert(not source, "the example is unfinished")
+    assert(not source, "the transcript is unfinished")
 end
 
 local function lines_of(text)
@@ -79,7 +78,11 @@ end
 
 function examples.check_entry(entry)
     return compare(function(record)
-        type_lines(new_session(), lines_of(entry.example), record)
+        local session = new_session()
+        local statements, last_line = entry.example:match("^(.-)([^\n]*)$")
+        local source = statements .. "return " .. last_line
+        local is_last_line_whole = pcall(runtime.compile, source)
+        record(assert(session:compile(is_last_line_whole and source or entry.example))())
     end, entry.shows)
 end
 
@@ -90,7 +93,7 @@ local function check_transcript(lines)
         table.insert(input and typed or shown, input or lines[number])
     end
     return compare(function(record)
-        type_lines(new_session(), typed, record, true)
+        type_lines(typed, record)
     end, table.concat(shown, "\n"))
 end
 
@@ -101,7 +104,7 @@ local function check_lua(session, lines, mark)
         return nil
     end
     local compiles, message = pcall(runtime.compile, source)
-    if not compiles or mark:find("^<!%-%- runs elsewhere: %S") then
+    if not compiles or mark:find("^<!%-%- runs? elsewhere: %S") then
         return not compiles and message or nil
     end
     for text in source:gmatch("%-%->([^\n]*)") do
@@ -136,6 +139,18 @@ end
 function examples.report_page(path)
     local problems = examples.check_page(assert(io.open(path)):read("*a"))
     io.write(table.concat(problems, "\n"))
+end
+
+-- Runs the last cell of each row of a table, and prints how many there were.
+function examples.run_last_column(path)
+    local count = 0
+    for source in assert(io.open(path)):read("*a"):gmatch("| `([^`]*)` |\n") do
+        local session = new_session()
+        session.locals.a, session.locals.b = tn.tensor({ { 1, 2 }, { 3, 4 } }), tn.eye(2)
+        assert(session:compile(source))()
+        count = count + 1
+    end
+    io.write(count)
 end
 
 function examples.report_help()

@@ -6,7 +6,9 @@ local folder
 
 -- The server has a socket of its own, so nobody else's is touched.
 local function tmux(arguments)
-    local server = ("LC_ALL=C.UTF-8 TMUX_TMPDIR=%s tmux -u -L moontensor -f /dev/null "):format(folder)
+    local server = ("LC_ALL=C.UTF-8 TMUX_TMPDIR=%s tmux -u -L moontensor -f /dev/null "):format(
+        folder
+    )
     local output, status = child.shell(server .. arguments)
     assert(status == 0, output)
     return output
@@ -18,7 +20,7 @@ end
 
 -- Waits until the screen ends with `ending`. The limit only keeps a failure from hanging.
 local function await(ending)
-    for _ = 1, 1200 do
+    for _ = 1, 400 do
         if screen():sub(-#ending) == ending then
             return
         end
@@ -42,7 +44,8 @@ local function enter(line, answer)
 end
 
 local function start(environment)
-    local script = "trap : INT; env -u NO_COLOR %s MOONTENSOR_HISTORY=%s/history %s; echo status $?; sleep 600"
+    local script =
+        "trap : INT; env -u NO_COLOR %s MOONTENSOR_HISTORY=%s/history %s; echo status $?; sleep 600"
     script = script:format(environment or "", folder, support.command)
     tmux("new-session -d -x 100 -y 50 sh -c " .. child.quote(script))
     await("Ctrl-D to leave.\n>")
@@ -127,15 +130,18 @@ describe("the prompt in a terminal", function()
 
     it("explains a name after ?", function()
         start()
-        enter("?describe", "  > tn.describe{1, 3, 0/0}.mean\n  2\n>")
+        enter("?describe", "  tn.describe{1, 3, 0/0}.mean\n  --> 2\n>")
         assert.truthy(screen():find("tn.describe(x: Array) -> table", 1, true))
     end)
 
     for environment, has_colour in pairs({ ["TERM=xterm"] = true, ["NO_COLOR=1"] = false }) do
-        it((has_colour and "plots in colour with " or "plots plainly with ") .. environment, function()
-            start(environment)
-            enter("tn.plot.image(tn.eye(2))", " 1\n>")
-            assert.equal(has_colour, screen("-e"):find("\27[38;", 1, true) ~= nil)
-        end)
+        it(
+            (has_colour and "plots in colour with " or "plots plainly with ") .. environment,
+            function()
+                start(environment)
+                enter("tn.plot.image(tn.eye(2))", " 1\n>")
+                assert.equal(has_colour, screen("-e"):find("\27[38;", 1, true) ~= nil)
+            end
+        )
     end
 end)

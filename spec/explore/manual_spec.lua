@@ -2,6 +2,7 @@ local catalog = require("moontensor.help.catalog")
 local child = require("spec.support.child")
 local examples = require("spec.explore.examples")
 local expect = require("spec.support.expect")
+local runtime = require("spec.support.runtime")
 local support = require("spec.explore.support")
 local tn = require("moontensor")
 
@@ -53,6 +54,14 @@ describe("the examples of", function()
     end
 end)
 
+describe("the table for NumPy and Torch7 users", function()
+    it("has code that runs", function()
+        local output =
+            problems_from(("run_last_column(%q)"):format(support.root .. "/docs/from-numpy.md"))
+        assert.is_true((tonumber(output) or 0) > 30, output)
+    end)
+end)
+
 describe("the check of examples", function()
     it("finds wrong output, errors, and excused blocks that do not compile", function()
         for _, page in ipairs({
@@ -74,7 +83,7 @@ describe("help", function()
     it("finds a function by itself or by any spelling of its name", function()
         for subject, fragment in pairs({
             ["tn.sum"] = "tn.sum(x: Array, axis?: Axes, {",
-            ['"t:sum"'] = "  > tn.tensor",
+            ['"t:sum"'] = "  --> tensor(",
             ['"tn.linalg.qr"'] = "tn.linalg.qr(",
             ["tn.ones(1).get"] = "Tensor:get(",
             ["tn.ones(1).add_"] = "`t:add_`",
@@ -107,7 +116,7 @@ describe("an unknown name", function()
             ["tn.linalg.norm"] = "tn.linalg.vector_norm",
             ["tn.random.randn"] = "tn.random.new(seed):normal",
         }) do
-            local chunk = require("spec.support.runtime").compile("local tn, t = ... return " .. source)
+            local chunk = runtime.compile("local tn, t = ... return " .. source)
             expect.raises(function()
                 chunk(tn, tn.ones(2))
             end, fragment)

@@ -15,7 +15,8 @@ end
 
 describe("describe", function()
     it("gives the statistics of the finite values, and counts the rest", function()
-        local found = tn.tensor({ 2, 4, 4, 4, 5, 5, 7, 9, NAN, 1 / 0, -1 / 0 }, "float32"):describe()
+        local found = tn.tensor({ 2, 4, 4, 4, 5, 5, 7, 9, NAN, 1 / 0, -1 / 0 }, "float32")
+            :describe()
         expect.values({ found.min, found.max, found.mean, found.std }, { 2, 9, 5, 2 }, 1e-12)
         assert.same({ 1, 2, 44, "cpu" }, { found.nan, found.inf, found.nbytes, found.device })
         has(tostring(found), "memory     44 B\n")
@@ -25,7 +26,11 @@ describe("describe", function()
     it("merges the blocks of a large strided tensor", function()
         local n = 600000
         local found = tn.range(1, n):reshape(300000, 2).T:describe()
-        expect.values({ found.mean, found.std }, { (n + 1) / 2, math.sqrt((n * 1.0 * n - 1) / 12) }, 1e-9)
+        expect.values(
+            { found.mean, found.std },
+            { (n + 1) / 2, math.sqrt((n * 1.0 * n - 1) / 12) },
+            1e-9
+        )
     end)
 
     it("takes every kind of tensor", function()
@@ -42,14 +47,22 @@ end)
 
 describe("a plot", function()
     it("draws bars and pixels where the data puts them", function()
-        local bars = tn.plot.histogram({ 1, 2, 2, 3 }, 3, { width = 22, height = 2, format = "text" })
+        local bars = tn.plot.histogram(
+            { 1, 2, 2, 3 },
+            3,
+            { width = 22, height = 2, format = "text" }
+        )
         has(bars, "2 ┤      ██████\n0 ┤" .. ("█"):rep(18) .. "\n")
         local image = tn.plot.image({ { 0, 1 }, { NAN, 0.5 } }, { height = 2, format = "text" })
         has(image, "1 ┤··██\n2 ┤××▒▒\n")
     end)
 
     it("puts points at the right corners", function()
-        local lines = tn.plot.scatter({ 0, 10 }, { 0, 10 }, { width = 25, height = 3, format = "text" })
+        local lines = tn.plot.scatter(
+            { 0, 10 },
+            { 0, 10 },
+            { width = 25, height = 3, format = "text" }
+        )
         has(lines, "10 ┤" .. (" "):rep(19) .. "•\n")
         has(lines, " 0 ┤•\n")
     end)
@@ -72,13 +85,19 @@ describe("a plot", function()
 
     it("has finite axes and coordinates for any data", function()
         local extremes = { { 5, 5 }, { 0, 0 }, {}, { NAN }, { 1 / 0, 1 }, { 1, 1 + 2 ^ -52 } }
-        for _, values in ipairs({ { -1.7e308, 1.7e308 }, { 1.79e308 }, { 0, 5e-324 }, { 1e-299, 3e-299 } }) do
+        for _, values in ipairs({
+            { -1.7e308, 1.7e308 },
+            { 1.79e308 },
+            { 0, 5e-324 },
+            { 1e-299, 3e-299 },
+        }) do
             table.insert(extremes, values)
         end
         for _, kind in ipairs(KINDS) do
             for _, values in ipairs(extremes) do
                 for _, format in ipairs({ "text", "svg" }) do
-                    local picture = tn.plot[kind](kind == "image" and { values } or values, { format = format })
+                    local picture =
+                        tn.plot[kind](kind == "image" and { values } or values, { format = format })
                     assert.falsy(picture:find("nan") or picture:find("inf%A"), picture)
                     has(picture, format == "text" and "┤" or "</text>")
                 end
@@ -90,7 +109,10 @@ describe("a plot", function()
         local label = "<script>&\27[2J\255%s"
         local options = { title = label, xlabel = label, ylabel = label, labels = { label } }
         options.format = "svg"
-        assert.equal(4, count(tn.plot.line({ 1, 2 }, options), ">&lt;script&gt;&amp;\\027%[2J\\255%%s<"))
+        assert.equal(
+            4,
+            count(tn.plot.line({ 1, 2 }, options), ">&lt;script&gt;&amp;\\027%[2J\\255%%s<")
+        )
         options.format = "text"
         assert.equal(4, count(tn.plot.line({ 1, 2 }, options), "<script>&\\027%[2J\\255%%s"))
     end)

@@ -11,7 +11,7 @@ enum {
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of a type */
 #define AS_FIELD(result, name, parameters) result(*name) parameters;
-#define RESOLVE(result, name, parameters)                                  \
+#define RESOLVE(result, name, parameters)                                   \
     libedit.name = (result(*) parameters)mt_library_symbol(library, #name); \
     missing += !libedit.name;
 /* NOLINTEND(bugprone-macro-parentheses) */
@@ -63,8 +63,12 @@ static unsigned char complete(mt_el *line, int key)
 static void bind_keys(mt_el *line)
 {
     static const char *const bindings[][2] = {
-        {"^I", "complete"},           {"^R", "em-inc-search-prev"}, {"^W", "ed-delete-prev-word"},
-        {"\\e[3~", "ed-delete-next-char"}, {"\\e[1;5C", "em-next-word"}, {"\\e[1;5D", "ed-prev-word"},
+        {"^I", "complete"},
+        {"^R", "em-inc-search-prev"},
+        {"^W", "ed-delete-prev-word"},
+        {"\\e[3~", "ed-delete-next-char"},
+        {"\\e[1;5C", "em-next-word"},
+        {"\\e[1;5D", "ed-prev-word"},
     };
     libedit.el_set(line, EL_EDITOR, "emacs");
     libedit.el_set(line, EL_ADDFN, "complete", "Complete a name", complete);

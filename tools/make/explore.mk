@@ -16,6 +16,8 @@ docs: module ## Write the reference, the differences from NumPy and the editor d
 test-terminal: module ## Drive the prompt in tmux; needs tmux and libedit
 	@$(BUSTED) spec/explore/in_tmux.lua
 
+bench: export MOONTENSOR_BENCH_LUA = $(LUA_COMMAND)
+
 ci-docs: module
 	$(call WRITE_DOCS,--check)
 

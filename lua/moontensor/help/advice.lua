@@ -68,13 +68,17 @@ function advice.for_name(name)
         or nearest(name, { [""] = tn, ["linalg."] = tn.linalg, ["nn."] = tn.nn, ["fft."] = tn.fft })
 end
 
----Most missing fields are simply nil, as Lua expects: those that a sandbox leaves out, the keys that
----other code probes tables for, and whatever we have no advice on.
+---Most missing fields are simply nil, as Lua expects: those that a sandbox leaves out, methods
+---(for `tn[name] or t[name]`), the keys that other code probes for, and whatever has no advice.
 ---@param prefix string such as "linalg.", or empty
 ---@param key any
 ---@return string? message
 function advice.for_module(prefix, key)
-    if type(key) ~= "string" or not find(key, "^%a[%w_]*$") then
+    if
+        type(key) ~= "string"
+        or not find(key, "^%a[%w_]*$")
+        or prefix == "" and core.methods[key]
+    then
         return nil
     end
     local space = prefix == "" and tn or tn[prefix:sub(1, -2)]

@@ -79,6 +79,12 @@ function catalog.signature(entry)
 end
 
 ---@param entry moontensor.Entry
+---@return string? lines the example, and after "-->" what its last line gives
+function catalog.example(entry)
+    return entry.example and entry.example .. ("\n" .. entry.shows):gsub("\n", "\n--> ")
+end
+
+---@param entry moontensor.Entry
 ---@return string? sentence the methods that are the same function
 function catalog.other_forms(entry)
     local forms = { core.methods[entry.name] and "`t:" .. entry.name .. "`" }

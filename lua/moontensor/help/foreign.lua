@@ -1,4 +1,4 @@
--- What moontensor has in the place of names from NumPy, PyTorch and Torch7. The key lists the names.
+-- What moontensor has in the place of names from NumPy, PyTorch and Torch7. A key lists names.
 return {
     ["transpose t swapaxes"] = "t.T, t.mT or t:permute_dims",
     ["permute"] = "t:permute_dims",
@@ -92,5 +92,5 @@ return {
     ["pi"] = "math.pi",
     ["inf"] = "math.huge",
     ["nan"] = "0/0",
-    ["float16 float32 float64 int8 int16 int32 int64 uint8"] = 'a string for a dtype, such as "float32"',
+    ["float16 float32 float64 int8 int16 int32 int64 uint8"] = 'a string such as "float32"',
 }

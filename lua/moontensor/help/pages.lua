@@ -26,8 +26,7 @@ local function entry_page(entry)
         lines[#lines + 1] = "\n" .. text.wrap("Unlike NumPy: " .. entry.differs, WIDTH, INDENT)
     end
     if entry.example then
-        lines[#lines + 1] = gsub("\n" .. entry.example, "\n", "\n" .. INDENT .. "> ")
-        lines[#lines + 1] = entry.shows and INDENT .. gsub(entry.shows, "\n", "\n" .. INDENT)
+        lines[#lines + 1] = gsub("\n" .. catalog.example(entry), "\n", "\n" .. INDENT)
     end
     return concat(lines, "\n")
 end
@@ -65,7 +64,9 @@ end
 local function tensor_page()
     local properties = concat(core.internal.property_names, " ")
     local prose = "tn.f(t, ...) is also t:f(...). Its properties, as in t.shape, are: "
-    return "A tensor.\n" .. text.wrap(prose .. properties, WIDTH, INDENT) .. "\n"
+    return "A tensor.\n"
+        .. text.wrap(prose .. properties, WIDTH, INDENT)
+        .. "\n"
         .. listing("These are methods only:", function(entry)
             return match(entry.name, "^Tensor:")
         end)
@@ -118,7 +119,10 @@ local function search(query)
     local mentions = listing("These mention it:", function(entry)
         return (entry.name .. " " .. entry.text):lower():find(word, 1, true)
     end)
-    local opening = 'Nothing is named "' .. text.clean(name) .. '"' .. (hint and "; " .. hint or ".")
+    local opening = 'Nothing is named "'
+        .. text.clean(name)
+        .. '"'
+        .. (hint and "; " .. hint or ".")
     return opening .. (mentions and "\n" .. mentions or "")
 end
 

@@ -1,4 +1,4 @@
--- The files of reference/, in the order of the manual. `make docs` adds new ones last.
+-- The files of reference/, in the manual's order. `make docs` adds new ones last.
 return {
     "creation",
     "elements",
@@ -16,9 +16,9 @@ return {
     "random",
     "nn",
     "fusion",
+    "files",
     "exploring",
     "ownership",
     "exchange",
     "devices",
-    "files",
 }

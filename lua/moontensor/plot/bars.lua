@@ -23,7 +23,8 @@ function bars.usual_bins(tensor, survey)
         local bins = ceil((high - low + 1) / width)
         return Axis.new(low - 0.5, low - 0.5 + bins * width, true), bins
     end
-    return Axis.new(low, high), low == high and 9 or min(USUAL_BINS, max(5, ceil(sqrt(survey.count))))
+    return Axis.new(low, high),
+        low == high and 9 or min(USUAL_BINS, max(5, ceil(sqrt(survey.count))))
 end
 
 ---@param _ string

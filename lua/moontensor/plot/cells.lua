@@ -81,9 +81,11 @@ function cells.of_series(figure, columns, rows, has_colour)
     local grid = blank(columns, rows, cells.marker(figure, 1, has_colour) and 0.5 or 0.2)
     for number, series in ipairs(figure.series) do
         local marker = cells.marker(figure, number, has_colour)
-        local pen = marker and function(x, y)
-            grid[y + 1][x + 1] = { marker, ink = colours.of_series(number) }
-        end or braille_pen(grid, colours.of_series(number))
+        local pen = marker
+                and function(x, y)
+                    grid[y + 1][x + 1] = { marker, ink = colours.of_series(number) }
+                end
+            or braille_pen(grid, colours.of_series(number))
         for _, stroke in ipairs(series.strokes) do
             trace(stroke, marker and columns or 2 * columns, marker and rows or 4 * rows, pen)
         end

@@ -45,7 +45,10 @@ local function range_of(value)
     local range = check.sequence(value, "range")
     local low, high = check.number(range[1], "range[1]"), check.number(range[2], "range[2]")
     if #range > 2 or not (-huge < low and low < high and high < huge) then
-        local given = check.describe(low) .. ", " .. check.describe(high) .. (range[3] and ", ..." or "")
+        local given = check.describe(low)
+            .. ", "
+            .. check.describe(high)
+            .. (range[3] and ", ..." or "")
         check.fail("range must be two finite numbers, the lesser first, got {%s}", given)
     end
     return range
@@ -71,7 +74,11 @@ local function check_options(options)
         return
     elseif internal.is_sandboxed then
         check.fail('a sandbox has no files; format = "svg" returns the picture as a string')
-    elseif type(file) ~= "string" or not file:lower():find("%.svg$") or file:find("\0", 1, true) then
+    elseif
+        type(file) ~= "string"
+        or not file:lower():find("%.svg$")
+        or file:find("\0", 1, true)
+    then
         check.expected(file, "file", 'a path that ends in ".svg"')
     elseif options.format == "text" then
         check.fail('a file is SVG, but format is "text"')
@@ -111,7 +118,8 @@ local function write_file(path, contents)
     if file then
         local _, write_problem = file:write(contents)
         local _, close_problem = file:close()
-        problem = (write_problem or close_problem) and path .. ": " .. (write_problem or close_problem)
+        problem = (write_problem or close_problem)
+            and path .. ": " .. (write_problem or close_problem)
     end
     if problem then
         check.fail("cannot write %s", text.clean(problem))
@@ -128,7 +136,10 @@ local function figure_of(kind, x, options)
     if figure.total == 0 then
         figure.note = "no data"
     elseif figure.missing > 0 then
-        figure.note = ("%.0f of %.0f values are NaN or infinite"):format(figure.missing, figure.total)
+        figure.note = ("%.0f of %.0f values are NaN or infinite"):format(
+            figure.missing,
+            figure.total
+        )
     end
     return figure
 end
@@ -154,7 +165,8 @@ local function draw(kind, x, options)
     end
     width = size_option(options, "width", width, 20, 1000)
     local height = size_option(options, "height", kind == "image" and 20 or 15, 2, 200)
-    local lines = require("moontensor.plot.terminal")(figure_of(kind, x, options), width, height, depth)
+    local lines =
+        require("moontensor.plot.terminal")(figure_of(kind, x, options), width, height, depth)
     if is_returned then
         return lines
     end

@@ -94,7 +94,8 @@ local function outline(x, y, figure)
             local strip = y:slice(1, first, last)
             local low, high = strip:nanmin(), strip:nanmax()
             local opening, closing = strip[1], strip[-1]
-            opening, closing = opening == opening and opening or low, closing == closing and closing or high
+            opening, closing =
+                opening == opening and opening or low, closing == closing and closing or high
             for k, value in ipairs({ opening, low, high, closing }) do
                 across[#across + 1], up[#up + 1] = x[k <= 2 and first or last], value
             end
@@ -134,7 +135,11 @@ local function coordinates(first, second)
     end
     local x = second and samples.real_tensor(first, "x") or tn.range(1, #y)
     if x.ndim ~= 1 or #x ~= #y then
-        check.fail("x of shape %s does not match y of shape %s", tostring(x.shape), tostring(y.shape))
+        check.fail(
+            "x of shape %s does not match y of shape %s",
+            tostring(x.shape),
+            tostring(y.shape)
+        )
     end
     return plain_floats(x), plain_floats(y.ndim == 1 and y:reshape(#y, 1) or y)
 end

@@ -36,7 +36,10 @@ local function each_block(tensor, visit)
     local rows = max(1, floor(samples.BLOCK / (tensor.size / #tensor)))
     for first = 1, #tensor, rows do
         tn.scope(function()
-            each_block(rows == 1 and tensor[first] or tensor:slice(1, first, first + rows - 1), visit)
+            each_block(
+                rows == 1 and tensor[first] or tensor:slice(1, first, first + rows - 1),
+                visit
+            )
         end)
     end
 end

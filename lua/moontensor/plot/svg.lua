@@ -77,7 +77,8 @@ end
 local function stroke_path(sheet, stroke)
     local points = {}
     for k = 1, #stroke, 2 do
-        local x, y = sheet.left + stroke[k] * sheet.width, sheet.top + (1 - stroke[k + 1]) * sheet.height
+        local x, y =
+            sheet.left + stroke[k] * sheet.width, sheet.top + (1 - stroke[k + 1]) * sheet.height
         points[#points + 1] = format("%d %d", floor(x * 10 + 0.5), floor(y * 10 + 0.5))
     end
     return "M" .. concat(points, " ") .. (#points == 1 and "h1" or "")

@@ -103,7 +103,8 @@ local function lay_out(figure, width, height, depth)
     local fill = figure.image and cells.of_image or figure.bars and cells.of_bars or cells.of_series
     local grid, labels = fill(figure, max(width - margin - 1, 4), height, depth ~= nil), {}
     for _, tick in ipairs(ticks) do
-        labels[cell_at(1 - tick.place, #grid, grid.inset)] = tick.label
+        local row = cell_at(1 - tick.place, #grid, grid.inset)
+        labels[row] = labels[row] or tick.label
     end
     return grid, labels, margin
 end

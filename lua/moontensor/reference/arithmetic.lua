@@ -33,6 +33,8 @@ return {
             options = "out: Tensor, where: Tensor",
             returns = "Tensor|number",
             text = "Short for `subtract`.",
+            example = "tn.sub(5, 3)",
+            shows = "2",
             in_place = true,
         },
         {
@@ -51,6 +53,8 @@ return {
             options = "out: Tensor, where: Tensor",
             returns = "Tensor|number",
             text = "Short for `multiply`.",
+            example = "tn.mul(5, 3)",
+            shows = "15",
             in_place = true,
         },
         {
@@ -69,6 +73,8 @@ return {
             options = "out: Tensor, where: Tensor",
             returns = "Tensor|number",
             text = "Short for `divide`.",
+            example = "tn.div(5, 2)",
+            shows = "2.5",
             in_place = true,
         },
         {

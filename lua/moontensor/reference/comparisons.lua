@@ -36,6 +36,8 @@ return {
             options = "out: Tensor, where: Tensor",
             returns = "Tensor|boolean",
             text = "Short for `not_equal`.",
+            example = "tn.tensor{1, 2, 3}:ne(2)",
+            shows = "tensor({true, false, true}, shape=(3), dtype=bool)",
             in_place = true,
         },
         {
@@ -55,6 +57,8 @@ return {
             options = "out: Tensor, where: Tensor",
             returns = "Tensor|boolean",
             text = "Short for `less`.",
+            example = "tn.tensor{1, 2, 3}:lt(2)",
+            shows = "tensor({true, false, false}, shape=(3), dtype=bool)",
             in_place = true,
         },
         {
@@ -74,6 +78,8 @@ return {
             options = "out: Tensor, where: Tensor",
             returns = "Tensor|boolean",
             text = "Short for `less_equal`.",
+            example = "tn.tensor{1, 2, 3}:le(2)",
+            shows = "tensor({true, true, false}, shape=(3), dtype=bool)",
             in_place = true,
         },
         {
@@ -93,6 +99,8 @@ return {
             options = "out: Tensor, where: Tensor",
             returns = "Tensor|boolean",
             text = "Short for `greater`.",
+            example = "tn.tensor{1, 2, 3}:gt(2)",
+            shows = "tensor({false, false, true}, shape=(3), dtype=bool)",
             in_place = true,
         },
         {
@@ -112,6 +120,8 @@ return {
             options = "out: Tensor, where: Tensor",
             returns = "Tensor|boolean",
             text = "Short for `greater_equal`.",
+            example = "tn.tensor{1, 2, 3}:ge(2)",
+            shows = "tensor({false, true, true}, shape=(3), dtype=bool)",
             in_place = true,
         },
         {

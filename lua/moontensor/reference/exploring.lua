@@ -24,7 +24,12 @@ return {
                 .. "a matrix is a series, and NaN leaves a gap."
                 .. DESTINATION,
             example = "tn.plot.line({1, 3, 2}, {width = 24, height = 3})",
-            shows = "",
+            shows = [[
+3 ┤       ⢀⠤⠒⠑⠒⠤⠤⣀⡀
+2 ┤   ⢀⡠⠔⠊⠁       ⠈⠉⠑⠒⠄
+1 ┤⢀⠤⠒⠁
+  └┬─────────┬────────┬
+   1         2        3]],
         },
         {
             name = "plot.scatter",
@@ -34,7 +39,12 @@ return {
             text = "Draws a point for each x and y. Each column of a matrix y is a series."
                 .. DESTINATION,
             example = "tn.plot.scatter({1, 2, 3}, {1, 3, 2}, {width = 24, height = 3})",
-            shows = "",
+            shows = [[
+3 ┤          •
+2 ┤                   •
+1 ┤•
+  └┬─────────┬────────┬
+   1         2        3]],
         },
         {
             name = "plot.histogram",
@@ -45,7 +55,11 @@ return {
                 .. "which is {least, greatest} of the finite elements by default."
                 .. DESTINATION,
             example = "tn.plot.histogram({1, 2, 2, 3}, 3, {width = 24, height = 2})",
-            shows = "",
+            shows = [[
+2 ┤      ██████
+0 ┤██████████████████
+  └┬────────┬───────┬
+   1        2       3]],
         },
         {
             name = "plot.image",
@@ -56,7 +70,12 @@ return {
                 .. "range holds the values of the darkest and the brightest."
                 .. DESTINATION,
             example = "tn.plot.image(tn.eye(2), {height = 2})",
-            shows = "",
+            shows = [[
+1 ┤██··
+2 ┤··██
+  └─┬─┬
+    1 2
+   0 ····░░░░▒▒▒▒▓▓▓▓████ 1]],
         },
         {
             name = "help",

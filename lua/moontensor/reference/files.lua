@@ -28,6 +28,7 @@ x:sum()]],
             name = "save",
             params = "path: string, x: Array|table",
             options = "format: string, " .. SAVING,
+            returns = "nil",
             text = "Writes a tensor as .npy, or a table of them by name as .npz or .safetensors. "
                 .. "A save that fails leaves the old file whole. compress is for .npz, and "
                 .. "metadata, a table of strings, for .safetensors.",
@@ -60,6 +61,7 @@ y:sum()]],
             name = "save_csv",
             params = "path: string, x: Array",
             options = CSV_WRITING,
+            returns = "nil",
             text = "Writes a tensor with two axes, or one as a column, with the fewest digits "
                 .. "that read back exactly in its dtype. A path that ends in .tsv gets tabs.",
             example = [[

@@ -54,7 +54,10 @@ local function parse(words)
             return nil, "'" .. word .. "' needs an argument"
         else
             at = value == "" and at + 1 or at
-            table.insert(line.steps, { option = option, value = value == "" and words[at] or value })
+            table.insert(
+                line.steps,
+                { option = option, value = value == "" and words[at] or value }
+            )
             line.has_code = line.has_code or option == "e"
         end
         at = at + 1

@@ -12,7 +12,11 @@ local MOST_FRAMES = 12
 ---@return string
 local function message_of(raised)
     local metatable = debug.getmetatable(raised)
-    if type(raised) == "string" or type(raised) == "number" or metatable and metatable.__tostring then
+    if
+        type(raised) == "string"
+        or type(raised) == "number"
+        or metatable and metatable.__tostring
+    then
         return tostring(raised)
     end
     return format("(error object is a %s value)", type(raised))

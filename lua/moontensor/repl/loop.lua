@@ -14,16 +14,19 @@ local function read_action(session, read)
     local source
     while true do
         local line
-        if internal.call_interruptibly(function()
-            line = read(source and ">> " or "> ")
-        end) then
+        if
+            internal.call_interruptibly(function()
+                line = read(source and ">> " or "> ")
+            end)
+        then
             stdout:write("\n")
             source = nil
         elseif not line then
             stdout:write("\n")
-            return source and function()
-                error("stdin: the input ends in the middle of a statement", 0)
-            end
+            return source
+                and function()
+                    error("stdin: the input ends in the middle of a statement", 0)
+                end
         else
             source = source and source .. "\n" .. line or line
             local chunk, message = session:compile(source)
@@ -71,9 +74,11 @@ return function()
     end
     local session, follow_width = Session.new(), width_follower()
     local read = open_input(session.variables)
-    for chunk in function()
-        return read_action(session, read)
-    end do
+    for chunk in
+        function()
+            return read_action(session, read)
+        end
+    do
         guard(function()
             follow_width()
             local shown = session:accept(chunk())

@@ -3,11 +3,12 @@
 -- A `local` outside every block becomes a field of `__locals`, so that it outlasts its line.
 --
 -- LuaJIT's compiled code runs no hooks, so Ctrl-C could not stop it. Each loop and function can
--- therefore begin by reading `__ctrl_c[0]`, a volatile integer. When that changes, the compiled
--- code leaves for the interpreter, where the hook is waiting.
+-- therefore begin by reading the integer at `__ctrl_c`. When that changes, the compiled code leaves
+-- for the interpreter, where the hook is waiting. The compiler ignores `volatile`, so the index,
+-- always 0, comes from the read before: that keeps the read inside the loop.
 local concat, find, match, sub = table.concat, string.find, string.match, string.sub
 
-local POLL = " if __ctrl_c[0] ~= 0 then end;"
+local POLL = " do local n = __ctrl_c[__zero] if n ~= 0 then n = 0 end __zero = n end;"
 local DEPTH_CHANGES =
     { ["function"] = 1, ["do"] = 1, ["if"] = 1, ["repeat"] = 1, ["end"] = -1, ["until"] = -1 }
 

@@ -18,8 +18,7 @@ Session.__index = Session
 ---@return any
 local function ctrl_c_pointer()
     local has_ffi, ffi = pcall(require, "ffi")
-    local is_needed = has_ffi and rawget(globals, "jit")
-    return is_needed and ffi.cast("volatile int *", core.internal.interrupt_flag()) or nil
+    return has_ffi and ffi.cast("const int *", core.internal.interrupt_flag()) or nil
 end
 
 ---@return moontensor.Session
@@ -62,7 +61,7 @@ end
 ---@return function? chunk
 ---@return string? message if the rewriting took it past one of Lua's limits
 function Session:bind(source)
-    local wrapped = "local __locals, __ctrl_c = ...; return function(...) "
+    local wrapped = "local __locals, __ctrl_c, __zero = ...; return function(...) "
         .. rewrite(source, self.ctrl_c ~= nil)
         .. "\nend"
     local maker, message
@@ -72,7 +71,7 @@ function Session:bind(source)
     else
         maker, message = load(wrapped, CHUNK_NAME, "t", self.variables)
     end
-    return maker and maker(self.locals, self.ctrl_c), message
+    return maker and maker(self.locals, self.ctrl_c, 0), message
 end
 
 ---Compiles an expression, statements, or "?name".
