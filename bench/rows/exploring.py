@@ -39,7 +39,7 @@ def seconds_to_prompt(command: list[str]) -> float:
 def prompt_delay(_: Processes) -> float:
     lua = shlex.split(os.environ.get("MOONTENSOR_BENCH_LUA", "luajit"))
     bare = ours = math.inf
-    for _ in range(15):
+    for _round in range(15):
         bare = min(bare, seconds_to_prompt([*lua, "-i"]))
         ours = min(ours, seconds_to_prompt([*lua, str(COMMAND)]))
     return (ours - bare) * 1000

@@ -124,7 +124,8 @@ describe("an unknown name", function()
     end)
 
     it("is nil on the module when there is no advice", function()
-        for _, key in ipairs({ "__index", "_NAME", "n", "toJSON", "some_later_function", 1, true }) do
+        local probes = { "__index", "_NAME", "n", "toJSON", "a_later_function", "add_", 1, true }
+        for _, key in ipairs(probes) do
             assert.is_nil(tn[key])
         end
     end)

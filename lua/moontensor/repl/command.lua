@@ -47,7 +47,7 @@ local function parse(words)
         local word = words[at]
         local option, value = word:match("^%-([el])(.*)$")
         if FLAGS[word] then
-            line[FLAGS[word]] = true
+            rawset(line, FLAGS[word], true)
         elseif not option then
             return nil, "unrecognized option '" .. word .. "'"
         elseif value == "" and not words[at + 1] then

@@ -4,11 +4,11 @@
 --
 -- LuaJIT's compiled code runs no hooks, so Ctrl-C could not stop it. Each loop and function can
 -- therefore begin by reading the integer at `__ctrl_c`. When that changes, the compiled code leaves
--- for the interpreter, where the hook is waiting. The compiler ignores `volatile`, so the index,
--- always 0, comes from the read before: that keeps the read inside the loop.
+-- for the interpreter, where the hook is waiting. The compiler ignores `volatile`, so a one-byte
+-- ffi.fill acts as a barrier that keeps the read inside the loop.
 local concat, find, match, sub = table.concat, string.find, string.match, string.sub
 
-local POLL = " do local n = __ctrl_c[__zero] if n ~= 0 then n = 0 end __zero = n end;"
+local POLL = " __fill(__scratch, 1) if __ctrl_c[0] ~= 0 then end;"
 local DEPTH_CHANGES =
     { ["function"] = 1, ["do"] = 1, ["if"] = 1, ["repeat"] = 1, ["end"] = -1, ["until"] = -1 }
 

@@ -4,22 +4,25 @@ local rewrite = require("moontensor.repl.rewrite")
 local show = require("moontensor.repl.show")
 
 local globals, find, match, setfenv = _G, string.find, string.match, rawget(_G, "setfenv")
-local load, rawset, select = rawget(_G, "loadstring") or load, rawset, select
+local rawset, select = rawset, select
+---@type function
+local load = rawget(_G, "loadstring") or load
 
 local CHUNK_NAME = "=stdin"
+
+-- On LuaJIT, what a rewritten loop needs to notice Ctrl-C.
+local ctrl_c, fill, scratch
+if rawget(globals, "jit") and pcall(require, "ffi") then
+    local ffi = require("ffi")
+    ctrl_c = ffi.cast("const int *", core.internal.interrupt_flag())
+    fill, scratch = ffi.fill, ffi.new("char[1]")
+end
 
 ---@class moontensor.Session
 ---@field variables table the environment: the session's locals, and through it the globals
 ---@field locals table assigning to a field declares a local
----@field ctrl_c any on LuaJIT, a pointer to what Ctrl-C changes
 local Session = {}
 Session.__index = Session
-
----@return any
-local function ctrl_c_pointer()
-    local has_ffi, ffi = pcall(require, "ffi")
-    return has_ffi and ffi.cast("const int *", core.internal.interrupt_flag()) or nil
-end
 
 ---@return moontensor.Session
 function Session.new()
@@ -44,9 +47,7 @@ function Session.new()
             rawset(variables, name, value)
         end,
     })
-    local session = { variables = variables, locals = locals }
-    session.ctrl_c = rawget(globals, "jit") and ctrl_c_pointer()
-    return setmetatable(session, Session)
+    return setmetatable({ variables = variables, locals = locals }, Session)
 end
 
 ---@param message string
@@ -61,8 +62,8 @@ end
 ---@return function? chunk
 ---@return string? message if the rewriting took it past one of Lua's limits
 function Session:bind(source)
-    local wrapped = "local __locals, __ctrl_c, __zero = ...; return function(...) "
-        .. rewrite(source, self.ctrl_c ~= nil)
+    local wrapped = "local __locals, __ctrl_c, __fill, __scratch = ...; return function(...) "
+        .. rewrite(source, ctrl_c ~= nil)
         .. "\nend"
     local maker, message
     if setfenv then
@@ -71,7 +72,7 @@ function Session:bind(source)
     else
         maker, message = load(wrapped, CHUNK_NAME, "t", self.variables)
     end
-    return maker and maker(self.locals, self.ctrl_c, 0), message
+    return maker and maker(self.locals, ctrl_c, fill, scratch), message
 end
 
 ---Compiles an expression, statements, or "?name".
