@@ -118,17 +118,14 @@ describe("an unsized tensor", function()
 
     it("has a shape, dtype, device and layout", function()
         assert.same({ -1, 3, 4, 4 }, input.shape)
-        assert.same(
-            { true, "float32", "cpu", "NCHW", -1, 3 },
-            {
-                input.is_unsized,
-                input.dtype,
-                input.device,
-                input.layout,
-                input.batch,
-                input.channels,
-            }
-        )
+        assert.same({ true, "float32", "cpu", "NCHW", -1, 3 }, {
+            input.is_unsized,
+            input.dtype,
+            input.device,
+            input.layout,
+            input.batch,
+            input.channels,
+        })
         assert.truthy(tostring(input):find("(-1, 3, 4, 4)", 1, true))
         assert.equal("cuda:1", tn.unsized({ -1 }, { device = "cuda:1" }).device)
     end)
@@ -218,7 +215,7 @@ describe("with no driver", function()
             print(table.concat(tn.devices(), ","))
             print(select(2, pcall(tn.to, tn.ones(1), "opencl:0")))
             print(select(2, pcall(tn.zeros, 1, { device = "cuda:0" })))]],
-            { OCL_ICD_VENDORS = "/nonexistent", CUDA_VISIBLE_DEVICES = "" }
+            { OCL_ICD_VENDORS = "/nonexistent", OCL_ICD_FILENAMES = "", CUDA_VISIBLE_DEVICES = "" }
         )
         assert.matches("^cpu\n", output)
         assert.matches("to: opencl:0 is not available: [^\n]*pocl%-opencl%-icd", output)

@@ -13,19 +13,22 @@
 #define SAME_FIELD(ours, theirs)                                                               \
     _Static_assert(offsetof(mt_cu_rectangle, ours) == offsetof(CUDA_MEMCPY2D, theirs) &&       \
                        sizeof((mt_cu_rectangle){0}.ours) == sizeof((CUDA_MEMCPY2D){0}.theirs), \
-                   #theirs);
-#define SAME_SIDE(ours, theirs)                                                     \
-    SAME_FIELD(ours.x, theirs##XInBytes)                                            \
-    SAME_FIELD(ours.y, theirs##Y) SAME_FIELD(ours.memory_type, theirs##MemoryType)  \
-        SAME_FIELD(ours.host, theirs##Host) SAME_FIELD(ours.device, theirs##Device) \
-            SAME_FIELD(ours.array, theirs##Array) SAME_FIELD(ours.pitch, theirs##Pitch)
+                   #theirs)
+#define SAME_SIDE(ours, theirs)                       \
+    SAME_FIELD(ours.x, theirs##XInBytes);             \
+    SAME_FIELD(ours.y, theirs##Y);                    \
+    SAME_FIELD(ours.memory_type, theirs##MemoryType); \
+    SAME_FIELD(ours.host, theirs##Host);              \
+    SAME_FIELD(ours.device, theirs##Device);          \
+    SAME_FIELD(ours.array, theirs##Array);            \
+    SAME_FIELD(ours.pitch, theirs##Pitch)
 
 MT_CUDA_CONSTANTS(SAME_CONSTANT)
 MT_CUDA_FUNCTIONS(SAME_FUNCTION)
-SAME_SIDE(from, src)
-SAME_SIDE(to, dst)
-SAME_FIELD(width, WidthInBytes)
-SAME_FIELD(height, Height)
+SAME_SIDE(from, src);
+SAME_SIDE(to, dst);
+SAME_FIELD(width, WidthInBytes);
+SAME_FIELD(height, Height);
 _Static_assert(sizeof(mt_cu_rectangle) == sizeof(CUDA_MEMCPY2D), "CUDA_MEMCPY2D");
 
 #else

@@ -19,8 +19,10 @@ local function bare_driver(there, here)
     int clGetMemObjectInfo(void *, unsigned, size_t, void *, size_t *);
     int clGetContextInfo(void *, unsigned, size_t, void *, size_t *);
     void *clCreateCommandQueue(void *, void *, uint64_t, int *);
-    int clEnqueueReadBuffer(void *, void *, unsigned, size_t, size_t, void *, unsigned, void *, void *);
-    int clEnqueueWriteBuffer(void *, void *, unsigned, size_t, size_t, void *, unsigned, void *, void *);
+    int clEnqueueReadBuffer(void *, void *, unsigned, size_t, size_t, void *,
+        unsigned, void *, void *);
+    int clEnqueueWriteBuffer(void *, void *, unsigned, size_t, size_t, void *,
+        unsigned, void *, void *);
     ]]
     local cl, CL_MEM_CONTEXT, CL_CONTEXT_DEVICES = ffi.load("libOpenCL.so.1"), 0x1106, 0x1081
     local buffer = ffi.cast("void **", require("moontensor.ffi").to_dltensor(there))[0]

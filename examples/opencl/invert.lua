@@ -16,7 +16,8 @@ typedef struct {
 int clGetMemObjectInfo(void *buffer, unsigned name, size_t size, void *value, size_t *written);
 int clGetContextInfo(void *context, unsigned name, size_t size, void *value, size_t *written);
 void *clCreateCommandQueue(void *context, void *device, uint64_t properties, int *code);
-void *clCreateProgramWithSource(void *context, unsigned count, const char **, const size_t *, int *);
+void *clCreateProgramWithSource(void *context, unsigned count, const char **sources,
+                                const size_t *lengths, int *code);
 int clBuildProgram(void *program, unsigned, void **, const char *options, void *, void *);
 void *clCreateKernel(void *program, const char *name, int *code);
 int clSetKernelArg(void *kernel, unsigned index, size_t size, const void *value);

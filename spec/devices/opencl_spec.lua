@@ -21,25 +21,22 @@ local function foreign(rows)
     local context = cl.clCreateContext(nil, 1, device, nil, nil, nil)
     local values, shape = ffi.new("float[7]", 0, 1, 2, 3, 4, 5, 6), ffi.new("int64_t[2]", rows, 3)
     return tn_ffi.from_dltensor(
-        ffi.new(
-            "moontensor_DLTensor[1]",
+        ffi.new("moontensor_DLTensor[1]", {
             {
-                {
-                    data = cl.clCreateBuffer(
-                        context,
-                        COPY_HOST_POINTER,
-                        ffi.sizeof(values),
-                        values,
-                        nil
-                    ),
-                    device = { 4, 0 },
-                    ndim = 2,
-                    dtype = { 2, 32, 1 },
-                    shape = shape,
-                    byte_offset = 4,
-                },
-            }
-        ),
+                data = cl.clCreateBuffer(
+                    context,
+                    COPY_HOST_POINTER,
+                    ffi.sizeof(values),
+                    values,
+                    nil
+                ),
+                device = { 4, 0 },
+                ndim = 2,
+                dtype = { 2, 32, 1 },
+                shape = shape,
+                byte_offset = 4,
+            },
+        }),
         shape
     )
 end

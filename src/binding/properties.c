@@ -18,14 +18,12 @@ enum {
     INTERNAL
 };
 
-#define PROPERTY_LIST(X)                                                                           \
-    X(shape)                                                                                       \
-    X(strides)                                                                                     \
-    X(dtype)                                                                                       \
-    X(ndim)                                                                                        \
-    X(size) X(itemsize) X(nbytes) X(byte_offset) X(device) X(layout) X(T) X(mT) X(is_contiguous)   \
-        X(is_valid) X(is_writable) X(is_frozen) X(is_exclusive) X(is_unsized) X(batch) X(channels) \
-            X(height) X(width)
+/* clang-format off */
+#define PROPERTY_LIST(X)                                                                          \
+    X(shape) X(strides) X(dtype) X(ndim) X(size) X(itemsize) X(nbytes) X(byte_offset) X(device)   \
+    X(layout) X(T) X(mT) X(is_contiguous) X(is_valid) X(is_writable) X(is_frozen) X(is_exclusive) \
+    X(is_unsized) X(batch) X(channels) X(height) X(width)
+/* clang-format on */
 
 #define AS_CONSTANT(name) PROPERTY_##name,
 #define AS_NAME(name) #name,

@@ -41,8 +41,9 @@ def capsule_of(value, may_copy):
     # Our CUDA copies run on the legacy default stream. PyTorch waits only if that is spelled out.
     is_cuda = hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] == 2
     stream = {"stream": 1} if is_cuda else {}
+    copy = {} if may_copy else {"copy": False}
     try:
-        return value.__dlpack__(max_version=(1, 3), **stream, **({} if may_copy else {"copy": False}))
+        return value.__dlpack__(max_version=(1, 3), **stream, **copy)
     except TypeError:
         return value.__dlpack__(**stream)
 
