@@ -44,6 +44,9 @@ core.internal.define({
                 check.fail("fn returned nothing for element %.0f", i)
             end
             result:set(i, value)
+            if i % 4096 == 0 then
+                core.internal.poll(32 * 4096)
+            end
         end
         if #shape == 0 then
             return result:get(1)

@@ -204,6 +204,7 @@ static mt_status refine_ties(const ordering *job, int64_t *entries, int64_t coun
             next++;
         if (next - first > 1)
             MT_TRY(refine(job, entries + first, next - first, mt_min(next, wanted) - first));
+        MT_TRY(mt_poll_in_pass(job->context, first));
     }
     return MT_OK;
 }
@@ -219,6 +220,7 @@ static mt_status refine(const ordering *job, int64_t *entries, int64_t count, in
         is_shuffled |= key < high;
         low = mt_min(low, key);
         high = mt_max(high, key);
+        MT_TRY(mt_poll_in_pass(job->context, i));
     }
     if (!is_shuffled)
         return mt_poll_unless_task(job->context, count);
@@ -228,6 +230,7 @@ static mt_status refine(const ordering *job, int64_t *entries, int64_t count, in
         int64_t position = entries[i] & mask;
         uint64_t leading = ((uint64_t)keys[position] - (uint64_t)low) >> dropped;
         entries[i] = (int64_t)(leading << bits) | position;
+        MT_TRY(mt_poll_in_pass(job->context, i));
     }
     MT_TRY(mt_sort_keys(job->context, job->loops, entries, count, wanted));
     return dropped > 0 ? refine_ties(job, entries, count, wanted) : MT_OK;
@@ -265,8 +268,10 @@ mt_status mt_order_keys(mt_context *context, int64_t *order, const int64_t *keys
         return mt_poll_unless_task(context, count);
     int bits = bit_length((uint64_t)count);
     ordering job = {context, &mt_sort()->wide, keys, bits, (INT64_C(1) << bits) - 1};
-    for (int64_t i = 0; i < count; i++)
+    for (int64_t i = 0; i < count; i++) {
         order[i] = i;
+        MT_TRY(mt_poll_in_pass(context, i));
+    }
     MT_TRY(refine(&job, order, count, wanted));
     for (int64_t i = 0; i < wanted; i++)
         order[i] &= job.position_mask;

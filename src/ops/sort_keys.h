@@ -15,6 +15,12 @@ static inline mt_status mt_poll_unless_task(mt_context *context, int64_t work)
     return context ? mt_poll(context, work) : MT_OK;
 }
 
+/* For step `index` of a pass over keys. */
+static inline mt_status mt_poll_in_pass(mt_context *context, int64_t index)
+{
+    return (index & 0xFFFF) == 0xFFFF ? mt_poll_unless_task(context, 0x10000) : MT_OK;
+}
+
 /* How the elements of a real dtype become keys. */
 typedef struct mt_key_format {
     const mt_key_loops *loops;

@@ -84,6 +84,7 @@ static mt_status select_lines(mt_context *context, const mt_tile *tiles, char *s
             memcpy(values.data + i * values.column_stride,
                    line.data + order[i] * line.column_stride, (size_t)mt_dtype_size(line.dtype));
             *(int64_t *)(positions.data + i * positions.column_stride) = order[i] + job->base;
+            MT_TRY(mt_poll_in_pass(context, i));
         }
     }
     return MT_OK;
