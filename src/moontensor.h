@@ -2,8 +2,9 @@
  *
  * Axes and indices count from 0 here, and strides are in bytes. No function prints, exits or
  * raises. One that can fail returns a status, describes the fault in `error` unless that is NULL,
- * and then has created nothing and taken nothing over. Any thread may call any function; what the
- * elements need in the way of locking is the caller's affair. */
+ * and then has created nothing and taken nothing over; it refuses NULL for any other pointer that
+ * it needs. Any thread may call any function; what the elements need in the way of locking is the
+ * caller's affair. */
 #ifndef MOONTENSOR_H
 #define MOONTENSOR_H
 
@@ -108,7 +109,7 @@ mt_status mt_tensor_copy(mt_tensor **result, const mt_tensor *tensor, mt_dtype d
 /* Takes NULL too. The memory lives on while other tensors or exports share it. */
 void mt_tensor_release(mt_tensor *tensor);
 
-/* The pointers that these return belong to `tensor`, and last as long as it does. */
+/* These need a tensor, never NULL. The pointers that they return belong to it, and last as long. */
 mt_dtype mt_tensor_dtype(const mt_tensor *tensor);
 int mt_tensor_ndim(const mt_tensor *tensor);
 int64_t mt_tensor_size(const mt_tensor *tensor);

@@ -46,7 +46,8 @@ mt_status mt_lua_open_sized(lua_State *L, const mt_lua_options *options, size_t 
                             mt_error *error);
 
 /* Pushes the module, and enters it in package.loaded. `options` may be NULL. Giving options fails
- * if the module is open in this state already, since they could not take effect. */
+ * if the module is open in this state already, since they could not take effect. Lua's base, math,
+ * string and table libraries must be open. After MT_NO_MEMORY, close the state. */
 static inline mt_status mt_lua_open(lua_State *L, const mt_lua_options *options, mt_error *error)
 {
     return mt_lua_open_sized(L, options, sizeof *options, error);
@@ -145,7 +146,8 @@ static inline bool mt_lua_is_tensor(lua_State *L, int index)
 
 /* Reads the tensor at a stack index, if it is as `wanted` (NULL for any on the host). It puts a new
  * handle in that slot, so that the script cannot free the memory by its own. Lua owns `*result`,
- * which lasts as mt_lua_create's does; mt_tensor_share gives one to keep. */
+ * which lasts as mt_lua_create's does; mt_tensor_share gives one to keep. An exclusive tensor is
+ * refused, since the handle would be an alias. */
 static inline mt_status mt_lua_to(lua_State *L, int index, const mt_tensor **result,
                                   const mt_lua_wanted *wanted, mt_error *error)
 {

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: check-exports.sh MODULE.so...
+# Usage: check-exports.sh LIBRARY...
 # A module may export only luaopen_* and what the public headers declare, since any other symbol
 # can collide with one of the host's. It may not link liblua, which would be a second Lua.
 set -eu
@@ -11,7 +11,10 @@ refuse() {
 }
 
 for module in "$@"; do
-    symbols=$(nm -D --defined-only --format=just-symbols "$module")
+    case $module in
+    *.a) symbols=$(nm --extern-only --defined-only --format=just-symbols "$module") ;;
+    *) symbols=$(nm --dynamic --defined-only --format=just-symbols "$module") ;;
+    esac
     echo "$symbols" | grep -qx luaopen_moontensor_core || refuse "lacks luaopen_moontensor_core"
     for symbol in $symbols; do
         case $symbol in

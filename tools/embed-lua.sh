@@ -7,9 +7,10 @@ echo '#include "binding/embedded.h"'
 number=0
 for file in "$@"; do
     number=$((number + 1))
-    echo "static const unsigned char text_${number}[] = {"
-    od -An -v -tu1 "$file" | sed 's/[0-9][0-9]*/&,/g; s/ //g'
-    echo '};'
+    echo "static const char text_${number}[] = \"\""
+    # As string literals, which compile many times faster than lists of numbers.
+    od -An -v -to1 "$file" | tr -s ' ' '\134' | sed 's/\\$//; s/.*/"&"/'
+    echo ';'
 done
 
 echo 'static const mtl_source sources[] = {'
@@ -17,7 +18,7 @@ number=0
 for file in "$@"; do
     number=$((number + 1))
     name=$(echo "$file" | sed 's|^lua/||; s|\.lua$||; s|/init$||; s|/|.|g')
-    echo "    {\"$name\", text_$number, sizeof text_$number},"
+    echo "    {\"$name\", text_$number, sizeof text_$number - 1},"
 done
 
 cat <<'END'

@@ -1,9 +1,10 @@
 -- Loads the Lua parts from inside libmoontensor, with a `require` and globals of their own.
 -- In a sandbox those globals hold nothing that reaches outside the state, so a script gains nothing
 -- by finding them, and they are copied now, so it gains nothing by replacing its own later.
-local core, load_chunk = ...
+-- This chunk has no globals at all, since on Lua 5.1 each of its functions would lead to them.
+local core, load_chunk, host = ...
 
-local error, type = error, type
+local error, ipairs, pairs, type = host.error, host.ipairs, host.pairs, host.type
 local is_sandboxed = core.internal.is_sandboxed
 
 local PURE_VALUES =
@@ -16,11 +17,11 @@ local OPTIONAL_MODULES = { "moontensor.ffi", "moontensor.python" }
 local function copy_pure_globals()
     local globals = {}
     for name in PURE_VALUES:gmatch("%S+") do
-        globals[name] = _G[name]
+        globals[name] = host[name]
     end
     for library in PURE_LIBRARIES:gmatch("%S+") do
         globals[library] = {}
-        for name, value in pairs(_G[library]) do
+        for name, value in pairs(host[library]) do
             globals[library][name] = value
         end
     end
@@ -30,8 +31,9 @@ end
 
 ---@return fun(name: string): any
 local function make_require()
-    local globals = is_sandboxed and copy_pure_globals() or setmetatable({}, { __index = _G })
-    local host_require = not is_sandboxed and require or nil
+    local globals = is_sandboxed and copy_pure_globals()
+        or host.setmetatable({}, { __index = host })
+    local host_require = not is_sandboxed and host.require or nil
     local loaded = { ["moontensor.core"] = core }
     function globals.require(name)
         if loaded[name] == nil then
@@ -50,6 +52,7 @@ end
 core.require = core.require or make_require()
 local module = core.require("moontensor")
 
+local package = host.package
 if type(package) == "table" and package.loaded and package.preload then
     package.loaded.moontensor = module
     for _, name in ipairs(is_sandboxed and {} or OPTIONAL_MODULES) do

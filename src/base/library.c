@@ -2,6 +2,8 @@
 #define _DARWIN_C_SOURCE
 #include "base/library.h"
 
+#include <stdatomic.h>
+#include <stdint.h>
 #include <string.h>
 
 #ifdef _WIN32
@@ -57,6 +59,21 @@ void *mt_library_open(const char *const *names)
     for (; *names && !library; names++)
         library = open_one(*names);
     return library;
+}
+
+void mt_library_pin_function(mt_symbol function)
+{
+    /* Finding a library can take a millisecond, and a process meets only a few callbacks. */
+    static atomic_uintptr_t pinned[32];
+    static atomic_uint next_slot;
+    uintptr_t address = (uintptr_t)function;
+    if (address == 0)
+        return;
+    for (int slot = 0; slot < MT_COUNT_OF(pinned); slot++)
+        if (atomic_load(&pinned[slot]) == address)
+            return;
+    mt_library_pin((const void *)address);
+    atomic_store(&pinned[atomic_fetch_add(&next_slot, 1) % MT_COUNT_OF(pinned)], address);
 }
 
 void mt_library_pin_self(void)

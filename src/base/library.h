@@ -22,6 +22,9 @@ void mt_library_pin(const void *address);
 /* Keeps moontensor's own code loaded for good: deleters and pool threads outlive Lua states. */
 void mt_library_pin_self(void);
 
+/* Pins the library that holds a callback, which may be NULL. Cheap when it is repeated. */
+void mt_library_pin_function(mt_symbol function);
+
 MT_HIDE_END
 
 #endif

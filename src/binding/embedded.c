@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+/* Where the registry holds the module, since a protected call on Lua 5.1 returns nothing. */
+#define MODULE_KEY "moontensor.module"
+
 /* Pushes a compiled source, or nil if there is none of that name. */
 static void push_chunk(lua_State *L, const mtl_source *sources, const char *name)
 {
@@ -15,7 +18,7 @@ static void push_chunk(lua_State *L, const mtl_source *sources, const char *name
         return;
     }
     const char *label = lua_pushfstring(L, "=%s", name);
-    if (luaL_loadbuffer(L, (const char *)sources->text, sources->size, label) != 0)
+    if (luaL_loadbuffer(L, sources->text, sources->size, label) != 0)
         lua_error(L);
     lua_remove(L, -2);
 }
@@ -33,13 +36,34 @@ static int load_chunk(lua_State *L)
     return 1;
 }
 
+static void check_libraries(lua_State *L)
+{
+    static const char *const needed[] = {"_G", "math", "string", "table"};
+    for (int k = 0; k < MT_COUNT_OF(needed); k++) {
+        lua_getglobal(L, needed[k]);
+        if (!lua_istable(L, -1))
+            luaL_error(L, "moontensor needs Lua's base, math, string and table libraries open");
+        lua_pop(L, 1);
+    }
+}
+
 static void push_module(lua_State *L, const mtl_source *sources, const mtl_settings *settings)
 {
+    lua_getfield(L, LUA_REGISTRYINDEX, MODULE_KEY);
+    if (!lua_isnil(L, -1))
+        return;
+    lua_pop(L, 1);
+    check_libraries(L);
     push_chunk(L, sources, "moontensor.embedded");
+    lua_newtable(L);
+    mtl_set_environment(L, -2);
     mtl_open_core(L, settings);
     *(const mtl_source **)lua_newuserdata(L, sizeof(void *)) = sources;
     lua_pushcclosure(L, load_chunk, 1);
-    lua_call(L, 2, 1);
+    lua_getglobal(L, "_G");
+    lua_call(L, 3, 1);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, LUA_REGISTRYINDEX, MODULE_KEY);
 }
 
 int mtl_embedded_luaopen(lua_State *L, const mtl_source *sources)
@@ -52,7 +76,6 @@ typedef struct opening {
     const mtl_source *sources;
     mt_lua_options options;
     bool has_options;
-    int module_ref;
 } opening;
 
 static int open_protected(lua_State *L)
@@ -66,7 +89,6 @@ static int open_protected(lua_State *L)
     if (options->allocator && !(options->allocator->allocate && options->allocator->release))
         return luaL_error(L, "an allocator needs both of its functions");
     push_module(L, job->sources, options);
-    job->module_ref = luaL_ref(L, LUA_REGISTRYINDEX);
     return 0;
 }
 
@@ -82,7 +104,7 @@ mt_status mtl_embedded_open(lua_State *L, const mtl_source *sources, const mt_lu
     if (options)
         memcpy(&job.options, options, options_size);
     if (mtl_cpcall(L, open_protected, &job) == 0) {
-        lua_rawgeti(L, LUA_REGISTRYINDEX, job.module_ref);
+        lua_getfield(L, LUA_REGISTRYINDEX, MODULE_KEY);
         return MT_OK;
     }
     return mtl_pop_host_error(L, error);

@@ -12,7 +12,7 @@ MT_HIDE_BEGIN
 /* A list of these ends with a NULL name. */
 typedef struct mtl_source {
     const char *name; /* as given to require */
-    const unsigned char *text;
+    const char *text;
     size_t size;
 } mtl_source;
 

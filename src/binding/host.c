@@ -52,10 +52,18 @@ mt_status mtl_pop_host_error(lua_State *L, mt_error *error)
 {
     const char *message =
         lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : "a finaliser raised";
-    bool is_memory = strstr(message, "not enough memory") != NULL;
+    mt_status status = strstr(message, "not enough memory") ? MT_NO_MEMORY
+                       : strstr(message, ": interrupted")   ? MT_INTERRUPTED
+                                                            : MT_INVALID;
     mt_error_set(error, message);
     lua_pop(L, 1);
-    return is_memory ? MT_NO_MEMORY : MT_INVALID;
+    return status;
+}
+
+mt_status mtl_refuse_host(mt_error *error, const char *message)
+{
+    mt_error_set(error, message);
+    return MT_INVALID;
 }
 
 /* Runs a request on the value at `index`, or on none if that is 0, and pushes its tensor. */
@@ -83,10 +91,9 @@ static shown_handle *push_shown(mtl_call *call)
 
 static void run_push(mtl_call *call, request *asked)
 {
+    mtl_check(call, mt_tensor_check_usable(call->context, asked->tensor));
     const mt_view *source = &asked->tensor->view;
     mt_view view;
-    if (mt_storage_obstacles(source->storage) & MT_OBSTACLE_REVOKED)
-        mtl_raise(call, "the tensor was lent, and the loan has ended");
     MTL_CREATE(call, &view, mt_share(call->context, &view, source, MT_COPY_IF_NEEDED, NULL, NULL));
     mtl_note_foreign_bytes(call->state, view.storage->size);
 }
@@ -116,6 +123,8 @@ static mt_status create(lua_State *L, const mt_tensor **result, mt_dtype dtype, 
                         const int64_t *shape, mt_error *error)
 {
     mt_buffer model = {.dtype = dtype, .ndim = ndim, .shape = shape};
+    if (!result)
+        return mtl_refuse_host(error, "mt_lua_create: result is NULL");
     *result = NULL;
     MT_TRY(protect(L, &(request){"mt_lua_create", run_create, .buffer = &model}, 0, error));
     *result = shown_at(L, -1);
@@ -132,6 +141,9 @@ static bool has_wanted_shape(const mt_view *view, const mt_lua_wanted *wanted)
 
 static void check_wanted(mtl_call *call, const mt_view *view, const mt_lua_wanted *wanted)
 {
+    if (wanted->shape)
+        mtl_check(call,
+                  mt_check_description(call->context, view->dtype, wanted->ndim, wanted->shape));
     if (wanted->dtype && strcmp(wanted->dtype, mt_dtype_name(view->dtype)) != 0)
         mtl_raise(call, "expected dtype %s, got %s; convert with astype", wanted->dtype,
                   mt_dtype_name(view->dtype));
@@ -158,14 +170,25 @@ static void run_to(mtl_call *call, request *asked)
     mtl_adopt(call, view, 1);
 }
 
+/* An index that stays right while values are pushed, or 0 if the stack has no such slot. */
+static int existing_index(lua_State *L, int index)
+{
+    if (index <= LUA_REGISTRYINDEX)
+        return index;
+    int top = lua_gettop(L);
+    return index == 0 || index > top || index < -top ? 0 : mtl_absolute(L, index);
+}
+
 static mt_status to(lua_State *L, int index, const mt_tensor **result, const mt_lua_wanted *wanted,
                     mt_error *error)
 {
     static const mt_lua_wanted anything = {0};
     request asked = {"moontensor", run_to, .wanted = wanted ? wanted : &anything};
-    index = mtl_absolute(L, index);
+    if (!result)
+        return mtl_refuse_host(error, "mt_lua_to: result is NULL");
     *result = NULL;
-    MT_TRY(protect(L, &asked, index > lua_gettop(L) ? 0 : index, error));
+    index = existing_index(L, index);
+    MT_TRY(protect(L, &asked, index, error));
     lua_replace(L, index);
     *result = shown_at(L, index);
     return MT_OK;
@@ -174,7 +197,7 @@ static mt_status to(lua_State *L, int index, const mt_tensor **result, const mt_
 static bool is_tensor(lua_State *L, int index)
 {
     const mtl_state *state = mtl_state_find(L);
-    return state && mtl_to_handle(L, state, index);
+    return state && existing_index(L, index) != 0 && mtl_to_handle(L, state, index);
 }
 
 static void end_loan(mt_loan *loan)
@@ -206,6 +229,8 @@ static void run_lend(mtl_call *call, request *asked)
 static mt_status lend(lua_State *L, mt_loan **loan, const mt_buffer *buffer, mt_error *error)
 {
     request asked = {"mt_lua_lend", run_lend, .buffer = buffer};
+    if (!loan)
+        return mtl_refuse_host(error, "mt_lua_lend: loan is NULL");
     mt_status status = protect(L, &asked, 0, error);
     if (status != MT_OK)
         mt_loan_end(asked.loan);

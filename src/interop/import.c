@@ -96,19 +96,9 @@ mt_status mt_dlpack_import(mt_context *context, mt_view *result, mt_managed mana
 
 void mt_managed_pin_deleter(mt_managed managed)
 {
-    /* Finding a library can take a millisecond, and a process meets only a few deleters. */
-    static atomic_uintptr_t pinned[32];
-    static atomic_uint next_slot;
-    uintptr_t deleter = managed.is_legacy
-                            ? (uintptr_t)((mt_dl_legacy *)managed.pointer)->deleter
-                            : (uintptr_t)((mt_dl_versioned *)managed.pointer)->deleter;
-    if (deleter == 0)
-        return;
-    for (int slot = 0; slot < MT_COUNT_OF(pinned); slot++)
-        if (atomic_load(&pinned[slot]) == deleter)
-            return;
-    mt_library_pin((const void *)deleter);
-    atomic_store(&pinned[atomic_fetch_add(&next_slot, 1) % MT_COUNT_OF(pinned)], deleter);
+    mt_library_pin_function(managed.is_legacy
+                                ? (mt_symbol)((mt_dl_legacy *)managed.pointer)->deleter
+                                : (mt_symbol)((mt_dl_versioned *)managed.pointer)->deleter);
 }
 
 static void release_versioned(void *pointer)

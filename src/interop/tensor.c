@@ -47,9 +47,23 @@ mt_status mt_check_description(mt_context *context, mt_dtype dtype, int ndim, co
     return MT_OK;
 }
 
+mt_status mt_check_given(mt_context *context, const void *pointer, const char *name)
+{
+    return pointer ? MT_OK : mt_fail(context, MT_INVALID, "%s is NULL", name);
+}
+
+mt_status mt_tensor_check_usable(mt_context *context, const mt_tensor *tensor)
+{
+    MT_TRY(mt_check_given(context, tensor, "tensor"));
+    if (mt_storage_obstacles(tensor->view.storage) & MT_OBSTACLE_REVOKED)
+        return mt_fail(context, MT_INVALID, "the tensor was lent, and the loan has ended");
+    return MT_OK;
+}
+
 mt_status mt_buffer_view(mt_context *context, mt_view *result, const mt_buffer *buffer,
                          unsigned flags)
 {
+    MT_TRY(mt_check_given(context, buffer, "buffer"));
     MT_TRY(mt_check_description(context, buffer->dtype, buffer->ndim, buffer->shape));
     mt_foreign memory = {.data = buffer->data,
                          .dtype = buffer->dtype,
@@ -76,9 +90,10 @@ static mt_status begin(errand *work)
     return MT_OK;
 }
 
-static mt_status begin_tensor(errand *work)
+static mt_status begin_tensor(errand *work, mt_tensor **result)
 {
     MT_TRY(begin(work));
+    MT_TRY(mt_check_given(&work->context, (const void *)result, "result"));
     work->made = mt_allocate(&work->context, sizeof *work->made);
     return work->made ? MT_OK : MT_NO_MEMORY;
 }
@@ -99,7 +114,7 @@ mt_status mt_tensor_create(mt_tensor **result, mt_dtype dtype, int ndim, const i
                            mt_error *error)
 {
     errand work;
-    mt_status status = begin_tensor(&work);
+    mt_status status = begin_tensor(&work, result);
     if (status == MT_OK)
         status = mt_check_description(&work.context, dtype, ndim, shape);
     if (status == MT_OK)
@@ -112,29 +127,24 @@ mt_status mt_tensor_wrap(mt_tensor **result, const mt_buffer *buffer, void (*rel
                          void *owner, mt_error *error)
 {
     errand work;
-    mt_status status = begin_tensor(&work);
+    mt_status status = begin_tensor(&work, result);
     if (status == MT_OK)
         status = mt_buffer_view(&work.context, &work.made->view, buffer, 0);
     if (status == MT_OK) {
+        /* Lua unloads a C module at lua_close, whatever tensors it has given out. */
+        mt_library_pin_function((mt_symbol)release);
         work.made->view.storage->release = release;
         work.made->view.storage->owner = owner;
     }
     return finish(&work, status, result, error);
 }
 
-static mt_status check_loan(mt_context *context, const mt_tensor *tensor)
-{
-    if (mt_storage_obstacles(tensor->view.storage) & MT_OBSTACLE_REVOKED)
-        return mt_fail(context, MT_INVALID, "the tensor was lent, and the loan has ended");
-    return MT_OK;
-}
-
 mt_status mt_tensor_share(mt_tensor **result, const mt_tensor *tensor, mt_error *error)
 {
     errand work;
-    mt_status status = begin_tensor(&work);
+    mt_status status = begin_tensor(&work, result);
     if (status == MT_OK)
-        status = check_loan(&work.context, tensor);
+        status = mt_tensor_check_usable(&work.context, tensor);
     if (status == MT_OK)
         status =
             mt_share(&work.context, &work.made->view, &tensor->view, MT_COPY_IF_NEEDED, NULL, NULL);
@@ -144,7 +154,7 @@ mt_status mt_tensor_share(mt_tensor **result, const mt_tensor *tensor, mt_error 
 static mt_status copy_as(mt_context *context, mt_view *result, const mt_tensor *tensor,
                          mt_dtype dtype)
 {
-    MT_TRY(check_loan(context, tensor));
+    MT_TRY(mt_tensor_check_usable(context, tensor));
     MT_TRY(mt_check_description(context, dtype, 0, NULL));
     if (mt_storage_obstacles(tensor->view.storage) & MT_OBSTACLE_OFF_HOST)
         return mt_fail(context, MT_INVALID, "the tensor is on %s",
@@ -157,7 +167,7 @@ mt_status mt_tensor_copy(mt_tensor **result, const mt_tensor *tensor, mt_dtype d
                          mt_error *error)
 {
     errand work;
-    mt_status status = begin_tensor(&work);
+    mt_status status = begin_tensor(&work, result);
     if (status == MT_OK)
         status = copy_as(&work.context, &work.made->view, tensor, dtype);
     return finish(&work, status, result, error);
@@ -226,7 +236,7 @@ void *mt_tensor_writable_data(const mt_tensor *tensor)
 static mt_status import(mt_tensor **result, mt_managed managed, mt_error *error)
 {
     errand work;
-    mt_status status = begin_tensor(&work);
+    mt_status status = begin_tensor(&work, result);
     if (status == MT_OK)
         status = mt_dlpack_import(&work.context, &work.made->view, managed, MT_COPY_IF_NEEDED);
     if (status == MT_OK)
@@ -246,33 +256,37 @@ mt_status mt_tensor_from_legacy_dlpack(mt_tensor **result, struct DLManagedTenso
     return import(result, (mt_managed){managed, true}, error);
 }
 
-static mt_status export(mt_managed *result, const mt_tensor *tensor, bool legacy, mt_error *error)
+static mt_status export(mt_managed *made, const void *result, const mt_tensor *tensor,
+                        mt_error *error)
 {
     errand work;
-    *result = (mt_managed){NULL, legacy};
     mt_status status = begin(&work);
     if (status == MT_OK)
-        status = check_loan(&work.context, tensor);
+        status = mt_check_given(&work.context, result, "result");
     if (status == MT_OK)
-        status = mt_dlpack_export(&work.context, result, &tensor->view,
-                                  (mt_export_options){.legacy = legacy});
+        status = mt_tensor_check_usable(&work.context, tensor);
+    if (status == MT_OK)
+        status = mt_dlpack_export(&work.context, made, &tensor->view,
+                                  (mt_export_options){.legacy = made->is_legacy});
     return finish(&work, status, NULL, error);
 }
 
 mt_status mt_tensor_to_dlpack(struct DLManagedTensorVersioned **result, const mt_tensor *tensor,
                               mt_error *error)
 {
-    mt_managed managed;
-    mt_status status = export(&managed, tensor, false, error);
-    *result = managed.pointer;
+    mt_managed managed = {NULL, false};
+    mt_status status = export(&managed, (const void *)result, tensor, error);
+    if (result)
+        *result = managed.pointer;
     return status;
 }
 
 mt_status mt_tensor_to_legacy_dlpack(struct DLManagedTensor **result, const mt_tensor *tensor,
                                      mt_error *error)
 {
-    mt_managed managed;
-    mt_status status = export(&managed, tensor, true, error);
-    *result = managed.pointer;
+    mt_managed managed = {NULL, true};
+    mt_status status = export(&managed, (const void *)result, tensor, error);
+    if (result)
+        *result = managed.pointer;
     return status;
 }
