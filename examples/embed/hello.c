@@ -1,4 +1,4 @@
-/* A complete host: it lends a buffer to a sandboxed script and reads the tensor that comes back. */
+/* A complete host; docs/embedding.md says how to build it. */
 #include <moontensor_lua.h>
 
 #include <lualib.h>

@@ -1,0 +1,88 @@
+-- An operation from every family that can run for long, for the specs and the benchmark. Each entry
+-- is a name and a function that prepares inputs of about `n` elements and returns the work.
+local tn = require("moontensor")
+
+local function noise(shape, dtype)
+    return tn.random.new(1):uniform(shape, dtype or "float32")
+end
+
+local function square(n, dtype)
+    local side = math.floor(math.sqrt(n))
+    return noise({ side, side }, dtype)
+end
+
+local function positions(n)
+    return tn.random.new(2):integers(1, n, n)
+end
+
+local function picture(n)
+    local plane = square(n / 8)
+    return plane:broadcast_to({ 1, 8, #plane, #plane }):copy()
+end
+
+local function definite(n)
+    local x = square(n / 4, "float64")
+    return (x + x.T):add_(tn.eye(#x) * #x)
+end
+
+-- Work that passes one prepared input to the source's `x`.
+local operations = {}
+local function add(prepare, ...)
+    for _, source in ipairs({ ... }) do
+        local chunk = assert((loadstring or load)("local tn, x, n = ... return " .. source))
+        operations[#operations + 1] = {
+            name = source,
+            prepare = function(n)
+                local x = prepare(n)
+                return function()
+                    return chunk(tn, x, n)
+                end
+            end,
+        }
+    end
+end
+
+add(tonumber, "tn.full(n, 3)", "tn.arange(n)", "tn.random.new(1):normal(n)")
+add(tonumber, "tn.random.new(1):permutation(n)")
+add(noise, "x + x", "x ^ x", "x:astype('complex128'):tan()", "x:astype('float16')")
+add(noise, "tn.fuse(function(a) return (a * a + 1):exp() end)(x)", "x:map(math.abs)")
+add(noise, "x:sum()", "x:var()", "x:argmax()", "x:cumulative_sum()", "tn.allclose(x, x)")
+add(noise, "x:sort()", "x:argsort()", "x:topk(n / 2)", "x:median()", "x:unique_counts()")
+add(noise, "tn.searchsorted(x, x)", "x:histogram(100)", "tn.convolve(x, x[{ { 1, 200 } }])")
+add(noise, "x[x:gt(0.5)]", "x:nonzero()", "tn.concat({ x, x })", "x:repeat_interleave(2)")
+add(
+    noise,
+    "tn.fft.fft(x)",
+    "tn.fft.rfft(x[{ { 2 } }])",
+    "tn.random.new(1):choice(n, n, { weights = x })"
+)
+add(function(n)
+    return tn.ones({ 2, n }, "float32")
+end, "x[1] == x[2]")
+add(positions, "x:take(x)", "x:index_add_(x:copy(), 0)", "x:bincount()")
+add(square, "x.T:copy()", "x:sum(1)", "x:sort(1)", "tn.fft.fftn(x)", "x:totable()")
+add(square, "x:matmul(x)", "x:astype('int32'):matmul(x:astype('int32'))")
+add(square, "tn.nn.softmax(x)", "tn.nn.layer_norm(x)")
+add(square, "tn.nn.scaled_dot_product_attention(x, x, x)")
+add(square, "tn.encode({ x = x }, 'npz', { compress = true })", "tn.encode(x, 'csv')")
+add(picture, "tn.nn.conv2d(x, tn.ones({ 8, 8, 3, 3 }, 'float32'))", "tn.nn.max_pool2d(x, 3, 1)")
+add(picture, "tn.nn.interpolate(x, { scale_factor = 2, mode = 'bilinear' })")
+add(function(n)
+    return noise({ n / 256, 16, 16 }, "float64")
+end, "tn.linalg.svd(x)", "tn.linalg.eig(x)")
+add(definite, "tn.linalg.inv(x)", "tn.linalg.cholesky(x)", "tn.linalg.qr(x)")
+add(function(n)
+    return ("0.25,1e3,17,4\n"):rep(n / 4)
+end, "tn.decode(x, 'csv')")
+add(function(n)
+    return tn.encode({ x = noise(n) }, "npz", { compress = true })
+end, "tn.decode(x, 'npz')")
+
+-- These are one call into LAPACK for each matrix, and are polled only between matrices.
+operations.by_lapack = {}
+for _, call in ipairs({ "svd(x)", "eigh(x)", "eig(x)", "lstsq(x, x)" }) do
+    add(definite, "tn.linalg." .. call)
+    table.insert(operations.by_lapack, table.remove(operations))
+end
+
+return operations

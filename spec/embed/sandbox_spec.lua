@@ -1,0 +1,94 @@
+local child = require("spec.support.child")
+local hosted = require("spec.embed.hosted")
+
+local SANDBOX = { sandboxed = true, allocator = true }
+
+-- The names of all Lua parts, since many load only on first use.
+local function lua_parts()
+    local files = child.shell("cd lua && find moontensor -name '*.lua'")
+    return (files:gsub("/init%.lua", ""):gsub("%.lua", ""):gsub("/", "."):gsub("\n", " "))
+end
+
+local function powers_in(options)
+    local source = [[
+        local lines = {}
+        for name, path in pairs((require("spec.embed.walk")(%q))) do
+            lines[#lines + 1] = "[" .. name .. "] at " .. path
+        end
+        return table.concat(lines, "\n")]]
+    return hosted(options, source:format(lua_parts() .. " ffi io os debug package _G"))
+end
+
+describe("a sandbox #posix", function()
+    it("holds no way to files, pointers, the FFI, Python, devices, tickets or settings", function()
+        assert.equal("", powers_in(SANDBOX))
+    end)
+
+    it("is judged by a walk that does find them without one", function()
+        local found = powers_in({})
+        for name in
+            ("_G require load mmap wrap data_ptr pointer send configure devices"):gmatch("%S+")
+        do
+            assert.truthy(found:find("[" .. name .. "]", 1, true), name)
+        end
+    end)
+
+    it("offers no optional module", function()
+        hosted(
+            SANDBOX,
+            [[
+            package.path, package.cpath = "", ""
+            assert(rawequal(require("moontensor"), tn))
+            for _, name in ipairs({ "ffi", "python", "core" }) do
+                assert(not pcall(require, "moontensor." .. name), name)
+            end]]
+        )
+    end)
+
+    it("reaches no device", function()
+        hosted(
+            SANDBOX,
+            [[
+            for _, device in ipairs({ "cuda:0", "opencl:0" }) do
+                expect.raises(function() return tn.zeros(1, { device = device }) end, "sandbox")
+                assert(not pcall(function() return tn.zeros(1):to(device) end))
+            end]]
+        )
+    end)
+
+    it("gives our metatables to no script", function()
+        hosted(
+            SANDBOX,
+            [[
+            for _, value in ipairs({ tn.ones(1), tn.ones(1):to_dlpack(), tn.random.new(1) }) do
+                assert(type(getmetatable(value)) ~= "table")
+            end]]
+        )
+    end)
+
+    it("zeroes new memory, which is otherwise as the allocator left it", function()
+        local source = "return ('%d'):format(tn.empty(1000, 'uint8'):max())"
+        assert.equal("0", hosted(SANDBOX, source))
+        assert.equal("171", hosted({ allocator = true }, source))
+        assert.equal("0", hosted({ sandboxed = true }, "tn.ones(1000, 'uint8'):free() " .. source))
+    end)
+
+    it("loads its late parts after the host has removed every global", function()
+        hosted(
+            SANDBOX,
+            [[
+            local assert, tn, tostring, globals = assert, tn, tostring, _G
+            for name in pairs(globals) do
+                globals[name] = nil
+            end
+            local t = tn.tensor({ { 2, 0 }, { 0, 4 } })
+            assert(tostring(t):find("float64"))
+            assert(tn.linalg.pinv(t):get(2, 2) == 0.25 and tn.einsum("ii", t) == 6)
+            assert(tn.fuse(function(x) return x * x end)(t):sum() == 20)
+            assert(tn.decode(tn.encode(t, "npy"), "npy") == t)
+            assert(tn.decode(tn.encode({ t = t }, "safetensors"), "safetensors").t == t)
+            assert(tn.decode(tn.encode({ t = t }, "npz"), "npz").t == t)
+            assert(tn.decode(tn.encode(t, "csv"), "csv") == t)]]
+        )
+    end)
+end)

@@ -1,0 +1,45 @@
+#!/bin/sh
+# Usage: check-install.sh LUA
+# Installs libmoontensor into a temporary folder, and builds hosts there with pkg-config alone.
+set -eu
+
+lua=$1
+checkout=$PWD
+place=$(mktemp -d)
+trap 'rm -rf "$place"' EXIT
+
+# Staged and then moved, as a package is.
+make --no-print-directory install LUA="$lua" PREFIX="$place/prefix" DESTDIR="$place/stage"
+mv "$place/stage$place/prefix" "$place/prefix"
+tools/check-exports.sh "$place/prefix/lib/libmoontensor.so" "$place/prefix/lib/libmoontensor.a"
+mkdir -p "$place/spec" "$place/src/interop"
+cp -r spec/embed "$place/spec"
+cp src/interop/dlpack_abi.h "$place/src/interop"
+
+# The guide's first block of C must be the example, but for its comment.
+awk '/^```/ && inside { exit } inside; /^```c$/ { inside = 1 }' docs/embedding.md > "$place/hello.c"
+sed 1d examples/embed/hello.c | diff - "$place/hello.c"
+
+cd "$place"
+export PKG_CONFIG_PATH="$place/prefix/lib/pkgconfig"
+dynamic=$(pkg-config --cflags --libs moontensor)
+static="-static $(pkg-config --static --cflags --libs moontensor)"
+
+# check COMPILER SOURCE LINKING EXPECTED
+check() {
+    # shellcheck disable=SC2086 # The compiler and the flags are meant to split into words.
+    $1 -Wall -Wextra -Werror "$2" -x none $3 -o host 2> build.log || { cat build.log; exit 1; }
+    LD_LIBRARY_PATH="$place/prefix/lib" ./host > output || { cat output; exit 1; }
+    grep "$4" output
+}
+
+# (3, -4, 12) has length 13.
+check "cc -std=c11" hello.c "$dynamic" '^0.231 -0.308 0.923$'
+readelf -d host | grep -q 'NEEDED.*libmoontensor\.so\.0'
+check "c++ -std=c++11 -x c++" spec/embed/interface.c "$dynamic" '^0 of'
+rm prefix/lib/libmoontensor.so*
+check "cc -std=c11" hello.c "$static" '^0.231 -0.308 0.923$'
+check "cc -std=c11" spec/embed/interface.c "$static" '^0 of'
+
+make --no-print-directory --silent -C "$checkout" uninstall PREFIX="$place/prefix"
+test -z "$(find prefix ! -type d)"
