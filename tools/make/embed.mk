@@ -10,7 +10,7 @@ LINKED_LIBRARY := $(LUA_DIR)/libmoontensor.so.0
 LINK_LIBRARY = $(LINKED_LIBRARY) -Wl,-rpath,'$(CURDIR)/$(LUA_DIR)' $(LIBRARIES)
 LUA_LIBS = $(shell pkg-config --libs $(notdir $(LUA)))
 
-fixtures: $(HOST_FIXTURE)
+fixtures: $(if $(filter windows,$(PORT)),,$(HOST_FIXTURE))
 
 $(HOST_FIXTURE): spec/embed/host.c $(LINKED_LIBRARY)
 	$(call announce,CC $< ($(LUA))) $(COMPILE) $(LUA_CFLAGS) $(SHARED) $< $(LINK_LIBRARY) -o $@

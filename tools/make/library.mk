@@ -4,8 +4,10 @@ PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 
+comma := ,
 VERSION := $(shell sed -n 's/^.define MT_VERSION "\(.*\)"/\1/p' src/moontensor.h)
 SONAME := libmoontensor.so.0
+NAME_LIBRARY := -Wl,$(if $(filter Darwin,$(shell uname -s)),-install_name$(comma)@rpath/,-soname$(comma))$(SONAME)
 SHARED_LIBRARY := $(LUA_DIR)/$(SONAME)
 STATIC_LIBRARY := $(LUA_DIR)/libmoontensor.a
 
@@ -26,7 +28,7 @@ $(EMBEDDED_SOURCES).o: $(EMBEDDED_SOURCES).c $(LUA_DIR)/flags $(wildcard src/*.h
 	$(call announce,CC $<) $(COMPILE) $(LUA_CFLAGS) -c $< -o $@
 
 $(SHARED_LIBRARY): $(LIBRARY_OBJECTS) $(LUA_DIR)/inputs
-	$(call announce,LINK $@) $(COMPILE) $(SHARED) -Wl,-soname,$(SONAME) $(LDFLAGS) \
+	$(call announce,LINK $@) $(COMPILE) $(SHARED) $(NAME_LIBRARY) $(LDFLAGS) \
 	    $(LIBRARY_OBJECTS) $(LIBRARIES) -o $@
 
 # One object with its internal names made local, so that they cannot collide with a host's.
