@@ -12,7 +12,7 @@ local function define_frequencies(name, is_half)
         name = name,
         required = "n",
         optional = "d",
-        options = "dtype",
+        options = "dtype device",
         run = function(n, options)
             n = check.integer(n, "n")
             local spacing = options.d == nil and 1 or check.number(options.d, "d")
@@ -29,7 +29,8 @@ local function define_frequencies(name, is_half)
             if not is_half and half > 0 then
                 cycles:slice(1, -half, -1):sub_(n)
             end
-            return cycles:mul_(1 / (n * 1.0 * spacing)):astype(dtype, { copy = false })
+            cycles:mul_(1 / (n * 1.0 * spacing))
+            return cycles:astype(dtype, { copy = false, device = options.device })
         end,
     })
 end

@@ -55,6 +55,45 @@ describe("transfers with " .. DEVICE, function()
         assert.truthy((" " .. table.concat(names, " ") .. " "):find(" " .. DEVICE .. " ", 1, true))
     end)
 
+    it("assigns through numbers and ranges, in either direction", function()
+        local there, here = tn.zeros({ 2, 3 }, { device = DEVICE }), tn.zeros({ 2, 2 }, "int8")
+        there[1] = { 1, 2, 3 }
+        there[{ 2, { step = -2 } }] = tn.tensor({ 4, 5 }, "int32")
+        there[{ 2, 2 }] = 6
+        there[{ 1, 1 }] = there[{ 2, { 2, 2 } }]
+        here[2] = there[{ {}, -1 }]
+        expect.values(there:to("cpu"), { { 6, 2, 3 }, { 5, 6, 4 } })
+        expect.values(here, { { 0, 0 }, { 3, 4 } })
+        expect.raises(function()
+            there[tn.tensor({ 1 })] = 0
+        end, DEVICE, 'to("cpu")')
+    end)
+
+    it("puts the results of astype and fftfreq on a given device", function()
+        local bytes = tn.tensor({ 1.5, 300 }):astype("uint8", { device = DEVICE })
+        local same = tn.ones(1):astype("float64", { device = DEVICE, copy = false })
+        local cycles = tn.fft.fftfreq(4, { device = DEVICE })
+        assert.same({ DEVICE, DEVICE, DEVICE }, { bytes.device, same.device, cycles.device })
+        expect.tensor(bytes:to("cpu"), "uint8", { 2 }, { 1, 255 })
+        expect.values(cycles:to("cpu"), { 0, 0.25, -0.5, -0.25 })
+    end)
+
+    it("imports onto a given device, and keeps a capsule that it cannot move", function()
+        local here = tn.tensor({ 1, 2 })
+        local capsule = here:to_dlpack()
+        expect.refused("from_dlpack", { capsule, { device = DEVICE, copy = false } }, DEVICE, "cpu")
+        expect.refused("from_dlpack", { capsule, { device = "opencl:99" } }, "opencl:99")
+        expect.refused("from_dlpack", { here, { device = DEVICE, copy = false } }, DEVICE, "cpu")
+        for _, source in ipairs({ capsule, here }) do
+            local there = tn.from_dlpack(source, { device = DEVICE })
+            assert.equal(DEVICE, there.device)
+            expect.same(tn.from_dlpack(there:to_dlpack(), { device = "cpu" }), here)
+            expect.same(tn.from_dlpack(there, { device = "cpu", copy = true }), here)
+        end
+        local shared = tn.from_dlpack(here:to_dlpack(), { device = "cpu", copy = false })
+        assert.equal(here:data_ptr(), shared:data_ptr())
+    end)
+
     it("round-trips every dtype from every layout of the host", function()
         for _, dtype in ipairs(dtypes.all) do
             for _, shape in ipairs({ {}, { 0, 3 }, { 7 }, { 2, 3, 4 } }) do

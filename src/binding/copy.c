@@ -33,13 +33,14 @@ static int astype(mtl_call *call)
     mt_dtype dtype = mtl_dtype(call, 2);
     bool saturate = mtl_flag_option(call, "saturate", false);
     bool must_copy = mtl_flag_option(call, "copy", true);
+    mt_device device = mtl_device_option(call, (mt_device){MT_DEVICE_CPU, 0});
     mt_view source;
     mtl_tensor(call, 1, &source);
-    if (!must_copy && dtype == source.dtype && can_share(&source))
+    if (!must_copy && dtype == source.dtype && device.type == MT_DEVICE_CPU && can_share(&source))
         return mtl_push_view(call, &source);
     mt_view result;
     MTL_CREATE(call, &result, mt_op_cast(call->context, &result, &source, dtype, saturate));
-    return 1;
+    return mtl_move_result(call, &result, device);
 }
 
 enum {
@@ -92,7 +93,7 @@ static int identical(mtl_call *call)
 static const mtl_function functions[] = {
     {"copy", copy, "x", NULL, NULL, 0, 0},
     {"contiguous", contiguous, "x", NULL, NULL, 0, 0},
-    {"astype", astype, "x dtype", NULL, "copy saturate", 0, 0},
+    {"astype", astype, "x dtype", NULL, "copy saturate device", 0, 0},
     {"copy_", assign, "x source", NULL, "where async", MTL_METHOD_ONLY, ANY_SOURCE},
     {"fill_", assign, "x value", NULL, "where", MTL_METHOD_ONLY, ONE_VALUE},
     {"__eq", identical, "a b", NULL, NULL, MTL_METAMETHOD, 0},

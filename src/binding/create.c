@@ -32,11 +32,7 @@ static int finish_on(mtl_call *call, const mt_view *result, mt_device device)
         result->storage->flags |= MT_STORAGE_EXCLUSIVE;
     }
     mtl_note_device_tensor(call, result);
-    if (!mt_device_equal(device, result->storage->device)) {
-        mtl_push_copy_to(call, result, device, false);
-        mtl_handle_free(call->state, lua_touserdata(call->L, -2));
-    }
-    return 1;
+    return mtl_move_result(call, result, device);
 }
 
 static int finish(mtl_call *call, const mt_view *result)
@@ -228,7 +224,7 @@ static int linspace(mtl_call *call)
 {
     mt_scalar start = end_point(call, 1);
     mt_scalar stop = end_point(call, 2);
-    int64_t count = mtl_integer(call, 3);
+    int64_t count = mtl_integer_option(call, "num", 50);
     bool is_complex = start.kind == MT_KIND_COMPLEX || stop.kind == MT_KIND_COMPLEX;
     mt_dtype dtype = mtl_dtype_option(call, is_complex ? MT_COMPLEX128 : MT_FLOAT64);
     bool is_inclusive = mtl_flag_option(call, "endpoint", true);
@@ -254,8 +250,7 @@ void mtl_open_create(const mtl_builder *builder)
         {"eye", eye, "n_rows", "n_cols", CREATOR_OPTIONS " k", MTL_NO_METHOD, 0},
         {"arange", count_up, "start", "stop step", CREATOR_OPTIONS, MTL_NO_METHOD, false},
         {"range", count_up, "first last", "step", CREATOR_OPTIONS, MTL_NO_METHOD, true},
-        {"linspace", linspace, "start stop num", NULL, CREATOR_OPTIONS " endpoint", MTL_NO_METHOD,
-         0},
+        {"linspace", linspace, "start stop", "num", CREATOR_OPTIONS " endpoint", MTL_NO_METHOD, 0},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

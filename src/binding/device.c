@@ -52,6 +52,15 @@ int mtl_push_copy_to(mtl_call *call, const mt_view *source, mt_device device, bo
     return 1;
 }
 
+int mtl_move_result(mtl_call *call, const mt_view *result, mt_device device)
+{
+    if (!mt_device_equal(device, mt_view_device(result))) {
+        mtl_push_copy_to(call, result, device, false);
+        mtl_handle_free(call->state, lua_touserdata(call->L, -2));
+    }
+    return 1;
+}
+
 static int to(mtl_call *call)
 {
     mt_view source;

@@ -18,6 +18,9 @@ void mtl_note_device_tensor(mtl_call *call, const mt_view *view);
 /* Pushes a contiguous copy, and returns 1. */
 int mtl_push_copy_to(mtl_call *call, const mt_view *source, mt_device device, bool async);
 
+/* Replaces the result on top of the stack by a copy on `device`, unless it is there. Returns 1. */
+int mtl_move_result(mtl_call *call, const mt_view *result, mt_device device);
+
 void mtl_open_layouts(const mtl_builder *builder);
 
 MT_HIDE_END

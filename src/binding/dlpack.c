@@ -1,9 +1,11 @@
 /* to_dlpack and from_dlpack: the exchange that needs no raw pointer. */
 #include "binding/arguments.h"
 #include "binding/capsule.h"
+#include "binding/device.h"
 #include "binding/exchange.h"
 #include "binding/operands.h"
 #include "binding/results.h"
+#include "device/pending.h"
 
 mt_copy mtl_exchange_copy_option(mtl_call *call)
 {
@@ -40,16 +42,48 @@ void mtl_push_import(mtl_call *call, mt_managed managed, mt_copy copy)
     mtl_note_foreign_bytes(call->state, mt_dlpack_take(call->context, &view, managed));
 }
 
+static mt_status check_move(mtl_call *call, const mt_view *source, mt_device device, mt_copy copy)
+{
+    mt_text from = mt_device_text(mt_view_device(source));
+    if (call->state->is_sandboxed && !mt_view_is_on_host(source))
+        return mt_fail(call->context, MT_INVALID, "%s is not available in a sandbox", from.text);
+    if (copy == MT_COPY_NEVER)
+        return mt_fail(call->context, MT_NEEDS_COPY,
+                       "expected device %s, got %s, and copy is false", mt_device_text(device).text,
+                       from.text);
+    return MT_OK;
+}
+
+/* Moving is part of the import, so that a capsule whose data cannot be moved stays unconsumed. */
+static mt_status import_onto(mtl_call *call, mt_view *result, mt_managed managed, mt_copy copy,
+                             const mt_device *device)
+{
+    MT_TRY(mt_dlpack_import(call->context, result, managed, copy));
+    if (device == NULL || mt_device_equal(*device, mt_view_device(result)))
+        return MT_OK;
+    mt_view source;
+    mt_view_alias(&source, result);
+    mt_status status = check_move(call, &source, *device, copy);
+    if (status == MT_OK && mt_storage_obstacles(source.storage) == MT_OBSTACLE_PENDING)
+        status = mt_pending_wait(call->context, source.storage);
+    if (status == MT_OK)
+        status = mt_op_copy_to(call->context, result, &source, *device, false);
+    mt_view_release(call->context, &source);
+    return status;
+}
+
 /* The contents are read afresh on each attempt, because a finaliser may have consumed them. */
-static int import_capsule(mtl_call *call, int index, mt_copy copy)
+static int import_capsule(mtl_call *call, int index, mt_copy copy, const mt_device *device)
 {
     const mtl_capsule *capsule = lua_touserdata(call->L, index);
     mt_view view;
     MTL_CREATE(call, &view,
-               mt_dlpack_import(call->context, &view, mtl_capsule_contents(call, capsule), copy));
+               import_onto(call, &view, mtl_capsule_contents(call, capsule), copy, device));
     mt_managed managed = capsule->parcel->managed;
     mtl_capsule_consume(call->L, index);
     mtl_note_foreign_bytes(call->state, mt_dlpack_take(call->context, &view, managed));
+    if (device)
+        mtl_note_device_tensor(call, &view);
     return 1;
 }
 
@@ -92,16 +126,28 @@ static bool push_plain_alias(mtl_call *call, mt_copy copy)
            mtl_push_view(call, &view);
 }
 
+/* Moves the tensor that an import left on top of the stack. */
+static int move_imported(mtl_call *call, mt_copy copy, mt_device device)
+{
+    mt_view view;
+    mtl_movable_tensor(call, lua_gettop(call->L), &view);
+    if (!mt_device_equal(device, mt_view_device(&view)))
+        mtl_check(call, check_move(call, &view, device, copy));
+    return mtl_move_result(call, &view, device);
+}
+
 static int from_dlpack(mtl_call *call)
 {
     lua_State *L = call->L;
     mt_copy copy = mtl_exchange_copy_option(call);
+    mt_device named = mtl_device_option(call, (mt_device){MT_DEVICE_CPU, 0});
+    const mt_device *device = mtl_option(call, "device") ? &named : NULL;
     if (mtl_to_capsule(L, 1))
-        return import_capsule(call, 1, copy);
+        return import_capsule(call, 1, copy, device);
 
     /* Python's objects import themselves, so that a refused PyCapsule stays unconsumed. */
     if (push_plain_alias(call, copy) || call_producer(call, "__moontensor_import", copy))
-        return 1;
+        return device ? move_imported(call, copy, *device) : 1;
 
     /* A producer is told not to copy, but never to copy: the import does that. */
     if (!call_producer(call, "__dlpack", copy == MT_COPY_NEVER ? copy : MT_COPY_IF_NEEDED))
@@ -109,7 +155,7 @@ static int from_dlpack(mtl_call *call)
     if (!mtl_to_capsule(L, -1))
         mtl_raise(call, "__dlpack must return a capsule, got %s",
                   mtl_value_text(call, lua_gettop(L)).text);
-    return import_capsule(call, lua_gettop(L), copy);
+    return import_capsule(call, lua_gettop(L), copy, device);
 }
 
 static int dlpack_device(mtl_call *call)
@@ -124,7 +170,7 @@ static int dlpack_device(mtl_call *call)
 
 static const mtl_function functions[] = {
     {"to_dlpack", to_dlpack, "x", NULL, "copy readonly legacy", 0, 0},
-    {"from_dlpack", from_dlpack, "x", NULL, "copy", 0, 0},
+    {"from_dlpack", from_dlpack, "x", NULL, "copy device", 0, 0},
     {"dlpack_device", dlpack_device, "x", NULL, NULL, 0, 0},
 };
 

@@ -1,10 +1,10 @@
 /* t[key], t[key] = value, slice and rows. */
 #include "binding/arguments.h"
+#include "binding/device.h"
 #include "binding/operands.h"
 #include "binding/results.h"
 #include "binding/subscript.h"
 #include "core/rearrange.h"
-#include "ops/copy.h"
 
 #include <inttypes.h>
 
@@ -87,13 +87,17 @@ static void assign_part(mtl_call *call, const mt_view *part)
     mt_view values, fitted;
     mt_element element;
     mt_scalar scalar;
-    if (part->ndim == 0 && mtl_to_scalar(call, VALUE, part->dtype, &scalar)) {
+    if (part->ndim == 0 && mt_view_is_on_host(part) &&
+        mtl_to_scalar(call, VALUE, part->dtype, &scalar)) {
         MTL_RUN(call, mt_scalar_store(call->context, scalar, part->dtype, part->data));
         return;
     }
-    mtl_value(call, VALUE, part->dtype, &values, &element);
+    if (mtl_is_tensor(call, VALUE))
+        mtl_movable_tensor(call, VALUE, &values);
+    else
+        mtl_value(call, VALUE, part->dtype, &values, &element);
     mt_fit_values(&fitted, &values, part->ndim);
-    MTL_RUN(call, mt_op_assign(call->context, part, &fitted, NULL));
+    MTL_RUN(call, mt_op_transfer(call->context, part, &fitted, false));
 }
 
 static MT_NOINLINE void assign_subscripted(mtl_call *call, const mt_view *view)
@@ -106,6 +110,7 @@ static MT_NOINLINE void assign_subscripted(mtl_call *call, const mt_view *view)
         assign_part(call, &subscript.view);
         return;
     }
+    mtl_tensor(call, TENSOR, &values); /* only the host scatters */
     mtl_value(call, VALUE, view->dtype, &values, &element);
     MTL_RUN(call, mt_op_scatter(call->context, &subscript.selection, &values));
 }
@@ -117,7 +122,8 @@ static int assign(mtl_call *call)
     if (lua_type(call->L, KEY) == LUA_TSTRING)
         mtl_raise(call, "cannot set %s on a tensor: only its elements can be assigned to",
                   mtl_value_text(call, KEY).text);
-    mtl_writable_tensor(call, TENSOR, &view);
+    mtl_movable_tensor(call, TENSOR, &view);
+    mtl_check_writable(call, TENSOR, &view);
     if (key_is_row(call, &view)) {
         view_row(&row, &view, mtl_position(call, KEY, 0, view.shape[0]));
         assign_part(call, &row);

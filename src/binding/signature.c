@@ -151,6 +151,19 @@ static bool ends_positionals(mtl_call *call, const mtl_signature *signature, int
     return mtl_is_options(call->L, index);
 }
 
+static _Noreturn void raise_surplus(mtl_call *call, const mtl_signature *signature, int index)
+{
+    const mtl_function *function = call->function;
+    bool has_optional = function->optional != NULL;
+    bool axis_follows = find_word(function->options, "axis", strlen("axis")).length > 0;
+    mtl_raise(
+        call, "surplus argument #%d (%s); the arguments are (%s%s%s%s%s%s%s%s)", index,
+        mtl_value_text(call, index).text, function->required ? function->required : "",
+        has_optional ? " [" : "", has_optional ? function->optional : "", has_optional ? "]" : "",
+        axis_follows ? " [axis]" : "", signature->takes_dtype ? " [dtype]" : "",
+        function->flags & MTL_TRAILING_OUT ? " [out]" : "", function->options ? " [options]" : "");
+}
+
 static void parse_trailing(mtl_call *call, const mtl_signature *signature, int index)
 {
     const mtl_function *function = call->function;
@@ -166,10 +179,7 @@ static void parse_trailing(mtl_call *call, const mtl_signature *signature, int i
     else if ((type == LUA_TNUMBER || type == LUA_TTABLE) && signature->takes_axis)
         add_option(call, (word){"axis", 4}, index);
     else
-        mtl_raise(call, "surplus argument #%d (%s); the arguments are (%s%s%s%s%s)", index,
-                  mtl_value_text(call, index).text, function->required ? function->required : "",
-                  function->optional ? " [" : "", function->optional ? function->optional : "",
-                  function->optional ? "]" : "", function->options ? " [options]" : "");
+        raise_surplus(call, signature, index);
 }
 
 void mtl_parse_arguments(mtl_call *call, const mtl_signature *signature)

@@ -21,12 +21,12 @@ return {
         {
             name = "astype",
             params = "x: Tensor, dtype: DType",
-            options = "copy: boolean, saturate: boolean",
+            options = "copy: boolean, saturate: boolean, device: string",
             returns = "Tensor",
             text = "A copy in another dtype. Integers wrap, or clamp with saturate = true. A "
                 .. "float becomes an integer by truncating, and a narrower float by rounding "
                 .. "once to nearest. An imaginary part is dropped. With copy = false a tensor "
-                .. "of that dtype is shared.",
+                .. "of that dtype is shared. x is on the host; device says where the result goes.",
             example = 'tn.tensor{-1, 2.9, 300}:astype("uint8")',
             shows = "tensor({0, 2, 255}, shape=(3), dtype=uint8)",
             differs = "A float beyond an integer dtype's range saturates, and NaN gives 0. The "

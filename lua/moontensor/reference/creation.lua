@@ -128,10 +128,10 @@ return {
         },
         {
             name = "linspace",
-            params = "start: number, stop: number, num: integer",
+            params = "start: number, stop: number, num?: integer",
             options = "endpoint: boolean, dtype: DType, device: string, exclusive: boolean",
             returns = "Tensor",
-            text = "A given number of evenly spaced values. The last is stop, unless "
+            text = "num evenly spaced values, 50 by default. The last is stop, unless "
                 .. "endpoint is false.",
             example = "tn.linspace(0, 1, 3)",
             shows = "tensor({0, 0.5, 1}, shape=(3), dtype=float64)",

@@ -18,11 +18,11 @@ return {
         {
             name = "from_dlpack",
             params = "x: any",
-            options = "copy: boolean",
+            options = "copy: boolean, device: string",
             returns = "Tensor",
             text = "Imports a capsule, a value with a `__dlpack` metamethod, or a Python "
-                .. "object. It shares memory unless `copy` is true or the data is unaligned. A"
-                .. " refused capsule stays unconsumed.",
+                .. "object. It shares memory unless `copy` is true, the data is unaligned, or "
+                .. "`device` names another device. A refused capsule stays unconsumed.",
             example = "tn.from_dlpack(tn.ones{3}:to_dlpack()):sum()",
             shows = "3",
         },

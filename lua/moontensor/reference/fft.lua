@@ -104,7 +104,7 @@ return {
         {
             name = "fft.fftfreq",
             params = "n: integer, d?: number",
-            options = "dtype: DType",
+            options = "dtype: DType, device: string",
             returns = "Tensor",
             text = "The frequency of each element of fft, for n samples that are d apart.",
             example = "tn.fft.fftfreq(4, 0.25)",
@@ -113,7 +113,7 @@ return {
         {
             name = "fft.rfftfreq",
             params = "n: integer, d?: number",
-            options = "dtype: DType",
+            options = "dtype: DType, device: string",
             returns = "Tensor",
             text = "The frequency of each element of rfft.",
             example = "tn.fft.rfftfreq(4, 0.25)",
