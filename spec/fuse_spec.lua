@@ -242,6 +242,7 @@ describe("tracing", function()
         ["if x > 0 then return x end"] = "branching",
         ["if k < 1 then return x end"] = "branching",
         ["return x < x"] = "branching",
+        ["return x:astype('int8', {device = 'opencl:0'})"] = "device",
         ["return x:sort()"] = "sort",
         ["return tn.reshape(x, {-1})"] = "reshape",
         ["return x[1]"] = "indexing",

@@ -120,6 +120,13 @@ describe("matmul", function()
         assert.equal("uint8", ones:matmul({ 1, 2 }).dtype)
     end)
 
+    it("writes only the elements of out that where chooses", function()
+        local a, diagonal = tn.tensor({ { 1, 2 }, { 3, 4 } }), tn.eye(2, "bool")
+        expect.refused("matmul", { a, a, { where = diagonal } }, "where", "out")
+        expect.refused("matmul", { a, a, a, { where = tn.ones(3, "bool") } }, "(3)", "(2, 2)")
+        expect.values(a:matmul(a, a, { where = diagonal }), { { 7, 2 }, { 3, 22 } })
+    end)
+
     it("wraps integers, unless dtype or out is wider", function()
         local a, b = tn.tensor({ { 200, 100 } }, "uint8"), tn.tensor({ 2, 3 }, "uint8")
         expect.values(a:matmul(b), { 700 % 256 })

@@ -252,6 +252,20 @@ describe("linear, embedding and attention", function()
         refuses("embedding", { { 3 }, { { 1 }, { 2 } } }, "index 3")
     end)
 
+    it("give an input table the dtype of the weights", function()
+        local row, kernel = tn.ones({ 1, 2 }, "float32"), tn.ones({ 1, 1, 1, 1 }, "float32")
+        expect.tensor(nn.linear({ 1, 2 }, row), "float32", { 1 }, { 3 })
+        for _, result in ipairs({
+            nn.conv2d({ { { 1, 2 } } }, kernel),
+            nn.scaled_dot_product_attention({ { 1, 2 } }, row, row),
+            nn.layer_norm({ 1, 2 }, nil, row[1]),
+            nn.rms_norm({ 1, 2 }, nil, row[1]),
+            nn.batch_norm({ { 1, 2 } }, row[1], row[1]),
+        }) do
+            assert.equal("float32", result.dtype)
+        end
+    end)
+
     it("attend as softmax between two products does, across blocks of queries", function()
         local attend = nn.scaled_dot_product_attention
         local q, k, v = pattern({ 4, 100, 4 }), pattern({ 2, 110, 4 }) / 2, pattern({ 2, 110, 3 })

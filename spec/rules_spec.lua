@@ -159,6 +159,30 @@ describe("arguments", function()
         refused("zeros", { { 2 }, "int8", { dtype = "int16" } }, "dtype")
         refused("flip", { matrix(), 1, 2 })
         refused("tobytes", { matrix(), true })
+        refused("sum", { matrix(), 1, matrix() }, "(x [axis] [dtype] [options])")
+    end)
+
+    it("are named when a table among them is at fault", function()
+        local x, bad = tn.ones(2), { 1, "a" }
+        for name, argument in pairs({
+            dot = "b[2]",
+            convolve = "v[2]",
+            pad = "pad_width[2]",
+            isin = "members[2]",
+            quantile = "q[2]",
+            cov = "y[2]",
+            tile = "repetitions[2]",
+            repeat_interleave = "repeats[2]",
+            meshgrid = "#2[2]",
+        }) do
+            refused(name, { x, bad }, argument)
+        end
+        refused("diff", { matrix(), { prepend = x } }, "prepend", "(2)")
+    end)
+
+    it("are members by value, beside 64-bit integers too", function()
+        expect.values(tn.tensor({ 1, 2 }, "int64"):isin({ 1.5, 2 }), { false, true })
+        expect.values(tn.tensor({ 1, 2 }, "uint64"):isin({ -1, 1 }), { true, false })
     end)
 
     it("suggest the nearest option", function()

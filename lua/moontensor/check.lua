@@ -1,8 +1,9 @@
 -- Argument checks for functions written in Lua, worded like those of the C binding.
 -- The errors carry no name: `define` puts the function's own in front.
-local is_tensor = require("moontensor.core").module.is_tensor
+local tn = require("moontensor.core").module
 
-local error, ipairs, tostring, type = error, ipairs, tostring, type
+local asarray, is_tensor = tn.asarray, tn.is_tensor
+local error, ipairs, pcall, tostring, type = error, ipairs, pcall, tostring, type
 local concat, floor, format, gsub = table.concat, math.floor, string.format, string.gsub
 
 local check = {}
@@ -92,6 +93,32 @@ function check.choice(value, name, choices)
         format('"%s" or "%s"', concat(choices, '", "', 1, #choices - 1), choices[#choices])
     check.expected(value, name, #choices > 1 and listed or format('"%s"', choices[1]))
     return value
+end
+
+---As asarray, but an error names the caller's argument.
+---@param value any
+---@param name string
+---@param dtype? string
+---@return Tensor
+function check.array(value, name, dtype)
+    local ok, result = pcall(asarray, value, dtype)
+    if not ok and type(result) == "string" then
+        result = gsub(result, "^(.-asarray: )x%f[^%w_]", "%1" .. name)
+    end
+    return ok and result or error(result, 0)
+end
+
+---A tensor as it is, or a Lua value in the dtype of the tensor beside it.
+---@param value any
+---@param name string
+---@param other any
+---@return Tensor
+function check.beside(value, name, other)
+    if is_tensor(value) then
+        return value
+    end
+    local adopts = is_tensor(other) and other.dtype ~= "bool"
+    return check.array(value, name, adopts and other.dtype or nil)
 end
 
 ---@param value any an axis, from 1 or back from -1

@@ -33,7 +33,7 @@ local function integers(value, name)
     if type(value) ~= "table" and not tn.is_tensor(value) then
         return { check.integer(value, name) }
     end
-    local list = tn.asarray(value)
+    local list = check.array(value, name)
     if list.ndim > 1 then
         check.fail(
             "%s must be a number or a list of numbers, got shape %s",
@@ -88,7 +88,7 @@ define({
     run = function(...)
         local arrays, shape = { ... }, {}
         for i = 1, select("#", ...) do
-            arrays[i] = tn.asarray(arrays[i])
+            arrays[i] = check.array(arrays[i], "argument #" .. i)
             shape = tn.broadcast_shapes(shape, arrays[i].shape)
         end
         for i, array in ipairs(arrays) do
@@ -121,7 +121,7 @@ define({
         local swaps = is_cartesian(options) and count > 1
         local shape, axes = {}, {}
         for i = 1, count do
-            grids[i] = tn.asarray(grids[i])
+            grids[i] = check.array(grids[i], "argument #" .. i)
             axes[i] = swaps and i <= 2 and 3 - i or i
             shape[axes[i]] = grids[i].size
         end
@@ -175,7 +175,8 @@ define({
     method = true,
     run = function(x, repeats, options)
         x = options.axis and tn.asarray(x) or tn.flatten(tn.asarray(x))
-        local axis, counts = check.axis(given(options.axis, 1), x.ndim), tn.asarray(repeats)
+        local axis, counts =
+            check.axis(given(options.axis, 1), x.ndim), check.array(repeats, "repeats")
         if counts.ndim > 1 or (counts.size ~= 1 and counts.size ~= x:len(axis)) then
             check.fail(
                 "repeats must be 1 or %.0f counts, got shape %s",
@@ -242,11 +243,13 @@ define({
 
 ---@param x Tensor
 ---@param edge any a number stands for a whole slice of that value
+---@param name string
 ---@param axis integer
 ---@return Tensor
-local function as_edge(x, edge, axis)
-    if not tn.is_tensor(edge) then
-        edge = tn.asarray(edge, x.dtype ~= "bool" and x.dtype or nil)
+local function as_edge(x, edge, name, axis)
+    edge = check.beside(edge, name, x)
+    if edge.ndim ~= 0 and edge.ndim ~= x.ndim then
+        check.expected(edge, name, "a number or have as many axes as " .. tostring(x.shape))
     end
     local shape = x.shape
     shape[axis] = 1
@@ -267,10 +270,10 @@ define({
         end
         local parts = { x }
         if options.prepend ~= nil then
-            parts = { as_edge(x, options.prepend, axis), x }
+            parts = { as_edge(x, options.prepend, "prepend", axis), x }
         end
         if options.append ~= nil then
-            parts[#parts + 1] = as_edge(x, options.append, axis)
+            parts[#parts + 1] = as_edge(x, options.append, "append", axis)
         end
         if #parts > 1 or n == 0 then
             x = tn.concat(parts, axis)

@@ -18,12 +18,13 @@ local function widened(x)
     return WIDENED[x.dtype]
 end
 
----A Lua table takes the dtype of the input beside it, if that is a float.
+---A Lua table takes the dtype of the tensor beside it, if that is a float.
 ---@param value any
----@param x Tensor
+---@param name string
+---@param other any
 ---@return Tensor
-local function parameter(value, x)
-    return tn.is_tensor(value) and value or tn.asarray(value, WIDENED[x.dtype] and x.dtype)
+local function parameter(value, name, other)
+    return check.beside(value, name, tn.is_tensor(other) and WIDENED[other.dtype] and other)
 end
 
 ---@param value any
@@ -32,7 +33,7 @@ end
 ---@param length integer
 ---@return Tensor
 local function vector(value, name, x, length)
-    value = parameter(value, x)
+    value = parameter(value, name, x)
     if value.ndim ~= 1 or value.size ~= length then
         check.fail("%s must have shape (%.0f), got %s", name, length, tostring(value.shape))
     end
@@ -44,8 +45,8 @@ internal.define({
     required = "x weight",
     optional = "bias",
     run = function(x, weight, options)
-        x = tn.asarray(x)
-        weight = parameter(weight, x)
+        x = parameter(x, "x", weight)
+        weight = parameter(weight, "weight", x)
         if weight.ndim ~= 2 or x.ndim == 0 or x:len(-1) ~= weight:len(2) then
             check.fail(
                 "x and weight must have shapes (..., inputs) and (outputs, inputs), got %s and %s",
@@ -66,7 +67,7 @@ internal.define({
     required = "indices weight",
     options = "base",
     run = function(indices, weight, options)
-        weight = tn.asarray(weight)
+        weight = check.array(weight, "weight")
         if weight.ndim ~= 2 then
             check.fail("weight must have shape (entries, features), got %s", tostring(weight.shape))
         end
@@ -87,7 +88,7 @@ internal.define({
     optional = "weight bias",
     options = "eps",
     run = function(x, mean, variance, options)
-        x = tn.asarray(x)
+        x = parameter(x, "x", mean)
         check_channels_come_second(x)
         local dtype, eps = widened(x), options.eps == nil and 1e-5 or options.eps
         if x.ndim < 2 then

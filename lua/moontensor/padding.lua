@@ -111,9 +111,11 @@ core.internal.define({
         if given ~= nil and mode ~= "constant" then
             check.fail('constant_values needs the mode "constant", not "%s"', mode)
         end
-        local constants = given == nil and tn.zeros({ 1 }, x.dtype) or tn.asarray(given, x.dtype)
+        local constants = given == nil and tn.zeros({ 1 }, x.dtype)
+            or check.array(given, "constant_values", x.dtype)
         constants = pair_per_axis(constants, "constant_values", x.ndim)
-        local widths = pair_per_axis(tn.asarray(pad_width), "pad_width", x.ndim):totable()
+        local widths =
+            pair_per_axis(check.array(pad_width, "pad_width"), "pad_width", x.ndim):totable()
         local shape, middle = arrange(x, widths, mode)
         local result = tn.empty(shape, x.dtype)
         if result.size > 0 then

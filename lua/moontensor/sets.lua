@@ -123,17 +123,23 @@ define({
     end,
 })
 
+local ADOPTED = { "real floating", "complex floating", "int64", "uint64" }
+
 ---Membership goes by value, so a Lua value is exact beside integers and rounds beside floats.
 ---@param value Array
+---@param name string
 ---@param other Array
 ---@return Tensor
-local function beside(value, other)
-    if tn.is_tensor(value) or not tn.is_tensor(other) then
-        return tn.asarray(value)
+local function beside(value, name, other)
+    local dtype = not tn.is_tensor(value) and tn.is_tensor(other) and other.dtype
+    if not (dtype and tn.isdtype(dtype, ADOPTED)) then
+        return check.array(value, name)
     end
-    local dtype = other.dtype
-    local adopts = tn.isdtype(dtype, { "real floating", "complex floating", "int64", "uint64" })
-    return tn.asarray(value, adopts and dtype or nil)
+    local ok, result = pcall(check.array, value, name, dtype)
+    if not ok and type(result) == "string" and result:find("does not fit", 1, true) then
+        return check.array(value, name) -- a fraction is no member, but no mistake either
+    end
+    return ok and result or error(result, 0)
 end
 
 local INDEX_LIKE = { "signed integer", "uint8", "uint16", "uint32" }
@@ -182,7 +188,7 @@ define({
     method = true,
     run = function(x, members, options)
         local inverts = check.flag(options.invert, "invert", false)
-        local array, list = beside(x, members), beside(members, x):flatten()
+        local array, list = beside(x, "x", members), beside(members, "members", x):flatten()
         local found = list.size == 0 and tn.zeros(array.shape, "bool")
             or contains(array:flatten(), list):reshape(array.shape)
         if array.ndim == 0 then

@@ -25,7 +25,7 @@ end
 ---@param name string
 ---@return Tensor
 local function real_array(value, name)
-    local array = tn.asarray(value)
+    local array = check.array(value, name)
     if is_complex(array.dtype) then
         check.fail("%s must be real, got %s", name, array.dtype)
     end
@@ -239,7 +239,7 @@ define({
 ---@param in_rows boolean
 ---@return Tensor
 local function variables(value, name, in_rows)
-    local array = tn.asarray(value)
+    local array = check.array(value, name)
     if array.ndim > 2 then
         check.fail("%s must have one or two axes, got shape %s", name, tostring(array.shape))
     end
@@ -350,8 +350,7 @@ end
 ---@param name string
 ---@return Tensor
 local function operand(value, other, name)
-    local adopts = not tn.is_tensor(value) and tn.is_tensor(other) and other.dtype ~= "bool"
-    local array = tn.asarray(value, adopts and other.dtype or nil)
+    local array = check.beside(value, name, other)
     if array.dtype:find("^float8") then
         check.fail("cannot compute in %s; convert it with astype", array.dtype)
     end

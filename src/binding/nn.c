@@ -17,6 +17,16 @@ static const mt_view *parameter(mtl_call *call, int index, const mt_view *x, mt_
     return view;
 }
 
+/* Likewise the input, if it is the table and the argument at `other` is a tensor. */
+static void read_input(mtl_call *call, int other, mt_view *x)
+{
+    mt_view beside;
+    beside.dtype = MT_BOOL; /* which lends no dtype */
+    if (other != 0 && !mtl_is_tensor(call, 1) && mtl_is_tensor(call, other))
+        mtl_tensor(call, other, &beside);
+    parameter(call, 1, &beside, x);
+}
+
 static int activate(mtl_call *call)
 {
     static const char *const approximations[] = {"none", "tanh", NULL};
@@ -57,7 +67,7 @@ static int normalize(mtl_call *call)
     mt_normalization norm = {.function = (mt_row_function)call->function->variant};
     bool is_layer = norm.function == MT_LAYER_NORM;
     int shape = mtl_option(call, "normalized_shape");
-    mtl_array(call, 1, MT_NO_DTYPE, &x);
+    read_input(call, mtl_option(call, "weight"), &x);
     if (shape && mtl_is_tensor(call, shape))
         mtl_raise(call, "normalized_shape comes before the weight; pass nil to use the weight's");
     if (shape)
@@ -143,7 +153,7 @@ static int conv2d(mtl_call *call)
 {
     mt_view x, weight, bias, result;
     mt_convolution convolution;
-    mtl_array(call, 1, MT_NO_DTYPE, &x);
+    read_input(call, 2, &x);
     convolution.weight = parameter(call, 2, &x, &weight);
     convolution.bias = parameter(call, mtl_option(call, "bias"), &weight, &bias);
     convolution.groups = mtl_integer_option(call, "groups", 1);
@@ -178,7 +188,7 @@ static int attend(mtl_call *call)
     mt_attention attention = {.query = &query};
     double scale = mtl_number_option(call, "scale", 0);
     int mask_index = mtl_option(call, "attn_mask");
-    mtl_array(call, 1, MT_NO_DTYPE, &query);
+    read_input(call, 2, &query);
     attention.key = parameter(call, 2, &query, &key);
     attention.value = parameter(call, 3, &query, &value);
     if (mask_index && lua_isboolean(call->L, mask_index))

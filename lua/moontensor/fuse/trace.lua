@@ -169,6 +169,9 @@ end
 ---@param x any
 ---@param dtype any
 local function record_cast(node, x, dtype)
+    if node.options.device ~= nil and node.options.device ~= "cpu" then
+        refuse("a move to another device; call to on the result")
+    end
     local source = operand_of(x)
     node.example = try(tn.astype, source.example, dtype, snapshot(node.options, {}, 0))
     node.inputs, node.is_plain = { source, node_of(dtype) }, source.is_plain

@@ -27,17 +27,11 @@ end
 
 ---Reads a tensor, number or nested table. The last two take the dtype of a tensor beside them.
 ---@param value any
+---@param name string
 ---@param beside? any
 ---@return Tensor
-function operands.read(value, beside)
-    local x
-    if tn.is_tensor(value) then
-        x = value
-    elseif tn.is_tensor(beside) and beside.dtype ~= "bool" then
-        x = tn.tensor(value, beside.dtype)
-    else
-        x = tn.tensor(value)
-    end
+function operands.read(value, name, beside)
+    local x = check.beside(value, name, beside)
     if x.dtype:find("^float8") then
         check.fail("cannot compute with %s; use astype first", x.dtype)
     end
@@ -49,13 +43,13 @@ end
 ---@return Tensor a
 ---@return Tensor b
 function operands.pair(a, b)
-    return operands.read(a, b), operands.read(b, a)
+    return operands.read(a, "a", b), operands.read(b, "b", a)
 end
 
 ---@param value any
 ---@return Tensor
 function operands.matrices(value)
-    local x = operands.read(value)
+    local x = operands.read(value, "x")
     if x.ndim < 2 then
         check.fail("expected a matrix or a batch of them, got shape %s", tostring(x.shape))
     end

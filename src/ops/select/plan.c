@@ -101,7 +101,8 @@ static MT_COLD mt_status refuse_index(mt_context *context, const choice *chosen,
                        mt_scalar_text(value).text);
     if (mt_scalar_to_double(value) == 0 && chosen->lookup.base == 1)
         return mt_fail(context, MT_INVALID,
-                       "index 0 is not valid: counting starts at 1 (take accepts {base = 0})");
+                       "index 0 is not valid: counting starts at 1 (functions such as take accept "
+                       "{base = 0})");
     if (chosen->pick->span != 1)
         return mt_fail(context, MT_INVALID, "index %s is out of range for %" PRId64 " elements",
                        mt_scalar_text(value).text, length);
