@@ -343,3 +343,25 @@ describe("map", function()
         end, "map:", "element 1")
     end)
 end)
+
+describe("a fused function over long rows", function()
+    local scale = tn.fuse(function(x, factor, shift)
+        return x:astype("float32") * factor + shift
+    end)
+
+    it("takes a constant for each row, whatever the layout", function()
+        for _, shape in ipairs({ { 3, 1100 }, { 4, 5003 }, { 7, 2050 }, { 2, 70001 } }) do
+            local rows, columns = shape[1], shape[2]
+            local factor = tn.range(1, rows):astype("float32"):reshape(rows, 1)
+            local shift = (factor * 10):astype("int16")
+            local pixels = (tn.arange(rows * columns) % 251):astype("uint8")
+            for _, x in ipairs({ pixels:reshape(shape), pixels:reshape(columns, rows).T }) do
+                local expected = x:astype("float32") * factor + shift
+                expect.same(scale(x, factor, shift), expected)
+                local out, mask = tn.zeros(shape), x:gt(100)
+                scale(x, factor, shift, { out = out, where = mask })
+                expect.same(out, tn.where(mask, expected, 0):astype("float64"))
+            end
+        end
+    end)
+end)

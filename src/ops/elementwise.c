@@ -18,6 +18,7 @@ MT_INLINE mt_status run_blockwise(mt_context *context, const mt_plan *plan, cons
     work.where = where;
     work.cost = plan->cost;
     work.scratch = 0;
+    work.periodic = NULL;
     for (int k = 0; k <= plan->inputs; k++) {
         work.views[k] = k == 0 ? out : &inputs[k - 1];
         work.dtypes[k] = plan->dtypes[k];

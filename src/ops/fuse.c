@@ -99,6 +99,8 @@ static mt_status run_elementwise(mt_context *context, const mt_fusion *fusion, u
                               may_overlap && work.outputs > 1));
     work.inputs = program.inputs;
     work.cost = program.cost;
+    work.periodic = mt_program_run_periodic;
+    work.period = program.block;
     for (int k = 0; k < work.inputs; k++)
         work.views[work.outputs + k] = program.tensors[k];
     for (int k = 0; k < work.outputs + work.inputs; k++)

@@ -10,8 +10,7 @@
 
 /* In bytes of the widest value. Longer blocks leave the tensors that a step does not read idle for
  * so long that the processor stops fetching them ahead, the more so the more there are. */
-#define BLOCK_BYTES 1024
-#define MANY_OPERANDS 4
+#define BLOCK_BYTES 2048
 
 #define UNUSED (-1)
 
@@ -111,6 +110,15 @@ static void add_step(compiler *work, int index)
     program->cost += node->cost;
 }
 
+/* Small inputs that are broadcast stay in the cache, and do not count. */
+static int64_t longest_block(const mt_program *program, int64_t size)
+{
+    int streams = program->outputs;
+    for (int k = 0; k < program->inputs; k++)
+        streams += mt_view_size(program->tensors[k]) == size;
+    return streams <= 2 ? BLOCK_BYTES : streams <= 4 ? BLOCK_BYTES / 2 : BLOCK_BYTES / 4;
+}
+
 /* Shortens the block until the registers and the constants fit, then repeats each constant. */
 static void lay_out(const compiler *work, int64_t size)
 {
@@ -118,7 +126,7 @@ static void lay_out(const compiler *work, int64_t size)
     int64_t places = program->place_count - operand_count(program), constants = 0;
     for (int place = operand_count(program); place < program->place_count; place++)
         constants += program->constants[place] != NULL;
-    int64_t bytes = operand_count(program) > MANY_OPERANDS ? BLOCK_BYTES / 2 : BLOCK_BYTES;
+    int64_t bytes = longest_block(program, size);
     while (bytes * constants > MT_CONSTANT_BYTES || bytes * (places - constants) > REGISTER_BYTES)
         bytes /= 2;
     program->block = bytes / work->widest;
@@ -191,17 +199,20 @@ MT_INLINE void run_step(const mt_step *step, char *const *places, int64_t count)
 
 /* An operand is otherwise touched only in a burst, by one step. The next block may lie past
  * its end, which a prefetch tolerates and pointer arithmetic does not. */
-MT_INLINE void fetch_next_block(const char *block, int64_t bytes)
+MT_INLINE void fetch(uintptr_t address, int64_t bytes)
 {
 #ifdef __GNUC__
-    for (int64_t at = bytes; at < 2 * bytes; at += MT_ALIGNMENT)
-        __builtin_prefetch((const void *)((uintptr_t)block + (uintptr_t)at));
+    for (int64_t at = 0; at < bytes; at += 2 * MT_ALIGNMENT) {
+        __builtin_prefetch((const void *)(address + (uintptr_t)at));
+        __builtin_prefetch((const void *)(address + (uintptr_t)at + MT_ALIGNMENT));
+    }
 #else
-    (void)block, (void)bytes;
+    (void)address, (void)bytes;
 #endif
 }
 
-void mt_program_run(void *const *operands, int64_t count, const void *parameters)
+void mt_program_run_periodic(void *const *operands, int64_t count, const void *parameters,
+                             unsigned stationary)
 {
     const mt_program *program = parameters;
     _Alignas(MT_ALIGNMENT) char registers[REGISTER_BYTES];
@@ -211,19 +222,29 @@ void mt_program_run(void *const *operands, int64_t count, const void *parameters
                         program->offsets[place];
     const int moving = operand_count(program);
     const mt_step *end = program->steps + program->step_count;
-    int64_t strides[MT_MAX_FUSED] = {0};
+    int64_t strides[MT_MAX_FUSED];
     for (int k = 0; k < moving; k++) {
         places[k] = operands[k];
-        strides[k] = program->block * mt_dtype_size(program->dtypes[k]);
+        strides[k] = stationary >> k & 1 ? 0 : program->block * mt_dtype_size(program->dtypes[k]);
     }
+    /* Each step fetches a share of the next block, so that the waits overlap its arithmetic. */
+    const int64_t ahead = program->block * mt_dtype_size(program->dtypes[program->prefetched]);
+    const int64_t share = mt_divide_up(ahead, mt_max(program->step_count, 1));
     for (;;) {
         int64_t length = mt_min(program->block, count);
-        fetch_next_block(places[program->prefetched], strides[program->prefetched]);
-        for (const mt_step *step = program->steps; step < end; step++)
+        uintptr_t next = (uintptr_t)places[program->prefetched] + (uintptr_t)ahead;
+        for (const mt_step *step = program->steps; step < end; step++, next += (uintptr_t)share) {
+            fetch(next, share);
             run_step(step, places, length);
+        }
         if ((count -= length) == 0)
             return;
         for (int k = 0; k < moving; k++)
             places[k] += strides[k];
     }
+}
+
+void mt_program_run(void *const *operands, int64_t count, const void *parameters)
+{
+    mt_program_run_periodic(operands, count, parameters, 0);
 }

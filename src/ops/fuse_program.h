@@ -41,6 +41,10 @@ mt_status mt_program_compile(mt_context *context, mt_program *program, const mt_
 /* An mt_kernel whose parameter is the program. */
 void mt_program_run(void *const *operands, int64_t count, const void *parameters);
 
+/* The same as an mt_periodic_kernel, whose period is the program's block. */
+void mt_program_run_periodic(void *const *operands, int64_t count, const void *parameters,
+                             unsigned stationary);
+
 MT_HIDE_END
 
 #endif

@@ -237,9 +237,25 @@ MT_INLINE __m256i eight_f64(const f64 *from)
 
 DEFINE_PACKING(f32)
 DEFINE_PACKING(f64)
-#define TO_U8(type) type##_packed_to_u8
-#else
-#define TO_U8(type) type##_to_u8
+
+/* Widening as it loads spares the shuffles that a compiler would use. */
+static void u8_loaded_to_f32(void *to, const void *source, int64_t count)
+{
+    const u8 *from = source;
+    int64_t i = 0;
+    for (; i + 32 <= count; i += 32)
+        for (int k = 0; k < 32; k += 8) {
+            __m256i eight = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)(from + i + k)));
+            _mm256_storeu_ps((f32 *)to + i + k, _mm256_cvtepi32_ps(eight));
+        }
+    if (i < count)
+        u8_to_f32((f32 *)to + i, from + i, count - i);
+}
+
+/* These take the general loops' places in the table. */
+#define f32_to_u8 f32_packed_to_u8
+#define f64_to_u8 f64_packed_to_u8
+#define u8_to_f32 u8_loaded_to_f32
 #endif
 
 DEFINE_LOOP(f64_to_odd, f64, f32, float32_to_odd(x))
@@ -332,9 +348,9 @@ DEFINE_COMPLEX(c128, f64, c64, f32)
         TO_INTEGER(64, to_64), [MT_FLOAT32] = type##_to_f32, [MT_FLOAT64] = type##_to_f64 \
     }
 
-#define FROM_FLOAT(type)                                                              \
-    [MT_BOOL] = type##_to_bool, [MT_INT8] = type##_to_i8, [MT_INT16] = type##_to_i16, \
-    [MT_INT32] = type##_to_i32, [MT_INT64] = type##_to_i64, [MT_UINT8] = TO_U8(type), \
+#define FROM_FLOAT(type)                                                               \
+    [MT_BOOL] = type##_to_bool, [MT_INT8] = type##_to_i8, [MT_INT16] = type##_to_i16,  \
+    [MT_INT32] = type##_to_i32, [MT_INT64] = type##_to_i64, [MT_UINT8] = type##_to_u8, \
     [MT_UINT16] = type##_to_u16, [MT_UINT32] = type##_to_u32, [MT_UINT64] = type##_to_u64
 
 /* clang-format off */

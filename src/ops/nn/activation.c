@@ -62,7 +62,12 @@ mt_status mt_op_standardize(mt_context *context, mt_view *result, const mt_view 
     mt_dtype dtype;
     MT_TRY(mt_nn_dtype(context, &dtype, &operands, 1));
     mt_dtype wide = mt_dtype_widened(dtype);
-    mt_blockwise work = {mt_nn_for(wide)->standardize, NULL, 1, 4, {result}, {wide}, NULL, 2, 0};
+    mt_blockwise work = {.kernel = mt_nn_for(wide)->standardize,
+                         .outputs = 1,
+                         .inputs = 4,
+                         .views = {result},
+                         .dtypes = {wide},
+                         .cost = 2};
     for (int k = 0; k < work.inputs; k++) {
         MT_TRY(mt_broadcast_check(context, mt_shape_of(&operands[k]), mt_shape_of(operands)));
         work.views[k + 1] = &operands[k];
