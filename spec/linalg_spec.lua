@@ -140,7 +140,7 @@ describe("linalg.lstsq", function()
     end)
 end)
 
-describe("singular values and eigenvalues", function()
+describe("singular values and eigenvalues #lapack", function()
     it("are those of known matrices", function()
         expect.values(linalg.svdvals({ { 3, 0 }, { 4, 5 } }), { 45 ^ 0.5, 5 ^ 0.5 }, 1e-14)
         expect.values(linalg.eigvalsh({ { 2, 0 / 0 }, { 1, 2 } }), { 1, 3 }, 1e-14)
@@ -213,7 +213,7 @@ describe("norms", function()
         raises("vector_norm", { x, { ord = "fro" } }, "ord")
     end)
 
-    it("of matrices follow theirs", function()
+    it("of matrices follow theirs #lapack", function()
         local x = { { 3, 0 }, { -4, 5 } }
         local norms = { fro = 50 ^ 0.5, nuc = 80 ^ 0.5, 7, 45 ^ 0.5, [-1] = 5, [math.huge] = 9 }
         for order, wanted in pairs(norms) do
@@ -230,7 +230,7 @@ describe("linear algebra in a fresh process", function()
     end
     local WITHOUT_LAPACK = { MOONTENSOR_BLAS = "none" }
 
-    it("factors matrices of every size class with LAPACK", function()
+    it("factors matrices of every size class with LAPACK #lapack", function()
         assert.equal("", run("check_factorisations", "{ 1, 5, 9, 40, 350 }"))
     end)
 
@@ -243,7 +243,7 @@ describe("linear algebra in a fresh process", function()
         assert.equal(8, select(2, output:gsub("linalg%.[%w_]+: needs LAPACK[^\n]*libopenblas", "")))
     end)
 
-    it("prints nothing and survives, for NaN, infinities and extremes", function()
+    it("prints nothing and survives, for NaN, infinities and extremes #lapack", function()
         assert.equal("", run("feed_special_values", ""))
         assert.equal("", run("feed_special_values", "", WITHOUT_LAPACK))
         raises("svd", { { { 0 / 0 } } }, "NaN")

@@ -132,7 +132,7 @@ describe("a damaged file", function()
         refused(name, "version https://example.org/spec/v1\n", "Git LFS")
     end)
 
-    it("in .npz is refused when its directory lies", function()
+    it("in .npz is refused when its directory lies #zlib", function()
         local zeros = { a = tn.zeros({ 10000 }) }
         local stored, deflated =
             tn.encode(zeros, "npz"), tn.encode(zeros, "npz", { compress = true })

@@ -37,7 +37,7 @@ describe("binary formats", function()
         end
     end)
 
-    it("write a strided tensor that takes several pieces", function()
+    it("write a strided tensor that takes several pieces #zlib", function()
         local t = tn.arange(2 * 300 * 1000):reshape(300, 1000, 2):permute_dims({ 3, 1, 2 })
         assert(round_trip(t, "npy") == t)
         local ones = tn.ones({ 1 }):broadcast_to({ 1, 600000 })
@@ -66,7 +66,7 @@ describe("binary formats", function()
         assert(round_trip(t:totable(), "npy") == t)
     end)
 
-    it("leave no memory behind but the result's", function()
+    it("leave no memory behind but the result's #zlib", function()
         local bytes = tn.encode({ a = tn.zeros({ 100000 }) }, "npz", { compress = true })
         collectgarbage()
         local before = tn.memory().live
@@ -134,7 +134,7 @@ describe("binary formats", function()
         assert.equal("", output)
     end)
 
-    it("still load the files that version 0.1 saved", function()
+    it("still load the files that version 0.1 saved #zlib", function()
         local grid = tn.tensor({ { 1, -2.5, 3 }, { 0.125, 5, 6 } }, "float32")
         assert(tn.load(FIXTURES .. "grid.npy") == grid)
         assert(tn.load_csv(FIXTURES .. "grid.csv", "float32") == grid)
@@ -147,7 +147,7 @@ describe("binary formats", function()
         assert.same({ format = "pt" }, select(2, tn.load(FIXTURES .. "named.safetensors")))
     end)
 
-    it("can be listed without their data", function()
+    it("can be listed without their data #zlib", function()
         local grid = { name = "grid", shape = { 2, 3 }, dtype = "float32", nbytes = 24 }
         for _, name in ipairs({ "stored.npz", "deflated.npz", "named.safetensors" }) do
             assert.same(grid, formats.inspect(FIXTURES .. name)[2])

@@ -58,7 +58,7 @@ describe("a file", function()
             assert(mappings_of(path) < 1500)
         end)
 
-        it("loads by copying what is unaligned, swapped or compressed", function()
+        it("loads by copying what is unaligned, swapped or compressed #zlib", function()
             tn.save(folder("packed.npz"), { a = tn.tensor({ 258 }, "uint16") }, { compress = true })
             for _, path in ipairs({
                 folder("odd.npy", support.npy("'<u2'", "(1,)", "\2\1", 127)),

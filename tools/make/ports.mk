@@ -3,6 +3,9 @@
 #
 # A target runs make again with PORT set, which swaps the compiler and the interpreter. Other
 # targets can follow suit afterwards, as in `make compare PORT=arm CC=aarch64-linux-gnu-gcc`.
+#
+# A tag in a spec's name says what it needs, so that a platform without it can leave it out:
+# #posix (sh, fork or /proc), #lapack, #zlib or #libedit.
 
 PORTS_DIR := $(CURDIR)/build/ports
 AGAIN = $(MAKE) --no-print-directory
@@ -30,6 +33,8 @@ ifeq ($(PORT),arm)
 LUA_CFLAGS := -I$(ARM_ROOT)/usr/include/$(LUA:luajit=luajit-2.1) \
     -I$(ARM_ROOT)/usr/include/aarch64-linux-gnu
 LUA_COMMAND := qemu-aarch64 -cpu cortex-a72 -L $(ARM_ROOT) $(ARM_ROOT)/usr/bin/$(LUA_COMMAND)
+# qemu 7.2 fails an assertion of its own when a forked child starts a thread.
+BUSTED += --filter-out='forked child'
 endif
 
 # 64-bit Windows: Lua is built from Debian's copy of its source. The module keeps the name core.so.
@@ -72,7 +77,7 @@ LUA_ENV += WINEPREFIX='$(MOONTENSOR_CACHE)/wine' WINEDEBUG=-all WINEPATH='$(WIND
     LUA_INIT=@spec/support/windows.lua
 TEST_ENV += MOONTENSOR_TEST_LUA='$(LUA).exe'
 LUA_COMMAND := wine $(WINDOWS_LUA)/$(LUA).exe
-BUSTED += --exclude-tags=posix
+BUSTED += --exclude-tags=posix,lapack
 endif
 
 # No optional library. The loader gives up on a library when the first file of that name is empty.
@@ -87,4 +92,5 @@ test-bare: setup ## Run the specs where no optional library can be loaded
 
 ifeq ($(PORT),bare)
 LUA_ENV += LD_LIBRARY_PATH='$(BARE_DIR)'
+BUSTED += --exclude-tags=lapack,zlib,libedit
 endif
