@@ -49,6 +49,8 @@ describe("a host's allocator #posix", function()
             for _, operation in ipairs(require("spec.embed.long_operations")) do
                 local work = operation.prepare(512)
                 for allowed = 0, math.huge do
+                    -- Changing the limit drops the spare blocks, which would serve instead.
+                    tn.configure(tn.configure({ memory_limit = 0 }))
                     host.refuse_after(allowed)
                     local ok, message = pcall(work)
                     host.refuse_after(nil)

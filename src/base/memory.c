@@ -28,6 +28,9 @@ typedef struct block {
 /* Enough for the garbage of one collection, which is released all at once. */
 #define MOST_SPARE_BYTES ((int64_t)24 << 20)
 
+/* From a host's allocator, only enough for the scratch space that a frame uses again and again. */
+#define MOST_HOST_SPARE_BYTES ((int64_t)1 << 20)
+
 #define OPEN ((int64_t)1 << 62)
 
 struct mt_account {
@@ -70,13 +73,27 @@ static int class_of(size_t capacity)
     return 4 * (bit - 8) + (int)(capacity >> (bit - 2));
 }
 
+static int64_t most_spare_bytes(const mt_account *account)
+{
+    return account->allocator.allocate ? MOST_HOST_SPARE_BYTES : MOST_SPARE_BYTES;
+}
+
+/* To the host's allocator, or else to malloc's. */
+static void give_back(mt_allocator allocator, void *start, size_t capacity)
+{
+    if (allocator.allocate)
+        allocator.release(allocator.user, start, capacity);
+    else
+        free(start);
+}
+
 static void free_spares(mt_account *account)
 {
     for (int size_class = 0; size_class < SMALL_CLASSES; size_class++)
         while (account->spares[size_class]) {
             block *spare = account->spares[size_class];
             account->spares[size_class] = spare->next_spare;
-            free(spare->start);
+            give_back(account->allocator, spare->start, spare->capacity);
         }
     account->spare_bytes = 0;
 }
@@ -91,23 +108,24 @@ static char *take_small(mt_account *account, size_t capacity)
         return spare->start;
     }
     /* Nearly full, and of no use: the program has moved on to other sizes. */
-    if (account->spare_bytes > MOST_SPARE_BYTES - (int64_t)LARGEST_SMALL)
+    if (account->spare_bytes > most_spare_bytes(account) - (int64_t)LARGEST_SMALL)
         free_spares(account);
-    return malloc(capacity);
+    mt_allocator host = account->allocator;
+    return host.allocate ? host.allocate(host.user, capacity) : malloc(capacity);
 }
 
-static void give_small(mt_account *own_account, block *freed)
+static void give_small(mt_account *account, block *freed, bool is_own)
 {
     int64_t capacity = (int64_t)freed->capacity;
-    if (!own_account || MT_CHECKS_ADDRESSES ||
-        own_account->spare_bytes + capacity > mt_min(MOST_SPARE_BYTES, own_account->limit / 4)) {
-        free(freed->start);
+    if (!is_own || MT_CHECKS_ADDRESSES ||
+        account->spare_bytes + capacity > mt_min(most_spare_bytes(account), account->limit / 4)) {
+        give_back(account->allocator, freed->start, freed->capacity);
         return;
     }
-    block **list = &own_account->spares[class_of(freed->capacity)];
+    block **list = &account->spares[class_of(freed->capacity)];
     freed->next_spare = *list;
     *list = freed;
-    own_account->spare_bytes += capacity;
+    account->spare_bytes += capacity;
 }
 
 static MT_COLD void *refuse(mt_context *context, int64_t size)
@@ -125,7 +143,7 @@ static MT_COLD void *refuse(mt_context *context, int64_t size)
 
 MT_INLINE char *take(mt_account *account, size_t *capacity, bool *is_zeroed)
 {
-    if (account->allocator.allocate)
+    if (account->allocator.allocate && *capacity > LARGEST_SMALL)
         return account->allocator.allocate(account->allocator.user, *capacity);
     *capacity = capacity_for(*capacity);
     return *capacity <= LARGEST_SMALL ? take_small(account, *capacity)
@@ -170,11 +188,7 @@ static void credit(mt_account *account, int64_t amount)
 {
     if (atomic_fetch_sub_explicit(&account->balance, amount, memory_order_acq_rel) != amount)
         return;
-    mt_allocator allocator = account->allocator;
-    if (allocator.allocate)
-        allocator.release(allocator.user, account, sizeof *account);
-    else
-        free(account);
+    give_back(account->allocator, account, sizeof *account);
 }
 
 void mt_deallocate(mt_context *context, void *memory)
@@ -186,12 +200,12 @@ void mt_deallocate(mt_context *context, void *memory)
     int64_t charge = freed->charge;
     bool is_own = context && context->account == account;
     MT_UNPOISON(freed->start, freed->capacity);
-    if (account->allocator.allocate)
-        account->allocator.release(account->allocator.user, freed->start, freed->capacity);
-    else if (freed->capacity > LARGEST_SMALL)
-        mt_pages_give(freed->start, freed->capacity);
+    if (freed->capacity <= LARGEST_SMALL)
+        give_small(account, freed, is_own);
+    else if (account->allocator.allocate)
+        give_back(account->allocator, freed->start, freed->capacity);
     else
-        give_small(is_own ? account : NULL, freed);
+        mt_pages_give(freed->start, freed->capacity);
     if (is_own)
         account->charged -= charge;
     else
