@@ -64,7 +64,9 @@ add(square, "x.T:copy()", "x:sum(1)", "x:sort(1)", "tn.fft.fftn(x)", "x:totable(
 add(square, "x:matmul(x)", "x:astype('int32'):matmul(x:astype('int32'))")
 add(square, "tn.nn.softmax(x)", "tn.nn.layer_norm(x)")
 add(square, "tn.nn.scaled_dot_product_attention(x, x, x)")
-add(square, "tn.encode({ x = x }, 'npz', { compress = true })", "tn.encode(x, 'csv')")
+-- Lua builds the resulting string in one step, which nothing can poll, so these make shorter ones.
+add(square, "tn.encode({ x = x[{ { step = 4 } }] }, 'npz', { compress = true })")
+add(square, "tn.encode(x[{ { step = 16 } }], 'csv')")
 add(picture, "tn.nn.conv2d(x, tn.ones({ 8, 8, 3, 3 }, 'float32'))", "tn.nn.max_pool2d(x, 3, 1)")
 add(picture, "tn.nn.interpolate(x, { scale_factor = 2, mode = 'bilinear' })")
 add(function(n)

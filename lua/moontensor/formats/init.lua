@@ -175,6 +175,7 @@ local function gather(emit)
     end)
     for k, piece in ipairs(pieces) do
         if type(piece) ~= "string" then
+            internal.poll(piece.nbytes)
             pieces[k] = piece:tobytes()
             piece:free()
         end

@@ -3,6 +3,7 @@
 #include "ops/copy.h"
 #include "ops/fft.h"
 #include "ops/fft/steps.h"
+#include "ops/prefault.h"
 
 #include <math.h>
 
@@ -74,6 +75,9 @@ static mt_status transform_axis(mt_context *context, mt_view *result, const mt_v
     MT_TRY(mt_view_create(context, result, plan->to_dtype, mt_shape_of(&to)));
     if (mt_view_size(result) == 0)
         return MT_OK;
+    if (plan->axis != source->ndim - 1)
+        MT_TRY(mt_view_keep_if(context, result,
+                               mt_prefault(context, result->data, mt_view_bytes(result))));
     mt_view_move_axis(&to, result, plan->axis, source->ndim - 1);
     mt_view_move_axis(&from, source, plan->axis, source->ndim - 1);
     return mt_view_keep_if(context, result, transform_rows(context, &to, &from, plan));
