@@ -81,11 +81,17 @@ describe("printing", function()
         assert.equal(unsigned, elements(tn.tensor(unsigned, "uint64")))
     end)
 
+    it("shows whole floats in full, as far as the dtype holds every whole number", function()
+        local values = { 1234567, -2 ^ 53, 2 ^ 60 }
+        assert.equal("{1234567, -9007199254740992, 1.15292e+18}", elements(tn.tensor(values)))
+        assert.equal("{16777216, 3.35544e+07}", elements(tn.tensor({ 2 ^ 24, 2 ^ 25 }, "float32")))
+    end)
+
     it("shows floats as C's %g does, with ties to even", function()
         for _, case in ipairs {
             { 1 / 3, "0.333333" },
             { 123456, "123456" },
-            { 1234567, "1.23457e+06" },
+            { 1234567.5, "1.23457e+06" },
             { 999999.5, "1e+06" },
             { 0.0001, "0.0001" },
             { -0.00001, "-1e-05" },
@@ -147,7 +153,7 @@ describe("printing", function()
             { precision = 6, threshold = 1000, width = 80 },
             tn.print_options { precision = 3 }
         )
-        assert.equal("{3.14, 1.23e+03}", elements(tn.tensor { math.pi, 1234 }))
+        assert.equal("{3.14, 1.23e+03}", elements(tn.tensor { math.pi, 1234.5 }))
         tn.print_options { precision = 17 }
         assert.equal("{0.10000000000000001}", elements(tn.tensor { 0.1 }))
     end)

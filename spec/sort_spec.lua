@@ -146,6 +146,8 @@ describe("searchsorted", function()
         local t = tn.tensor({ 1, 2, 3 }, "uint8")
         expect.values({ t:searchsorted(2.5), t:searchsorted(-1), t:searchsorted(300) }, { 3, 1, 4 })
         expect.values(t:searchsorted({ 1.5 }), { 2 })
+        expect.values(tn.tensor({ 1, 2 }, "int64"):searchsorted({ 1.5, 2 }), { 2, 2 })
+        expect.values(tn.tensor({ 1, 2 }, "uint64"):searchsorted({ -1, 3 }), { 1, 3 })
     end)
 
     it("reads only what it must of a long tensor", function()

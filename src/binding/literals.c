@@ -69,6 +69,17 @@ static void use_value(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype dtype)
     inputs->dtypes[k] = inputs->views[k].dtype;
 }
 
+/* Long integers among misfits are left for the conversion to refuse, since float64 would round. */
+static bool needs_float64(unsigned found, mt_dtype beside)
+{
+    return (found & HAS_MISFIT) && !((found & HAS_LONG) && mt_dtype_size(beside) == 8);
+}
+
+mt_dtype mtl_comparand_dtype(mtl_call *call, int index, mt_dtype beside)
+{
+    return needs_float64(survey(call, index, beside, 0, 1), beside) ? MT_FLOAT64 : beside;
+}
+
 /* A literal that does not fit the integers it is compared with stays as it is, in float64. */
 static void read_comparand(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype beside)
 {
@@ -80,7 +91,7 @@ static void read_comparand(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype b
         return;
     }
     unsigned found = survey(call, inputs->indices[k], beside, 0, 1);
-    bool is_misfit = (found & HAS_MISFIT) && !((found & HAS_LONG) && mt_dtype_size(beside) == 8);
+    bool is_misfit = needs_float64(found, beside);
     inputs->by_value |= is_misfit && (found & HAS_LARGE);
     use_value(call, inputs, k, is_misfit ? MT_FLOAT64 : beside);
 }

@@ -21,6 +21,10 @@ typedef struct mtl_inputs {
 /* Gives each marked input its dtype and its view. `out` is MT_NO_DTYPE when there is no output. */
 void mtl_read_literals(mtl_call *call, mtl_inputs *inputs, mt_dtype out);
 
+/* The dtype in which to read the table at `index`, to compare it by value with the integer dtype
+ * `beside`: that one, or float64 if a number does not fit it. */
+mt_dtype mtl_comparand_dtype(mtl_call *call, int index, mt_dtype beside);
+
 MT_HIDE_END
 
 #endif

@@ -59,6 +59,8 @@ static mt_status scatter_into_copy(mt_context *context, mt_view *result, scatter
     MT_TRY(mt_op_copy(context, result, selection->view));
     mt_selection in_copy = *selection;
     in_copy.view = result;
+    result->layout = MT_LAYOUT_NONE; /* the write may reach padding */
+    result->padding = 0;
     return mt_view_keep_if(context, result, write(context, &in_copy, values));
 }
 

@@ -1,5 +1,6 @@
 /* Sorting and searching. */
 #include "binding/arguments.h"
+#include "binding/literals.h"
 #include "binding/module.h"
 #include "binding/operands.h"
 #include "binding/results.h"
@@ -51,8 +52,7 @@ static mt_dtype dtype_of_sought(mtl_call *call, int index, mt_dtype sorted)
     mt_dtype dtype = mtl_dtype_beside(call, index, sorted);
     if (mtl_to_scalar(call, index, dtype, &value))
         return mt_scalar_fits(value, dtype) ? dtype : MT_FLOAT64;
-    /* float64 holds every narrower integer, and a table's fractions too. */
-    return mt_dtype_is(dtype, MT_KIND_INTEGER) && mt_dtype_size(dtype) < 8 ? MT_FLOAT64 : dtype;
+    return mt_dtype_is(dtype, MT_KIND_INTEGER) ? mtl_comparand_dtype(call, index, dtype) : dtype;
 }
 
 static int searchsorted(mtl_call *call)

@@ -4,13 +4,17 @@ local float_text = require("moontensor.printing.float")
 local error, ipairs, pcall, tostring = error, ipairs, pcall, tostring
 local concat, unpack = table.concat, table.unpack or unpack
 local format, match, rep = string.format, string.match, string.rep
-local floor, max, min = math.floor, math.max, math.min
+local abs, floor, max, min = math.abs, math.floor, math.max, math.min
 
 local OPENING = "tensor("
 local EDGE = 3 -- elements at each end of an elided axis
 local MOST_WHEN_ELIDED = (2 * EDGE) ^ 3
 local MOST_IN_FULL = 2 ^ 20 -- whatever the threshold, since a broadcast can be any size
 local GAP = 0 -- among an axis's indices, stands for those left out
+
+-- Lua's whole numbers make float tensors, so counts and ids are shown in full up to these sizes.
+local MOST_WHOLE = { float32 = 2 ^ 24, float64 = 2 ^ 53 }
+local ALL_DIGITS = 17
 
 ---@param tensor any
 ---@param precision integer
@@ -25,7 +29,8 @@ local function element_reader(tensor, precision)
         if dtype == "bool" then
             return tostring(value)
         elseif not match(dtype, "complex") then
-            return float_text(value, precision)
+            local is_count = value == floor(value) and abs(value) <= (MOST_WHOLE[dtype] or 0)
+            return float_text(value, is_count and ALL_DIGITS or precision)
         end
         local real, imaginary = value:item()
         value:free()

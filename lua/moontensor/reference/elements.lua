@@ -124,7 +124,7 @@ tn.frombuffer(bytes, {dtype = "uint8", shape = {2}, strides = {4}})]],
             text = "Sets how tensors print, and returns the previous settings: the "
                 .. "significant digits of a float (6), the number of elements past which the"
                 .. " middle is left out (1000), and the columns that a line of elements may "
-                .. "fill (80).",
+                .. "fill (80). Whole numbers show in full up to 2^53, or 2^24 in float32.",
             example = [[
 local previous = tn.print_options{precision = 3}
 local text = tostring(tn.tensor{math.pi})
