@@ -91,6 +91,10 @@ describe("layouts", function()
         end
     end)
 
+    it("are dropped by put, whose copy may have padding that is not zero", function()
+        assert.is_nil(image(3):to_layout("NC4HW4"):put({ 4 }, 1).layout)
+    end)
+
     it("refuse a label that does not fit", function()
         expect.raises(function()
             tn.zeros({ 2, 3 }):with_layout("NCHW")

@@ -203,10 +203,10 @@ function tn.arange(start, stop, step, options, ...) end
 ---@return tn.Tensor
 function tn.range(first, last, step, options, ...) end
 
----A given number of evenly spaced values. The last is stop, unless endpoint is false.
+---num evenly spaced values, 50 by default. The last is stop, unless endpoint is false.
 ---@param start number
 ---@param stop number
----@param num integer
+---@param num? integer|{endpoint?: boolean, dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
 ---@param options? {endpoint?: boolean, dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
 ---@param ... any
 ---@return tn.Tensor
@@ -319,7 +319,7 @@ function Tensor:storage(options, ...) end
 
 ---Sets how tensors print, and returns the previous settings: the significant digits of a float (6),
 ---the number of elements past which the middle is left out (1000), and the columns that a line of
----elements may fill (80).
+---elements may fill (80). Whole numbers show in full up to 2^53, or 2^24 in float32.
 ---@param options? {precision?: integer, threshold?: number, width?: number}
 ---@param ... any
 ---@return table
@@ -690,19 +690,21 @@ function Tensor:contiguous() end
 
 ---A copy in another dtype. Integers wrap, or clamp with saturate = true. A float becomes an integer
 ---by truncating, and a narrower float by rounding once to nearest. An imaginary part is dropped.
----With copy = false a tensor of that dtype is shared.
+---With copy = false a tensor of that dtype is shared. x is on the host; device says where the
+---result goes.
 ---@param x tn.Tensor
 ---@param dtype tn.DType
----@param options? {copy?: boolean, saturate?: boolean}
+---@param options? {copy?: boolean, saturate?: boolean, device?: string}
 ---@param ... any
 ---@return tn.Tensor
 function tn.astype(x, dtype, options, ...) end
 
 ---A copy in another dtype. Integers wrap, or clamp with saturate = true. A float becomes an integer
 ---by truncating, and a narrower float by rounding once to nearest. An imaginary part is dropped.
----With copy = false a tensor of that dtype is shared.
+---With copy = false a tensor of that dtype is shared. x is on the host; device says where the
+---result goes.
 ---@param dtype tn.DType
----@param options? {copy?: boolean, saturate?: boolean}
+---@param options? {copy?: boolean, saturate?: boolean, device?: string}
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:astype(dtype, options, ...) end
@@ -2971,8 +2973,8 @@ function tn.isin(x, members, options, ...) end
 ---an operand.
 ---@param a tn.Array
 ---@param b tn.Array
----@param out? tn.Tensor|{dtype?: tn.DType, out?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, out?: tn.Tensor}|tn.DType|tn.Tensor
+---@param out? tn.Tensor|{dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|boolean
 function tn.matmul(a, b, out, options, ...) end
@@ -2981,8 +2983,8 @@ function tn.matmul(a, b, out, options, ...) end
 ---and a column on the right. Integers wrap, 16-bit floats add up in float32, and `out` may overlap
 ---an operand.
 ---@param b tn.Array
----@param out? tn.Tensor|{dtype?: tn.DType, out?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, out?: tn.Tensor}|tn.DType|tn.Tensor
+---@param out? tn.Tensor|{dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|boolean
 function Tensor:matmul(b, out, options, ...) end
@@ -3091,8 +3093,8 @@ function tn.linalg.lstsq(a, b, rcond) end
 ---The same as `matmul`.
 ---@param a tn.Array
 ---@param b tn.Array
----@param out? tn.Tensor|{dtype?: tn.DType, out?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, out?: tn.Tensor}|tn.DType|tn.Tensor
+---@param out? tn.Tensor|{dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|boolean
 function tn.linalg.matmul(a, b, out, options, ...) end
@@ -3288,16 +3290,16 @@ function tn.fft.irfftn(x, options, ...) end
 
 ---The frequency of each element of fft, for n samples that are d apart.
 ---@param n integer
----@param d? number|{dtype?: tn.DType}|tn.DType
----@param options? {dtype?: tn.DType}|tn.DType
+---@param d? number|{dtype?: tn.DType, device?: string}|tn.DType
+---@param options? {dtype?: tn.DType, device?: string}|tn.DType
 ---@param ... any
 ---@return tn.Tensor
 function tn.fft.fftfreq(n, d, options, ...) end
 
 ---The frequency of each element of rfft.
 ---@param n integer
----@param d? number|{dtype?: tn.DType}|tn.DType
----@param options? {dtype?: tn.DType}|tn.DType
+---@param d? number|{dtype?: tn.DType, device?: string}|tn.DType
+---@param options? {dtype?: tn.DType, device?: string}|tn.DType
 ---@param ... any
 ---@return tn.Tensor
 function tn.fft.rfftfreq(n, d, options, ...) end
@@ -3783,16 +3785,18 @@ function tn.to_dlpack(x, options, ...) end
 function Tensor:to_dlpack(options, ...) end
 
 ---Imports a capsule, a value with a `__dlpack` metamethod, or a Python object. It shares memory
----unless `copy` is true or the data is unaligned. A refused capsule stays unconsumed.
+---unless `copy` is true, the data is unaligned, or `device` names another device. A refused capsule
+---stays unconsumed.
 ---@param x any
----@param options? {copy?: boolean}
+---@param options? {copy?: boolean, device?: string}
 ---@param ... any
 ---@return tn.Tensor
 function tn.from_dlpack(x, options, ...) end
 
 ---Imports a capsule, a value with a `__dlpack` metamethod, or a Python object. It shares memory
----unless `copy` is true or the data is unaligned. A refused capsule stays unconsumed.
----@param options? {copy?: boolean}
+---unless `copy` is true, the data is unaligned, or `device` names another device. A refused capsule
+---stays unconsumed.
+---@param options? {copy?: boolean, device?: string}
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:from_dlpack(options, ...) end
@@ -3918,8 +3922,8 @@ function Tensor:to_layout(layout) end
 ---@return tn.Tensor
 function tn.unsized(shape, options, ...) end
 
----Whether a tensor has this unsized tensor's dtype, device and shape and no other layout. If not,
----it also gives the reason.
+---Whether a tensor has this one's dtype, device and shape, and no other layout. If not, it also
+---gives the reason.
 ---@param tensor tn.Tensor
 ---@return boolean, string?
 function Tensor:accepts(tensor) end
