@@ -6,6 +6,8 @@
 #define STACK_SIZE ((size_t)4 << 20)
 
 #ifdef _WIN32
+#include "base/sync.h"
+
 #include <windows.h>
 
 static DWORD WINAPI enter(void *body)
@@ -26,6 +28,32 @@ int mt_processor_count(void)
     SYSTEM_INFO system;
     GetSystemInfo(&system);
     return (int)system.dwNumberOfProcessors;
+}
+
+/* MinGW emulates _Thread_local in a DLL of its own, which would have to ship with ours. */
+static DWORD slot;
+
+static void reserve_slot(void)
+{
+    slot = TlsAlloc();
+}
+
+static bool has_slot(void)
+{
+    static mt_once once;
+    mt_run_once(&once, reserve_slot);
+    return slot != TLS_OUT_OF_INDEXES;
+}
+
+void *mt_thread_pointer(void)
+{
+    return has_slot() ? TlsGetValue(slot) : NULL;
+}
+
+void mt_set_thread_pointer(void *pointer)
+{
+    if (has_slot())
+        TlsSetValue(slot, pointer);
 }
 
 #else
@@ -69,5 +97,17 @@ int mt_processor_count(void)
 #endif
     long count = sysconf(_SC_NPROCESSORS_ONLN);
     return count < 1 ? 1 : (int)count;
+}
+
+static _Thread_local void *slot;
+
+void *mt_thread_pointer(void)
+{
+    return slot;
+}
+
+void mt_set_thread_pointer(void *pointer)
+{
+    slot = pointer;
 }
 #endif

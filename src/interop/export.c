@@ -1,6 +1,7 @@
 #include "interop/dlpack.h"
 
 #include "base/memory.h"
+#include "base/thread.h"
 #include "interop/dltensor.h"
 
 /* One allocation, which starts with the struct that the consumer sees. */
@@ -25,19 +26,20 @@ static void delete_block(mt_context *context, export_block *block)
  * each of which releases the next. Deleting them in a loop keeps a long chain off the stack. */
 static void delete_for_consumer(export_block *block)
 {
-    static _Thread_local export_block *waiting;
-    static _Thread_local bool is_deleting;
-    block->next_waiting = waiting;
-    waiting = block;
-    if (is_deleting)
+    export_block **outer_queue = (export_block **)mt_thread_pointer();
+    block->next_waiting = outer_queue ? *outer_queue : NULL;
+    if (outer_queue) {
+        *outer_queue = block;
         return;
-    is_deleting = true;
+    }
+    export_block *waiting = block;
+    mt_set_thread_pointer((void *)&waiting);
     while (waiting) {
         block = waiting;
         waiting = block->next_waiting;
         delete_block(NULL, block);
     }
-    is_deleting = false;
+    mt_set_thread_pointer(NULL);
 }
 
 static void delete_versioned(mt_dl_versioned *self)
