@@ -16,7 +16,7 @@ local function expect_failure(script, fragment)
     assert.truthy(output:find(fragment, 1, true), output)
 end
 
-describe("the moontensor command", function()
+describe("the moontensor command #posix", function()
     it("runs a script with its arguments", function()
         local script = [[printf '#!/x\nprint(arg[0], #arg, tn.ones(2).shape, ...)' > s.lua; ]]
         expect_run(script .. "moontensor s.lua a -e", "s.lua\t2\t(2)\ta\t-e\n")

@@ -41,12 +41,12 @@ describe("the reference", function()
         assert.same({ "equal" }, lacking)
     end)
 
-    it("has examples that print what they show", function()
+    it("has examples that print what they show #posix #lapack", function()
         assert.equal("", problems_from("report_help()"))
     end)
 end)
 
-describe("the examples of", function()
+describe("#posix #lapack the examples of", function()
     for page in child.shell("ls README.md docs/*.md"):gmatch("[^\n]+") do
         it(page .. " print what they show", function()
             assert.equal("", problems_from(("report_page(%q)"):format(support.root .. "/" .. page)))
@@ -54,7 +54,7 @@ describe("the examples of", function()
     end
 end)
 
-describe("the table for NumPy and Torch7 users", function()
+describe("the table for NumPy and Torch7 users #posix #lapack", function()
     it("has code that runs", function()
         local output =
             problems_from(("run_last_column(%q)"):format(support.root .. "/docs/from-numpy.md"))

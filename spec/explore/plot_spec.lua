@@ -117,7 +117,7 @@ describe("a plot", function()
         assert.equal(4, count(tn.plot.line({ 1, 2 }, options), "<script>&\\027%[2J\\255%%s"))
     end)
 
-    it("prints without colour into a pipe, and saves what it would return", function()
+    it("prints without colour into a pipe, and saves what it would return #posix", function()
         local source = [[local tn = require "moontensor"
             tn.plot.image(tn.eye(2))
             tn.plot.line({1, 2}, {file = "a.svg"})

@@ -1,7 +1,7 @@
 -- Running the command, and other Lua, in an empty folder.
 local child = require("spec.support.child")
 
-local support = { root = child.shell("pwd"):gsub("\n$", "") }
+local support = { root = require("lfs").currentdir() }
 support.lua = assert(os.getenv("MOONTENSOR_TEST_LUA"), "run the specs through make")
 support.command = support.lua .. " " .. child.quote(support.root .. "/bin/moontensor")
 

@@ -5,7 +5,7 @@
 # targets can follow suit afterwards, as in `make compare PORT=arm CC=aarch64-linux-gnu-gcc`.
 #
 # A tag in a spec's name says what it needs, so that a platform without it can leave it out:
-# #posix (sh, fork or /proc), #lapack, #zlib or #libedit.
+# #posix (sh, fork or /proc), #lapack or #zlib.
 
 PORTS_DIR := $(CURDIR)/build/ports
 AGAIN = $(MAKE) --no-print-directory
@@ -34,7 +34,7 @@ LUA_CFLAGS := -I$(ARM_ROOT)/usr/include/$(LUA:luajit=luajit-2.1) \
     -I$(ARM_ROOT)/usr/include/aarch64-linux-gnu
 LUA_COMMAND := qemu-aarch64 -cpu cortex-a72 -L $(ARM_ROOT) $(ARM_ROOT)/usr/bin/$(LUA_COMMAND)
 # qemu 7.2 fails an assertion of its own when a forked child starts a thread.
-BUSTED += --filter-out='forked child'
+BUSTED += --filter-out=forked
 endif
 
 # 64-bit Windows: Lua is built from Debian's copy of its source. The module keeps the name core.so.
@@ -92,5 +92,5 @@ test-bare: setup ## Run the specs where no optional library can be loaded
 
 ifeq ($(PORT),bare)
 LUA_ENV += LD_LIBRARY_PATH='$(BARE_DIR)'
-BUSTED += --exclude-tags=lapack,zlib,libedit
+BUSTED += --exclude-tags=lapack,zlib
 endif
