@@ -176,7 +176,7 @@ mtl_handle *mtl_push_nested(mtl_call *call, int index, mt_dtype dtype, mt_view *
     MTL_CREATE(call, view, mt_view_create(call->context, view, in.dtype, mt_shape_of_dims(&shape)));
     in.view = shape.count > 0 ? view : NULL;
     lua_pushvalue(L, index);
-    if (in.view)
+    if (shape.count > 0)
         read_value(&in, view->data);
     else
         store_element(&in, index, view->data);

@@ -88,8 +88,9 @@ static mt_status lend(mt_context *context, mt_view views[2], const mt_view *sour
     if (!views[0].storage)
         return MT_NO_MEMORY;
     views[0].storage->flags |= readonly ? MT_STORAGE_READONLY : 0;
-    mt_view_alias(&views[1], &views[0]);
-    mt_storage_retain(views[1].storage);
+    mt_storage_retain(views[0].storage);
+    mt_view_alias(&views[1], source);
+    views[1].storage = views[0].storage;
     return MT_OK;
 }
 

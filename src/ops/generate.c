@@ -154,7 +154,8 @@ static mt_status fill_parts(mt_context *context, const mt_view *target, mt_scala
                             mt_scalar stop, bool is_inclusive)
 {
     mt_view part;
-    mt_view_alias(&part, target);
+    mt_view_derive(&part, target);
+    mt_view_append_axis(&part, target->shape[0], target->strides[0]);
     part.dtype = mt_dtype_real(target->dtype);
     MT_TRY(fill_between(context, &part, mt_scalar_to_double(start), mt_scalar_to_double(stop),
                         is_inclusive));
