@@ -1,6 +1,8 @@
 -- The LuaLS definitions that give editors completion, for tools/write-docs.lua.
 local catalog = require("moontensor.help.catalog")
 local core = require("moontensor.core")
+
+require("moontensor") -- its Lua parts add methods too
 local wrap = require("moontensor.repl.text").wrap
 
 local concat, format = table.concat, string.format
@@ -14,9 +16,23 @@ local OPENING = [[
 -- luacheck: ignore
 
 ---@alias DType
----| "bool" | "int8" | "int16" | "int32" | "int64" | "uint8" | "uint16" | "uint32" | "uint64"
----| "float16" | "bfloat16" | "float32" | "float64" | "complex64" | "complex128"
----| "float8_e4m3fn" | "float8_e5m2"
+---| "bool"
+---| "int8"
+---| "int16"
+---| "int32"
+---| "int64"
+---| "uint8"
+---| "uint16"
+---| "uint32"
+---| "uint64"
+---| "float16"
+---| "bfloat16"
+---| "float32"
+---| "float64"
+---| "complex64"
+---| "complex128"
+---| "float8_e4m3fn"
+---| "float8_e5m2"
 ---@alias Array Tensor|number|boolean|table
 ---@alias Axes integer|integer[]
 ---@alias Shape integer|integer[]

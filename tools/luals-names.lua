@@ -4,6 +4,6 @@
 
 ---@alias Tensor tn.Tensor
 ---@alias Array tn.Array
----@alias DType string
+---@alias DType tn.DType|string
 ---@alias Axes tn.Axes
 ---@alias Shape tn.Shape

@@ -3,9 +3,23 @@
 -- luacheck: ignore
 
 ---@alias tn.DType
----| "bool" | "int8" | "int16" | "int32" | "int64" | "uint8" | "uint16" | "uint32" | "uint64"
----| "float16" | "bfloat16" | "float32" | "float64" | "complex64" | "complex128"
----| "float8_e4m3fn" | "float8_e5m2"
+---| "bool"
+---| "int8"
+---| "int16"
+---| "int32"
+---| "int64"
+---| "uint8"
+---| "uint16"
+---| "uint32"
+---| "uint64"
+---| "float16"
+---| "bfloat16"
+---| "float32"
+---| "float64"
+---| "complex64"
+---| "complex128"
+---| "float8_e4m3fn"
+---| "float8_e5m2"
 ---@alias tn.Array tn.Tensor|number|boolean|table
 ---@alias tn.Axes integer|integer[]
 ---@alias tn.Shape integer|integer[]
@@ -464,6 +478,11 @@ function tn.stack(tensors, axis) end
 ---@return tn.Tensor ...
 function tn.unstack(x, axis) end
 
+---A view for each index of an axis, the first by default, as up to 7900 results.
+---@param axis? integer|table
+---@return tn.Tensor ...
+function Tensor:unstack(axis) end
+
 ---Views of that many equal parts along an axis, the first by default. A list gives the number of
 ---elements before each cut, or after it if negative.
 ---@param x tn.Array
@@ -472,10 +491,22 @@ function tn.unstack(x, axis) end
 ---@return tn.Tensor ...
 function tn.split(x, sections, axis) end
 
+---Views of that many equal parts along an axis, the first by default. A list gives the number of
+---elements before each cut, or after it if negative.
+---@param sections integer|integer[]
+---@param axis? integer|table
+---@return tn.Tensor ...
+function Tensor:split(sections, axis) end
+
 ---Views of all the arguments in the shape that they broadcast to.
 ---@param ... tn.Array
 ---@return tn.Tensor ...
 function tn.broadcast_arrays(...) end
+
+---Views of all the arguments in the shape that they broadcast to.
+---@param ... tn.Array
+---@return tn.Tensor ...
+function Tensor:broadcast_arrays(...) end
 
 ---A grid of coordinates for each argument. With indexing "xy", the default, the first runs along
 ---axis 2 and the second along axis 1; with "ij" each runs along its own axis.
@@ -483,12 +514,24 @@ function tn.broadcast_arrays(...) end
 ---@return tn.Tensor ...
 function tn.meshgrid(...) end
 
+---A grid of coordinates for each argument. With indexing "xy", the default, the first runs along
+---axis 2 and the second along axis 1; with "ij" each runs along its own axis.
+---@param ... tn.Array|{indexing?: string}
+---@return tn.Tensor ...
+function Tensor:meshgrid(...) end
+
 ---Repeats the whole tensor along its last axes, adding axes in front if there are more repetitions
 ---than axes.
 ---@param x tn.Array
 ---@param repetitions integer|integer[]
 ---@return tn.Tensor
 function tn.tile(x, repetitions) end
+
+---Repeats the whole tensor along its last axes, adding axes in front if there are more repetitions
+---than axes.
+---@param repetitions integer|integer[]
+---@return tn.Tensor
+function Tensor:tile(repetitions) end
 
 ---Repeats each slice along an axis, or each element of the flattened tensor, by one count or by its
 ---own.
@@ -498,6 +541,13 @@ function tn.tile(x, repetitions) end
 ---@return tn.Tensor
 function tn.repeat_interleave(x, repeats, axis) end
 
+---Repeats each slice along an axis, or each element of the flattened tensor, by one count or by its
+---own.
+---@param repeats tn.Array
+---@param axis? integer|table
+---@return tn.Tensor
+function Tensor:repeat_interleave(repeats, axis) end
+
 ---Shifts the elements along axes, or along the flattened tensor, and brings those that fall off
 ---round to the start.
 ---@param x tn.Array
@@ -505,6 +555,13 @@ function tn.repeat_interleave(x, repeats, axis) end
 ---@param axis? tn.Axes|table
 ---@return tn.Tensor
 function tn.roll(x, shift, axis) end
+
+---Shifts the elements along axes, or along the flattened tensor, and brings those that fall off
+---round to the start.
+---@param shift integer|integer[]
+---@param axis? tn.Axes|table
+---@return tn.Tensor
+function Tensor:roll(shift, axis) end
 
 ---The differences of neighbours along an axis, the last by default, taken n times. Booleans give
 ---whether they differ.
@@ -514,6 +571,14 @@ function tn.roll(x, shift, axis) end
 ---@param ... any
 ---@return tn.Tensor
 function tn.diff(x, axis, options, ...) end
+
+---The differences of neighbours along an axis, the last by default, taken n times. Booleans give
+---whether they differ.
+---@param axis? integer|{n?: integer, prepend?: tn.Array, append?: tn.Array}
+---@param options? {n?: integer, prepend?: tn.Array, append?: tn.Array}
+---@param ... any
+---@return tn.Tensor
+function Tensor:diff(axis, options, ...) end
 
 ---Extends each axis. The widths and the constants are one number, one {before, after}, or such a
 ---pair for each axis. The mode is "constant" (zeros by default), "edge", "reflect", "symmetric" or
@@ -526,6 +591,16 @@ function tn.diff(x, axis, options, ...) end
 ---@return tn.Tensor
 function tn.pad(x, pad_width, mode, options, ...) end
 
+---Extends each axis. The widths and the constants are one number, one {before, after}, or such a
+---pair for each axis. The mode is "constant" (zeros by default), "edge", "reflect", "symmetric" or
+---"wrap".
+---@param pad_width integer|integer[]|integer[][]
+---@param mode? string|{constant_values?: tn.Array}
+---@param options? {constant_values?: tn.Array}
+---@param ... any
+---@return tn.Tensor
+function Tensor:pad(pad_width, mode, options, ...) end
+
 ---A copy with zeros above diagonal k of the last two axes. Diagonal 0 is the main one, and positive
 ---ones lie above it.
 ---@param x tn.Array
@@ -533,17 +608,33 @@ function tn.pad(x, pad_width, mode, options, ...) end
 ---@return tn.Tensor
 function tn.tril(x, k) end
 
+---A copy with zeros above diagonal k of the last two axes. Diagonal 0 is the main one, and positive
+---ones lie above it.
+---@param k? integer|table
+---@return tn.Tensor
+function Tensor:tril(k) end
+
 ---A copy with zeros below diagonal k of the last two axes.
 ---@param x tn.Array
 ---@param k? integer|table
 ---@return tn.Tensor
 function tn.triu(x, k) end
 
+---A copy with zeros below diagonal k of the last two axes.
+---@param k? integer|table
+---@return tn.Tensor
+function Tensor:triu(k) end
+
 ---Diagonal k of a matrix, or a square matrix with a vector on that diagonal.
 ---@param x tn.Array
 ---@param k? integer|table
 ---@return tn.Tensor
 function tn.diag(x, k) end
+
+---Diagonal k of a matrix, or a square matrix with a vector on that diagonal.
+---@param k? integer|table
+---@return tn.Tensor
+function Tensor:diag(k) end
 
 ---The same elements in a new shape, given as a table or as separate lengths. One length may be -1.
 ---It is a view whenever the strides allow; with copy = false it raises if they do not.
@@ -2791,6 +2882,14 @@ function Tensor:cumulative_prod(axis, options, ...) end
 ---@return tn.Tensor|number
 function tn.median(x, axis, options, ...) end
 
+---The middle value along the axes, or of everything; the mean of the middle two if their count is
+---even. Any NaN makes it NaN.
+---@param axis? tn.Axes|{keepdims?: boolean}
+---@param options? {keepdims?: boolean}
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:median(axis, options, ...) end
+
 ---The values below which the fractions q of the elements lie. The axes of q come first in the
 ---result. method says what to take between two elements, and is linear by default.
 ---@param x tn.Array
@@ -2801,6 +2900,15 @@ function tn.median(x, axis, options, ...) end
 ---@return tn.Tensor|number
 function tn.quantile(x, q, axis, options, ...) end
 
+---The values below which the fractions q of the elements lie. The axes of q come first in the
+---result. method says what to take between two elements, and is linear by default.
+---@param q tn.Array
+---@param axis? tn.Axes|{keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint"}
+---@param options? {keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint"}
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:quantile(q, axis, options, ...) end
+
 ---Counts the elements in each bin, and gives the bins' edges too. bins is the edges, or a number
 ---(10 by default) of equal bins over range, which is {least, greatest} of x by default. A bin
 ---includes its first edge, and the last bin both. With density the area is 1.
@@ -2810,6 +2918,15 @@ function tn.quantile(x, q, axis, options, ...) end
 ---@param ... any
 ---@return tn.Tensor, tn.Tensor
 function tn.histogram(x, bins, options, ...) end
+
+---Counts the elements in each bin, and gives the bins' edges too. bins is the edges, or a number
+---(10 by default) of equal bins over range, which is {least, greatest} of x by default. A bin
+---includes its first edge, and the last bin both. With density the area is 1.
+---@param bins? integer|tn.Array|{range?: number[], weights?: tn.Array, density?: boolean}
+---@param options? {range?: number[], weights?: tn.Array, density?: boolean}
+---@param ... any
+---@return tn.Tensor, tn.Tensor
+function Tensor:histogram(bins, options, ...) end
 
 ---Element k of the result counts the elements of x that are k, or adds their weights. x has one
 ---axis of whole numbers, which are indices: pass base = 0 if they start at 0.
@@ -2838,6 +2955,15 @@ function Tensor:bincount(weights, options, ...) end
 ---@return tn.Tensor|number
 function tn.cov(x, y, options, ...) end
 
+---The covariance matrix, in 64 bits, of the variables in x and then y. Each row is a variable, or
+---each column with rowvar = false. It divides by the number of observations less ddof, which is 1
+---by default. One variable gives a number.
+---@param y? tn.Array|{rowvar?: boolean, ddof?: number}
+---@param options? {rowvar?: boolean, ddof?: number}
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:cov(y, options, ...) end
+
 ---The matrix of Pearson's correlation coefficients, for variables given as to cov.
 ---@param x tn.Array
 ---@param y? tn.Array|{rowvar?: boolean}
@@ -2845,6 +2971,13 @@ function tn.cov(x, y, options, ...) end
 ---@param ... any
 ---@return tn.Tensor|number
 function tn.corrcoef(x, y, options, ...) end
+
+---The matrix of Pearson's correlation coefficients, for variables given as to cov.
+---@param y? tn.Array|{rowvar?: boolean}
+---@param options? {rowvar?: boolean}
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:corrcoef(y, options, ...) end
 
 ---The line through the points (xp, fp) at each x, in float64. Beyond the ends it is left and right,
 ---which are the end values by default.
@@ -2856,6 +2989,15 @@ function tn.corrcoef(x, y, options, ...) end
 ---@return tn.Tensor|number
 function tn.interp(x, xp, fp, options, ...) end
 
+---The line through the points (xp, fp) at each x, in float64. Beyond the ends it is left and right,
+---which are the end values by default.
+---@param xp tn.Array
+---@param fp tn.Array
+---@param options? {left?: number, right?: number}
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:interp(xp, fp, options, ...) end
+
 ---The convolution of two one-axis tensors: wherever they overlap (full), as long as the longer
 ---(same), or only where one covers the other (valid).
 ---@param a tn.Array
@@ -2863,6 +3005,13 @@ function tn.interp(x, xp, fp, options, ...) end
 ---@param mode? "full"|"same"|"valid"|table
 ---@return tn.Tensor
 function tn.convolve(a, v, mode) end
+
+---The convolution of two one-axis tensors: wherever they overlap (full), as long as the longer
+---(same), or only where one covers the other (valid).
+---@param v tn.Array
+---@param mode? "full"|"same"|"valid"|table
+---@return tn.Tensor
+function Tensor:convolve(v, mode) end
 
 ---A copy sorted along an axis, the last by default. It is always stable, and NaN comes last in both
 ---directions.
@@ -2940,10 +3089,19 @@ function Tensor:searchsorted(values, options, ...) end
 ---@return tn.Tensor
 function tn.unique_values(x) end
 
+---The distinct values in ascending order. Every NaN is distinct, the two zeros are one value, and
+---complex numbers go by their real part first.
+---@return tn.Tensor
+function Tensor:unique_values() end
+
 ---The distinct values, and how often each occurs.
 ---@param x tn.Array
 ---@return tn.Tensor, tn.Tensor
 function tn.unique_counts(x) end
+
+---The distinct values, and how often each occurs.
+---@return tn.Tensor, tn.Tensor
+function Tensor:unique_counts() end
 
 ---The distinct values, and in the shape of x each element's index among them.
 ---@param x tn.Array
@@ -2951,6 +3109,12 @@ function tn.unique_counts(x) end
 ---@param ... any
 ---@return tn.Tensor, tn.Tensor
 function tn.unique_inverse(x, options, ...) end
+
+---The distinct values, and in the shape of x each element's index among them.
+---@param options? {base?: integer}
+---@param ... any
+---@return tn.Tensor, tn.Tensor
+function Tensor:unique_inverse(options, ...) end
 
 ---The distinct values, the index at which each first occurs in the flattened x, each element's
 ---index among them, and their counts.
@@ -2960,6 +3124,13 @@ function tn.unique_inverse(x, options, ...) end
 ---@return tn.Tensor, tn.Tensor, tn.Tensor, tn.Tensor
 function tn.unique_all(x, options, ...) end
 
+---The distinct values, the index at which each first occurs in the flattened x, each element's
+---index among them, and their counts.
+---@param options? {base?: integer}
+---@param ... any
+---@return tn.Tensor, tn.Tensor, tn.Tensor, tn.Tensor
+function Tensor:unique_all(options, ...) end
+
 ---Whether each element of x equals one of the members, or with invert none of them.
 ---@param x tn.Array
 ---@param members tn.Array
@@ -2967,6 +3138,13 @@ function tn.unique_all(x, options, ...) end
 ---@param ... any
 ---@return tn.Tensor|boolean
 function tn.isin(x, members, options, ...) end
+
+---Whether each element of x equals one of the members, or with invert none of them.
+---@param members tn.Array
+---@param options? {invert?: boolean}
+---@param ... any
+---@return tn.Tensor|boolean
+function Tensor:isin(members, options, ...) end
 
 ---The matrix product over the last two axes; the others broadcast. A vector is a row on the left
 ---and a column on the right. Integers wrap, 16-bit floats add up in float32, and `out` may overlap
@@ -2996,6 +3174,12 @@ function Tensor:matmul(b, out, options, ...) end
 ---@return tn.Tensor|number|boolean
 function tn.dot(a, b) end
 
+---Sums the products over the last axis of `a` and the last but one, or only, axis of `b`. With a
+---number it multiplies.
+---@param b tn.Array
+---@return tn.Tensor|number|boolean
+function Tensor:dot(b) end
+
 ---Dot products along `axis`, the last by default, with `a` conjugated. The other axes broadcast.
 ---@param a tn.Array
 ---@param b tn.Array
@@ -3004,6 +3188,13 @@ function tn.dot(a, b) end
 ---@return tn.Tensor|number|boolean
 function tn.vecdot(a, b, options, ...) end
 
+---Dot products along `axis`, the last by default, with `a` conjugated. The other axes broadcast.
+---@param b tn.Array
+---@param options? {axis?: integer}|tn.Axes
+---@param ... any
+---@return tn.Tensor|number|boolean
+function Tensor:vecdot(b, options, ...) end
+
 ---Sums the products over the last `axes` axes of `a` and the first of `b` (2 by default), or over a
 ---pair of lists of axes.
 ---@param a tn.Array
@@ -3011,6 +3202,13 @@ function tn.vecdot(a, b, options, ...) end
 ---@param axes? integer|tn.Axes[]|table
 ---@return tn.Tensor|number|boolean
 function tn.tensordot(a, b, axes) end
+
+---Sums the products over the last `axes` axes of `a` and the first of `b` (2 by default), or over a
+---pair of lists of axes.
+---@param b tn.Array
+---@param axes? integer|tn.Axes[]|table
+---@return tn.Tensor|number|boolean
+function Tensor:tensordot(b, axes) end
 
 ---Sums of products in Einstein's notation, such as `"bij,bjk->bik"`. A label repeated on one
 ---operand takes a diagonal, and `...` stands for axes that broadcast. Without `->`, the result has
@@ -3544,6 +3742,14 @@ function tn.nn.interpolate(x, size, scale_factor, mode, options, ...) end
 ---@return tn.Tensor|number
 function tn.map(x, fn, options, ...) end
 
+---Calls `fn` on each element in order, and gives the results in the shape of `x`, and in its dtype
+---unless another is named. `fuse` is far faster where it applies.
+---@param fn function
+---@param options? {dtype?: tn.DType}|tn.DType
+---@param ... any
+---@return tn.Tensor|number
+function Tensor:map(fn, options, ...) end
+
 ---Returns a function that computes the same elementwise expression, with an optional final
 ---reduction, in one pass and without temporaries. `fn` is traced once for each combination of
 ---dtypes, so what it captures is constant. The result takes outputs after its arguments, or the
@@ -3603,6 +3809,13 @@ function tn.mmap(path, options, ...) end
 ---@return string
 function tn.encode(x, format, options, ...) end
 
+---What save would write as "npy", "npz", "safetensors", "csv" or "tsv".
+---@param format string
+---@param options? {metadata?: table, compress?: boolean, header?: string[], delimiter?: string, decimal?: string}
+---@param ... any
+---@return string
+function Tensor:encode(format, options, ...) end
+
 ---What load or load_csv would read from a file with these bytes.
 ---@param bytes string
 ---@param format string
@@ -3616,6 +3829,11 @@ function tn.decode(bytes, format, options, ...) end
 ---@param x tn.Array
 ---@return table
 function tn.describe(x) end
+
+---Summarises a tensor. The result prints as a report, and has the fields shape, dtype, device,
+---nbytes, the counts nan and inf, and the min, max, mean, std and histogram of the finite values.
+---@return table
+function Tensor:describe() end
 
 tn.plot = {}
 

@@ -18,7 +18,12 @@ for _, declaration in ipairs({
     { name = "save_csv", required = "path x", options = CSV_WRITING, unsandboxed = true },
     { name = "mmap", required = "path", options = "mode", unsandboxed = true },
     { name = "decode", required = "bytes format", options = CSV_READING },
-    { name = "encode", required = "x format", options = "metadata compress " .. CSV_WRITING },
+    {
+        name = "encode",
+        method = true,
+        required = "x format",
+        options = "metadata compress " .. CSV_WRITING,
+    },
 }) do
     function declaration.run(...)
         return require("moontensor.formats")[declaration.name](...)

@@ -156,7 +156,7 @@ define({
 ---@param range any
 ---@return number first, number last
 local function histogram_range(x, range)
-    local first, last = 0, 1
+    local first, last = 0, 1 ---@type any, any
     if range ~= nil then
         local ends = real_array(range, "range"):astype("float64")
         if ends.ndim ~= 1 or ends.size ~= 2 then

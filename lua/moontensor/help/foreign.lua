@@ -92,5 +92,7 @@ return {
     ["pi"] = "math.pi",
     ["inf"] = "math.huge",
     ["nan"] = "0/0",
-    ["float16 float32 float64 int8 int16 int32 int64 uint8"] = 'a string such as "float32"',
+    ["float16 bfloat16 float32 float64 float8_e4m3fn float8_e5m2"] = 'a string such as "float32"',
+    ["int8 int16 int32 int64 uint8 uint16 uint32 uint64"] = 'a string such as "int32"',
+    ["bool complex64 complex128"] = 'a string such as "bool"',
 }
