@@ -202,13 +202,15 @@ local function contract(work, a, b)
     return { tensor = tensor, labels = labels, is_new = true }
 end
 
----Takes a table of options off the end of `arguments`.
+---Takes a dtype or a table of options off the end of `arguments`.
 ---@param arguments any[]
 ---@param count integer
 ---@return integer count of the operands
 ---@return string? dtype
 local function read_options(arguments, count)
-    local options = arguments[count]
+    local last = arguments[count]
+    -- A string of digits is a 64-bit integer, not a dtype.
+    local options = type(last) == "string" and last:find("^[a-z]") and { dtype = last } or last
     if count < 2 or type(options) ~= "table" or type(rawget(options, 1)) ~= "nil" then
         return count, nil
     end

@@ -13,6 +13,7 @@ return {
                 .. "floats up to float32 are transformed in single precision.",
             example = "tn.fft.fft{1, 1, 1, 1}:abs()",
             shows = "tensor({4, 0, 0, 0}, shape=(4), dtype=float64)",
+            differs = "A number after x is the axis, not n, here and in the other transforms.",
         },
         {
             name = "fft.ifft",
