@@ -203,3 +203,19 @@ describe("sorting a long line that is nearly in order", function()
         end
     end)
 end)
+
+describe("sorting one long line on several threads", function()
+    it("gives what one thread does, for enough keys to fill the list of ranges", function()
+        local count = 6e6
+        local ordered = tn.arange(count, { dtype = "int32" })
+        -- 7919 is a prime that does not divide the count, so this visits every value once.
+        local shuffled = (ordered:astype("int64") * 7919 % count):astype("float32")
+        local threads = tn.info().threads
+        finally(function()
+            tn.configure({ threads = threads })
+        end)
+        tn.configure({ threads = 3 })
+        assert.is_true(shuffled:sort() == ordered:astype("float32"))
+        assert.is_true(shuffled:mul_(0):sort() == shuffled)
+    end)
+end)

@@ -31,6 +31,7 @@ typedef struct mt_item_loops {
     mt_move_loop split[MT_MAX_CHANNELS + 1];  /* so many rows, from dense columns */
     mt_move_loop weave[MT_MAX_CHANNELS + 1];  /* so many dense columns, from contiguous ones */
     mt_move_loop spread[MT_MAX_CHANNELS + 1]; /* so many dense columns, from one contiguous one */
+    mt_kernel interleave; /* makes groups of four items from four inputs; may be NULL */
     /* Stores those of `count` contiguous items whose byte of `mask` is not zero. */
     void (*merge)(char *to, int64_t stride, const char *from, const uint8_t *mask, int64_t count);
 } mt_item_loops;

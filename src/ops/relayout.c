@@ -1,5 +1,9 @@
 #include "ops/relayout.h"
 #include "base/checked.h"
+#include "core/rearrange.h"
+#include "core/scalar.h"
+#include "kernel/move.h"
+#include "ops/blockwise.h"
 #include "ops/copy.h"
 #include "ops/transfer.h"
 
@@ -10,6 +14,13 @@ enum {
     W
 };
 
+#define CHANNEL_AXIS ((mt_axes)1 << 4) /* of what view_groups gives */
+
+static mt_kernel interleaver_for(mt_dtype dtype)
+{
+    return mt_item_loops_for(mt_dtype_size(dtype))->interleave;
+}
+
 static mt_status create_image(mt_context *context, mt_view *result, mt_dtype dtype,
                               mt_layout layout, const int64_t image[4])
 {
@@ -19,8 +30,8 @@ static mt_status create_image(mt_context *context, mt_view *result, mt_dtype dty
                                                        mt_divide_up(image[C], MT_CHANNEL_GROUP),
                                                        image[H], image[W], MT_CHANNEL_GROUP}};
     bool is_packed = layout == MT_LAYOUT_NC4HW4;
-    bool is_padded = is_packed && image[C] % MT_CHANNEL_GROUP != 0;
-    MT_TRY((is_padded ? mt_view_create_zeroed : mt_view_create)(
+    bool needs_zeros = is_packed && image[C] % MT_CHANNEL_GROUP != 0 && !interleaver_for(dtype);
+    MT_TRY((needs_zeros ? mt_view_create_zeroed : mt_view_create)(
         context, result, dtype, (mt_shape){is_packed ? 5 : 4, shapes[layout]}));
     return mt_view_keep_if(context, result, mt_view_label(context, result, layout, image[C]));
 }
@@ -47,6 +58,34 @@ static void view_groups(mt_view *result, const mt_view *image, int64_t first, in
     mt_view_append_axis(result, width, channel_stride);
 }
 
+/* Writes `width` channels and their padding together, taking each group as one wide element. */
+static mt_status write_padded(mt_context *context, const mt_view *to, const mt_view *from,
+                              int64_t width)
+{
+    mt_element zero = {0};
+    mt_view groups, channels[MT_CHANNEL_GROUP];
+    int64_t size = mt_dtype_size(to->dtype);
+    mt_view_drop_axes(&groups, to, CHANNEL_AXIS);
+    groups.dtype = size == 1 ? MT_UINT32 : size == 2 ? MT_UINT64 : MT_COMPLEX128;
+    mt_blockwise work = {.kernel = interleaver_for(to->dtype),
+                         .outputs = 1,
+                         .inputs = MT_CHANNEL_GROUP,
+                         .views = {&groups},
+                         .dtypes = {groups.dtype},
+                         .cost = 2};
+    for (int k = 0; k < MT_CHANNEL_GROUP; k++) {
+        if (k < width) {
+            mt_view_drop_axes(&channels[k], from, CHANNEL_AXIS);
+            channels[k].data += k * from->strides[from->ndim - 1];
+        } else {
+            mt_view_of_memory(&channels[k], &zero, to->dtype, (mt_shape){0, NULL});
+        }
+        work.views[1 + k] = &channels[k];
+        work.dtypes[1 + k] = to->dtype;
+    }
+    return mt_blockwise_run(context, &work);
+}
+
 static mt_status copy_groups(mt_context *context, const mt_view *target, const mt_view *source,
                              int64_t first, int64_t groups, int64_t width)
 {
@@ -56,6 +95,9 @@ static mt_status copy_groups(mt_context *context, const mt_view *target, const m
     mt_view from;
     view_groups(&to, target, first, groups, width);
     view_groups(&from, source, first, groups, width);
+    if (target->layout == MT_LAYOUT_NC4HW4 && width < MT_CHANNEL_GROUP &&
+        interleaver_for(target->dtype))
+        return write_padded(context, &to, &from, width);
     return mt_op_assign(context, &to, &from, NULL);
 }
 

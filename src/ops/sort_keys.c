@@ -3,13 +3,14 @@
 #include "base/checked.h"
 #include "base/parallel.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 enum {
-    STRETCH = 4096,      /* of keys, which stays in the nearest cache */
+    STRETCH = 8192,      /* of keys, which stays in the nearer caches */
     TASK_KEYS = 1 << 17, /* this many sort in under a millisecond */
     WORTH_A_LOOK = 2048,
-    WAITING_RANGES = 64
+    MOST_RANGES = 64
 };
 
 mt_key_format mt_key_format_of(mt_dtype dtype, bool wide, bool descending)
@@ -24,41 +25,62 @@ mt_key_format mt_key_format_of(mt_dtype dtype, bool wide, bool descending)
     return format;
 }
 
-/* The part of a tile from element `done` on: a stretch of a lone row, or else all of it. */
-static mt_tile next_stretch(const mt_tile *tile, int64_t done)
+/* Turning a tile into keys, or back. */
+typedef struct coding {
+    const mt_tile *tile;
+    char *keys;
+    const mt_key_format *format;
+    bool unpacks;
+    atomic_bool is_lossy;
+} coding;
+
+/* A stretch of a lone row, or else all of the tile. */
+static void code_stretch(void *shared, int64_t index, int worker)
 {
-    return tile->rows == 1 ? mt_tile_part(tile, 0, done, 1, STRETCH) : *tile;
+    (void)worker;
+    coding *job = shared;
+    const mt_key_format *format = job->format;
+    mt_tile part =
+        job->tile->rows == 1 ? mt_tile_part(job->tile, 0, index * STRETCH, 1, STRETCH) : *job->tile;
+    char *at = job->keys + index * STRETCH * format->loops->size;
+    int64_t count = part.rows * part.columns;
+    mt_kind kind = mt_dtypes[format->dtype].kind;
+    if (job->unpacks) {
+        format->loops->decode(at, count, kind, format->descending);
+        if (at != part.data)
+            mt_unpack(&part, at, format->dtype);
+        return;
+    }
+    mt_pack(at, format->dtype, &part);
+    if (format->loops->encode(at, count, kind, format->descending))
+        atomic_store_explicit(&job->is_lossy, true, memory_order_relaxed);
+}
+
+static mt_status code(mt_context *context, coding *job)
+{
+    int64_t size = job->tile->rows * job->tile->columns;
+    int64_t stretches = job->tile->rows == 1 ? mt_divide_up(size, STRETCH) : size > 0;
+    if (context && stretches > 1)
+        return mt_parallel(context, stretches, mt_workers_for(context, size), code_stretch, job);
+    for (int64_t index = 0; index < stretches; index++)
+        code_stretch(job, index, 0);
+    return mt_poll_unless_task(context, size);
 }
 
 mt_status mt_pack_keys(mt_context *context, void *keys, const mt_tile *source,
                        const mt_key_format *format, bool *is_lossy)
 {
-    for (int64_t done = 0, count = 0; done < source->rows * source->columns; done += count) {
-        mt_tile part = next_stretch(source, done);
-        char *at = (char *)keys + done * format->loops->size;
-        count = part.rows * part.columns;
-        mt_pack(at, format->dtype, &part);
-        if (format->loops->encode(at, count, mt_dtypes[format->dtype].kind, format->descending) &&
-            is_lossy)
-            *is_lossy = true;
-        MT_TRY(mt_poll_unless_task(context, count));
-    }
+    coding job = {source, keys, format, false, false};
+    MT_TRY(code(context, &job));
+    if (is_lossy && atomic_load(&job.is_lossy))
+        *is_lossy = true;
     return MT_OK;
 }
 
 mt_status mt_unpack_keys(mt_context *context, const mt_tile *target, void *keys,
                          const mt_key_format *format)
 {
-    for (int64_t done = 0, count = 0; done < target->rows * target->columns; done += count) {
-        mt_tile part = next_stretch(target, done);
-        char *at = (char *)keys + done * format->loops->size;
-        count = part.rows * part.columns;
-        format->loops->decode(at, count, mt_dtypes[format->dtype].kind, format->descending);
-        if (keys != target->data)
-            mt_unpack(&part, at, format->dtype);
-        MT_TRY(mt_poll_unless_task(context, count));
-    }
-    return MT_OK;
+    return code(context, &(coding){target, keys, format, true, false});
 }
 
 /* Keys that are still to be sorted among themselves. */
@@ -107,41 +129,59 @@ static void sort_range(const mt_key_loops *loops, range part)
     }
 }
 
-/* Short ranges, gathered for the threads. */
-typedef struct queue {
-    const mt_key_loops *loops;
-    int count, workers;
-    range ranges[WAITING_RANGES];
-} queue;
-
-static void sort_waiting(void *shared, int64_t index, int worker)
+/* One thread goes depth first, so that it sorts a range while that is in the cache. */
+static mt_status sort_alone(mt_context *context, const mt_key_loops *loops, range part)
 {
-    const queue *waiting = shared;
-    (void)worker;
-    sort_range(waiting->loops, waiting->ranges[index]);
-}
-
-static mt_status drain(mt_context *context, queue *waiting)
-{
-    int count = waiting->count;
-    waiting->count = 0;
-    return mt_parallel(context, count, waiting->workers, sort_waiting, waiting);
-}
-
-static mt_status sort_long_range(mt_context *context, queue *waiting, range part)
-{
-    while (part.count > TASK_KEYS) {
+    while (part.count > TASK_KEYS && !is_sorted(loops, &part)) {
         MT_TRY(mt_poll(context, part.count));
-        if (is_sorted(waiting->loops, &part))
-            return MT_OK;
-        range longer = split(waiting->loops, &part);
-        MT_TRY(sort_long_range(context, waiting, part));
+        range longer = split(loops, &part);
+        MT_TRY(sort_alone(context, loops, part));
         part = longer;
     }
-    waiting->ranges[waiting->count++] = part;
-    /* One thread sorts a range at once, while it is in the cache. */
-    if (waiting->workers == 1 || waiting->count == WAITING_RANGES)
-        return drain(context, waiting);
+    if (part.count <= TASK_KEYS)
+        sort_range(loops, part);
+    return mt_poll(context, part.count);
+}
+
+/* Ranges for the threads. Each round splits every long one, and sorts every short one. */
+typedef struct generation {
+    const mt_key_loops *loops;
+    int count;
+    range ranges[MOST_RANGES];
+} generation;
+
+static void advance_range(void *shared, int64_t index, int worker)
+{
+    generation *all = shared;
+    range *part = &all->ranges[index], *rest = &all->ranges[all->count + index];
+    (void)worker;
+    rest->count = 0;
+    if (part->count > TASK_KEYS && !is_sorted(all->loops, part)) {
+        *rest = split(all->loops, part);
+        return;
+    }
+    if (part->count <= TASK_KEYS)
+        sort_range(all->loops, *part);
+    part->count = 0;
+}
+
+static mt_status sort_together(mt_context *context, generation *all, int workers)
+{
+    while (all->count > 0) {
+        if (2 * all->count > MOST_RANGES) {
+            generation half = {.loops = all->loops, .count = all->count / 2};
+            all->count -= half.count;
+            memcpy(half.ranges, all->ranges + all->count, (size_t)half.count * sizeof(range));
+            MT_TRY(sort_together(context, &half, workers));
+        }
+        MT_TRY(mt_parallel(context, all->count, workers, advance_range, all));
+        MT_TRY(mt_poll(context, (int64_t)all->count * TASK_KEYS));
+        int made = 2 * all->count;
+        all->count = 0;
+        for (int k = 0; k < made; k++)
+            if (all->ranges[k].count > 0)
+                all->ranges[all->count++] = all->ranges[k];
+    }
     return MT_OK;
 }
 
@@ -170,12 +210,10 @@ mt_status mt_sort_keys(mt_context *context, const mt_key_loops *loops, void *key
         sort_range(loops, all);
         return MT_OK;
     }
-    queue waiting;
-    waiting.loops = loops;
-    waiting.count = 0;
-    waiting.workers = mt_workers_for(context, count);
-    MT_TRY(sort_long_range(context, &waiting, all));
-    MT_TRY(drain(context, &waiting));
+    int workers = count > TASK_KEYS ? mt_workers_for(context, count) : 1;
+    if (workers == 1)
+        return sort_alone(context, loops, all);
+    MT_TRY(sort_together(context, &(generation){loops, 1, {all}}, workers));
     return mt_poll(context, count);
 }
 

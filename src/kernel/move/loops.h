@@ -63,6 +63,16 @@ MT_INLINE void move_weave(mt_move move, int size, int channels, int64_t from_col
                       size);
 }
 
+MT_INLINE void interleave(void *const *operands, int64_t count, int size)
+{
+    char *to = operands[0];
+    const char *from[4] = {operands[1], operands[2], operands[3], operands[4]};
+    MT_INDEPENDENT_LOOP
+    for (int64_t i = 0; i < count; i++)
+        for (int k = 0; k < 4; k++)
+            copy_item(to + (i * 4 + k) * size, from[k] + i * size, size);
+}
+
 /* Takes `band` rows at a time. At the edges the last block steps back over items that are done. */
 MT_INLINE void transpose_bands(mt_move move, int size, int band)
 {
@@ -178,10 +188,15 @@ static void finish_streams(void)
     DEFINE_LOOP(spread_##size##_##n, move_weave(*move, size, n, 0))
 
 /* For wider items, moving one at a time keeps up with memory. */
-#define DEFINE_NARROW_SIZE(size, word) \
-    DEFINE_SIZE(size, word)            \
-    DEFINE_CHANNELS(size, 2)           \
-    DEFINE_CHANNELS(size, 3)           \
+#define DEFINE_NARROW_SIZE(size, word)                                                      \
+    static void interleave_##size(void *const *operands, int64_t count, const void *unused) \
+    {                                                                                       \
+        (void)unused;                                                                       \
+        interleave(operands, count, size);                                                  \
+    }                                                                                       \
+    DEFINE_SIZE(size, word)                                                                 \
+    DEFINE_CHANNELS(size, 2)                                                                \
+    DEFINE_CHANNELS(size, 3)                                                                \
     DEFINE_CHANNELS(size, 4)
 
 DEFINE_NARROW_SIZE(1, uint8_t)
@@ -197,7 +212,7 @@ DEFINE_SIZE(16, uint64_t)
     .name = {NULL, NULL, name##_##size##_2, name##_##size##_3, name##_##size##_4}
 #define NARROW_LOOPS(size)                                                                    \
     LOOPS(size), BY_CHANNELS(step, size), BY_CHANNELS(split, size), BY_CHANNELS(weave, size), \
-        BY_CHANNELS(spread, size)
+        BY_CHANNELS(spread, size), .interleave = interleave_##size
 
 const mt_move_kernels MT_AT_LEVEL(mt_moves) = {
     {{NARROW_LOOPS(1)}, {NARROW_LOOPS(2)}, {NARROW_LOOPS(4)}, {LOOPS(8)}, {LOOPS(16)}},
