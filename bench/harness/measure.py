@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from harness import data
-from harness.model import OURS, PEERS, Case, SelfTimedCase
+from harness.model import FREED, OURS, PEERS, Case, SelfTimedCase
 from harness.workers import BenchError, FreshProcesses, Pool, Worker
 
 # Long enough to hide the request's own trip through a pipe, and the final collection.
@@ -30,6 +30,7 @@ class Settings:
     float64: bool
     cpu_time: bool
     round_seconds: float = ROUND_SECONDS
+    frees: bool = False  # also time ours with each result freed at once
 
 
 @dataclass(frozen=True)
@@ -103,9 +104,9 @@ def prepare_loops(
     timers: list[tuple[Contender, Timer]] = []
     expected: list[data.Array] = []
 
-    def enter(contender: Contender, worker: Worker, work: str) -> None:
+    def enter(contender: Contender, worker: Worker, work: str, request: str = "prepare") -> None:
         try:
-            slot, *descriptions = worker.ask("prepare", folder, work, *inputs)
+            slot, *descriptions = worker.ask(request, folder, work, *inputs)
             results = [data.load(each) for each in descriptions]
             if not expected:
                 expected.extend(results)
@@ -127,7 +128,10 @@ def prepare_loops(
     enter_peers(kept_heap=False)
     if not timers:
         raise BenchError(f"the case has no spelling for {' or '.join(settings.peers)}")
-    enter(Contender(OURS), pool.ours(case.environment), f"{family}.{case.function}")
+    ours, function = pool.ours(case.environment), f"{family}.{case.function}"
+    enter(Contender(OURS), ours, function)
+    if settings.frees:
+        enter(Contender(FREED), ours, function, "prepare_freeing")
     if settings.rounds and any(each.nbytes >= LARGE_RESULT_BYTES for each in expected):
         enter_peers(kept_heap=True)
     return timers
@@ -149,7 +153,7 @@ def fastest_rounds(timers: list[tuple[Contender, Timer]], rounds: int) -> Times:
     for done in range(rounds):
         best = min(compress(least, is_peer), default=math.inf)
         for k, (contender, timer) in enumerate(timers):
-            if done < FIRST_ROUNDS or contender.name == OURS or least[k] <= FAR_BEHIND * best:
+            if done < FIRST_ROUNDS or contender.name not in PEERS or least[k] <= FAR_BEHIND * best:
                 least[k] = min(timer(), least[k])
     times: Times = {}
     for (contender, _), seconds in zip(timers, least, strict=True):

@@ -10,6 +10,7 @@ from harness.data import Maker
 
 BENCH = Path(__file__).resolve().parent.parent
 OURS = "ours"
+FREED = "freed"  # ours, with each result freed at once instead of left to the collector
 PEERS = ("numpy", "torch", "jax", "numexpr")
 
 # One way to write the work in Python, or several, of which the fastest counts.

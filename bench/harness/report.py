@@ -9,7 +9,7 @@ from statistics import geometric_mean
 from typing import NamedTuple
 
 from harness.measure import Contender, Times
-from harness.model import OURS
+from harness.model import OURS, PEERS
 from harness.workers import BenchError
 
 NAME_WIDTH = 46
@@ -24,7 +24,7 @@ class Ratios(NamedTuple):
 
 def ratios_of(times: Times) -> Ratios:
     ours = times[Contender(OURS)]
-    peers = {who: seconds for who, seconds in times.items() if who.name != OURS}
+    peers = {who: seconds for who, seconds in times.items() if who.name in PEERS}
     return Ratios(
         numpy=times.get(Contender("numpy"), math.nan) / ours,
         best=min((s for who, s in peers.items() if not who.kept_heap), default=math.nan) / ours,

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from harness.measure import Contender, Settings, Times, measure, measure_threads
-from harness.model import OURS, Figure, Growth, Row, Speedup
+from harness.model import FREED, OURS, Figure, Growth, Row, Speedup
 from harness.report import Ratios, Report, format_ratio, format_time, mean_of, ratios_of
 from harness.selection import Chosen
 from harness.workers import FreshProcesses, Pool, threads_limited
 
 OVERALL_TARGET = 1.7
 # The sweep has many cases, all of them quick.
-SWEEP_ROUND_SECONDS = 0.008
+SWEEP_ROUND_SECONDS = 0.007
 GROWTH_SIZES = (10**7, 10**8)
 TITLES = {
     "targets": "Against the fastest peer",
@@ -27,6 +27,10 @@ LEGEND = (
     "Ratios are a peer's time over ours, so above 1 we are ahead. `best` is the fastest peer, and "
     "`kept` is the same when glibc is told to keep the peers' freed memory. A row is the geometric "
     "mean of its cases, and its target applies to `best`."
+)
+SWEEP_LEGEND = (
+    "NumPy reuses a result's memory as soon as it is dropped, while ours waits for the collector. "
+    "`freed` is our time when the script calls `free` on each result. The target applies without."
 )
 
 Kind = TypeVar("Kind")
@@ -56,8 +60,7 @@ class Run:
         elif name == "growth":
             self.growths(of_kind(chosen, Growth))
         elif name == "sweep":
-            settings = replace(self.settings, peers=["numpy"], round_seconds=SWEEP_ROUND_SECONDS)
-            replace(self, settings=settings).rows(of_kind(chosen, Row), has_mean=False)
+            self.sweep(of_kind(chosen, Row))
         else:
             self.rows(of_kind(chosen, Row), has_mean=name == "targets")
         self.figures(of_kind(chosen, Figure))
@@ -74,6 +77,20 @@ class Run:
             is_whole = self.is_whole and all(mean for _, mean in measured)
             name = f"Geometric mean of {len(means)} rows"
             self.ratio_line(name, {}, mean_of(means), OVERALL_TARGET if is_whole else None)
+
+    def sweep(self, rows: list[tuple[str, Row]]) -> None:
+        settings = replace(
+            self.settings, peers=["numpy"], round_seconds=SWEEP_ROUND_SECONDS, frees=True
+        )
+        self.report.paragraph(SWEEP_LEGEND)
+        self.report.table([OURS, FREED, "numpy", "vs numpy", "vs kept", "if freed", "target", ""])
+        for family, row in rows:
+            for times in replace(self, settings=settings).measure_cases(family, row):
+                ours, freed, numpy = (times[Contender(who)] for who in (OURS, FREED, "numpy"))
+                ratios = numpy / ours, ratios_of(times).kept_heap, numpy / freed
+                cells = [*map(format_time, (ours, freed, numpy)), *map(format_ratio, ratios)]
+                verdict = self.report.verdict(row.name, row.target, ratios[0] >= row.target)
+                self.report.line(row.name, cells + verdict)
 
     def measure_cases(self, family: str, row: Row) -> list[Times]:
         """Nothing if a case fails."""

@@ -51,33 +51,51 @@ end
 ---function that it first calls.
 ---@param work function
 ---@param inputs userdata[]
+---@param frees boolean
 ---@return fun(count: integer)
-local function make_loop(work, inputs)
+local function make_loop(work, inputs, frees)
     local names = { "work" }
     for i = 1, #inputs do
         names[i + 1] = "input" .. i
     end
-    local source = "local %s = ... return function(count) for _ = 1, count do work(%s) end end"
-    source = source:format(table.concat(names, ", "), table.concat(names, ", ", 2))
+    local source = "local %s = ... return function(count) for _ = 1, count do work(%s)%s end end"
+    local ending = frees and ":free()" or ""
+    source = source:format(table.concat(names, ", "), table.concat(names, ", ", 2), ending)
     return assert(compile(source))(work, unpack(inputs))
 end
 
+---@param frees boolean whether to free a result that is a new tensor
 ---@param folder string
 ---@param name string
 ---@param ... string
 ---@return integer slot
 ---@return string ...
-function requests.prepare(folder, name, ...)
+local function prepare(frees, folder, name, ...)
     local work, inputs = find_function(name), { ... }
     for i, description in ipairs(inputs) do
         inputs[i] = load_input(description)
     end
     local results = { work(unpack(inputs)) }
+    frees = frees and type(results[1]) == "userdata" and not rawequal(results[1], inputs[1])
     for i, result in ipairs(results) do
         results[i] = save_result(result, ("%s/result%d"):format(folder, i))
     end
-    slots[#slots + 1] = make_loop(work, inputs)
+    slots[#slots + 1] = make_loop(work, inputs, frees)
     return #slots, unpack(results)
+end
+
+---@param ... string
+---@return integer slot
+---@return string ...
+function requests.prepare(...)
+    return prepare(false, ...)
+end
+
+---@param ... string
+---@return integer slot
+---@return string ...
+function requests.prepare_freeing(...)
+    return prepare(true, ...)
 end
 
 ---@param slot string

@@ -1,6 +1,7 @@
 """The contenders' processes. Each answers a line of tab-separated fields with another:
 
 prepare FOLDER FUNCTION INPUT...   ok SLOT RESULT...   loads the inputs and runs the work once
+prepare_freeing ...                the same            ours only: the loop frees each result
 repeat SLOT COUNT                  ok CPU_SECONDS      runs it COUNT times
 release                            ok                  forgets every slot
 describe                           ok TEXT             names the library and its version
