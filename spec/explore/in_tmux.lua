@@ -128,6 +128,26 @@ describe("the prompt in a terminal", function()
         await("\ninterrupted\n>")
     end)
 
+    it("outlives a burst of Ctrl-C at the prompt", function()
+        start()
+        enter("local kept = 5")
+        for _ = 1, 20 do
+            keys("C-c")
+        end
+        child.shell("sleep 0.3")
+        enter("kept", "\n5\n>")
+    end)
+
+    it("ends after three presses that go unnoticed", function()
+        start()
+        enter('print("begun") string.find(("a"):rep(5000), ".-.-.-.-b")', "\nbegun")
+        for _ = 1, 3 do
+            child.shell("sleep 0.3")
+            keys("C-c")
+        end
+        await("status 130")
+    end)
+
     it("explains a name after ?", function()
         start()
         enter("?describe", "  tn.describe{1, 3, 0/0}.mean\n  --> 2\n>")

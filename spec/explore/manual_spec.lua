@@ -3,6 +3,7 @@ local child = require("spec.support.child")
 local examples = require("spec.explore.examples")
 local expect = require("spec.support.expect")
 local runtime = require("spec.support.runtime")
+local scratch = require("spec.support.scratch")
 local support = require("spec.explore.support")
 local tn = require("moontensor")
 
@@ -47,7 +48,8 @@ describe("the reference", function()
 end)
 
 describe("#posix #lapack the examples of", function()
-    for page in child.shell("ls README.md docs/*.md"):gmatch("[^\n]+") do
+    local pages = "README.md\n" .. scratch.list("docs"):gsub("[^\n]+", "docs/%0")
+    for page in pages:gmatch("([^\n]+%.md)\n") do
         it(page .. " print what they show", function()
             assert.equal("", problems_from(("report_page(%q)"):format(support.root .. "/" .. page)))
         end)

@@ -39,13 +39,10 @@ static BOOL WINAPI on_console_event(DWORD event)
 
 void mt_catch_ctrl_c(bool (*handler)(void))
 {
+    bool is_first = !ctrl_c_handler;
     ctrl_c_handler = handler;
-    SetConsoleCtrlHandler(on_console_event, TRUE);
-}
-
-void mt_release_ctrl_c(void)
-{
-    SetConsoleCtrlHandler(on_console_event, FALSE);
+    if (is_first)
+        SetConsoleCtrlHandler(on_console_event, TRUE);
 }
 
 /* The user's own folders are private already. */
@@ -59,8 +56,6 @@ void mt_create_private_file(const char *path)
 #include <signal.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
-
-static struct sigaction previous_action;
 
 bool mt_is_terminal(FILE *stream)
 {
@@ -88,16 +83,12 @@ static void on_signal(int number)
 void mt_catch_ctrl_c(bool (*handler)(void))
 {
     struct sigaction action = {.sa_handler = on_signal};
+    struct sigaction previous;
     sigemptyset(&action.sa_mask);
     ctrl_c_handler = handler;
-    sigaction(SIGINT, NULL, &previous_action);
-    if (previous_action.sa_handler != SIG_IGN)
+    sigaction(SIGINT, NULL, &previous);
+    if (previous.sa_handler != SIG_IGN)
         sigaction(SIGINT, &action, NULL);
-}
-
-void mt_release_ctrl_c(void)
-{
-    sigaction(SIGINT, &previous_action, NULL);
 }
 
 void mt_create_private_file(const char *path)

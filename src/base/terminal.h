@@ -16,11 +16,10 @@ int mt_terminal_width(void);
 /* Makes standard output take UTF-8 and escape codes, if it is a terminal that must be asked. */
 void mt_terminal_prepare(void);
 
-/* Calls `handler` on Ctrl-C until mt_release_ctrl_c, and makes a blocked read fail meanwhile. It
+/* Calls `handler` on Ctrl-C from now on, and makes a blocked read fail then. It
  * runs in a signal handler, or on another thread, and returns false to have the process ended.
- * A process that was started with Ctrl-C ignored goes on ignoring it. Calls do not nest. */
+ * A process that was started with Ctrl-C ignored goes on ignoring it. */
 void mt_catch_ctrl_c(bool (*handler)(void));
-void mt_release_ctrl_c(void);
 
 /* Creates an empty file that only its owner can read, unless the path exists. */
 void mt_create_private_file(const char *path);

@@ -16,6 +16,7 @@ enum {
 /* The call that Ctrl-C stops. Signals belong to the process, so there is one at most. */
 static struct {
     atomic_bool is_taken;
+    atomic_bool is_armed; /* `L` is running the call */
     atomic_int presses;
     atomic_int unnoticed; /* compiled loops read this too; see repl/rewrite.lua */
     lua_State *L;
@@ -55,9 +56,12 @@ static int stop_operation(void *user)
     return 1;
 }
 
-/* Lua allows lua_sethook in a signal handler. */
+/* Lua allows lua_sethook in a signal handler. A press between two calls does nothing, so that
+ * holding the keys down cannot end a session. */
 static bool on_ctrl_c(void)
 {
+    if (!watch.is_armed)
+        return true;
     if (watch.presses == 0) {
         watch.hook = lua_gethook(watch.L);
         watch.hook_mask = lua_gethookmask(watch.L);
@@ -81,10 +85,11 @@ static int call_interruptibly(mtl_call *call)
     watch.interrupt_user = context->interrupt_user;
     context->interrupt = stop_operation;
     mt_catch_ctrl_c(on_ctrl_c);
+    watch.is_armed = true;
 
     int status = mtl_pcall(call, 0, 0);
 
-    mt_release_ctrl_c();
+    watch.is_armed = false;
     context->interrupt = watch.interrupt;
     bool was_pressed = watch.presses > 0;
     if (was_pressed)

@@ -86,9 +86,9 @@ local function run_step(step)
     if step.option == "e" then
         return run(load(step.value, "=(command line)"))
     end
-    local global, name = step.value:match("^(.-)=(.*)$")
+    local variable, name = step.value:match("^(.-)=(.*)$")
     return run(function()
-        _G[global or step.value] = require(name or step.value)
+        _G[variable or step.value] = require(name or step.value)
     end)
 end
 

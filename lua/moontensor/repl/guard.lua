@@ -57,8 +57,10 @@ return function(action, prefix)
     end)
     stdout:flush()
     if not succeeded then
-        report = was_interrupted and "interrupted" or text.clean(tostring(report), true)
-        stderr:write(was_interrupted and "\n" or "", prefix, report, "\n")
+        -- The code may have survived Ctrl-C, and failed for another reason later.
+        local was_stopped = was_interrupted and find(report or "interrupted", "interrupted")
+        report = was_stopped and "interrupted" or text.clean(tostring(report), true)
+        stderr:write(was_stopped and "\n" or "", prefix, report, "\n")
     end
     return succeeded
 end
