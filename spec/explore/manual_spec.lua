@@ -114,6 +114,7 @@ describe("an unknown name", function()
             ["t:softmax()"] = "use tn.nn.softmax",
             ["t:nElement()"] = "use t.size",
             ["tn.concatenate"] = "there is no tn.concatenate; use tn.concat",
+            ["tn.zeros(3, tn.bool)"] = "there is no tn.bool; use a string",
             ["tn.zeroes"] = "did you mean tn.zeros?",
             ["tn.linalg.norm"] = "tn.linalg.vector_norm",
             ["tn.random.randn"] = "tn.random.new(seed):normal",
