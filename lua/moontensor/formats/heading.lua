@@ -57,14 +57,14 @@ end
 ---@return integer? index of the first row that looks like data
 local function find_data(sample)
     local rows, numeric = sample.rows, numeric_columns(sample)
-    for index, row in ipairs(rows) do
+    for first, row in ipairs(rows) do
         if
             #row.kinds >= sample.cells
             and has_kind(row, numeric, "number")
             and not is_comment(sample, row)
         then
             -- Rows whose numbers are all missing may come before it.
-            local above = rows[index - 1]
+            local index, above = first, rows[first - 1]
             while
                 above
                 and #above.kinds >= sample.cells
