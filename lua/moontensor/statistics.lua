@@ -156,15 +156,17 @@ define({
 ---@param range any
 ---@return number first, number last
 local function histogram_range(x, range)
-    local first, last = 0, 1 ---@type any, any
+    local first, last = 0.0, 1.0
     if range ~= nil then
         local ends = real_array(range, "range"):astype("float64")
         if ends.ndim ~= 1 or ends.size ~= 2 then
             check.fail("range must be {first, last}, got shape %s", tostring(ends.shape))
         end
-        first, last = ends:get(1), ends:get(2)
+        first = ends:get(1) --[[@as number]]
+        last = ends:get(2) --[[@as number]]
     elseif x.size > 0 then
-        first, last = x:min("float64"), x:max("float64")
+        first = x:min("float64") --[[@as number]]
+        last = x:max("float64") --[[@as number]]
     end
     if not (-huge < first and first <= last and last < huge) then
         check.fail(

@@ -1,6 +1,7 @@
 #define _DEFAULT_SOURCE
 #define _DARWIN_C_SOURCE
 #include "base/pages.h"
+#include "base/checked.h"
 #include "base/poison.h"
 #include "base/sync.h"
 
@@ -56,7 +57,8 @@ static void *map(size_t size)
 }
 #endif
 
-#define MOST_BYTES ((size_t)256 << 20)
+#define USUAL_BYTES ((size_t)256 << 20)
+#define MOST_BYTES ((size_t)1 << 30)
 #define MOST_BLOCKS 512
 
 typedef struct cached_block {
@@ -70,6 +72,9 @@ static struct {
     int count;
     size_t bytes;
 } cache;
+
+/* How many bytes the cache may hold. Guarded by MT_LOCK_CACHE. */
+static size_t cache_room = USUAL_BYTES;
 
 static cached_block remove_block(int at)
 {
@@ -115,16 +120,24 @@ void *mt_pages_take(size_t size, bool *is_zeroed)
 
 void mt_pages_give(void *pages, size_t size)
 {
-    if (size > MOST_BYTES) {
-        unmap(pages, size);
-        return;
-    }
-    MT_POISON(pages, size);
     mt_lock(MT_LOCK_CACHE);
-    while (cache.count == MOST_BLOCKS || cache.bytes + size > MOST_BYTES)
-        evict_oldest();
-    cache.blocks[cache.count++] = (cached_block){pages, size};
-    cache.bytes += size;
+    bool fits = size <= cache_room;
+    if (fits) {
+        MT_POISON(pages, size);
+        while (cache.count == MOST_BLOCKS || cache.bytes + size > cache_room)
+            evict_oldest();
+        cache.blocks[cache.count++] = (cached_block){pages, size};
+        cache.bytes += size;
+    }
+    mt_unlock(MT_LOCK_CACHE);
+    if (!fits)
+        unmap(pages, size);
+}
+
+void mt_pages_expect(int64_t bytes)
+{
+    mt_lock(MT_LOCK_CACHE);
+    cache_room = (size_t)mt_min(mt_max(bytes, USUAL_BYTES), MOST_BYTES);
     mt_unlock(MT_LOCK_CACHE);
 }
 

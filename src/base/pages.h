@@ -12,6 +12,10 @@ MT_HIDE_BEGIN
 void *mt_pages_take(size_t size, bool *is_zeroed);
 void mt_pages_give(void *pages, size_t size);
 
+/* Lets the cache hold `bytes`, within its bounds, until the next call: for a program that is about
+ * to release that much and will soon need it again. */
+void mt_pages_expect(int64_t bytes);
+
 int64_t mt_pages_cached(void);
 
 /* Returns the whole cache to the system. */

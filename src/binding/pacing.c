@@ -1,10 +1,11 @@
 #include "binding/pacing.h"
 #include "base/checked.h"
 #include "base/memory.h"
+#include "base/pages.h"
 #include "binding/results.h"
 
 /* Small enough that recycled buffers are still in the processor's cache. */
-#define LEAST_GROWTH ((int64_t)16 << 20)
+#define LEAST_GROWTH ((int64_t)4 << 20)
 
 /* Tracing a byte of Lua's heap costs several times what computing a byte of a tensor does. */
 #define GROWTH_PER_HEAP_BYTE 4
@@ -31,8 +32,12 @@ static MT_NOINLINE void collect_if_worthwhile(lua_State *L, mtl_state *state, in
     if (!state->paces_collector || mtl_collector_is_stopped(L))
         return;
     int64_t heap = (int64_t)lua_gc(L, LUA_GCCOUNT, 0) << 10;
-    if (growth > state->low_water / 2 + GROWTH_PER_HEAP_BYTE * heap)
-        mtl_collect(L, state);
+    if (growth <= state->low_water / 2 + GROWTH_PER_HEAP_BYTE * heap)
+        return;
+    /* Beside a large heap the garbage comes in large batches. A quarter more allows for rounding.
+     */
+    mt_pages_expect(GROWTH_PER_HEAP_BYTE * (heap + heap / 4));
+    mtl_collect(L, state);
 }
 
 void mtl_pace_collector(lua_State *L, mtl_state *state)
