@@ -10,6 +10,7 @@ local function is_supported()
         and type(debug) == "table"
         and debug.getmetatable ~= nil
         and jit.status ~= nil
+        and jit.off ~= nil
         and jit.status()
         and pcall(require, "ffi")
         and pcall(require, "bit")
@@ -42,4 +43,6 @@ local function follow_compiler()
     ffi.gc(ffi.new("char[1]"), follow_compiler)
 end
 
+-- LuaJIT of 2022 never leaves a compiled `pairs` loop that misses a guard inside a finaliser.
+jit.off(follow_compiler)
 follow_compiler()
