@@ -16,5 +16,5 @@ end
 -- msvcrt.dll names a file in the root of the drive.
 local tmpname = os.tmpname
 os.tmpname = function() -- luacheck: ignore 122
-    return os.getenv("TEMP") .. tmpname() .. "tmp"
+    return ((os.getenv("TEMP") .. tmpname() .. "tmp"):gsub("\\", "/"))
 end

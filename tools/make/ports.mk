@@ -73,7 +73,7 @@ LIBRARIES := $(WINDOWS_LUA_DLL)
 $(FIXTURES): LIBRARIES += -static -pthread
 # Wine's folder links to the root of the file system, so it is kept out of the project.
 LUA_ENV += WINEPREFIX='$(MOONTENSOR_CACHE)/wine' WINEDEBUG=-all WINEPATH='$(WINDOWS_LUA)' \
-    WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe=' \
+    WINEDLLOVERRIDES='mscoree,mshtml,opencl,winemenubuilder.exe,winedbg.exe=' \
     LUA_INIT=@spec/support/windows.lua
 TEST_ENV += MOONTENSOR_TEST_LUA='$(LUA).exe'
 LUA_COMMAND := wine $(WINDOWS_LUA)/$(LUA).exe
