@@ -42,7 +42,7 @@ describe("a host's allocator #posix", function()
         )
     end)
 
-    it("may refuse any request of any long operation", function()
+    it("may refuse any request of any long operation #lapack #zlib", function()
         hosted(
             { allocator = true, threads = 1 },
             [[
@@ -106,7 +106,7 @@ describe("a host's memory limit #posix", function()
 end)
 
 describe("a host's interrupt #posix", function()
-    it("stops every family of long operation, and the state goes on", function()
+    it("stops every family of long operation, and the state goes on #lapack #zlib", function()
         hosted(
             { allocator = true, threads = 1 },
             [[
@@ -157,25 +157,30 @@ describe("a host's interrupt #posix", function()
 end)
 
 describe("a host's thread count #posix", function()
+    local COUNT = [[io.open("/proc/self/status"):read("*a"):match("Threads:%s*(%d+)")]]
     local WORK = [[
         local x = tn.random.new(1):uniform({ 300, 300 })
         x:matmul(x)
         tn.linalg.svdvals(x)
         tn.ones(2 ^ 20):exp():sum()
         tn.fft.fftn(x)
-        return io.open("/proc/self/status"):read("*a"):match("Threads:%s*(%d+)")]]
+        return ]] .. COUNT
 
-    local function threads_after_work(threads)
-        local source = ("io.write(require('host')({ threads = %d }, %q))"):format(threads, WORK)
+    -- An emulator has threads of its own from the start.
+    local function threads_started(threads)
+        local source = [[
+            local before = %s
+            io.write(("%%d"):format(require("host")({ threads = %d }, %q) - before))]]
+        source = source:format(COUNT, threads, WORK)
         return child.output(source, { MOONTENSOR_THREADS = 4, OPENBLAS_NUM_THREADS = 4 })
     end
 
-    it("of 1 starts no thread, in BLAS either", function()
-        assert.equal("1", threads_after_work(1))
+    it("of 1 starts no thread, in BLAS either #lapack", function()
+        assert.equal("0", threads_started(1))
     end)
 
-    it("of 3 starts two", function()
-        assert.equal("3", threads_after_work(3))
+    it("of 3 starts two #lapack", function()
+        assert.equal("2", threads_started(3))
     end)
 
     it("cannot be raised by a script", function()
@@ -184,7 +189,7 @@ describe("a host's thread count #posix", function()
 end)
 
 describe("a forked host #posix", function()
-    it("has the pool, BLAS and LAPACK in the child", function()
+    it("has the pool, BLAS and LAPACK in the child #lapack", function()
         local source = [[
             local function work()
                 local x = tn.ones({ 200, 200 })

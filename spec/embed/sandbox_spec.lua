@@ -73,7 +73,7 @@ describe("a sandbox #posix", function()
         assert.equal("0", hosted({ sandboxed = true }, "tn.ones(1000, 'uint8'):free() " .. source))
     end)
 
-    it("loads its late parts after the host has removed every global", function()
+    it("loads its late parts after the host has removed every global #lapack", function()
         hosted(
             SANDBOX,
             [[
