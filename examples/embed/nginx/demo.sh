@@ -11,6 +11,7 @@ here=$(cd "$(dirname "$0")" && pwd)
 work=$(mktemp -d)
 server=
 trap '[ -z "$server" ] || { kill "$server"; wait "$server"; } || true; rm -rf "$work"' EXIT
+trap 'exit 1' INT TERM
 chmod 755 "$work"
 # Lua's default paths hold cjson.
 export LUA_CPATH="${LUA_CPATH:-};;"
@@ -37,7 +38,7 @@ start $port || start $((port += 1)) || start $((port += 1))
 # post BODY [QUERY]
 post() {
     curl --silent --show-error --noproxy '*' --max-time 60 --data "$1" \
-        "http://127.0.0.1:$port/score${2:-}"
+        --no-progress-meter --parallel --parallel-max 32 "http://127.0.0.1:$port/score${2:-}"
 }
 
 # check BODY CONDITION, where the condition is Lua about the decoded `reply`.
@@ -57,7 +58,7 @@ check '{"features": [1, 2]}' 'reply.error:find("linear")'
 check '{"features": "text"}' 'reply.error:find("tensor")'
 check '{"features": [0, 2, 2]}' 'reply.class == 3 and odds(0.1, 0.1, 0.8)'
 
-# Connections of 1,000 requests each, so that both workers get some.
+# New connections for every 1,000 requests, so that both workers get some.
 load() {
     for _ in $(seq $(($1 / 1000))); do
         test "$(post '{"features": [3, 1, 1]}' '?[1-1000]' | grep -c '"class":2')" -eq 1000

@@ -11,7 +11,7 @@ local byte, find, format, match = string.byte, string.find, string.format, strin
 local concat, sort = table.concat, table.sort
 
 local MOST_AXES = 32
-local PIECE_SIZE = 2 ^ 21 -- the most that internal.deflate_piece takes
+local PIECE_SIZE = 2 ^ 19 -- small enough to deflate between two polls for an interrupt
 
 ---@class moontensor.StoredArray: moontensor.FileEntry
 ---@field is_big_endian? boolean
