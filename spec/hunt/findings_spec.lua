@@ -1,0 +1,76 @@
+-- The faults that the hunts have found, so that no seed is needed to meet them again.
+local child = require("spec.support.child")
+local expect = require("spec.support.expect")
+local runtime = require("spec.support.runtime")
+local tn = require("moontensor")
+
+local function huge(shape, dtype)
+    return tn.ones({}, dtype):broadcast_to(shape)
+end
+
+describe("a finaliser", function()
+    it("can make more tensors than the collector would let pile up", function()
+        local total = 0
+        runtime.on_collect(function()
+            local kept = {}
+            for index = 1, 20 do
+                kept[index] = tn.zeros({ 2 ^ 17 })
+                total = total + kept[index].size
+            end
+        end)
+        runtime.collect()
+        assert.equal(20 * 2 ^ 17, total)
+    end)
+
+    it("that runs out of memory does not nest the next one inside itself", function()
+        local output = child.output([[
+            local tn, runtime = require("moontensor"), require("spec.support.runtime")
+            local waiting, depth, deepest, refused = {}, 0, 0, 0
+            tn.configure({ memory_limit = 1000 })
+            for index = 1, 50 do
+                waiting[index] = runtime.on_collect(function()
+                    depth = depth + 1
+                    deepest = math.max(deepest, depth)
+                    local ok = pcall(tn.zeros, { 1000 })
+                    depth, refused = depth - 1, refused + (ok and 0 or 1)
+                end)
+            end
+            waiting = nil
+            runtime.collect()
+            io.write(refused, " ", tostring(deepest <= 2))]])
+        assert.equal("50 true", output)
+    end)
+end)
+
+describe("a fused function", function()
+    local product = tn.fuse(function(a, b)
+        return a * b + 1
+    end)
+
+    it("raises under its own name, with no position inside the library", function()
+        local freed = tn.ones({ 2 })
+        freed:free()
+        for _, operand in ipairs({ tn.ones({ 3 }), freed }) do
+            assert.matches("^fuse: ", select(2, pcall(product, tn.ones({ 2 }), operand)))
+        end
+    end)
+
+    it("takes nested tables for all its arguments", function()
+        expect.values(product({ 2, 3 }, { 4, 5 }), { 9, 16 })
+    end)
+end)
+
+describe("attention", function()
+    local attend = tn.nn.scaled_dot_product_attention
+
+    it("refuses keys that only a broadcast can hold, since it could not be interrupted", function()
+        expect.raises(function()
+            attend(huge({ 1, 2 ^ 55 }), huge({ 2, 2 ^ 55 }), { { 2 }, { 4 } })
+        end, "not enough memory")
+    end)
+
+    it("averages the values when the keys are a broadcast", function()
+        local values = tn.tensor({ { 2 }, { 4 } }):broadcast_to({ 2, 2 })
+        expect.values(attend({ { 1, 2, 3 } }, huge({ 2, 3 }), values), { { 3, 3 } }, 1e-15)
+    end)
+end)

@@ -1,0 +1,59 @@
+-- What a hunt uses inside the harsh host. A hunt is a module with `targets(settings)`, which lists
+-- tables that have a name, and `try(target, rng, effort)`.
+local harsh = require("harsh_guest")
+local random = require("spec.support.random")
+
+local guest = { interrupting = harsh.interrupting, failing = harsh.failing }
+
+local position, activity, counts, reported
+
+-- Names what is about to run, in case it never returns.
+function guest.begin(text)
+    activity = text
+    harsh.begin("[" .. position .. "] " .. text)
+end
+
+function guest.count(name, amount)
+    counts[name] = (counts[name] or 0) + (amount or 1)
+end
+
+-- Reports a fault of the current activity, unless this target has had one like it.
+function guest.found(problem)
+    local kind = problem:gsub("%-?%d[%d.e+]*", ""):sub(1, 50)
+    if not reported[kind] then
+        reported[kind] = true
+        harsh.report(((activity:sub(1, 400) .. " => " .. problem:sub(1, 200)):gsub("%c", " ")))
+    end
+end
+
+-- Each target has its own stream, so that it can be replayed alone.
+local function stream_for(name, seed)
+    for index = 1, #name do
+        seed = (seed * 131 + name:byte(index)) % 2147483629
+    end
+    return random(seed)
+end
+
+function guest.main(name, settings)
+    -- Whatever takes a path must stay in the scratch folder, which is the current one.
+    rawset(os, "tmpname", function()
+        return "scratch"
+    end)
+    local hunt = require("spec.hunt." .. name)
+    for index, target in ipairs(hunt.targets(settings)) do
+        if index >= settings.first and target.name:find(settings.only) then
+            position, counts, reported = index, { targets = 1 }, {}
+            guest.begin(target.name)
+            local rng = stream_for(target.name, settings.seed)
+            local ok, message = pcall(hunt.try, target, rng, settings.effort)
+            if not ok then
+                guest.found("the hunt stopped: " .. tostring(message))
+            end
+            for counted, amount in pairs(counts) do
+                harsh.report(("#%s=%d"):format(counted, amount))
+            end
+        end
+    end
+end
+
+return guest

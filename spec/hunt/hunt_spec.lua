@@ -1,0 +1,28 @@
+local launch = require("spec.hunt.launch")
+
+local function hunt(name)
+    local outcome = launch(name, { seed = 1, effort = 1 })
+    assert(#outcome.findings == 0, table.concat(outcome.findings, "\n"))
+    return outcome.counts
+end
+
+describe("every public function", function()
+    it("gives a result or a clear error for any arguments", function()
+        local counts = hunt("sweep")
+        assert.is_true(counts.targets > 400 and counts.results > 1000 and counts.errors > 1000)
+    end)
+
+    it("survives the failure of any allocation", function()
+        assert.is_true(hunt("starve")["allocations failed"] > 100)
+    end)
+
+    it("survives a finaliser that wrecks its arguments", function()
+        assert.is_true(hunt("ambush")["calls cut short"] > 10)
+    end)
+end)
+
+describe("chains of views, writes, exports and frees", function()
+    it("agree with a model in plain Lua", function()
+        assert.is_true(hunt("chains").steps > 500)
+    end)
+end)

@@ -1,0 +1,47 @@
+-- Runs one hunt in spec/native/harsh_host.c, and gathers what it counted and found.
+local child = require("spec.support.child")
+local host = require("harsh_host")
+
+local SIGVTALRM = 26
+local GUEST = [[require("spec.hunt.guest").main(%q, {
+    seed = %d, effort = %d, only = %q, first = %d, references = %q })]]
+
+local function add_lines(outcome, text)
+    for line in text:gmatch("[^\n]+") do
+        local name, count = line:match("^#(.-)=(%d+)$")
+        if name then
+            outcome.counts[name] = (outcome.counts[name] or 0) + tonumber(count)
+        else
+            outcome.findings[#outcome.findings + 1] = line
+        end
+    end
+end
+
+-- `settings` has a seed and an effort, and perhaps `only`, a pattern for the names of the targets,
+-- and `patience`, the seconds of processor time that make a hang. Gives {counts=, findings=}.
+return function(hunt, settings)
+    local outcome = { counts = {}, findings = {} }
+    local references = child.shell("ls lua/moontensor/reference")
+    local folder = assert(child.shell("mktemp -d"):match("^(/[^\n]+)\n$"))
+    local first = 1
+    while first do
+        local source = GUEST:format(
+            hunt,
+            settings.seed,
+            settings.effort,
+            settings.only or "",
+            first,
+            references
+        )
+        local text, signal, activity = host.run(source, folder, settings.patience or 60)
+        add_lines(outcome, text)
+        if signal then
+            local kind = signal == SIGVTALRM and "hang" or "crash (signal " .. signal .. ")"
+            add_lines(outcome, kind .. ": " .. activity)
+        end
+        local fatal_target = signal and activity:match("^%[(%d+)%]")
+        first = fatal_target and tonumber(fatal_target) + 1
+    end
+    child.shell("rm -r " .. child.quote(folder))
+    return outcome
+end

@@ -1,0 +1,168 @@
+-- Every public function, found by walking the module, with good calls of it to start from. These
+-- are the calls that the reference's examples and spec/hunt/workloads.lua make.
+local manners = require("spec.hunt.manners")
+local runtime = require("spec.support.runtime")
+local tn = require("moontensor")
+local values = require("spec.hunt.values")
+
+-- The library keeps a `require` of its own, and this is where it shows.
+local core = package.preload["moontensor.ffi"]("moontensor.core")
+
+-- These trust a pointer, and a changed argument would make a true one false.
+local TRUSTING = { wrap = true, capsule = true }
+
+local function add_functions(targets, prefix, holder)
+    for _, key in ipairs(values.sorted_keys(holder)) do
+        local value = rawget(holder, key)
+        local is_twin = holder == core.methods and rawequal(value, rawget(tn, key))
+        if type(value) == "function" then
+            local name = (is_twin and "" or prefix) .. key
+            local target = targets[name] or { name = name, run = value, calls = {}, places = {} }
+            target.places[holder] = key
+            targets[#targets + 1] = not targets[name] and target or nil
+            targets[name] = target
+        elseif type(value) == "table" and holder == tn then
+            add_functions(targets, key .. ".", value)
+        end
+    end
+end
+
+local function add_object(targets, prefix, object)
+    local metatable = debug.getmetatable(object)
+    add_functions(targets, prefix, metatable)
+    if type(metatable.__index) == "table" then
+        add_functions(targets, prefix, metatable.__index)
+    end
+end
+
+local function walk()
+    local targets = {}
+    add_functions(targets, "", tn)
+    add_functions(targets, "Tensor:", core.methods)
+    add_object(targets, "Tensor:", tn.zeros({ 1 }))
+    add_object(targets, "Shape:", tn.zeros({ 1 }).shape)
+    add_object(targets, "Generator:", tn.random.new(1))
+    add_object(targets, "Capsule:", tn.zeros({ 1 }):to_dlpack())
+    return targets
+end
+
+local function read_reference(file_names)
+    local entries = {}
+    for topic in file_names:gmatch("(%S+)%.lua") do
+        local name = "moontensor.reference." .. topic
+        for _, entry in ipairs(require(name).entries or {}) do
+            entries[#entries + 1] = entry
+        end
+        package.loaded[name] = nil
+    end
+    return entries
+end
+
+local function compile_example(text)
+    local head, last = text:match("^(.-)([^\n]*)%s*$")
+    local prefix = "local tn = ... "
+    local ok, chunk = pcall(runtime.compile, prefix .. head .. "return " .. last)
+    return ok and chunk or runtime.compile(prefix .. text)
+end
+
+local function place(target, value)
+    for holder, key in pairs(target.places) do
+        rawset(holder, key, value)
+    end
+end
+
+-- Runs `action`, and notes each outermost call that succeeds.
+local function record(targets, action)
+    local is_busy = false
+    local function finish(target, arguments, ok, ...)
+        local text = values.describe_call(target.name, arguments)
+        is_busy = false
+        if not ok then
+            error((...), 0)
+        end
+        if not target.calls[text] and not TRUSTING[target.name] then
+            target.calls[text], target.calls[#target.calls + 1] = true, arguments
+        end
+        return ...
+    end
+    for _, target in ipairs(targets) do
+        if not target.name:find(":__") then
+            place(target, function(...)
+                if is_busy then
+                    return target.run(...)
+                end
+                is_busy = true
+                return finish(target, values.clone(values.pack(...)), pcall(target.run, ...))
+            end)
+        end
+    end
+    action()
+    for _, target in ipairs(targets) do
+        place(target, target.run)
+    end
+end
+
+local function pair()
+    return tn.tensor({ { 4, 1 }, { 1, 3 } })
+end
+
+-- For a function that no example calls.
+local function guess_call(target)
+    local guesses = {
+        values.pack(pair(), pair()),
+        values.pack(pair()),
+        values.pack(pair(), 1, 2),
+        values.pack(pair():astype("int32"), pair():astype("int8")),
+        values.pack(pair():astype("int32")),
+        values.pack(pair():to_dlpack()),
+        values.pack(tn.random.new(1)),
+    }
+    for _, arguments in ipairs(guesses) do
+        if manners.succeeds(target, arguments) then
+            return arguments
+        end
+    end
+    return guesses[1]
+end
+
+local function names_in(text, list)
+    for name in (text or ""):gmatch("([%a_][%w_]*)%??:") do
+        list[#list + 1] = name
+    end
+    return list
+end
+
+local function describe(target, entry)
+    local parameters = names_in(entry.params, {})
+    target.arity = #parameters + (target.name:find(":") and 1 or 0)
+    target.options = names_in(entry.options, names_in((entry.params or ""):match("%w+%?.*"), {}))
+    target.words = {}
+    local text = entry.text .. (entry.params or "") .. (entry.options or "")
+    for word in text:gmatch('"([%w_]+)"') do
+        target.words[#target.words + 1] = word
+    end
+end
+
+-- Gives a list of {name=, run=, calls=, arity=, options=, words=}.
+return function(settings)
+    local targets, entries = walk(), read_reference(settings.references)
+    local settings_before = tn.configure()
+    record(targets, function()
+        for _, entry in ipairs(entries) do
+            pcall(compile_example(entry.example or "nil"), tn)
+            tn.configure(settings_before)
+        end
+        require("spec.hunt.workloads")(targets)
+    end)
+    for _, entry in ipairs(entries) do
+        for _, name in ipairs({ entry.name, "Tensor:" .. entry.name .. "_" }) do
+            describe(targets[name] or { name = name }, entry)
+        end
+    end
+    for _, target in ipairs(targets) do
+        target.calls[1] = target.calls[1] or guess_call(target)
+        target.arity = target.arity or target.calls[1].n
+        target.options, target.words = target.options or {}, target.words or {}
+    end
+    return targets
+end

@@ -1,0 +1,218 @@
+/* A host for spec/hunt/ that can fail any allocation and interrupt any call. It runs a script in a
+ * process of its own, so that a crash or a hang is reported with the call that caused it. */
+#define _GNU_SOURCE
+
+#include "moontensor_lua.h"
+
+#include <lualib.h>
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define TENSOR_BYTES (8 << 20)
+#define LUA_BYTES (128 << 20)
+#define SCRIBBLE 0xDB
+
+/* Shared with the parent, which can read it after a crash. */
+static struct board {
+    char activity[1024];
+    size_t length;
+    char reports[1 << 20];
+} * board;
+
+typedef struct heap {
+    size_t live;
+    long countdown; /* the allocation that brings it to 0 fails */
+    bool stays_empty;
+    long refusals;
+} heap;
+
+static heap tensor_heap, lua_heap;
+static long polls_left = -1, patience;
+
+static bool refuses(heap *from)
+{
+    if (from->countdown == 0 || --from->countdown > 0)
+        return false;
+    from->countdown = from->stays_empty;
+    from->refusals++;
+    return true;
+}
+
+/* Scribbling shows a read of unset or freed memory as a wrong value, even without a sanitizer. */
+static void *allocate(void *user, size_t size)
+{
+    (void)user;
+    void *memory = refuses(&tensor_heap) ? NULL : malloc(size);
+    if (!memory)
+        return NULL;
+    tensor_heap.live += size;
+    return memset(memory, SCRIBBLE, size);
+}
+
+static void release(void *user, void *memory, size_t size)
+{
+    static void *(*volatile const scribble)(void *, int, size_t) = memset;
+    (void)user;
+    tensor_heap.live -= size;
+    free(scribble(memory, SCRIBBLE, size));
+}
+
+static void *reallocate_for_lua(void *user, void *old, size_t old_size, size_t size)
+{
+    (void)user;
+    old_size = old ? old_size : 0;
+    if (size > old_size && (refuses(&lua_heap) || size - old_size > LUA_BYTES - lua_heap.live))
+        return NULL;
+    lua_heap.live += size - old_size;
+    if (size > 0)
+        return realloc(old, size);
+    free(old);
+    return NULL;
+}
+
+static int interrupt(void *user)
+{
+    (void)user;
+    return polls_left == 0 || (polls_left > 0 && --polls_left == 0);
+}
+
+static void post(const char *line)
+{
+    size_t room = sizeof board->reports - board->length;
+    size_t length = (size_t)snprintf(board->reports + board->length, room, "%s\n", line);
+    board->length += length < room ? length : room - 1;
+}
+
+static int report(lua_State *L)
+{
+    post(luaL_checkstring(L, 1));
+    return 0;
+}
+
+/* begin(text) names what follows, and ends the process if that uses up its processor time. */
+static int begin(lua_State *L)
+{
+    (void)snprintf(board->activity, sizeof board->activity, "%s", luaL_checkstring(L, 1));
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value = {.tv_sec = patience}}, NULL);
+    return 0;
+}
+
+/* interrupting(poll, f, ...) is pcall, with an interrupt from that poll on. */
+static int interrupting(lua_State *L)
+{
+    polls_left = (long)luaL_checkinteger(L, 1);
+    int status = lua_pcall(L, lua_gettop(L) - 2, LUA_MULTRET, 0);
+    polls_left = -1;
+    lua_pushboolean(L, status == 0);
+    lua_replace(L, 1);
+    return lua_gettop(L);
+}
+
+/* failing(heap, n, stays_empty, f, ...) calls f while the nth allocation fails, and perhaps all the
+ * later ones. It gives the number refused, and then what pcall would. */
+static int failing(lua_State *L)
+{
+    static const char *const names[] = {"tensor", "lua", NULL};
+    heap *target = luaL_checkoption(L, 1, NULL, names) == 0 ? &tensor_heap : &lua_heap;
+    *target = (heap){target->live, (long)luaL_checkinteger(L, 2), lua_toboolean(L, 3), 0};
+    int status = lua_pcall(L, lua_gettop(L) - 4, LUA_MULTRET, 0);
+    target->countdown = 0;
+    luaL_checkstack(L, 1, NULL);
+    lua_pushinteger(L, target->refusals);
+    lua_replace(L, 2);
+    lua_pushboolean(L, status == 0);
+    lua_replace(L, 3);
+    return lua_gettop(L) - 1;
+}
+
+static lua_State *new_state(void)
+{
+#if LUA_VERSION_NUM >= 505
+    lua_State *L = lua_newstate(reallocate_for_lua, NULL, 0);
+#else
+    lua_State *L = lua_newstate(reallocate_for_lua, NULL);
+#endif
+    if (!L)
+        abort();
+    luaL_openlibs(L);
+    return L;
+}
+
+static mt_status open_module(lua_State *L, mt_error *error)
+{
+    static const mt_allocator allocator = {allocate, release, NULL};
+    static const mt_lua_options options = {
+        .allocator = &allocator, .memory_limit = TENSOR_BYTES, .interrupt = interrupt};
+    return mt_lua_open(L, &options, error);
+}
+
+static void offer_controls(lua_State *L)
+{
+    static const luaL_Reg functions[] = {
+        {"report", report}, {"begin", begin}, {"interrupting", interrupting}, {"failing", failing}};
+    lua_getglobal(L, "package");
+    lua_getfield(L, -1, "loaded");
+    lua_newtable(L);
+    for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
+        lua_pushcfunction(L, functions[i].func);
+        lua_setfield(L, -2, functions[i].name);
+    }
+    lua_setfield(L, -2, "harsh_guest");
+}
+
+static _Noreturn void be_guest(const char *source, const char *folder)
+{
+    int nowhere = open("/dev/null", O_RDWR);
+    if (chdir(folder) != 0 || dup2(nowhere, STDIN_FILENO) < 0 || dup2(nowhere, STDOUT_FILENO) < 0)
+        abort();
+    lua_State *L = new_state();
+    mt_error error;
+    offer_controls(L);
+    if (open_module(L, &error) != MT_OK)
+        post(error.message);
+    else if (luaL_dostring(L, source) != 0)
+        post(lua_isstring(L, -1) ? lua_tostring(L, -1) : "the script raised");
+    strcpy(board->activity, "lua_close");
+    lua_close(L);
+    if (tensor_heap.live != 0)
+        post("tensor memory outlived lua_close");
+    if (lua_heap.live != 0)
+        post("Lua's memory outlived lua_close");
+    exit(0); /* not _exit, so that the leak checker runs */
+}
+
+/* run(source, folder, seconds) gives the lines that the script reported. If the process did not end
+ * well, it adds the signal, or 0 for a failing status, and the last text given to `begin`. */
+static int run(lua_State *L)
+{
+    const char *source = luaL_checkstring(L, 1), *folder = luaL_checkstring(L, 2);
+    patience = (long)luaL_checkinteger(L, 3);
+    board = mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    (void)fflush(NULL);
+    int status = 0;
+    pid_t child = board == MAP_FAILED ? -1 : fork();
+    if (child == 0)
+        be_guest(source, folder);
+    if (child < 0 || waitpid(child, &status, 0) != child)
+        return luaL_error(L, "cannot run a process");
+    lua_pushlstring(L, board->reports, board->length);
+    lua_pushinteger(L, WIFSIGNALED(status) ? WTERMSIG(status) : 0);
+    lua_pushstring(L, board->activity);
+    munmap(board, sizeof *board);
+    lua_settop(L, lua_gettop(L) - (status == 0 ? 2 : 0));
+    return status == 0 ? 1 : 3;
+}
+
+int luaopen_harsh_host(lua_State *L)
+{
+    lua_newtable(L);
+    lua_pushcfunction(L, run);
+    lua_setfield(L, -2, "run");
+    return 1;
+}
