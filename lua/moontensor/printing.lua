@@ -15,6 +15,9 @@ local settings = { precision = 6, threshold = 1000, width = 80 }
 ---@param tensor any
 ---@return string
 function core.metatable.__tostring(tensor)
+    if not core.module.is_tensor(tensor) then
+        check.expected(tensor, "tostring: x", "a tensor")
+    end
     return require("moontensor.printing.tensor")(tensor, settings)
 end
 

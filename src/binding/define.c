@@ -75,7 +75,8 @@ static int push_arguments(mtl_call *call, const mtl_signature *signature)
     lua_State *L = call->L;
     bool is_variadic = call->function->flags & MTL_VARIADIC;
     int count = is_variadic ? call->count : signature->required;
-    luaL_checkstack(L, count + LUA_MINSTACK, call->name);
+    if (!lua_checkstack(L, count + LUA_MINSTACK))
+        mtl_raise(call, "no room on Lua's stack for %d arguments: not enough memory", count);
     for (int index = 1; index <= count; index++)
         lua_pushvalue(L, index);
     if (is_variadic)

@@ -17,22 +17,37 @@ static void start_over(mtl_state *state)
 }
 
 /* Full collections, because the size of a step means something different in each Lua. */
+static int collect_all(lua_State *L)
+{
+    lua_gc(L, LUA_GCCOLLECT, 0);
+    return 0;
+}
+
+/* A finaliser that is short of memory must not collect again: each collection would run the next
+ * finaliser from inside the last, without bound. */
 void mtl_collect(lua_State *L, mtl_state *state)
 {
+    if (state->is_collecting)
+        return;
     bool was_stopped = mtl_collector_is_stopped(L);
-    start_over(state); /* now too, in case a finaliser makes tensors or raises */
-    lua_gc(L, LUA_GCCOLLECT, 0);
+    luaL_checkstack(L, 2, NULL);
+    state->is_collecting = true;
+    int status = mtl_cpcall(L, collect_all, NULL);
+    state->is_collecting = false;
     if (was_stopped && LUA_VERSION_NUM == 501)
         lua_gc(L, LUA_GCSTOP, 0);
     start_over(state);
+    if (status != 0)
+        lua_error(L);
 }
 
 static MT_NOINLINE void collect_if_worthwhile(lua_State *L, mtl_state *state, int64_t growth)
 {
     if (!state->paces_collector || mtl_collector_is_stopped(L))
         return;
-    int64_t heap = (int64_t)lua_gc(L, LUA_GCCOUNT, 0) << 10;
-    if (growth <= state->low_water / 2 + GROWTH_PER_HEAP_BYTE * heap)
+    /* Negative inside a finaliser from Lua 5.4 on, where nothing can be collected. */
+    int64_t heap = (int64_t)lua_gc(L, LUA_GCCOUNT, 0) * 1024;
+    if (heap < 0 || growth <= state->low_water / 2 + GROWTH_PER_HEAP_BYTE * heap)
         return;
     /* Beside a large heap the garbage comes in large batches. A quarter more allows for rounding.
      */

@@ -21,6 +21,7 @@ typedef struct mtl_state {
     bool is_luajit;
     bool is_sandboxed;
     bool paces_collector;
+    bool is_collecting;
     const void *metatable; /* the identity of the tensors' metatable */
     int metatable_ref;     /* and its place in the registry */
     int shape_metatable_ref;

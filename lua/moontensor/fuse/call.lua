@@ -4,9 +4,11 @@ local check = require("moontensor.check")
 local encode = require("moontensor.fuse.encode")
 local trace = require("moontensor.fuse.trace")
 
-local error, next, rawget, select, type = error, next, rawget, select, type
-local unpack = table.unpack or unpack
+local error, next, pcall, rawget, select, type = error, next, pcall, rawget, select, type
+local match, unpack = string.match, table.unpack or unpack
 local fingerprint, run_fused = core.internal.fingerprint, core.internal.run_fused
+
+local OWN_ERROR = "^[^\n]-moontensor[./\\]fuse[./\\][%a.]+:%d+: (.*)"
 
 ---@class moontensor.Fused
 ---@field fn function
@@ -112,20 +114,40 @@ local function run_with_options(fused, ...)
     return run(fused, arguments, mask, unpack(given, 1, count + #outs))
 end
 
+---@param fused moontensor.Fused
+---@param ... any
+---@return any ...
+local function call(fused, ...)
+    local count = select("#", ...)
+    local arguments = fused.parameters or count
+    if count > (fused.parameters or 0) then
+        local last = select(count, ...)
+        if is_options(last) or last == nil then
+            return run_with_options(fused, ...)
+        end
+    end
+    return run(fused, count < arguments and count or arguments, nil, ...)
+end
+
+---Gives an error that points into our own files the name "fuse" in place of that position.
+---@param ok boolean
+---@param ... any the results, or the error
+---@return any ...
+local function settle(ok, ...)
+    if ok then
+        return ...
+    end
+    local problem = ...
+    local own = type(problem) == "string" and match(problem, OWN_ERROR)
+    error(own and "fuse: " .. (match(own, "^[%w_.]+: (.*)") or own) or problem, 0)
+end
+
 ---@param fn function
 ---@return function
 return function(fn)
     ---@type moontensor.Fused
     local fused = { fn = fn, parameters = core.internal.parameter_count(fn), programs = {} }
     return function(...)
-        local count = select("#", ...)
-        local arguments = fused.parameters or count
-        if count > (fused.parameters or 0) then
-            local last = select(count, ...)
-            if is_options(last) or last == nil then
-                return run_with_options(fused, ...)
-            end
-        end
-        return run(fused, count < arguments and count or arguments, nil, ...)
+        return settle(pcall(call, fused, ...))
     end
 end

@@ -2,7 +2,7 @@
 local core = require("moontensor.core")
 local check = require("moontensor.check")
 
-local ipairs, select = ipairs, select
+local ipairs, select, type = ipairs, select, type
 local apply, astype = core.internal.apply, core.module.astype
 
 local SPECIAL_OPERATIONS = { activation = 254, cast = 255 }
@@ -70,13 +70,14 @@ local function evaluator(node, slot, from)
         return function(values)
             values[slot] = activate(values[a], options)
         end
-    elseif operator then
-        return function(values)
-            values[slot] = operator(values[a], values[b])
-        end
     end
     return function(values)
-        values[slot] = apply(values[a], values[b], values[c], values[d], values[e], variant)
+        local x, y = values[a], values[b]
+        if operator and type(x) == "number" and (y == nil or type(y) == "number") then
+            values[slot] = operator(x, y)
+        else
+            values[slot] = apply(x, y, values[c], values[d], values[e], variant)
+        end
     end
 end
 

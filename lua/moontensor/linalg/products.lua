@@ -102,8 +102,11 @@ local function with_vectors_last(a, b, axis)
     check_lengths(a, b, a_axis, b_axis)
     local left = a_axis == a.ndim and a or tn.moveaxis(a, a_axis, -1)
     local right = b_axis == b.ndim and b or tn.moveaxis(b, b_axis, -1)
-    if not pcall(tn.broadcast_shapes, left.shape, right.shape) then
-        refuse(a, b, "the other axes do not broadcast")
+    for back = 1, left.ndim < right.ndim and left.ndim or right.ndim do
+        local here, there = left:len(-back), right:len(-back)
+        if here ~= there and here ~= 1 and there ~= 1 then
+            refuse(a, b, "the other axes do not broadcast")
+        end
     end
     return left, right
 end

@@ -3,6 +3,8 @@
 #include "ops/nn/common.h"
 
 #include "core/broadcast.h"
+#include "core/extent.h"
+#include "ops/copy.h"
 #include "ops/gemm.h"
 
 #include <math.h>
@@ -157,7 +159,7 @@ static mt_status run_plan(mt_context *context, plan *p)
                         p->score_bytes + p->mask_bytes + for_products);
 }
 
-mt_status mt_op_attend(mt_context *context, mt_view *result, const mt_attention *attention)
+static mt_status attend(mt_context *context, mt_view *result, const mt_attention *attention)
 {
     const mt_view *operands[] = {attention->query, attention->key, attention->value};
     plan p = {.attention = attention, .result = result};
@@ -176,4 +178,33 @@ mt_status mt_op_attend(mt_context *context, mt_view *result, const mt_attention 
     MT_TRY(mt_view_create(context, result, p.dtype, mt_shape_of_dims(&shape)));
     return mt_nn_finish(context, result, dtype,
                         mt_view_size(result) > 0 ? run_plan(context, &p) : MT_OK);
+}
+
+static bool repeats_within_matrix(const mt_view *view)
+{
+    if (view->ndim < 2)
+        return false;
+    mt_view matrix;
+    mt_view_derive(&matrix, view);
+    for (int axis = view->ndim - 2; axis < view->ndim; axis++)
+        mt_view_append_axis(&matrix, view->shape[axis], view->strides[axis]);
+    return mt_view_overlaps_itself(&matrix);
+}
+
+/* An item cannot be interrupted, and its work grows with a matrix of keys or of values. So those
+ * must fit in memory, which a broadcast need not. */
+mt_status mt_op_attend(mt_context *context, mt_view *result, const mt_attention *attention)
+{
+    mt_attention bounded = *attention;
+    const mt_view **operand = repeats_within_matrix(bounded.key)     ? &bounded.key
+                              : repeats_within_matrix(bounded.value) ? &bounded.value
+                                                                     : NULL;
+    if (!operand)
+        return attend(context, result, attention);
+    mt_view dense;
+    MT_TRY(mt_op_copy(context, &dense, *operand));
+    *operand = &dense;
+    mt_status status = mt_op_attend(context, result, &bounded);
+    mt_view_release(context, &dense);
+    return status;
 }
