@@ -213,6 +213,9 @@ describe("a cast of a run long enough for vectors", function()
             assert.equal(2 ^ 60, cast_run(midway, dtype, "float32"):get(1))
         end
         assert.equal(-2 ^ 60 - 2 ^ 37, cast_run("-" .. above, "int64", "float32"):get(1))
+        for _, value in ipairs({ 0, -5, 2 ^ 51 - 2 ^ 27, -2 ^ 51, 2 ^ 51, -2 ^ 51 - 2 ^ 28 }) do
+            assert.equal(value, cast_run(value, "int64", "float32"):get(1))
+        end
         assert.equal(2 ^ 64, cast_run("18446744073709551615", "uint64", "float32"):get(1))
         assert.equal(-2 ^ 63, cast_run("-9223372036854775808", "int64", "float32"):get(1))
     end)

@@ -252,9 +252,31 @@ static void u8_loaded_to_f32(void *to, const void *source, int64_t count)
         u8_to_f32((f32 *)to + i, from + i, count - i);
 }
 
+/* The reverse of whole_part, for runs that it could have made. */
+static void i64_biased_to_f32(void *target, const void *source, int64_t count)
+{
+    const u64 *from = source;
+    f32 *to = target;
+    for (; count >= RUN; count -= RUN, from += RUN, to += RUN) {
+        u64 reach = 0;
+        MT_INDEPENDENT_LOOP
+        for (int i = 0; i < RUN; i++) {
+            u64 bits = from[i] + (UINT64_C(0x4338) << 48);
+            f64 sum;
+            memcpy(&sum, &bits, sizeof sum);
+            to[i] = (f32)(sum - 0x1.8p52);
+            reach |= bits ^ (UINT64_C(0x433) << 52);
+        }
+        if (reach >> 52 != 0)
+            i64_to_f32(to, from, RUN);
+    }
+    i64_to_f32(to, from, count);
+}
+
 /* These take the general loops' places in the table. */
 #define f32_to_u8 f32_packed_to_u8
 #define f64_to_u8 f64_packed_to_u8
+#define i64_to_f32 i64_biased_to_f32
 #define u8_to_f32 u8_loaded_to_f32
 #endif
 

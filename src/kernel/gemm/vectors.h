@@ -38,7 +38,7 @@ static void OF_STORED(dot_short_rows)(const mt_gemv *given)
 /* `height` rows, at least a vector long, by `count` vectors. Each pair has `chains` independent
  * sums, to hide the latency of additions. */
 MT_INLINE void OF_STORED(dot_band)(const mt_gemv *work, int64_t first, int height, int count,
-                                   int chains)
+                                   int chains, bool fetches)
 {
     const ELEMENT *rows[4];
     const SCALAR *vectors[2];
@@ -57,9 +57,16 @@ MT_INLINE void OF_STORED(dot_band)(const mt_gemv *work, int64_t first, int heigh
             SIMD(fma)(loaded, factors, parts[row][twin][chain]); \
     }
     int64_t at = 0, columns = work->columns;
-    for (; columns - at >= chains * LANES; at += chains * LANES)
+    /* Short rows side by side look like no stream to the processor, so a later band is asked for,
+     * in the order in which it lies. */
+    uintptr_t later = (uintptr_t)rows[0] + (uintptr_t)work->row_stride * height + 2048;
+    const int step = height * chains * LANES * (int)sizeof(ELEMENT);
+    for (; columns - at >= chains * LANES; at += chains * LANES) {
+        for (int line = 0; fetches && line < step; line += 64, later += 64)
+            PREFETCH((const void *)later);
         foreach(chain, chains) ADD_PRODUCTS(chain, OF_STORED(widen)(rows[row] + at + chain * LANES),
                                             SIMD(load)(vectors[twin] + at + chain * LANES));
+    }
     for (; chains > 1 && columns - at >= LANES; at += LANES)
         ADD_PRODUCTS(0, OF_STORED(widen)(rows[row] + at), SIMD(load)(vectors[twin] + at));
     if (at < columns)
@@ -84,15 +91,17 @@ static void OF_STORED(dot_rows)(const mt_gemv *given)
         OF_STORED(dot_short_rows)(given);
         return;
     }
+    bool fetches = work.row_stride == work.columns * (int64_t)sizeof(ELEMENT) &&
+                   work.row_stride <= 2048 && work.rows >= 128;
     int64_t row = 0;
     for (; work.has_twin && work.rows - row >= 4; row += 4)
-        OF_STORED(dot_band)(&work, row, 4, 2, 1);
+        OF_STORED(dot_band)(&work, row, 4, 2, 1, false);
     for (; work.has_twin && row < work.rows; row++)
-        OF_STORED(dot_band)(&work, row, 1, 2, 2);
+        OF_STORED(dot_band)(&work, row, 1, 2, 2, false);
     for (; work.rows - row >= 4; row += 4)
-        OF_STORED(dot_band)(&work, row, 4, 1, 2);
+        OF_STORED(dot_band)(&work, row, 4, 1, 2, fetches);
     for (; row < work.rows; row++)
-        OF_STORED(dot_band)(&work, row, 1, 1, 4);
+        OF_STORED(dot_band)(&work, row, 1, 1, 4, false);
 }
 
 MT_INLINE void OF_STORED(add_band)(const mt_gemv *work, SCALAR *sums, const SCALAR *vector,
