@@ -13,8 +13,12 @@ package.preload["term.core"] = function()
     }
 end
 
--- msvcrt.dll names a file in the root of the drive.
+-- msvcrt.dll names a file in the root of the drive, and gives the same names in every run.
 local tmpname = os.tmpname
 os.tmpname = function() -- luacheck: ignore 122
-    return ((os.getenv("TEMP") .. tmpname() .. "tmp"):gsub("\\", "/"))
+    local path
+    repeat
+        path = (os.getenv("TEMP") .. tmpname() .. "tmp"):gsub("\\", "/")
+    until not require("lfs").attributes(path)
+    return path
 end
