@@ -1,12 +1,10 @@
-local launch = require("spec.hunt.launch")
-
 local function hunt(name)
-    local outcome = launch(name, { seed = 1, effort = 1 })
+    local outcome = require("spec.hunt.launch")(name, { seed = 1, effort = 1 })
     assert(#outcome.findings == 0, table.concat(outcome.findings, "\n"))
     return outcome.counts
 end
 
-describe("every public function", function()
+describe("in a forked host, every public function #posix", function()
     it("gives a result or a clear error for any arguments", function()
         local counts = hunt("sweep")
         assert.is_true(counts.targets > 400 and counts.results > 1000 and counts.errors > 1000)
@@ -21,7 +19,7 @@ describe("every public function", function()
     end)
 end)
 
-describe("chains of views, writes, exports and frees", function()
+describe("in a forked host, chains of views, writes, exports and frees #posix", function()
     it("agree with a model in plain Lua", function()
         assert.is_true(hunt("chains").steps > 500)
     end)

@@ -6,6 +6,9 @@
 
 #include <lualib.h>
 
+/* Windows has no fork, so the hunts do not run there. */
+#ifndef _WIN32
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -216,3 +219,5 @@ int luaopen_harsh_host(lua_State *L)
     lua_setfield(L, -2, "run");
     return 1;
 }
+
+#endif

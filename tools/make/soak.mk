@@ -1,8 +1,10 @@
 # The tests of spec/hunt/ at length. spec/hunt/README.md describes them and their settings.
 
 # This fixture is a host, so it links the library.
+ifneq ($(PORT),windows)
 $(FIXTURE_DIR)/harsh_host.so: $(SHARED_LIBRARY)
 $(FIXTURE_DIR)/harsh_host.so: private LIBRARIES += $(SHARED_LIBRARY) '-Wl,-rpath,$$ORIGIN/..'
+endif
 
 .PHONY: soak hunt test-large
 soak: ## Hunt for faults under the sanitizers, with fresh seeds (MINUTES=30, HUNT=, ONLY=, SEED=)
