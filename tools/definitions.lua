@@ -1,38 +1,23 @@
 -- The LuaLS definitions that give editors completion, for tools/write-docs.lua.
 local catalog = require("moontensor.help.catalog")
 local core = require("moontensor.core")
+local wrap = require("moontensor.repl.text").wrap
 
 require("moontensor") -- its Lua parts add methods too
-local wrap = require("moontensor.repl.text").wrap
 
 local concat, format = table.concat, string.format
 
 local PROPERTY_TYPES = { shape = "integer[]", strides = "integer[]", T = "Tensor", mT = "Tensor" }
 PROPERTY_TYPES.dtype, PROPERTY_TYPES.device, PROPERTY_TYPES.layout = "DType", "string", "string?"
+local DTYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 bfloat16 float32 "
+    .. "float64 complex64 complex128 float8_e4m3fn float8_e5m2"
 local OWN_TYPES = "Tensor Array Axes Shape DType Generator Capsule"
 local OPENING = [[
 ---@meta moontensor
 -- %s
 -- luacheck: ignore
 
----@alias DType
----| "bool"
----| "int8"
----| "int16"
----| "int32"
----| "int64"
----| "uint8"
----| "uint16"
----| "uint32"
----| "uint64"
----| "float16"
----| "bfloat16"
----| "float32"
----| "float64"
----| "complex64"
----| "complex128"
----| "float8_e4m3fn"
----| "float8_e5m2"
+---@alias DType %s
 ---@alias Array Tensor|number|boolean|table
 ---@alias Axes integer|integer[]
 ---@alias Shape integer|integer[]
@@ -51,6 +36,7 @@ local Generator = {}
 ---@operator unm: Tensor
 ---@operator len: integer
 local Tensor = {}
+%s
 
 ---@class moontensor
 ---@field newaxis userdata
@@ -109,28 +95,36 @@ local function declaration(entry, name, first, returns)
         lines[#lines + 1] =
             qualified(format("---@param %s%s %s", parameter.name, mark, parameter.type))
     end
+    -- Whether a result is a tensor depends on shapes, which LuaLS cannot see: `any` keeps it quiet.
+    returns = returns:gsub("[%w|]*Tensor[%w|]*", function(union)
+        return union:find("|") and union .. "|any"
+    end)
     lines[#lines + 1] = returns ~= "nil" and qualified("---@return " .. returns) or nil
     return format("%s\nfunction %s(%s) end", concat(lines, "\n"), name, concat(names, ", "))
 end
 
+---Properties are assigned, since LuaLS would look for declared fields in every table passed to us.
+---@param origin string
 ---@return string
-local function tensor_fields()
-    local lines = {}
-    for _, name in ipairs(core.internal.property_names) do
-        local kind = PROPERTY_TYPES[name] or name:find("^is_") and "boolean" or "integer"
-        lines[#lines + 1] = format("---@field %s %s", name, kind)
-    end
+local function opening_of(origin)
+    local operators, properties = {}, {}
     for operator in ("add sub mul div mod pow idiv band bor bxor shl shr"):gmatch("%a+") do
-        lines[#lines + 1] = format("---@operator %s(Array): Tensor", operator)
+        operators[#operators + 1] = format("---@operator %s(Array): Tensor", operator)
     end
-    return concat(lines, "\n")
+    for number, name in ipairs(core.internal.property_names) do
+        local kind = PROPERTY_TYPES[name] or name:find("^is_") and "boolean" or "integer"
+        properties[number] = format("---@type %s\nTensor.%s = nil", kind, name)
+    end
+    local dtypes = '"' .. DTYPES:gsub(" ", '"|"') .. '"'
+    local opening =
+        format(OPENING, origin, dtypes, concat(operators, "\n"), concat(properties, "\n"))
+    return (opening:gsub("%-%-%-@[^\n]*", qualified))
 end
 
 ---@param origin string
 ---@return string
 return function(origin)
-    local opening = format(OPENING, origin, tensor_fields()):gsub("%-%-%-@[^\n]*", qualified)
-    local parts, has_namespace = { opening }, {}
+    local parts, has_namespace = { opening_of(origin) }, {}
     for _, topic in ipairs(catalog.topics) do
         for _, entry in ipairs(topic.entries) do
             local name, space = entry.name, entry.name:match("^(%w+)%.")

@@ -2,24 +2,7 @@
 -- Written by `make docs` from lua/moontensor/reference/.
 -- luacheck: ignore
 
----@alias tn.DType
----| "bool"
----| "int8"
----| "int16"
----| "int32"
----| "int64"
----| "uint8"
----| "uint16"
----| "uint32"
----| "uint64"
----| "float16"
----| "bfloat16"
----| "float32"
----| "float64"
----| "complex64"
----| "complex128"
----| "float8_e4m3fn"
----| "float8_e5m2"
+---@alias tn.DType "bool"|"int8"|"int16"|"int32"|"int64"|"uint8"|"uint16"|"uint32"|"uint64"|"float16"|"bfloat16"|"float32"|"float64"|"complex64"|"complex128"|"float8_e4m3fn"|"float8_e5m2"
 ---@alias tn.Array tn.Tensor|number|boolean|table
 ---@alias tn.Axes integer|integer[]
 ---@alias tn.Shape integer|integer[]
@@ -33,28 +16,6 @@
 local Generator = {}
 
 ---@class tn.Tensor
----@field shape integer[]
----@field strides integer[]
----@field dtype tn.DType
----@field ndim integer
----@field size integer
----@field itemsize integer
----@field nbytes integer
----@field byte_offset integer
----@field device string
----@field layout string?
----@field T tn.Tensor
----@field mT tn.Tensor
----@field is_contiguous boolean
----@field is_valid boolean
----@field is_writable boolean
----@field is_frozen boolean
----@field is_exclusive boolean
----@field is_unsized boolean
----@field batch integer
----@field channels integer
----@field height integer
----@field width integer
 ---@operator add(tn.Array): tn.Tensor
 ---@operator sub(tn.Array): tn.Tensor
 ---@operator mul(tn.Array): tn.Tensor
@@ -71,6 +32,50 @@ local Generator = {}
 ---@operator unm: tn.Tensor
 ---@operator len: integer
 local Tensor = {}
+---@type integer[]
+Tensor.shape = nil
+---@type integer[]
+Tensor.strides = nil
+---@type tn.DType
+Tensor.dtype = nil
+---@type integer
+Tensor.ndim = nil
+---@type integer
+Tensor.size = nil
+---@type integer
+Tensor.itemsize = nil
+---@type integer
+Tensor.nbytes = nil
+---@type integer
+Tensor.byte_offset = nil
+---@type string
+Tensor.device = nil
+---@type string?
+Tensor.layout = nil
+---@type tn.Tensor
+Tensor.T = nil
+---@type tn.Tensor
+Tensor.mT = nil
+---@type boolean
+Tensor.is_contiguous = nil
+---@type boolean
+Tensor.is_valid = nil
+---@type boolean
+Tensor.is_writable = nil
+---@type boolean
+Tensor.is_frozen = nil
+---@type boolean
+Tensor.is_exclusive = nil
+---@type boolean
+Tensor.is_unsized = nil
+---@type integer
+Tensor.batch = nil
+---@type integer
+Tensor.channels = nil
+---@type integer
+Tensor.height = nil
+---@type integer
+Tensor.width = nil
 
 ---@class moontensor
 ---@field newaxis userdata
@@ -228,7 +233,7 @@ function tn.linspace(start, stop, num, options, ...) end
 
 ---The element at one index for each axis. A complex one comes as a tensor with no axes.
 ---@param ... integer
----@return number|boolean|tn.Tensor
+---@return number|boolean|tn.Tensor|any
 function Tensor:get(...) end
 
 ---Writes the last argument at one index for each axis.
@@ -376,7 +381,7 @@ function Tensor:rows() end
 ---@param axis? integer|{base?: integer}
 ---@param options? {base?: integer}
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.take(x, indices, axis, options, ...) end
 
 ---A copy of the slices that the indices name along an axis, or of the elements of the flattened
@@ -385,7 +390,7 @@ function tn.take(x, indices, axis, options, ...) end
 ---@param axis? integer|{base?: integer}
 ---@param options? {base?: integer}
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:take(indices, axis, options, ...) end
 
 ---Looks up each line of x along an axis, the last by default, with the matching line of indices,
@@ -873,7 +878,7 @@ function Tensor:isdtype(kind) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.add(x1, x2, options, ...) end
 
 ---Adds, as `+` does. Like every function here it broadcasts, takes an output as its last argument
@@ -882,7 +887,7 @@ function tn.add(x1, x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:add(x2, options, ...) end
 
 ---Adds, as `+` does. Like every function here it broadcasts, takes an output as its last argument
@@ -899,14 +904,14 @@ function Tensor:add_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.subtract(x1, x2, options, ...) end
 
 ---Subtracts, as `-` does. Not for two `bool` tensors.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:subtract(x2, options, ...) end
 
 ---Subtracts, as `-` does. Not for two `bool` tensors.
@@ -921,14 +926,14 @@ function Tensor:subtract_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.sub(x1, x2, options, ...) end
 
 ---Short for `subtract`.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:sub(x2, options, ...) end
 
 ---Short for `subtract`.
@@ -943,14 +948,14 @@ function Tensor:sub_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.multiply(x1, x2, options, ...) end
 
 ---Multiplies elementwise, as `*` does.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:multiply(x2, options, ...) end
 
 ---Multiplies elementwise, as `*` does.
@@ -965,14 +970,14 @@ function Tensor:multiply_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.mul(x1, x2, options, ...) end
 
 ---Short for `multiply`.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:mul(x2, options, ...) end
 
 ---Short for `multiply`.
@@ -987,14 +992,14 @@ function Tensor:mul_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.divide(x1, x2, options, ...) end
 
 ---Divides, as `/` does. Integers give `float64`.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:divide(x2, options, ...) end
 
 ---Divides, as `/` does. Integers give `float64`.
@@ -1009,14 +1014,14 @@ function Tensor:divide_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.div(x1, x2, options, ...) end
 
 ---Short for `divide`.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:div(x2, options, ...) end
 
 ---Short for `divide`.
@@ -1031,14 +1036,14 @@ function Tensor:div_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.floor_divide(x1, x2, options, ...) end
 
 ---Divides and rounds down, as `//` does. An integer divided by zero is 0.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:floor_divide(x2, options, ...) end
 
 ---Divides and rounds down, as `//` does. An integer divided by zero is 0.
@@ -1053,14 +1058,14 @@ function Tensor:floor_divide_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.remainder(x1, x2, options, ...) end
 
 ---The remainder with the sign of `x2`, as `%` gives it. An integer modulo zero is 0.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:remainder(x2, options, ...) end
 
 ---The remainder with the sign of `x2`, as `%` gives it. An integer modulo zero is 0.
@@ -1075,14 +1080,14 @@ function Tensor:remainder_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.pow(x1, x2, options, ...) end
 
 ---Raises to a power, as `^` does.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:pow(x2, options, ...) end
 
 ---Raises to a power, as `^` does.
@@ -1096,13 +1101,13 @@ function Tensor:pow_(x2, options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.negative(x, options, ...) end
 
 ---Negates, as unary `-` does.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:negative(options, ...) end
 
 ---Negates, as unary `-` does.
@@ -1115,13 +1120,13 @@ function Tensor:negative_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.positive(x, options, ...) end
 
 ---A copy of the elements.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:positive(options, ...) end
 
 ---A copy of the elements.
@@ -1134,13 +1139,13 @@ function Tensor:positive_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.square(x, options, ...) end
 
 ---`x * x`.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:square(options, ...) end
 
 ---`x * x`.
@@ -1153,13 +1158,13 @@ function Tensor:square_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.reciprocal(x, options, ...) end
 
 ---`1 / x`, in the dtype of `x`, so integers truncate.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:reciprocal(options, ...) end
 
 ---`1 / x`, in the dtype of `x`, so integers truncate.
@@ -1172,13 +1177,13 @@ function Tensor:reciprocal_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.abs(x, options, ...) end
 
 ---The absolute value, which is real for a complex number.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:abs(options, ...) end
 
 ---The absolute value, which is real for a complex number.
@@ -1191,13 +1196,13 @@ function Tensor:abs_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.sign(x, options, ...) end
 
 ----1, 0, 1 or NaN; `x / abs(x)` for a complex number.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:sign(options, ...) end
 
 ----1, 0, 1 or NaN; `x / abs(x)` for a complex number.
@@ -1211,14 +1216,14 @@ function Tensor:sign_(options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.minimum(x1, x2, options, ...) end
 
 ---The smaller of each pair, or NaN if either is.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:minimum(x2, options, ...) end
 
 ---The smaller of each pair, or NaN if either is.
@@ -1233,14 +1238,14 @@ function Tensor:minimum_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.maximum(x1, x2, options, ...) end
 
 ---The larger of each pair, or NaN if either is.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:maximum(x2, options, ...) end
 
 ---The larger of each pair, or NaN if either is.
@@ -1257,7 +1262,7 @@ function Tensor:maximum_(x2, options, ...) end
 ---@param max? tn.Array|{out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.clip(x, min, max, options, ...) end
 
 ---Limits the elements to the bounds. Beside integers, a Lua bound must be whole, and may lie beyond
@@ -1266,7 +1271,7 @@ function tn.clip(x, min, max, options, ...) end
 ---@param max? tn.Array|{out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:clip(min, max, options, ...) end
 
 ---Limits the elements to the bounds. Beside integers, a Lua bound must be whole, and may lie beyond
@@ -1284,7 +1289,7 @@ function Tensor:clip_(min, max, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.where(condition, x1, x2, options, ...) end
 
 ---`x1` where the `bool` condition is true, and `x2` elsewhere.
@@ -1292,20 +1297,20 @@ function tn.where(condition, x1, x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:where(x1, x2, options, ...) end
 
 ---Replaces NaN by 0 and infinities by the dtype's largest finite values, or by the given ones.
 ---@param x tn.Array
 ---@param options? {nan?: number, posinf?: number, neginf?: number, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.nan_to_num(x, options, ...) end
 
 ---Replaces NaN by 0 and infinities by the dtype's largest finite values, or by the given ones.
 ---@param options? {nan?: number, posinf?: number, neginf?: number, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:nan_to_num(options, ...) end
 
 ---Replaces NaN by 0 and infinities by the dtype's largest finite values, or by the given ones.
@@ -1318,13 +1323,13 @@ function Tensor:nan_to_num_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.floor(x, options, ...) end
 
 ---Rounds down.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:floor(options, ...) end
 
 ---Rounds down.
@@ -1337,13 +1342,13 @@ function Tensor:floor_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.ceil(x, options, ...) end
 
 ---Rounds up.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:ceil(options, ...) end
 
 ---Rounds up.
@@ -1356,13 +1361,13 @@ function Tensor:ceil_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.trunc(x, options, ...) end
 
 ---Rounds towards zero.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:trunc(options, ...) end
 
 ---Rounds towards zero.
@@ -1375,13 +1380,13 @@ function Tensor:trunc_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.round(x, options, ...) end
 
 ---Rounds to the nearest whole number, and halves to the even one.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:round(options, ...) end
 
 ---Rounds to the nearest whole number, and halves to the even one.
@@ -1394,13 +1399,13 @@ function Tensor:round_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.real(x, options, ...) end
 
 ---The real parts.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:real(options, ...) end
 
 ---The real parts.
@@ -1413,13 +1418,13 @@ function Tensor:real_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.imag(x, options, ...) end
 
 ---The imaginary parts, which are zero for real numbers.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:imag(options, ...) end
 
 ---The imaginary parts, which are zero for real numbers.
@@ -1432,13 +1437,13 @@ function Tensor:imag_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.conj(x, options, ...) end
 
 ---The complex conjugate.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:conj(options, ...) end
 
 ---The complex conjugate.
@@ -1467,14 +1472,14 @@ function Tensor:complex(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.copysign(x1, x2, options, ...) end
 
 ---The magnitude of `x1` with the sign of `x2`.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:copysign(x2, options, ...) end
 
 ---The magnitude of `x1` with the sign of `x2`.
@@ -1489,14 +1494,14 @@ function Tensor:copysign_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.nextafter(x1, x2, options, ...) end
 
 ---The neighbouring float in the direction of `x2`.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:nextafter(x2, options, ...) end
 
 ---The neighbouring float in the direction of `x2`.
@@ -1511,14 +1516,14 @@ function Tensor:nextafter_(x2, options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.sqrt(x, options, ...) end
 
 ---The square root. In this and the functions below, integers become the smallest float that holds
 ---them: 8 bits give `float16`, 16 give `float32`, and more give `float64`.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:sqrt(options, ...) end
 
 ---The square root. In this and the functions below, integers become the smallest float that holds
@@ -1532,13 +1537,13 @@ function Tensor:sqrt_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.cbrt(x, options, ...) end
 
 ---The real cube root.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:cbrt(options, ...) end
 
 ---The real cube root.
@@ -1551,13 +1556,13 @@ function Tensor:cbrt_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.exp(x, options, ...) end
 
 ---e to the power `x`.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:exp(options, ...) end
 
 ---e to the power `x`.
@@ -1570,13 +1575,13 @@ function Tensor:exp_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.exp2(x, options, ...) end
 
 ---2 to the power `x`.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:exp2(options, ...) end
 
 ---2 to the power `x`.
@@ -1589,13 +1594,13 @@ function Tensor:exp2_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.expm1(x, options, ...) end
 
 ---`exp(x) - 1`, accurate near zero.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:expm1(options, ...) end
 
 ---`exp(x) - 1`, accurate near zero.
@@ -1608,13 +1613,13 @@ function Tensor:expm1_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.log(x, options, ...) end
 
 ---The natural logarithm.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:log(options, ...) end
 
 ---The natural logarithm.
@@ -1627,13 +1632,13 @@ function Tensor:log_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.log2(x, options, ...) end
 
 ---The logarithm to base 2.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:log2(options, ...) end
 
 ---The logarithm to base 2.
@@ -1646,13 +1651,13 @@ function Tensor:log2_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.log10(x, options, ...) end
 
 ---The logarithm to base 10.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:log10(options, ...) end
 
 ---The logarithm to base 10.
@@ -1665,13 +1670,13 @@ function Tensor:log10_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.log1p(x, options, ...) end
 
 ---`log(1 + x)`, accurate near zero.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:log1p(options, ...) end
 
 ---`log(1 + x)`, accurate near zero.
@@ -1684,13 +1689,13 @@ function Tensor:log1p_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.sin(x, options, ...) end
 
 ---The sine of an angle in radians.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:sin(options, ...) end
 
 ---The sine of an angle in radians.
@@ -1703,13 +1708,13 @@ function Tensor:sin_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.cos(x, options, ...) end
 
 ---The cosine of an angle in radians.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:cos(options, ...) end
 
 ---The cosine of an angle in radians.
@@ -1722,13 +1727,13 @@ function Tensor:cos_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.tan(x, options, ...) end
 
 ---The tangent of an angle in radians.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:tan(options, ...) end
 
 ---The tangent of an angle in radians.
@@ -1741,13 +1746,13 @@ function Tensor:tan_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.asin(x, options, ...) end
 
 ---The inverse sine.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:asin(options, ...) end
 
 ---The inverse sine.
@@ -1760,13 +1765,13 @@ function Tensor:asin_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.acos(x, options, ...) end
 
 ---The inverse cosine.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:acos(options, ...) end
 
 ---The inverse cosine.
@@ -1779,13 +1784,13 @@ function Tensor:acos_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.atan(x, options, ...) end
 
 ---The inverse tangent.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:atan(options, ...) end
 
 ---The inverse tangent.
@@ -1798,13 +1803,13 @@ function Tensor:atan_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.sinh(x, options, ...) end
 
 ---The hyperbolic sine.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:sinh(options, ...) end
 
 ---The hyperbolic sine.
@@ -1817,13 +1822,13 @@ function Tensor:sinh_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.cosh(x, options, ...) end
 
 ---The hyperbolic cosine.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:cosh(options, ...) end
 
 ---The hyperbolic cosine.
@@ -1836,13 +1841,13 @@ function Tensor:cosh_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.tanh(x, options, ...) end
 
 ---The hyperbolic tangent.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:tanh(options, ...) end
 
 ---The hyperbolic tangent.
@@ -1855,13 +1860,13 @@ function Tensor:tanh_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.asinh(x, options, ...) end
 
 ---The inverse hyperbolic sine.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:asinh(options, ...) end
 
 ---The inverse hyperbolic sine.
@@ -1874,13 +1879,13 @@ function Tensor:asinh_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.acosh(x, options, ...) end
 
 ---The inverse hyperbolic cosine.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:acosh(options, ...) end
 
 ---The inverse hyperbolic cosine.
@@ -1893,13 +1898,13 @@ function Tensor:acosh_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.atanh(x, options, ...) end
 
 ---The inverse hyperbolic tangent.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:atanh(options, ...) end
 
 ---The inverse hyperbolic tangent.
@@ -1912,13 +1917,13 @@ function Tensor:atanh_(options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.erf(x, options, ...) end
 
 ---The error function of real numbers.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:erf(options, ...) end
 
 ---The error function of real numbers.
@@ -1932,14 +1937,14 @@ function Tensor:erf_(options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.atan2(x1, x2, options, ...) end
 
 ---The angle of the point with ordinate `x1` and abscissa `x2`.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:atan2(x2, options, ...) end
 
 ---The angle of the point with ordinate `x1` and abscissa `x2`.
@@ -1954,14 +1959,14 @@ function Tensor:atan2_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.hypot(x1, x2, options, ...) end
 
 ---`sqrt(x1^2 + x2^2)`, without overflow on the way.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:hypot(x2, options, ...) end
 
 ---`sqrt(x1^2 + x2^2)`, without overflow on the way.
@@ -1976,14 +1981,14 @@ function Tensor:hypot_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.logaddexp(x1, x2, options, ...) end
 
 ---`log(exp(x1) + exp(x2))`, without overflow on the way.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:logaddexp(x2, options, ...) end
 
 ---`log(exp(x1) + exp(x2))`, without overflow on the way.
@@ -1999,7 +2004,7 @@ function Tensor:logaddexp_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function tn.eq(x1, x2, options, ...) end
 
 ---Whether the elements are equal. In every comparison, integers meet each other and Lua numbers by
@@ -2007,7 +2012,7 @@ function tn.eq(x1, x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function Tensor:eq(x2, options, ...) end
 
 ---Whether the elements are equal. In every comparison, integers meet each other and Lua numbers by
@@ -2031,14 +2036,14 @@ function Tensor:equal(...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function tn.not_equal(x1, x2, options, ...) end
 
 ---Whether `x1` differs from `x2`.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function Tensor:not_equal(x2, options, ...) end
 
 ---Whether `x1` differs from `x2`.
@@ -2053,14 +2058,14 @@ function Tensor:not_equal_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function tn.ne(x1, x2, options, ...) end
 
 ---Short for `not_equal`.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function Tensor:ne(x2, options, ...) end
 
 ---Short for `not_equal`.
@@ -2075,14 +2080,14 @@ function Tensor:ne_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function tn.less(x1, x2, options, ...) end
 
 ---Whether `x1` is less than `x2`.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function Tensor:less(x2, options, ...) end
 
 ---Whether `x1` is less than `x2`.
@@ -2097,14 +2102,14 @@ function Tensor:less_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function tn.lt(x1, x2, options, ...) end
 
 ---Short for `less`.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function Tensor:lt(x2, options, ...) end
 
 ---Short for `less`.
@@ -2119,14 +2124,14 @@ function Tensor:lt_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function tn.less_equal(x1, x2, options, ...) end
 
 ---Whether `x1` is at most `x2`.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function Tensor:less_equal(x2, options, ...) end
 
 ---Whether `x1` is at most `x2`.
@@ -2141,14 +2146,14 @@ function Tensor:less_equal_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function tn.le(x1, x2, options, ...) end
 
 ---Short for `less_equal`.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function Tensor:le(x2, options, ...) end
 
 ---Short for `less_equal`.
@@ -2163,14 +2168,14 @@ function Tensor:le_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function tn.greater(x1, x2, options, ...) end
 
 ---Whether `x1` is greater than `x2`.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function Tensor:greater(x2, options, ...) end
 
 ---Whether `x1` is greater than `x2`.
@@ -2185,14 +2190,14 @@ function Tensor:greater_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function tn.gt(x1, x2, options, ...) end
 
 ---Short for `greater`.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function Tensor:gt(x2, options, ...) end
 
 ---Short for `greater`.
@@ -2207,14 +2212,14 @@ function Tensor:gt_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function tn.greater_equal(x1, x2, options, ...) end
 
 ---Whether `x1` is at least `x2`.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function Tensor:greater_equal(x2, options, ...) end
 
 ---Whether `x1` is at least `x2`.
@@ -2229,14 +2234,14 @@ function Tensor:greater_equal_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function tn.ge(x1, x2, options, ...) end
 
 ---Short for `greater_equal`.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function Tensor:ge(x2, options, ...) end
 
 ---Short for `greater_equal`.
@@ -2251,14 +2256,14 @@ function Tensor:ge_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {rtol?: number, atol?: number, equal_nan?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function tn.isclose(x1, x2, options, ...) end
 
 ---Whether `abs(x1 - x2) <= atol + rtol * abs(x2)`, with `rtol` 1e-5 and `atol` 1e-8 by default.
 ---@param x2 tn.Array
 ---@param options? {rtol?: number, atol?: number, equal_nan?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function Tensor:isclose(x2, options, ...) end
 
 ---Whether `isclose` holds for every element.
@@ -2295,52 +2300,52 @@ function Tensor:array_equal(x2, options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function tn.isnan(x, options, ...) end
 
 ---Whether each element is NaN.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function Tensor:isnan(options, ...) end
 
 ---Whether each element is infinite.
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function tn.isinf(x, options, ...) end
 
 ---Whether each element is infinite.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function Tensor:isinf(options, ...) end
 
 ---Whether each element is neither infinite nor NaN.
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function tn.isfinite(x, options, ...) end
 
 ---Whether each element is neither infinite nor NaN.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function Tensor:isfinite(options, ...) end
 
 ---Whether each element has its sign bit set, as -0 has.
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function tn.signbit(x, options, ...) end
 
 ---Whether each element has its sign bit set, as -0 has.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function Tensor:signbit(options, ...) end
 
 ---Whether both are true. Any number but zero counts as true.
@@ -2348,14 +2353,14 @@ function Tensor:signbit(options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function tn.logical_and(x1, x2, options, ...) end
 
 ---Whether both are true. Any number but zero counts as true.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function Tensor:logical_and(x2, options, ...) end
 
 ---Whether both are true. Any number but zero counts as true.
@@ -2370,14 +2375,14 @@ function Tensor:logical_and_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function tn.logical_or(x1, x2, options, ...) end
 
 ---Whether either is true. Any number but zero counts as true.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function Tensor:logical_or(x2, options, ...) end
 
 ---Whether either is true. Any number but zero counts as true.
@@ -2392,14 +2397,14 @@ function Tensor:logical_or_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function tn.logical_xor(x1, x2, options, ...) end
 
 ---Whether exactly one is true. Any number but zero counts as true.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function Tensor:logical_xor(x2, options, ...) end
 
 ---Whether exactly one is true. Any number but zero counts as true.
@@ -2413,13 +2418,13 @@ function Tensor:logical_xor_(x2, options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function tn.logical_not(x, options, ...) end
 
 ---Whether each element is false or zero.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function Tensor:logical_not(options, ...) end
 
 ---Whether each element is false or zero.
@@ -2433,14 +2438,14 @@ function Tensor:logical_not_(options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.bitwise_and(x1, x2, options, ...) end
 
 ---The bitwise and of integers or bools, as `&` gives it.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:bitwise_and(x2, options, ...) end
 
 ---The bitwise and of integers or bools, as `&` gives it.
@@ -2455,14 +2460,14 @@ function Tensor:bitwise_and_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.bitwise_or(x1, x2, options, ...) end
 
 ---The bitwise or of integers or bools, as `|` gives it.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:bitwise_or(x2, options, ...) end
 
 ---The bitwise or of integers or bools, as `|` gives it.
@@ -2477,14 +2482,14 @@ function Tensor:bitwise_or_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.bitwise_xor(x1, x2, options, ...) end
 
 ---The bitwise xor of integers or bools, as `~` gives it.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:bitwise_xor(x2, options, ...) end
 
 ---The bitwise xor of integers or bools, as `~` gives it.
@@ -2498,13 +2503,13 @@ function Tensor:bitwise_xor_(x2, options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.bitwise_invert(x, options, ...) end
 
 ---Flips every bit, as unary `~` does.
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:bitwise_invert(options, ...) end
 
 ---Flips every bit, as unary `~` does.
@@ -2518,14 +2523,14 @@ function Tensor:bitwise_invert_(options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.bitwise_left_shift(x1, x2, options, ...) end
 
 ---Shifts left, as `<<` does. A negative or too large count gives 0.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:bitwise_left_shift(x2, options, ...) end
 
 ---Shifts left, as `<<` does. A negative or too large count gives 0.
@@ -2540,14 +2545,14 @@ function Tensor:bitwise_left_shift_(x2, options, ...) end
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.bitwise_right_shift(x1, x2, options, ...) end
 
 ---Shifts right, as `>>` does on a tensor. Signed integers keep their sign, unlike Lua's own.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:bitwise_right_shift(x2, options, ...) end
 
 ---Shifts right, as `>>` does on a tensor. Signed integers keep their sign, unlike Lua's own.
@@ -2565,7 +2570,7 @@ function Tensor:bitwise_right_shift_(x2, options, ...) end
 ---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.sum(x, axis, options, ...) end
 
 ---Adds the elements along the axes, or all of them. Bools and integers add in 64 bits unless dtype
@@ -2575,7 +2580,7 @@ function tn.sum(x, axis, options, ...) end
 ---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:sum(axis, options, ...) end
 
 ---Multiplies the elements along the axes, or all of them, in the dtypes that sum uses.
@@ -2583,14 +2588,14 @@ function Tensor:sum(axis, options, ...) end
 ---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.prod(x, axis, options, ...) end
 
 ---Multiplies the elements along the axes, or all of them, in the dtypes that sum uses.
 ---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:prod(axis, options, ...) end
 
 ---The average along the axes, or of everything. Integers give float64, and no elements give NaN.
@@ -2598,14 +2603,14 @@ function Tensor:prod(axis, options, ...) end
 ---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.mean(x, axis, options, ...) end
 
 ---The average along the axes, or of everything. Integers give float64, and no elements give NaN.
 ---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:mean(axis, options, ...) end
 
 ---The least element along the axes, or of all. Any NaN makes it NaN, and an empty axis raises.
@@ -2613,14 +2618,14 @@ function Tensor:mean(axis, options, ...) end
 ---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.min(x, axis, options, ...) end
 
 ---The least element along the axes, or of all. Any NaN makes it NaN, and an empty axis raises.
 ---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:min(axis, options, ...) end
 
 ---The greatest element along the axes, or of all. Any NaN makes it NaN, and an empty axis raises.
@@ -2628,14 +2633,14 @@ function Tensor:min(axis, options, ...) end
 ---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.max(x, axis, options, ...) end
 
 ---The greatest element along the axes, or of all. Any NaN makes it NaN, and an empty axis raises.
 ---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:max(axis, options, ...) end
 
 ---The index of the first least element, or of the first NaN. Over several axes it counts their
@@ -2644,7 +2649,7 @@ function Tensor:max(axis, options, ...) end
 ---@param axis? tn.Axes|{base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param options? {base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|integer
+---@return tn.Tensor|integer|any
 function tn.argmin(x, axis, options, ...) end
 
 ---The index of the first least element, or of the first NaN. Over several axes it counts their
@@ -2652,7 +2657,7 @@ function tn.argmin(x, axis, options, ...) end
 ---@param axis? tn.Axes|{base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param options? {base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|integer
+---@return tn.Tensor|integer|any
 function Tensor:argmin(axis, options, ...) end
 
 ---The index of the first greatest element, or of the first NaN. Over several axes it counts their
@@ -2661,7 +2666,7 @@ function Tensor:argmin(axis, options, ...) end
 ---@param axis? tn.Axes|{base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param options? {base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|integer
+---@return tn.Tensor|integer|any
 function tn.argmax(x, axis, options, ...) end
 
 ---The index of the first greatest element, or of the first NaN. Over several axes it counts their
@@ -2669,7 +2674,7 @@ function tn.argmax(x, axis, options, ...) end
 ---@param axis? tn.Axes|{base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param options? {base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|integer
+---@return tn.Tensor|integer|any
 function Tensor:argmax(axis, options, ...) end
 
 ---Whether some element is true or not zero.
@@ -2677,14 +2682,14 @@ function Tensor:argmax(axis, options, ...) end
 ---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function tn.any(x, axis, options, ...) end
 
 ---Whether some element is true or not zero.
 ---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function Tensor:any(axis, options, ...) end
 
 ---Whether every element is true or not zero.
@@ -2692,14 +2697,14 @@ function Tensor:any(axis, options, ...) end
 ---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function tn.all(x, axis, options, ...) end
 
 ---Whether every element is true or not zero.
 ---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function Tensor:all(axis, options, ...) end
 
 ---How many elements are true or not zero.
@@ -2707,14 +2712,14 @@ function Tensor:all(axis, options, ...) end
 ---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|integer
+---@return tn.Tensor|integer|any
 function tn.count_nonzero(x, axis, options, ...) end
 
 ---How many elements are true or not zero.
 ---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|integer
+---@return tn.Tensor|integer|any
 function Tensor:count_nonzero(axis, options, ...) end
 
 ---The variance: the squared distances from the mean, added and divided by their count less
@@ -2724,7 +2729,7 @@ function Tensor:count_nonzero(axis, options, ...) end
 ---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.var(x, axis, options, ...) end
 
 ---The variance: the squared distances from the mean, added and divided by their count less
@@ -2733,7 +2738,7 @@ function tn.var(x, axis, options, ...) end
 ---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:var(axis, options, ...) end
 
 ---The standard deviation, which is the square root of var.
@@ -2741,14 +2746,14 @@ function Tensor:var(axis, options, ...) end
 ---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.std(x, axis, options, ...) end
 
 ---The standard deviation, which is the square root of var.
 ---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:std(axis, options, ...) end
 
 ---As sum, skipping NaN.
@@ -2756,14 +2761,14 @@ function Tensor:std(axis, options, ...) end
 ---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.nansum(x, axis, options, ...) end
 
 ---As sum, skipping NaN.
 ---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:nansum(axis, options, ...) end
 
 ---As mean, skipping NaN.
@@ -2771,14 +2776,14 @@ function Tensor:nansum(axis, options, ...) end
 ---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.nanmean(x, axis, options, ...) end
 
 ---As mean, skipping NaN.
 ---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:nanmean(axis, options, ...) end
 
 ---As var, skipping NaN.
@@ -2786,14 +2791,14 @@ function Tensor:nanmean(axis, options, ...) end
 ---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.nanvar(x, axis, options, ...) end
 
 ---As var, skipping NaN.
 ---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:nanvar(axis, options, ...) end
 
 ---As std, skipping NaN.
@@ -2801,14 +2806,14 @@ function Tensor:nanvar(axis, options, ...) end
 ---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.nanstd(x, axis, options, ...) end
 
 ---As std, skipping NaN.
 ---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:nanstd(axis, options, ...) end
 
 ---As min, skipping NaN unless there is nothing else.
@@ -2816,14 +2821,14 @@ function Tensor:nanstd(axis, options, ...) end
 ---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.nanmin(x, axis, options, ...) end
 
 ---As min, skipping NaN unless there is nothing else.
 ---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:nanmin(axis, options, ...) end
 
 ---As max, skipping NaN unless there is nothing else.
@@ -2831,14 +2836,14 @@ function Tensor:nanmin(axis, options, ...) end
 ---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.nanmax(x, axis, options, ...) end
 
 ---As max, skipping NaN unless there is nothing else.
 ---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:nanmax(axis, options, ...) end
 
 ---The running sum along an axis, which must be named if there are several. With include_initial it
@@ -2879,7 +2884,7 @@ function Tensor:cumulative_prod(axis, options, ...) end
 ---@param axis? tn.Axes|{keepdims?: boolean}
 ---@param options? {keepdims?: boolean}
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.median(x, axis, options, ...) end
 
 ---The middle value along the axes, or of everything; the mean of the middle two if their count is
@@ -2887,7 +2892,7 @@ function tn.median(x, axis, options, ...) end
 ---@param axis? tn.Axes|{keepdims?: boolean}
 ---@param options? {keepdims?: boolean}
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:median(axis, options, ...) end
 
 ---The values below which the fractions q of the elements lie. The axes of q come first in the
@@ -2897,7 +2902,7 @@ function Tensor:median(axis, options, ...) end
 ---@param axis? tn.Axes|{keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint"}
 ---@param options? {keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint"}
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.quantile(x, q, axis, options, ...) end
 
 ---The values below which the fractions q of the elements lie. The axes of q come first in the
@@ -2906,7 +2911,7 @@ function tn.quantile(x, q, axis, options, ...) end
 ---@param axis? tn.Axes|{keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint"}
 ---@param options? {keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint"}
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:quantile(q, axis, options, ...) end
 
 ---Counts the elements in each bin, and gives the bins' edges too. bins is the edges, or a number
@@ -2952,7 +2957,7 @@ function Tensor:bincount(weights, options, ...) end
 ---@param y? tn.Array|{rowvar?: boolean, ddof?: number}
 ---@param options? {rowvar?: boolean, ddof?: number}
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.cov(x, y, options, ...) end
 
 ---The covariance matrix, in 64 bits, of the variables in x and then y. Each row is a variable, or
@@ -2961,7 +2966,7 @@ function tn.cov(x, y, options, ...) end
 ---@param y? tn.Array|{rowvar?: boolean, ddof?: number}
 ---@param options? {rowvar?: boolean, ddof?: number}
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:cov(y, options, ...) end
 
 ---The matrix of Pearson's correlation coefficients, for variables given as to cov.
@@ -2969,14 +2974,14 @@ function Tensor:cov(y, options, ...) end
 ---@param y? tn.Array|{rowvar?: boolean}
 ---@param options? {rowvar?: boolean}
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.corrcoef(x, y, options, ...) end
 
 ---The matrix of Pearson's correlation coefficients, for variables given as to cov.
 ---@param y? tn.Array|{rowvar?: boolean}
 ---@param options? {rowvar?: boolean}
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:corrcoef(y, options, ...) end
 
 ---The line through the points (xp, fp) at each x, in float64. Beyond the ends it is left and right,
@@ -2986,7 +2991,7 @@ function Tensor:corrcoef(y, options, ...) end
 ---@param fp tn.Array
 ---@param options? {left?: number, right?: number}
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.interp(x, xp, fp, options, ...) end
 
 ---The line through the points (xp, fp) at each x, in float64. Beyond the ends it is left and right,
@@ -2995,7 +3000,7 @@ function tn.interp(x, xp, fp, options, ...) end
 ---@param fp tn.Array
 ---@param options? {left?: number, right?: number}
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:interp(xp, fp, options, ...) end
 
 ---The convolution of two one-axis tensors: wherever they overlap (full), as long as the longer
@@ -3071,7 +3076,7 @@ function Tensor:topk(k, axis, options, ...) end
 ---@param values tn.Array
 ---@param options? {side?: "left"|"right", sorter?: tn.Array, base?: integer}
 ---@param ... any
----@return tn.Tensor|integer
+---@return tn.Tensor|integer|any
 function tn.searchsorted(sorted, values, options, ...) end
 
 ---The index at which to insert each value so that one ascending axis stays in order: before its
@@ -3080,7 +3085,7 @@ function tn.searchsorted(sorted, values, options, ...) end
 ---@param values tn.Array
 ---@param options? {side?: "left"|"right", sorter?: tn.Array, base?: integer}
 ---@param ... any
----@return tn.Tensor|integer
+---@return tn.Tensor|integer|any
 function Tensor:searchsorted(values, options, ...) end
 
 ---The distinct values in ascending order. Every NaN is distinct, the two zeros are one value, and
@@ -3136,14 +3141,14 @@ function Tensor:unique_all(options, ...) end
 ---@param members tn.Array
 ---@param options? {invert?: boolean}
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function tn.isin(x, members, options, ...) end
 
 ---Whether each element of x equals one of the members, or with invert none of them.
 ---@param members tn.Array
 ---@param options? {invert?: boolean}
 ---@param ... any
----@return tn.Tensor|boolean
+---@return tn.Tensor|boolean|any
 function Tensor:isin(members, options, ...) end
 
 ---The matrix product over the last two axes; the others broadcast. A vector is a row on the left
@@ -3154,7 +3159,7 @@ function Tensor:isin(members, options, ...) end
 ---@param out? tn.Tensor|{dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number|boolean
+---@return tn.Tensor|number|boolean|any
 function tn.matmul(a, b, out, options, ...) end
 
 ---The matrix product over the last two axes; the others broadcast. A vector is a row on the left
@@ -3164,20 +3169,20 @@ function tn.matmul(a, b, out, options, ...) end
 ---@param out? tn.Tensor|{dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number|boolean
+---@return tn.Tensor|number|boolean|any
 function Tensor:matmul(b, out, options, ...) end
 
 ---Sums the products over the last axis of `a` and the last but one, or only, axis of `b`. With a
 ---number it multiplies.
 ---@param a tn.Array
 ---@param b tn.Array
----@return tn.Tensor|number|boolean
+---@return tn.Tensor|number|boolean|any
 function tn.dot(a, b) end
 
 ---Sums the products over the last axis of `a` and the last but one, or only, axis of `b`. With a
 ---number it multiplies.
 ---@param b tn.Array
----@return tn.Tensor|number|boolean
+---@return tn.Tensor|number|boolean|any
 function Tensor:dot(b) end
 
 ---Dot products along `axis`, the last by default, with `a` conjugated. The other axes broadcast.
@@ -3185,14 +3190,14 @@ function Tensor:dot(b) end
 ---@param b tn.Array
 ---@param options? {axis?: integer}|tn.Axes
 ---@param ... any
----@return tn.Tensor|number|boolean
+---@return tn.Tensor|number|boolean|any
 function tn.vecdot(a, b, options, ...) end
 
 ---Dot products along `axis`, the last by default, with `a` conjugated. The other axes broadcast.
 ---@param b tn.Array
 ---@param options? {axis?: integer}|tn.Axes
 ---@param ... any
----@return tn.Tensor|number|boolean
+---@return tn.Tensor|number|boolean|any
 function Tensor:vecdot(b, options, ...) end
 
 ---Sums the products over the last `axes` axes of `a` and the first of `b` (2 by default), or over a
@@ -3200,14 +3205,14 @@ function Tensor:vecdot(b, options, ...) end
 ---@param a tn.Array
 ---@param b tn.Array
 ---@param axes? integer|tn.Axes[]|table
----@return tn.Tensor|number|boolean
+---@return tn.Tensor|number|boolean|any
 function tn.tensordot(a, b, axes) end
 
 ---Sums the products over the last `axes` axes of `a` and the first of `b` (2 by default), or over a
 ---pair of lists of axes.
 ---@param b tn.Array
 ---@param axes? integer|tn.Axes[]|table
----@return tn.Tensor|number|boolean
+---@return tn.Tensor|number|boolean|any
 function Tensor:tensordot(b, axes) end
 
 ---Sums of products in Einstein's notation, such as `"bij,bjk->bik"`. A label repeated on one
@@ -3215,7 +3220,7 @@ function Tensor:tensordot(b, axes) end
 ---the labels that appear once, in ASCII order.
 ---@param subscripts string
 ---@param ... tn.Array|{dtype?: tn.DType}|tn.DType
----@return tn.Tensor|number|boolean
+---@return tn.Tensor|number|boolean|any
 function tn.einsum(subscripts, ...) end
 
 tn.linalg = {}
@@ -3238,7 +3243,7 @@ function tn.linalg.cross(a, b, options, ...) end
 
 ---The determinant.
 ---@param x tn.Array
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.linalg.det(x) end
 
 ---A view of the diagonal of the last two axes. A positive `offset` moves it above the main one.
@@ -3285,7 +3290,7 @@ function tn.linalg.inv(x) end
 ---@param a tn.Array
 ---@param b tn.Array
 ---@param rcond? number|table
----@return tn.Tensor, tn.Tensor|number, tn.Tensor|integer, tn.Tensor
+---@return tn.Tensor, tn.Tensor|number|any, tn.Tensor|integer|any, tn.Tensor
 function tn.linalg.lstsq(a, b, rcond) end
 
 ---The same as `matmul`.
@@ -3294,7 +3299,7 @@ function tn.linalg.lstsq(a, b, rcond) end
 ---@param out? tn.Tensor|{dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param options? {dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number|boolean
+---@return tn.Tensor|number|boolean|any
 function tn.linalg.matmul(a, b, out, options, ...) end
 
 ---The norm of the last two axes. `ord` is `"fro"` (the default), 1 or `math.huge` (the largest sum
@@ -3303,7 +3308,7 @@ function tn.linalg.matmul(a, b, out, options, ...) end
 ---@param x tn.Array
 ---@param options? {keepdims?: boolean, ord?: number|string}
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.linalg.matrix_norm(x, options, ...) end
 
 ---A square matrix to a whole power. A negative one inverts it first.
@@ -3317,7 +3322,7 @@ function tn.linalg.matrix_power(x, n) end
 ---@param x tn.Array
 ---@param options? {rtol?: tn.Array}
 ---@param ... any
----@return tn.Tensor|integer
+---@return tn.Tensor|integer|any
 function tn.linalg.matrix_rank(x, options, ...) end
 
 ---The same as `matrix_transpose`.
@@ -3348,7 +3353,7 @@ function tn.linalg.qr(x, options, ...) end
 
 ---The determinant's sign, and the logarithm of its magnitude.
 ---@param x tn.Array
----@return tn.Tensor|number, tn.Tensor|number
+---@return tn.Tensor|number|any, tn.Tensor|number|any
 function tn.linalg.slogdet(x) end
 
 ---The `x` for which `a:matmul(x)` is `b`, which is a vector if it has one axis and otherwise
@@ -3375,14 +3380,14 @@ function tn.linalg.svdvals(x) end
 ---@param a tn.Array
 ---@param b tn.Array
 ---@param axes? integer|tn.Axes[]|table
----@return tn.Tensor|number|boolean
+---@return tn.Tensor|number|boolean|any
 function tn.linalg.tensordot(a, b, axes) end
 
 ---The sum of `linalg.diagonal`.
 ---@param x tn.Array
 ---@param options? {offset?: integer, dtype?: tn.DType}|tn.DType
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.linalg.trace(x, options, ...) end
 
 ---The same as `vecdot`.
@@ -3390,7 +3395,7 @@ function tn.linalg.trace(x, options, ...) end
 ---@param b tn.Array
 ---@param options? {axis?: integer}|tn.Axes
 ---@param ... any
----@return tn.Tensor|number|boolean
+---@return tn.Tensor|number|boolean|any
 function tn.linalg.vecdot(a, b, options, ...) end
 
 ---The norm along the axes, or of all the elements. `ord` is 2 by default; `math.huge` gives the
@@ -3398,7 +3403,7 @@ function tn.linalg.vecdot(a, b, options, ...) end
 ---@param x tn.Array
 ---@param options? {axis?: tn.Axes, keepdims?: boolean, ord?: number}|tn.Axes
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.linalg.vector_norm(x, options, ...) end
 
 tn.fft = {}
@@ -3532,14 +3537,14 @@ function tn.random.new(seed, options, ...) end
 ---@param shape? tn.Shape|{low?: number, high?: number, dtype?: tn.DType}|tn.DType
 ---@param options? {low?: number, high?: number, dtype?: tn.DType}|tn.DType
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Generator:uniform(shape, options, ...) end
 
 ---Normally distributed floats, by default with mean 0 and standard deviation 1.
 ---@param shape? tn.Shape|{mean?: number, std?: number, dtype?: tn.DType}|tn.DType
 ---@param options? {mean?: number, std?: number, dtype?: tn.DType}|tn.DType
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Generator:normal(shape, options, ...) end
 
 ---Whole numbers from first to last, each as likely, in int64 by default.
@@ -3548,7 +3553,7 @@ function Generator:normal(shape, options, ...) end
 ---@param shape? tn.Shape|{dtype?: tn.DType}|tn.DType
 ---@param options? {dtype?: tn.DType}|tn.DType
 ---@param ... any
----@return tn.Tensor|integer
+---@return tn.Tensor|integer|any
 function Generator:integers(first, last, shape, options, ...) end
 
 ---The numbers 1 to x in random order, or a copy of a tensor shuffled along an axis, by default the
@@ -3566,7 +3571,7 @@ function Generator:permutation(x, axis, options, ...) end
 ---@param shape? tn.Shape|{replace?: boolean, weights?: tn.Array, axis?: integer, base?: integer}|tn.Axes
 ---@param options? {replace?: boolean, weights?: tn.Array, axis?: integer, base?: integer}|tn.Axes
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Generator:choice(x, shape, options, ...) end
 
 ---An index drawn in proportion to the weights, for each row along the last axis. They must be
@@ -3574,7 +3579,7 @@ function Generator:choice(x, shape, options, ...) end
 ---@param weights tn.Array
 ---@param options? {base?: integer}
 ---@param ... any
----@return tn.Tensor|integer
+---@return tn.Tensor|integer|any
 function Generator:categorical(weights, options, ...) end
 
 ---A generator that will give the same numbers as this one.
@@ -3630,21 +3635,21 @@ function tn.nn.avg_pool2d(x, kernel_size, stride, padding, options, ...) end
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Array}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.nn.relu(x, options, ...) end
 
 ---1 / (1 + exp(-x)). A subnormal result may be 0.
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Array}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.nn.sigmoid(x, options, ...) end
 
 ---x * sigmoid(x).
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Array}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.nn.silu(x, options, ...) end
 
 ---x times the share of the normal distribution below x. With approximate = "tanh", the common
@@ -3652,7 +3657,7 @@ function tn.nn.silu(x, options, ...) end
 ---@param x tn.Array
 ---@param options? {approximate?: string, out?: tn.Tensor, where?: tn.Array}|tn.Tensor
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.nn.gelu(x, options, ...) end
 
 ---exp(x), scaled to add up to 1 along an axis, the last by default. Large inputs do not overflow,
@@ -3739,7 +3744,7 @@ function tn.nn.interpolate(x, size, scale_factor, mode, options, ...) end
 ---@param fn function
 ---@param options? {dtype?: tn.DType}|tn.DType
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function tn.map(x, fn, options, ...) end
 
 ---Calls `fn` on each element in order, and gives the results in the shape of `x`, and in its dtype
@@ -3747,7 +3752,7 @@ function tn.map(x, fn, options, ...) end
 ---@param fn function
 ---@param options? {dtype?: tn.DType}|tn.DType
 ---@param ... any
----@return tn.Tensor|number
+---@return tn.Tensor|number|any
 function Tensor:map(fn, options, ...) end
 
 ---Returns a function that computes the same elementwise expression, with an optional final
@@ -3764,7 +3769,7 @@ function tn.fuse(fn) end
 ---@param path string
 ---@param options? {mmap?: boolean|string, format?: string}
 ---@param ... any
----@return tn.Tensor|table, table?
+---@return tn.Tensor|table|any, table?
 function tn.load(path, options, ...) end
 
 ---Writes a tensor as .npy, or a table of them by name as .npz or .safetensors. A save that fails
@@ -3821,7 +3826,7 @@ function Tensor:encode(format, options, ...) end
 ---@param format string
 ---@param options? {columns?: (string|integer)[], header?: boolean, delimiter?: string, decimal?: string, skip?: integer, footer?: integer, dtype?: tn.DType, missing?: number}|tn.DType
 ---@param ... any
----@return tn.Tensor|table, table?
+---@return tn.Tensor|table|any, table?
 function tn.decode(bytes, format, options, ...) end
 
 ---Summarises a tensor. The result prints as a report, and has the fields shape, dtype, device,
