@@ -11,7 +11,7 @@ describe("in a forked host, every public function #posix", function()
     end)
 
     it("survives the failure of any allocation", function()
-        assert.is_true(hunt("starve")["allocations failed"] > 20)
+        assert.is_true(hunt("starve")["allocations failed"] > 50)
     end)
 
     it("survives a finaliser that wrecks its arguments", function()

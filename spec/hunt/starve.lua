@@ -27,6 +27,11 @@ local function judge(target, arguments, wanted, refusals, ok, ...)
     return refusals, ok
 end
 
+-- A reused block never reaches the host's allocator. Changing the limit gives them all back.
+local function drop_spare_blocks()
+    tn.configure(tn.configure({ memory_limit = tn.memory().limit - 1 }))
+end
+
 -- Gives whether the call got as far as that allocation.
 local function fail_one(target, call, wanted, heap, step, stays_empty)
     local arguments = values.clone(call)
@@ -39,6 +44,7 @@ local function fail_one(target, call, wanted, heap, step, stays_empty)
             stays_empty and " for good" or ""
         )
     )
+    drop_spare_blocks()
     local refusals, ok = judge(
         target,
         arguments,
