@@ -26,6 +26,8 @@ local function empty_tables(value)
     end
 end
 
+runtime.keep_interpreted(empty_tables, values.map)
+
 local function wreck(arguments, with_tables)
     free_tensors(arguments)
     for index = 1, with_tables and arguments.n or 0 do
