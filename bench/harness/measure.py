@@ -184,7 +184,7 @@ def measure_threads(pool: Pool, family: str, case: Case, settings: Settings) -> 
             for threads in ("1", "2"):
                 worker = pool.ours({**case.environment, "MOONTENSOR_THREADS": threads})
                 slot, *saved = worker.ask("prepare", folder, f"{family}.{case.function}", *inputs)
-                results.append([data.load(each) for each in saved])
+                results.append([np.asarray(data.load(each)) for each in saved])
                 timers.append((Contender(threads), Loop(worker, slot, settings)))
         compare(results[1], results[0], case, OURS)
         return list(fastest_rounds(timers, settings.rounds).values())
