@@ -58,8 +58,10 @@ $(WINDOWS_SOURCES)/unpacked:
 $(WINDOWS_SOURCES)/luajit/src/lua51.dll: $(WINDOWS_SOURCES)/unpacked
 	MAKEFLAGS= make -s -C '$(@D)' CROSS=$(WINDOWS_TOOLS) TARGET_SYS=Windows
 
+# Under MinGW Lua would seek with 32 bits, and a spec makes a file of 5 GB.
 $(WINDOWS_SOURCES)/lua5.4/src/lua54.dll: $(WINDOWS_SOURCES)/unpacked
-	MAKEFLAGS= make -s -C '$(@D)' mingw CC=$(WINDOWS_CC)
+	MAKEFLAGS= make -s -C '$(@D)' mingw CC=$(WINDOWS_CC) \
+	    MYCFLAGS='-Dl_fseek=_fseeki64 -Dl_ftell=_ftelli64 -Dl_seeknum=__int64'
 	cp '$(@D)/lua.exe' '$(@D)/lua5.4.exe'
 
 # busted needs this. The program's folder is also where zlib is looked for.
