@@ -49,9 +49,9 @@ static MT_NOINLINE void collect_if_worthwhile(lua_State *L, mtl_state *state, in
     int64_t heap = (int64_t)lua_gc(L, LUA_GCCOUNT, 0) * 1024;
     if (heap < 0 || growth <= state->low_water / 2 + GROWTH_PER_HEAP_BYTE * heap)
         return;
-    /* Beside a large heap the garbage comes in large batches. A quarter more allows for rounding.
-     */
-    mt_pages_expect(GROWTH_PER_HEAP_BYTE * (heap + heap / 4));
+    /* The next batch of garbage will be as large. A quarter more allows for rounding. */
+    int64_t batch = growth - state->foreign_bytes;
+    mt_pages_expect(batch + batch / 4);
     mtl_collect(L, state);
 }
 
