@@ -15,7 +15,9 @@ describe("in a forked host, every public function #posix", function()
     end)
 
     it("survives a finaliser that wrecks its arguments", function()
-        assert.is_true(hunt("ambush")["calls cut short"] > 10)
+        -- At its most eager, Lua 5.2's collector runs about a tenth as many finalisers mid-call.
+        local least = require("spec.support.runtime").version == 52 and 1 or 10
+        assert.is_true(hunt("ambush")["calls cut short"] > least)
     end)
 end)
 
