@@ -2,6 +2,7 @@
 #include "base/checked.h"
 #include "base/pages.h"
 #include "base/poison.h"
+#include "base/prefetch.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -98,12 +99,13 @@ static void free_spares(mt_account *account)
     account->spare_bytes = 0;
 }
 
-static char *take_small(mt_account *account, size_t capacity)
+MT_INLINE char *take_small(mt_account *account, size_t capacity)
 {
     block **list = &account->spares[class_of(capacity)];
     block *spare = *list;
     if (spare) {
         *list = spare->next_spare;
+        MT_PREFETCH(*list);
         account->spare_bytes -= (int64_t)capacity;
         return spare->start;
     }

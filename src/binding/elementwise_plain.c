@@ -71,12 +71,13 @@ MT_INLINE bool is_same_or_apart(const mtl_handle *a, const mtl_handle *b, int64_
 MT_INLINE bool write_into(lua_State *L, const plain_signature *plain, const mtl_handle *a,
                           const mtl_handle *b, int64_t size)
 {
-    const mtl_handle *out = mtl_to_handle(L, plain->signature.state, -1);
+    const mtl_handle *out = mtl_peek_handle(L, plain->signature.state, plain->inputs + 1);
     int64_t bytes = size * mt_dtype_size(plain->dtype);
     if (!is_like(out, a) || out->readonly || plain->result != plain->dtype ||
         !is_same_or_apart(out, a, bytes) || !is_same_or_apart(out, b, bytes))
         return false;
     plain->kernel((void *const[]){out->data, a->data, b->data}, size, NULL);
+    lua_settop(L, plain->inputs + 1);
     return true;
 }
 
@@ -92,14 +93,14 @@ MT_INLINE bool push_result(lua_State *L, mtl_state *state, mt_kernel kernel, mt_
     int32_t entry = storage ? mtl_ledger_add(&state->ledger, storage, false) : -1;
     if (entry < 0) {
         mt_storage_release(&state->context, storage);
-        lua_pop(L, 1);
         return false;
     }
-    *result = (mtl_handle){.data = storage->base,
-                           .storage = storage,
-                           .entry = entry,
-                           .dtype = (uint8_t)dtype,
-                           .ndim = a->ndim};
+    result->data = storage->base;
+    result->storage = storage;
+    result->entry = entry;
+    result->dtype = (uint8_t)dtype;
+    result->ndim = a->ndim;
+    result->readonly = result->layout = result->padding = 0;
     int64_t stride = mt_dtype_size(dtype);
     for (int axis = a->ndim - 1; axis >= 0; axis--) {
         result->shape[axis] = a->shape[axis];
@@ -110,15 +111,15 @@ MT_INLINE bool push_result(lua_State *L, mtl_state *state, mt_kernel kernel, mt_
     return true;
 }
 
-MT_INLINE bool run_plain(lua_State *L, plain_signature *plain)
+MT_INLINE bool run_plain(lua_State *L, plain_signature *plain, int count)
 {
     mtl_state *state = plain->signature.state;
-    int surplus = lua_gettop(L) - plain->inputs;
+    int surplus = count - plain->inputs;
     if (surplus < 0 || surplus > 1 || !state->is_open || state->tracing)
         return false;
-    const mtl_handle *a = mtl_to_handle(L, state, 1);
+    const mtl_handle *a = mtl_peek_handle(L, state, 1);
     int64_t size = plain_size(a);
-    const mtl_handle *b = size > 0 && plain->inputs == 2 ? mtl_to_handle(L, state, 2) : a;
+    const mtl_handle *b = size > 0 && plain->inputs == 2 ? mtl_peek_handle(L, state, 2) : a;
     if (size == 0 || !is_like(b, a))
         return false;
     if (MT_UNLIKELY(plain->dtype != (mt_dtype)a->dtype))
@@ -132,7 +133,11 @@ MT_INLINE bool run_plain(lua_State *L, plain_signature *plain)
 
 static int invoke(lua_State *L)
 {
-    return run_plain(L, lua_touserdata(L, lua_upvalueindex(1))) ? 1 : mtl_invoke(L);
+    int count = lua_gettop(L);
+    if (run_plain(L, lua_touserdata(L, lua_upvalueindex(1)), count))
+        return 1;
+    lua_settop(L, count);
+    return mtl_invoke(L);
 }
 
 void mtl_register_plain(const mtl_builder *builder, const mtl_function *function)

@@ -25,6 +25,14 @@ typedef struct mtl_handle {
     int64_t strides[MTL_INLINE_AXES]; /* with more axes, both are in the ledger */
 } mtl_handle;
 
+/* As mtl_to_handle, for the hottest paths: it may leave one value on the stack. */
+MT_INLINE mtl_handle *mtl_peek_handle(lua_State *L, const mtl_state *state, int index)
+{
+    void *memory = lua_touserdata(L, index);
+    return memory && lua_getmetatable(L, index) && lua_topointer(L, -1) == state->metatable ? memory
+                                                                                            : NULL;
+}
+
 /* NULL unless the value is a tensor, freed or not. */
 static inline mtl_handle *mtl_to_handle(lua_State *L, const mtl_state *state, int index)
 {
@@ -37,7 +45,7 @@ static inline mtl_handle *mtl_to_handle(lua_State *L, const mtl_state *state, in
 }
 
 /* Pushes an empty handle in a userdata of `size` bytes. */
-static inline mtl_handle *mtl_handle_push(lua_State *L, const mtl_state *state, size_t size)
+MT_INLINE mtl_handle *mtl_handle_push(lua_State *L, const mtl_state *state, size_t size)
 {
     mtl_handle *handle = lua_newuserdata(L, size);
     handle->storage = NULL;

@@ -1,4 +1,5 @@
 #include "binding/ledger.h"
+#include "base/prefetch.h"
 #include "moontensor.h"
 
 #define AXES_BYTES (sizeof(int64_t) * 2 * MT_MAX_AXES)
@@ -51,6 +52,9 @@ int32_t mtl_ledger_add(mtl_ledger *ledger, mt_storage *storage, bool with_axes)
 
 void mtl_ledger_remove(mtl_ledger *ledger, mt_context *context, int32_t entry)
 {
+    /* The collector frees handles in runs, by when their storage has left the processor's cache. */
+    MT_PREFETCH(ledger->entries[(entry + 2) & (ledger->capacity - 1)].storage);
+    MT_PREFETCH(ledger->entries[(entry - 2) & (ledger->capacity - 1)].storage);
     mtl_ledger_entry held = ledger->entries[entry];
     ledger->entries[entry] = (mtl_ledger_entry){.next_vacant = ledger->first_vacant};
     ledger->first_vacant = entry;

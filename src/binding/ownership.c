@@ -147,7 +147,7 @@ static int free_tensor(mtl_call *call)
 static int finalise(lua_State *L)
 {
     mtl_state *state = lua_touserdata(L, lua_upvalueindex(1));
-    mtl_handle *handle = mtl_to_handle(L, state, 1);
+    mtl_handle *handle = mtl_peek_handle(L, state, 1);
     if (handle)
         mtl_handle_free(state, handle);
     return 0;

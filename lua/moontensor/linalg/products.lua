@@ -3,7 +3,7 @@ local check = require("moontensor.check")
 local operands = require("moontensor.linalg.operands")
 local tn = require("moontensor.core").module
 
-local ipairs, pcall, tostring, type = ipairs, pcall, tostring, type
+local ipairs, tostring, type = ipairs, tostring, type
 
 local products = {}
 
