@@ -85,8 +85,11 @@ static mt_status order_lines(mt_context *context, const mt_tile *tiles, char *sc
     MT_TRY(mt_pack_keys(context, keys, &tiles[0], &job->format, NULL));
     for (int64_t first = 0; first < size; first += length)
         MT_TRY(mt_order_keys(context, order + first, keys + first, length, length));
-    for (int64_t i = 0; i < size; i++)
-        order[i] += base;
+    for (int64_t first = 0; first < size; first += STRETCH) {
+        for (int64_t i = first; i < size && i < first + STRETCH; i++)
+            order[i] += base;
+        MT_TRY(mt_poll_unless_task(context, STRETCH));
+    }
     if (!job->is_in_place)
         mt_unpack(&tiles[1], order, MT_INT64);
     return MT_OK;
