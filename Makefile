@@ -5,6 +5,7 @@
 #   LUA_CFLAGS=-Idir  where lua.h is, if pkg-config does not know
 #   JIT=off           run LuaJIT without its compiler
 #   SANITIZE=1        AddressSanitizer and UBSan; SANITIZE=thread for ThreadSanitizer
+#   LEAKS=1           with SANITIZE=1, look for leaks on LuaJIT too
 #   WIDE=1            the 512-bit kernels, compiled for an AVX2 CPU
 #   WERROR=1          warnings are errors
 #   CC, CFLAGS, CPPFLAGS, LDFLAGS as usual

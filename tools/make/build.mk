@@ -29,8 +29,11 @@ else ifneq ($(filter-out 0,$(SANITIZE)),)
 VARIANT := sanitize
 VARIANT_FLAGS := $(SANITIZER_FLAGS) -fsanitize=address,undefined,float-cast-overflow \
     -fno-sanitize-recover=all
+# LeakSanitizer cannot see LuaJIT's heap, so there a process that forks or exits with a state still
+# open would be blamed for all that the state holds.
+LEAKS ?= $(if $(filter luajit%,$(notdir $(LUA))),0,1)
 SANITIZER_ENV = LD_PRELOAD=$(shell $(CC) -print-file-name=libasan.so) \
-    ASAN_OPTIONS=detect_leaks=1:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
+    ASAN_OPTIONS=detect_leaks=$(LEAKS):allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
 endif
 ifdef WIDE
 VARIANT := $(VARIANT)-wide

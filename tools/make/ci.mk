@@ -66,6 +66,7 @@ ci-no-blas:
 ci-sanitize:
 	$(MAKE) test SANITIZE=1 LUA=lua5.4
 	$(MAKE) test SANITIZE=1
+	$(MAKE) test SANITIZE=1 LEAKS=1 SPEC=spec/exchange
 
 ci-peers:
 	$(MAKE) test-peers
