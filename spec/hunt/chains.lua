@@ -286,6 +286,7 @@ function chains.try(target, rng, effort)
     for chain = 1, 3 * effort do
         run_chain(target.name, rng, chain % 3 == 0 and 4 or 0)
     end
+    runtime.collect()
     for _ = 1, STEPS do -- each export in a chain holds the one before it
         collectgarbage()
     end

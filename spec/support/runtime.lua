@@ -17,6 +17,9 @@ end
 
 -- Collects until finalisers have run and what they released is gone too.
 function runtime.collect()
+    if jit then
+        jit.flush() -- a trace keeps the closures that it called alive, and so their tensors
+    end
     for _ = 1, 3 do
         collectgarbage()
     end
