@@ -1,8 +1,10 @@
 #!/bin/sh
 # Usage: check-exports.sh LIBRARY...
-# A module may export only luaopen_* and what the public headers declare, since any other symbol
-# can collide with one of the host's. It may not link liblua, which would be a second Lua.
+# A library must export each function in spec/surface/c.txt, and no other symbol, since that could
+# collide with one of the host's. It may not link liblua, which would be a second Lua.
 set -eu
+
+listed=$(sed -n 's/^export [^(]*[ *]\([a-z_0-9]*\)(.*/\1/p' spec/surface/c.txt)
 
 status=0
 refuse() {
@@ -10,17 +12,27 @@ refuse() {
     status=1
 }
 
+# The functions that open the module for a host need the Lua parts, which only libmoontensor holds.
+is_elsewhere() {
+    case $module:$1 in
+    */core.so:luaopen_moontensor | */core.so:mt_lua_open_sized) ;;
+    *) false ;;
+    esac
+}
+
 for module in "$@"; do
     case $module in
     *.a) symbols=$(nm --extern-only --defined-only --format=just-symbols "$module") ;;
     *) symbols=$(nm --dynamic --defined-only --format=just-symbols "$module") ;;
     esac
-    echo "$symbols" | grep -qx luaopen_moontensor_core || refuse "lacks luaopen_moontensor_core"
+    # The module's own entry point, which libmoontensor has too, is in no header.
+    wanted="luaopen_moontensor_core
+$listed"
+    for symbol in $wanted; do
+        echo "$symbols" | grep -qx "$symbol" || is_elsewhere "$symbol" || refuse "lacks $symbol"
+    done
     for symbol in $symbols; do
-        case $symbol in
-        luaopen_*) ;;
-        *) grep -qE "^([A-Za-z].*[ *])?$symbol\(" src/*.h || refuse "exports $symbol" ;;
-        esac
+        echo "$wanted" | grep -qx "$symbol" || refuse "exports $symbol, which is not listed"
     done
     if readelf -d "$module" | grep -q 'NEEDED.*liblua'; then
         refuse "links liblua"

@@ -4,6 +4,7 @@
 set -euo pipefail
 
 checkout=$PWD
+rock=moontensor-$(tools/version.sh)-1
 frames=$(realpath "$1")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -43,6 +44,7 @@ install_and_use() {
     (cd "$work/elsewhere" && "$checkout/tools/check-command.sh" "$tree/bin/moontensor" "$lua")
 }
 
+luarocks lint "rockspec/$rock.rockspec"
 install_and_use checkout 5.1 luajit make
-install_and_use source-rock 5.4 lua5.4 install build/rock/moontensor-scm-1.src.rock
-install_and_use git-url 5.1 luajit install build/rock/moontensor-scm-1.rockspec
+install_and_use source-rock 5.4 lua5.4 install "build/rock/$rock.src.rock"
+install_and_use git-url 5.1 luajit install "build/rock/$rock.rockspec"

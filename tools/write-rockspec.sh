@@ -4,9 +4,11 @@
 set -eu
 export LC_ALL=C
 
+version=$(tools/version.sh)
+
 # list FOLDER PATTERN SED_SCRIPT
 list() {
-    [ ! -d "$1" ] || find "$1" -type f -name "$2" | sort | sed "$3"
+    find "$1" -type f -name "$2" | sort | sed "$3"
 }
 
 lua_modules() {
@@ -20,10 +22,11 @@ cat <<ROCKSPEC
 -- Written by \`make rockspec\`; edit tools/write-rockspec.sh instead.
 rockspec_format = "3.0"
 package = "moontensor"
-version = "scm-1"
+version = "$version-1"
 
--- \`luarocks make\` builds the current folder and ignores the URL. \`make rock\` writes a copy of
--- this file with the checkout's own git URL, and packs a source rock from it.
+-- The project has no public address, so install it from a checkout: \`luarocks make\` builds the
+-- current folder and ignores this URL. \`make rock\` writes a copy of this file with the checkout's
+-- own git URL, and packs a source rock from it.
 source = { url = "${1:-git+file://.}" }
 
 description = {
@@ -52,12 +55,6 @@ $(list src '*.c' 's|.*|                "&",|')
         linux = { modules = { ["moontensor.core"] = { libraries = { "m", "pthread", "dl" } } } },
     },
     copy_directories = {},
+    install = { bin = { moontensor = "bin/moontensor" } },
+}
 ROCKSPEC
-if [ -d bin ]; then
-    echo "    install = {"
-    echo "        bin = {"
-    list bin '*' 's|^bin/\(.*\)|            ["\1"] = "&",|'
-    echo "        },"
-    echo "    },"
-fi
-echo "}"

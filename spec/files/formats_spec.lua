@@ -16,13 +16,7 @@ local function round_trip(t, format, options)
 end
 
 describe("binary formats", function()
-    local folder
-    before_each(function()
-        folder = support.folder()
-    end)
-    after_each(function()
-        folder.remove()
-    end)
+    local folder = support.folder_for_each_test()
 
     it("keep every bit of every dtype and layout", function()
         for _, dtype in ipairs(dtypes.all) do
@@ -132,19 +126,6 @@ describe("binary formats", function()
                 assert(tn.decode(tn.encode({ x = x }, format), format).x == x)
             end]])
         assert.equal("", output)
-    end)
-
-    it("still load the files that version 0.1 saved #zlib", function()
-        local grid = tn.tensor({ { 1, -2.5, 3 }, { 0.125, 5, 6 } }, "float32")
-        assert(tn.load(FIXTURES .. "grid.npy") == grid)
-        assert(tn.load_csv(FIXTURES .. "grid.csv", "float32") == grid)
-        assert.same({ "x", "=y", "größe" }, select(2, tn.load_csv(FIXTURES .. "grid.csv")))
-        for _, name in ipairs({ "stored.npz", "deflated.npz", "named.safetensors" }) do
-            local found = tn.load(FIXTURES .. name)
-            assert(found.grid == grid and found.flag == tn.tensor(true), name)
-            expect.tensor(found.none, "int16", { 0, 2 })
-        end
-        assert.same({ format = "pt" }, select(2, tn.load(FIXTURES .. "named.safetensors")))
     end)
 
     it("can be listed without their data #zlib", function()

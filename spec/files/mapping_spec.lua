@@ -10,13 +10,7 @@ local function mappings_of(path)
 end
 
 describe("a file", function()
-    local folder
-    before_each(function()
-        folder = support.folder()
-    end)
-    after_each(function()
-        folder.remove()
-    end)
+    local folder = support.folder_for_each_test()
 
     describe("that is mapped", function()
         it("is read-only, private or shared as its mode says", function()

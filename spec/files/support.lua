@@ -50,6 +50,25 @@ function support.folder()
     })
 end
 
+-- Gives each test of the enclosing `describe` a new folder, behind one value that works as one.
+function support.folder_for_each_test()
+    local busted, current = require("busted"), nil
+    busted.before_each(function()
+        current = support.folder()
+    end)
+    busted.after_each(function()
+        current.remove()
+    end)
+    return setmetatable({}, {
+        __index = function(_, key)
+            return current[key]
+        end,
+        __call = function(_, ...)
+            return current(...)
+        end,
+    })
+end
+
 -- The sample files in ../shared/data, or nil and the reason to skip.
 function support.shared_files()
     local ok, output =

@@ -5,7 +5,7 @@ LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 
 comma := ,
-VERSION := $(shell sed -n 's/^.define MT_VERSION "\(.*\)"/\1/p' src/moontensor.h)
+VERSION := $(shell tools/version.sh)
 SONAME := libmoontensor.so.0
 NAME_LIBRARY := -Wl,$(if $(filter Darwin,$(shell uname -s)),-install_name$(comma)@rpath/,-soname$(comma))$(SONAME)
 SHARED_LIBRARY := $(LUA_DIR)/$(SONAME)

@@ -2,7 +2,7 @@
 
 CI_PACKAGES += luarocks git zip unzip
 
-ROCKSPEC := rockspec/moontensor-scm-1.rockspec
+ROCKSPEC := rockspec/moontensor-$(VERSION)-1.rockspec
 ROCK_DIR := build/rock
 ROCK_TREE := $(CURDIR)/$(ROCK_DIR)/tree
 # LuaRocks treats LuaJIT as Lua 5.1.
@@ -12,7 +12,8 @@ ROCK_ENV := LUA_PATH='$(ROCK_SHARE)/?.lua;$(ROCK_SHARE)/?/init.lua' \
     LUA_CPATH='$(ROCK_TREE)/lib/lua/$(ROCK_LUA)/?.so'
 
 .PHONY: rockspec rock install-rock
-rockspec: ## Update the rockspec's lists of sources and modules
+rockspec: ## Update the rockspec's version, and its lists of sources and modules
+	rm -f $(filter-out $(ROCKSPEC),$(wildcard rockspec/*.rockspec))
 	tools/write-rockspec.sh > $(ROCKSPEC)
 
 rock: ## Pack the last commit as a source rock, in build/rock/
@@ -23,6 +24,6 @@ rock: ## Pack the last commit as a source rock, in build/rock/
 # From a copy, since LuaRocks leaves its objects beside the sources.
 install-rock: ## Install the rock into build/rock/tree
 	@rm -rf $(ROCK_DIR)/source && mkdir -p $(ROCK_DIR)/source
-	@cp -r src lua $(wildcard bin) $(ROCK_DIR)/source
+	@cp -r src lua bin $(ROCK_DIR)/source
 	@tools/write-rockspec.sh > $(ROCK_DIR)/source/$(notdir $(ROCKSPEC))
 	cd $(ROCK_DIR)/source && luarocks --lua-version $(ROCK_LUA) --tree '$(ROCK_TREE)' make

@@ -94,7 +94,10 @@ function py.start(options)
     check_type("start", "options", options or {}, "table")
     for key, value in pairs(options or {}) do
         if key ~= "executable" then
-            error(("start: unknown option %s; the only one is executable"):format(tostring(key)), 0)
+            error(
+                ("start: unknown option %s; the options are: executable"):format(tostring(key)),
+                0
+            )
         end
         check_type("start", key, value, "string")
     end

@@ -49,13 +49,7 @@ local function expect_same_reading(paths)
 end
 
 describe("beside NumPy and safetensors", function()
-    local folder
-    before_each(function()
-        folder = support.folder()
-    end)
-    after_each(function()
-        folder.remove()
-    end)
+    local folder = support.folder_for_each_test()
 
     it("we read the sample files alike", function()
         local paths, reason = support.shared_files()

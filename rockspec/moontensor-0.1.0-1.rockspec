@@ -1,10 +1,11 @@
 -- Written by `make rockspec`; edit tools/write-rockspec.sh instead.
 rockspec_format = "3.0"
 package = "moontensor"
-version = "scm-1"
+version = "0.1.0-1"
 
--- `luarocks make` builds the current folder and ignores the URL. `make rock` writes a copy of
--- this file with the checkout's own git URL, and packs a source rock from it.
+-- The project has no public address, so install it from a checkout: `luarocks make` builds the
+-- current folder and ignores this URL. `make rock` writes a copy of this file with the checkout's
+-- own git URL, and packs a source rock from it.
 source = { url = "git+file://." }
 
 description = {
@@ -327,9 +328,5 @@ build = {
         linux = { modules = { ["moontensor.core"] = { libraries = { "m", "pthread", "dl" } } } },
     },
     copy_directories = {},
-    install = {
-        bin = {
-            ["moontensor"] = "bin/moontensor",
-        },
-    },
+    install = { bin = { moontensor = "bin/moontensor" } },
 }

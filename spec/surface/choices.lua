@@ -1,0 +1,54 @@
+-- For each argument that takes one of several strings, a call that is good but for that string.
+local tn = require("moontensor")
+
+local vector, matrix, image = tn.ones({ 4 }), tn.eye(2), tn.ones({ 1, 1, 2, 2 }, "float32")
+local choices = {}
+
+local function option(name, key, ...)
+    local fn = tn
+    for part in name:gmatch("[^.]+") do
+        fn = fn[part]
+    end
+    local arguments = { ... }
+    choices[("tn.%s(%s)"):format(name, key)] = function(choice)
+        arguments[#arguments + 1] = { [key] = choice }
+        local ok, refusal = pcall(fn, (table.unpack or unpack)(arguments))
+        arguments[#arguments] = nil
+        assert(ok, refusal)
+    end
+end
+
+option("convolve", "mode", vector, vector)
+option("fft.fft", "norm", vector)
+option("linalg.matrix_norm", "ord", tn.zeros({ 0, 2, 2 }))
+option("linalg.qr", "mode", matrix)
+option("meshgrid", "indexing", vector, vector)
+option("nn.conv2d", "padding", image, image)
+option("nn.gelu", "approximate", vector)
+option("pad", "mode", vector, 1)
+option("plot.line", "format", vector)
+option("quantile", "method", vector, 0.5)
+option("searchsorted", "side", vector, 1)
+option("encode", "decimal", matrix, "tsv")
+option("mmap", "mode", "spec/files/fixtures/grid.npy")
+option("load", "mmap", "spec/files/fixtures/grid.npy")
+
+choices["tn.encode(format)"] = function(format)
+    local is_named = format == "npz" or format == "safetensors"
+    tn.encode(is_named and { x = matrix } or matrix, format)
+end
+
+choices["tn.isdtype(kind)"] = function(kind)
+    tn.isdtype("int8", kind)
+end
+
+choices["tn.to_layout(layout)"] = function(layout)
+    image:with_layout("NCHW"):to_layout(layout)
+end
+
+choices["tn.nn.interpolate(mode)"] = function(mode)
+    local x = mode == "linear" and image[1] or image
+    tn.nn.interpolate(x, { scale_factor = 2, mode = mode })
+end
+
+return choices

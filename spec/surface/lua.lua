@@ -1,0 +1,140 @@
+-- Prints the Lua interface as it is, in the notation of README.md. It needs a process of its own,
+-- with LuaJIT's compiler off so that no fast path hides a declared function.
+if jit then
+    jit.off()
+end
+
+local core = require("moontensor.core")
+local declaration_of = require("declarations")
+local tn = require("moontensor")
+
+local function put(subject, words)
+    print(subject .. " " .. table.concat(words or {}, " "))
+end
+
+local function add_words(words, list, format)
+    for name in list:gmatch("%S+") do
+        words[#words + 1] = format:gsub("#", #words + 1):format(name)
+    end
+    return words
+end
+
+local function signature(fn)
+    local declared = declaration_of(fn)
+    local words = add_words(add_words({}, declared.required, "#:%s"), declared.optional, "#:%s?")
+    words[#words + 1] = declared.is_variadic and "..." or nil
+    words[#words + 1] = declared.has_trailing_out and "+out" or nil
+    add_words(words, declared.options, "{%s}")
+    words[#words + 1] = declared.is_unsandboxed and "unsandboxed" or nil
+    return words
+end
+
+local function put_namespace(prefix, space)
+    for name, value in pairs(space) do
+        local words = type(value) == "function" and signature(value) or { type(value) }
+        if space == tn and rawequal(core.methods[name], value) then
+            words[#words + 1] = "method"
+        end
+        put(prefix .. name, words)
+        if type(value) == "table" then
+            put_namespace(prefix .. name .. ".", value)
+        end
+    end
+end
+
+local function put_methods(class, methods)
+    for name, method in pairs(methods) do
+        if not rawequal(rawget(tn, name), method) then
+            put(class .. ":" .. name, signature(method))
+        end
+    end
+end
+
+-- No script can observe these, or else they are how the library's own parts find each other.
+local PRIVATE_KEYS = { __gc = true, __metatable = true, __name = true, __moontensor_import = true }
+
+local function put_metatable(class, metatable)
+    for name in pairs(metatable) do
+        if type(name) == "string" and not PRIVATE_KEYS[name] then
+            put(class, { name })
+        end
+    end
+    put(class, { metatable.__metatable and "getmetatable=" .. metatable.__metatable })
+    put_methods(class, type(metatable.__index) == "table" and metatable.__index or {})
+end
+
+local function put_object(class, object)
+    put(class, { type(object) })
+    put_metatable(class, debug.getmetatable(object))
+end
+
+local function put_fields(subject, result)
+    for name in pairs(result) do
+        put(subject, { "." .. name })
+    end
+end
+
+-- A refusal lists the choices, and each must then be accepted.
+local function put_choices(subject, call)
+    local _, refusal = pcall(call, "?")
+    for choice in refusal:gmatch('"([^"]*)"') do
+        if pcall(call, choice) then
+            put(subject, { '"' .. choice:gsub(" ", "~") .. '"' })
+        end
+    end
+end
+
+-- These are plain Lua functions, which pass their `...` on to a declared one.
+local function put_forwarding(prefix, module)
+    for name, fn in pairs(module) do
+        local words, inner = {}, core.internal[name]
+        for position = 1, debug.getinfo(fn, "u").nparams do
+            words[position] = position .. ":" .. debug.getlocal(fn, position)
+        end
+        if inner then
+            local declared = declaration_of(inner)
+            add_words(words, words[1] and "" or declared.required, "#:%s")
+            add_words(words, declared.options, "{%s}")
+        end
+        put(prefix .. name, words)
+    end
+end
+
+local function put_luajit_modules()
+    local ffi, python = require("moontensor.ffi"), require("moontensor.python")
+    put_forwarding("ffi.", ffi)
+    put_fields("ffi.describe()", ffi.describe(ffi.to_dltensor(tn.zeros({ 1 }))))
+    put_forwarding("python.", python)
+    local _, refusal = pcall(python.start, { ["?"] = true })
+    put("python.start", add_words({}, refusal:match("options are: (.*)"):gsub(",", ""), "{%s}"))
+    put_metatable("python.Object", require("moontensor.python.bridge").object_metatable)
+end
+
+local tensor = tn.zeros({ 1 })
+put_namespace("tn.", tn)
+put_methods("Tensor", core.methods)
+put_object("Tensor", tensor)
+for _, name in ipairs(core.internal.property_names) do
+    put("Tensor", { "." .. name })
+end
+put_object("Shape", tensor.shape)
+put_object("Capsule", tensor:to_dlpack())
+put_object("Generator", tn.random.new(1))
+put_object("Description", tensor:describe())
+put_object("Marker", tn.newaxis)
+
+for name, argument in pairs({ describe = tensor, finfo = "float32", iinfo = "int8" }) do
+    put_fields("tn." .. name .. "()", tn[name](argument))
+end
+for _, name in ipairs({ "configure", "info", "memory", "print_options" }) do
+    put_fields("tn." .. name .. "()", tn[name]())
+end
+for name in require("spec.files.support").read("src/moontensor.h"):gmatch("MT_([%w_]+) = %d") do
+    put("dtype", { pcall(tn.zeros, 1, name:lower()) and '"' .. name:lower() .. '"' or nil })
+end
+for subject, call in pairs(require("spec.surface.choices")) do
+    put_choices(subject, call)
+end
+if jit then
+    put_luajit_modules()
+end
