@@ -54,7 +54,7 @@ int mtl_invoke(lua_State *L)
 
 void mtl_push_signature(lua_State *L, mtl_state *state, const mtl_function *function)
 {
-    mtl_signature_init(lua_newuserdata(L, sizeof(mtl_signature)), state, function);
+    mtl_signature_init(mtl_push_lasting(L, state, sizeof(mtl_signature)), state, function);
 }
 
 void mtl_push_function(lua_State *L, mtl_state *state, const mtl_function *function)

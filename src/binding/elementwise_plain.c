@@ -1,15 +1,24 @@
-/* Small elementwise calls on dense tensors of one dtype and shape, where the call machinery would
- * cost more than the work. Anything else, and any failure, goes on to the declared function. */
+/* Small elementwise calls on numbers and on dense tensors of one dtype and shape, where the call
+ * machinery would cost more than the work. Anything else, and any failure, goes on to the declared
+ * function. */
+#include "base/memory.h"
 #include "binding/elementwise.h"
 #include "binding/pacing.h"
+#include "binding/plain.h"
 #include "binding/signature.h"
+
+#include <string.h>
 
 /* Below where threads or polling would start. */
 #define MOST_ELEMENTS 4096
 
+/* Of a number, repeated to the length of the tensor beside it. */
+#define MOST_REPEATED_BYTES 4096
+
 typedef struct plain_signature {
     mtl_signature signature; /* first, as mtl_invoke expects */
     int inputs;
+    int out;        /* the argument that is the output, or can be; else 0 */
     mt_dtype dtype; /* that the two below were planned for */
     mt_dtype result;
     mt_kernel kernel; /* NULL if that dtype needs casts, or is refused */
@@ -62,73 +71,99 @@ MT_INLINE bool is_like(const mtl_handle *handle, const mtl_handle *model)
     return true;
 }
 
+/* One call. The kernel is copied here, since a finaliser may plan the function for another dtype.
+ */
+typedef struct plain_call {
+    mt_kernel kernel;
+    const mtl_handle *model, *other; /* the same, where there is only one tensor */
+    int64_t size;
+    void *operands[3]; /* the output and the inputs */
+} plain_call;
+
 MT_INLINE bool is_same_or_apart(const mtl_handle *a, const mtl_handle *b, int64_t bytes)
 {
     uintptr_t distance = (uintptr_t)a->data - (uintptr_t)b->data;
     return distance == 0 || (distance >= (uintptr_t)bytes && 0 - distance >= (uintptr_t)bytes);
 }
 
-MT_INLINE bool write_into(lua_State *L, const plain_signature *plain, const mtl_handle *a,
-                          const mtl_handle *b, int64_t size)
+MT_INLINE bool find_output(lua_State *L, const plain_signature *plain, plain_call *call)
 {
-    const mtl_handle *out = mtl_peek_handle(L, plain->signature.state, plain->inputs + 1);
-    int64_t bytes = size * mt_dtype_size(plain->dtype);
-    if (!is_like(out, a) || out->readonly || plain->result != plain->dtype ||
-        !is_same_or_apart(out, a, bytes) || !is_same_or_apart(out, b, bytes))
+    const mtl_handle *out = mtl_peek_handle(L, plain->signature.state, plain->out);
+    int64_t bytes = call->size * mt_dtype_size(plain->dtype);
+    if (!is_like(out, call->model) || out->readonly || plain->result != plain->dtype ||
+        !is_same_or_apart(out, call->model, bytes) || !is_same_or_apart(out, call->other, bytes))
         return false;
-    plain->kernel((void *const[]){out->data, a->data, b->data}, size, NULL);
-    lua_settop(L, plain->inputs + 1);
+    call->operands[0] = out->data;
+    lua_settop(L, plain->out);
     return true;
 }
 
-/* The kernel is passed by value: a finaliser may call the same function with another dtype. */
-MT_INLINE bool push_result(lua_State *L, mtl_state *state, mt_kernel kernel, mt_dtype dtype,
-                           const mtl_handle *a, const mtl_handle *b, int64_t size)
+MT_INLINE bool push_output(lua_State *L, mtl_state *state, mt_dtype dtype, plain_call *call)
 {
     mtl_pace_collector(L, state);
     mtl_handle *result = mtl_handle_push(L, state, sizeof *result);
-    mt_storage *storage = NULL;
-    if (is_at_hand(a) && is_at_hand(b))
-        storage = mt_storage_create(&state->context, size * mt_dtype_size(dtype), false);
-    int32_t entry = storage ? mtl_ledger_add(&state->ledger, storage, false) : -1;
-    if (entry < 0) {
-        mt_storage_release(&state->context, storage);
+    mt_shape shape = {call->model->ndim, call->model->shape};
+    mt_view view;
+    if (!is_at_hand(call->model) || !is_at_hand(call->other) ||
+        mt_view_create(&state->context, &view, dtype, shape) != MT_OK)
         return false;
-    }
-    result->data = storage->base;
-    result->storage = storage;
-    result->entry = entry;
-    result->dtype = (uint8_t)dtype;
-    result->ndim = a->ndim;
-    result->readonly = result->layout = result->padding = 0;
-    int64_t stride = mt_dtype_size(dtype);
-    for (int axis = a->ndim - 1; axis >= 0; axis--) {
-        result->shape[axis] = a->shape[axis];
-        result->strides[axis] = stride;
-        stride *= a->shape[axis];
-    }
-    kernel((void *const[]){result->data, a->data, b->data}, size, NULL);
+    call->operands[0] = view.data;
+    if (MT_LIKELY(mtl_handle_fill(state, result, &view)))
+        return true;
+    mt_view_release(&state->context, &view);
+    return false;
+}
+
+/* Beside bool a number is float64, and one that does not fit has rules of its own. */
+static bool repeat_number(lua_State *L, mtl_state *state, int index, const plain_call *call,
+                          char *repeats)
+{
+    mt_dtype dtype = (mt_dtype)call->model->dtype;
+    size_t filled = (size_t)mt_dtype_size(dtype);
+    size_t bytes = (size_t)call->size * filled;
+    if (dtype == MT_BOOL || bytes > MOST_REPEATED_BYTES ||
+        !mtl_plain_store(L, state, index, dtype, repeats))
+        return false;
+    for (; filled < bytes; filled *= 2)
+        memcpy(repeats + filled, repeats, filled);
     return true;
+}
+
+MT_INLINE bool find_inputs(lua_State *L, const plain_signature *plain, plain_call *call,
+                           char *repeats)
+{
+    mtl_state *state = plain->signature.state;
+    const mtl_handle *a = mtl_peek_handle(L, state, 1);
+    const mtl_handle *b = plain->inputs == 2 ? mtl_peek_handle(L, state, 2) : a;
+    call->model = a ? a : b;
+    call->other = b ? b : a;
+    call->size = plain_size(call->model);
+    if (call->size == 0)
+        return false;
+    call->operands[1] = a ? a->data : repeats;
+    call->operands[2] = b ? b->data : repeats;
+    return a && b ? is_like(b, a) : repeat_number(L, state, a ? 2 : 1, call, repeats);
 }
 
 MT_INLINE bool run_plain(lua_State *L, plain_signature *plain, int count)
 {
     mtl_state *state = plain->signature.state;
-    int surplus = count - plain->inputs;
-    if (surplus < 0 || surplus > 1 || !state->is_open || state->tracing)
+    _Alignas(MT_ALIGNMENT) char repeats[MOST_REPEATED_BYTES];
+    plain_call call;
+    bool has_out = plain->out > 0 && plain->out <= count;
+    /* Lua passes the operand of a unary operator twice. */
+    int most = plain->out == 1 ? plain->inputs : plain->inputs + 1;
+    if (count < plain->inputs || count > most || !state->is_open || state->tracing ||
+        !find_inputs(L, plain, &call, repeats))
         return false;
-    const mtl_handle *a = mtl_peek_handle(L, state, 1);
-    int64_t size = plain_size(a);
-    const mtl_handle *b = size > 0 && plain->inputs == 2 ? mtl_peek_handle(L, state, 2) : a;
-    if (size == 0 || !is_like(b, a))
+    if (MT_UNLIKELY(plain->dtype != (mt_dtype)call.model->dtype))
+        plan_for(plain, (mt_dtype)call.model->dtype);
+    call.kernel = plain->kernel;
+    if (!call.kernel ||
+        !(has_out ? find_output(L, plain, &call) : push_output(L, state, plain->result, &call)))
         return false;
-    if (MT_UNLIKELY(plain->dtype != (mt_dtype)a->dtype))
-        plan_for(plain, (mt_dtype)a->dtype);
-    if (!plain->kernel)
-        return false;
-    if (surplus == 1 && plain->signature.function->flags & MTL_TRAILING_OUT)
-        return write_into(L, plain, a, b, size);
-    return push_result(L, state, plain->kernel, plain->result, a, b, size);
+    call.kernel(call.operands, call.size, NULL);
+    return true;
 }
 
 static int invoke(lua_State *L)
@@ -142,8 +177,12 @@ static int invoke(lua_State *L)
 
 void mtl_register_plain(const mtl_builder *builder, const mtl_function *function)
 {
-    plain_signature *plain = lua_newuserdata(builder->L, sizeof *plain);
+    plain_signature *plain = mtl_push_lasting(builder->L, builder->state, sizeof *plain);
     *plain = (plain_signature){.inputs = mt_ops[function->variant].inputs, .dtype = MT_NO_DTYPE};
+    if (function->flags & MTL_TRAILING_OUT)
+        plain->out = plain->inputs + 1;
+    else if (function->flags & MTL_METHOD_ONLY)
+        plain->out = 1;
     mtl_signature_init(&plain->signature, builder->state, function);
     lua_pushcclosure(builder->L, invoke, 1);
     mtl_place(builder, function);

@@ -4,64 +4,99 @@
 #include "base/pages.h"
 #include "binding/results.h"
 
-/* Small enough that recycled buffers are still in the processor's cache. */
-#define LEAST_GROWTH ((int64_t)4 << 20)
+#define MB ((int64_t)1 << 20)
 
-/* Tracing a byte of Lua's heap costs several times what computing a byte of a tensor does. */
-#define GROWTH_PER_HEAP_BYTE 4
+/* No collection is worth making for less. */
+#define LEAST_GROWTH (3 * MB)
 
-static void start_over(mtl_state *state)
+/* Garbage up to this size is still in the processor's last cache when its buffers are reused. */
+#define CACHED_GROWTH (16 * MB)
+
+/* Walking a byte of Lua's heap costs about what computing four bytes of a tensor does. So with this
+ * much growth for each, collecting takes half of the time, or a tenth. */
+#define GROWTH_AT_HALF 4
+#define GROWTH_AT_TENTH 36
+
+static int64_t live_bytes(const mtl_state *state)
 {
-    state->low_water = mt_account_live(state->context.account);
-    state->foreign_bytes = 0;
+    return mt_account_live(state->context.account);
 }
 
-/* Full collections, because the size of a step means something different in each Lua. */
+/* A full collection, because the size of a step means something different in each later Lua. */
 static int collect_all(lua_State *L)
 {
     lua_gc(L, LUA_GCCOLLECT, 0);
     return 0;
 }
 
+/* A full collection in Lua 5.1 and LuaJIT sweeps the heap twice, and a cycle made of steps once.
+ * But a cycle that was under way misses the newest garbage. */
+static int collect_cheaply(lua_State *L)
+{
+    const mtl_state *state = lua_touserdata(L, 1);
+    int64_t halfway = state->low_water + (live_bytes(state) - state->low_water) / 2;
+    for (int steps = 0; steps < 4 && lua_gc(L, LUA_GCSTEP, 1 << 21) == 0; steps++)
+        continue;
+    return live_bytes(state) > halfway ? collect_all(L) : 0;
+}
+
 /* A finaliser that is short of memory must not collect again: each collection would run the next
  * finaliser from inside the last, without bound. */
-void mtl_collect(lua_State *L, mtl_state *state)
+static void collect_with(lua_State *L, mtl_state *state, lua_CFunction collect)
 {
     if (state->is_collecting)
         return;
     bool was_stopped = mtl_collector_is_stopped(L);
     luaL_checkstack(L, 2, NULL);
     state->is_collecting = true;
-    int status = mtl_cpcall(L, collect_all, NULL);
+    int status = mtl_cpcall(L, collect, state);
     state->is_collecting = false;
     if (was_stopped && LUA_VERSION_NUM == 501)
         lua_gc(L, LUA_GCSTOP, 0);
-    start_over(state);
+    state->low_water = state->last_live = live_bytes(state);
+    state->foreign_bytes = 0;
     if (status != 0)
         lua_error(L);
 }
 
-static MT_NOINLINE void collect_if_worthwhile(lua_State *L, mtl_state *state, int64_t growth)
+void mtl_collect(lua_State *L, mtl_state *state)
+{
+    collect_with(L, state, collect_all);
+}
+
+/* Enough to make collecting cheap, as far as the cache or the program's own size can afford it. */
+static int64_t allowed_growth(const mtl_state *state, int64_t heap)
+{
+    int64_t affordable = mt_max(CACHED_GROWTH, GROWTH_AT_HALF * heap + state->low_water / 2);
+    return mt_min(GROWTH_AT_TENTH * heap, affordable);
+}
+
+static MT_NOINLINE void collect_if_worthwhile(lua_State *L, mtl_state *state, int64_t growth,
+                                              int64_t next_growth)
 {
     if (!state->paces_collector || mtl_collector_is_stopped(L))
         return;
     /* Negative inside a finaliser from Lua 5.4 on, where nothing can be collected. */
     int64_t heap = (int64_t)lua_gc(L, LUA_GCCOUNT, 0) * 1024;
-    if (heap < 0 || growth <= state->low_water / 2 + GROWTH_PER_HEAP_BYTE * heap)
+    if (heap < 0 || growth + next_growth <= allowed_growth(state, heap))
         return;
     /* The next batch of garbage will be as large. A quarter more allows for rounding. */
     int64_t batch = growth - state->foreign_bytes;
     mt_pages_expect(batch + batch / 4);
-    mtl_collect(L, state);
+    bool can_check = state->foreign_bytes == 0; /* nothing counts those as they go */
+    collect_with(L, state, LUA_VERSION_NUM == 501 && can_check ? collect_cheaply : collect_all);
 }
 
+/* The next result is taken to be as large as the last. */
 void mtl_pace_collector(lua_State *L, mtl_state *state)
 {
-    int64_t live = mt_account_live(state->context.account);
+    int64_t live = live_bytes(state);
+    int64_t next_growth = live - state->last_live;
+    state->last_live = live;
     state->low_water = mt_min(state->low_water, live);
     int64_t growth = live - state->low_water + state->foreign_bytes;
     if (MT_UNLIKELY(growth > LEAST_GROWTH))
-        collect_if_worthwhile(L, state, growth);
+        collect_if_worthwhile(L, state, growth, mt_max(next_growth, 0));
 }
 
 void mtl_note_foreign_bytes(mtl_state *state, int64_t bytes)

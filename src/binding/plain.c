@@ -33,14 +33,20 @@ bool mtl_plain_get(lua_State *L, mtl_state *state)
     return true;
 }
 
+bool mtl_plain_store(lua_State *L, mtl_state *state, int index, mt_dtype dtype, void *element)
+{
+    if (lua_type(L, index) != LUA_TNUMBER)
+        return false;
+    mt_scalar value = mtl_is_lua_integer(L, index) ? mt_scalar_of_integer(lua_tointeger(L, index))
+                                                   : mt_scalar_of_double(lua_tonumber(L, index));
+    return mt_scalar_store(&state->context, value, dtype, element) == MT_OK;
+}
+
 bool mtl_plain_set(lua_State *L, mtl_state *state)
 {
     int top = lua_gettop(L);
     const mtl_handle *handle = mtl_to_handle(L, state, 1);
     char *element = locate(L, state, handle, top - 2);
-    if (!element || handle->readonly || lua_type(L, top) != LUA_TNUMBER)
-        return false;
-    mt_scalar value = mtl_is_lua_integer(L, top) ? mt_scalar_of_integer(lua_tointeger(L, top))
-                                                 : mt_scalar_of_double(lua_tonumber(L, top));
-    return mt_scalar_store(&state->context, value, (mt_dtype)handle->dtype, element) == MT_OK;
+    return element && !handle->readonly &&
+           mtl_plain_store(L, state, top, (mt_dtype)handle->dtype, element);
 }

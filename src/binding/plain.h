@@ -14,6 +14,9 @@ bool mtl_plain_get(lua_State *L, mtl_state *state);
 /* The stack holds a tensor, an index per axis and a number. */
 bool mtl_plain_set(lua_State *L, mtl_state *state);
 
+/* Stores the Lua number at `index` as an element. */
+bool mtl_plain_store(lua_State *L, mtl_state *state, int index, mt_dtype dtype, void *element);
+
 MT_HIDE_END
 
 #endif

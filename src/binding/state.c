@@ -94,3 +94,22 @@ mtl_state *mtl_state_push(lua_State *L, const mtl_settings *settings)
     lua_rawset(L, LUA_REGISTRYINDEX);
     return state;
 }
+
+void *mtl_push_lasting(lua_State *L, mtl_state *state, size_t size)
+{
+    enum {
+        SHELF_SIZE = 8192
+    };
+    if (state->core_ref != LUA_NOREF)
+        return lua_newuserdata(L, size);
+    size += -size % sizeof(void *);
+    if (size > state->shelf_room) {
+        char *shelf = lua_newuserdata(L, SHELF_SIZE);
+        luaL_ref(L, LUA_REGISTRYINDEX);
+        state->shelf = shelf;
+        state->shelf_room = SHELF_SIZE;
+    }
+    state->shelf_room -= size;
+    lua_pushlightuserdata(L, state->shelf + state->shelf_room);
+    return state->shelf + state->shelf_room;
+}

@@ -28,6 +28,7 @@ typedef struct mtl_state {
     int core_ref;          /* the table that require "moontensor.core" returns */
     int64_t low_water;     /* the fewest live bytes seen since the last collection */
     int64_t foreign_bytes; /* imported since then */
+    int64_t last_live;     /* when the last tensor was about to be made */
     int64_t host_limit;    /* no script can raise the memory limit past this */
     int host_threads;      /* nor the number of threads past this */
     mtl_scope *scope;      /* the innermost tn.scope that is running */
@@ -36,6 +37,8 @@ typedef struct mtl_state {
     int host_call_ref;     /* a function that runs `host_request`; see host.c */
     struct mtl_host_request *host_request;
     int tracing; /* how many functions tn.fuse is tracing */
+    char *shelf; /* what is left of the block that mtl_push_lasting is filling */
+    size_t shelf_room;
     mtl_ledger ledger;
     mt_context context;
 } mtl_state;
@@ -46,6 +49,10 @@ mtl_state *mtl_state_find(lua_State *L);
 /* Pushes the state's userdata, opening it with `settings` the first time. Raises if memory is
  * short. */
 mtl_state *mtl_state_push(lua_State *L, const mtl_settings *settings);
+
+/* Pushes a userdata of `size` bytes, to be an upvalue. While the module opens these are light ones
+ * into a few blocks that last as long as the state, so that no collection has to visit each. */
+void *mtl_push_lasting(lua_State *L, mtl_state *state, size_t size);
 
 MT_HIDE_END
 
