@@ -64,6 +64,7 @@ build = {
         ["moontensor.manipulation"] = "lua/moontensor/manipulation.lua",
         ["moontensor.nn"] = "lua/moontensor/nn.lua",
         ["moontensor.padding"] = "lua/moontensor/padding.lua",
+        ["moontensor.parts"] = "lua/moontensor/parts.lua",
         ["moontensor.plot.axis"] = "lua/moontensor/plot/axis.lua",
         ["moontensor.plot.bars"] = "lua/moontensor/plot/bars.lua",
         ["moontensor.plot.cells"] = "lua/moontensor/plot/cells.lua",

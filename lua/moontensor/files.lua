@@ -1,7 +1,6 @@
 -- Loading and saving. The formats' own code loads when one of these is first called.
 local define = require("moontensor.core").internal.define
-
-local ipairs, require = ipairs, require
+local load_part = require("moontensor.parts")
 
 local CSV_READING = "columns header delimiter decimal skip footer dtype missing"
 local CSV_WRITING = "header delimiter decimal"
@@ -20,13 +19,12 @@ for _, declaration in ipairs({
     { name = "decode", required = "bytes format", options = CSV_READING },
     {
         name = "encode",
-        method = true,
         required = "x format",
         options = "metadata compress " .. CSV_WRITING,
     },
 }) do
     function declaration.run(...)
-        return require("moontensor.formats")[declaration.name](...)
+        return load_part("moontensor.formats")[declaration.name](...)
     end
     define(declaration)
 end

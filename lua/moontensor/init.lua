@@ -1,16 +1,58 @@
--- moontensor: tensors for Lua. The C core holds most functions; each part below adds its own.
+-- moontensor: tensors for Lua. The C core holds most functions, and the parts listed here the rest.
+-- A part loads when one of its functions is first called. That makes `require` quick, and keeps
+-- small the heap that every collection has to walk.
 local core = require("moontensor.core")
+local load_part = require("moontensor.parts")
 
-require("moontensor.printing")
+local tn, internal, error = core.module, core.internal, error
+
+-- A name after a colon is a method too.
+local PARTS = {
+    explore = "help :describe plot.histogram plot.image plot.line plot.scatter",
+    fft = "fft.fftfreq fft.fftshift fft.ifftshift fft.rfftfreq",
+    files = "decode :encode"
+        .. (internal.is_sandboxed and "" or " load load_csv mmap save save_csv"),
+    fuse = "fuse :map",
+    linalg = [[einsum :dot :tensordot :vecdot linalg.cross linalg.matrix_norm linalg.matrix_power
+        linalg.matrix_rank linalg.outer linalg.pinv linalg.tensordot linalg.trace linalg.vecdot
+        linalg.vector_norm]],
+    manipulation = ":broadcast_arrays :diff :meshgrid :repeat_interleave :roll :split :tile :unstack",
+    nn = "nn.batch_norm nn.embedding nn.interpolate nn.linear",
+    padding = ":pad",
+    printing = "print_options",
+    sets = ":isin :unique_all :unique_counts :unique_inverse :unique_values",
+    statistics = ":convolve :corrcoef :cov :histogram :interp :median :quantile",
+    triangles = ":diag :tril :triu",
+}
+
+for part, names in pairs(PARTS) do
+    for colon, name in names:gmatch("(:?)(%S+)") do
+        internal.announce(name, colon == ":", "moontensor." .. part, load_part)
+    end
+end
+tn.linalg.matrix_transpose = tn.matrix_transpose
+
+---@param tensor any
+---@return string
+function core.metatable.__tostring(tensor)
+    return load_part("moontensor.printing", "tostring")(tensor)
+end
+
+---@param name string a key that tensors lack
+---@return string?
+function internal.suggest(name)
+    return load_part("moontensor.help.advice").for_tensor(name)
+end
+
+for _, prefix in ipairs({ "", "fft.", "linalg.", "nn.", "plot.", "random." }) do
+    setmetatable(prefix == "" and tn or tn[prefix:sub(1, -2)], {
+        __index = function(_, key)
+            local message = load_part("moontensor.help.advice").for_module(prefix, key)
+            return message and error(message, 2)
+        end,
+    })
+end
+
 require("moontensor.fastpath")
-require("moontensor.manipulation")
-require("moontensor.statistics")
-require("moontensor.sets")
-require("moontensor.linalg")
-require("moontensor.fft")
-require("moontensor.nn")
-require("moontensor.files")
-require("moontensor.fuse")
-require("moontensor.explore")
 
-return core.module
+return tn

@@ -1,8 +1,7 @@
 -- Declares the linear algebra that is composed of other functions. Each part under linalg/ loads
 -- when one of its functions is first called. The factorisations are in C.
 local core = require("moontensor.core")
-
-local require = require
+local load_part = require("moontensor.parts")
 
 ---@param part string
 ---@param name string
@@ -17,10 +16,9 @@ local function declare(part, name, required, optional, options)
         required = required,
         optional = optional,
         options = options,
-        method = name == key and name ~= "einsum",
         variadic = name == "einsum",
         run = function(...)
-            run = run or require(module)[key]
+            run = run or load_part(module)[key]
             return run(...)
         end,
     })
@@ -40,7 +38,5 @@ declare("matrices", "linalg.pinv", "x", nil, "rtol")
 declare("matrices", "linalg.trace", "x", nil, "offset dtype")
 declare("norms", "linalg.matrix_norm", "x", nil, "keepdims ord")
 declare("norms", "linalg.vector_norm", "x", nil, "axis keepdims ord")
-
-core.module.linalg.matrix_transpose = core.module.matrix_transpose
 
 return {}

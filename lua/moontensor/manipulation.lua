@@ -84,7 +84,6 @@ end
 define({
     name = "broadcast_arrays",
     variadic = true,
-    method = true,
     run = function(...)
         local arrays, shape = { ... }, {}
         for i = 1, select("#", ...) do
@@ -112,7 +111,6 @@ end
 define({
     name = "meshgrid",
     variadic = true,
-    method = true,
     run = function(...)
         local grids, count, options = { ... }, select("#", ...), {}
         if type(grids[count]) == "table" and rawget(grids[count], 1) == nil then
@@ -137,7 +135,6 @@ define({
 define({
     name = "tile",
     required = "x repetitions",
-    method = true,
     run = function(x, repetitions)
         x, repetitions = tn.asarray(x), integers(repetitions, "repetitions")
         local own, ndim = x.shape, max(x.ndim, #repetitions)
@@ -172,7 +169,6 @@ define({
     name = "repeat_interleave",
     required = "x repeats",
     options = "axis",
-    method = true,
     run = function(x, repeats, options)
         x = options.axis and tn.asarray(x) or tn.flatten(tn.asarray(x))
         local axis, counts =
@@ -225,7 +221,6 @@ define({
     name = "roll",
     required = "x shift",
     options = "axis",
-    method = true,
     run = function(x, shift, options)
         x = tn.asarray(x)
         local source = options.axis and x or x:flatten()
@@ -260,7 +255,6 @@ define({
     name = "diff",
     required = "x",
     options = "axis n prepend append",
-    method = true,
     run = function(x, options)
         x = tn.asarray(x)
         local axis, n =
@@ -292,7 +286,6 @@ define({
     name = "unstack",
     required = "x",
     options = "axis",
-    method = true,
     run = function(x, options)
         x = tn.asarray(x)
         local axis, parts = check.axis(given(options.axis, 1), x.ndim), {}
@@ -331,7 +324,6 @@ define({
     name = "split",
     required = "x sections",
     options = "axis",
-    method = true,
     run = function(x, sections, options)
         x = tn.asarray(x)
         local axis = check.axis(given(options.axis, 1), x.ndim)
@@ -342,6 +334,3 @@ define({
         return unpack(parts)
     end,
 })
-
-require("moontensor.triangles")
-require("moontensor.padding")

@@ -103,7 +103,6 @@ core.internal.define({
     required = "x pad_width",
     optional = "mode",
     options = "constant_values",
-    method = true,
     run = function(x, pad_width, options)
         x = tn.asarray(x)
         local mode = options.mode == nil and "constant" or check.choice(options.mode, "mode", MODES)

@@ -1,8 +1,9 @@
--- tostring for tensors, and its settings. The formatter loads when the first tensor is printed.
+-- tostring for tensors, and its settings.
 local check = require("moontensor.check")
 local core = require("moontensor.core")
+local format_tensor = require("moontensor.printing.tensor")
 
-local require, huge, pairs = require, math.huge, pairs
+local huge, pairs = math.huge, pairs
 
 ---@class moontensor.PrintOptions
 ---@field precision integer significant digits of a float
@@ -11,15 +12,6 @@ local require, huge, pairs = require, math.huge, pairs
 
 ---@type moontensor.PrintOptions
 local settings = { precision = 6, threshold = 1000, width = 80 }
-
----@param tensor any
----@return string
-function core.metatable.__tostring(tensor)
-    if not core.module.is_tensor(tensor) then
-        check.expected(tensor, "tostring: x", "a tensor")
-    end
-    return require("moontensor.printing.tensor")(tensor, settings)
-end
 
 ---@param options table
 ---@param name string
@@ -60,3 +52,12 @@ core.internal.define({
         return previous
     end,
 })
+
+---@param tensor any
+---@return string
+return function(tensor)
+    if not core.module.is_tensor(tensor) then
+        check.expected(tensor, "tostring: x", "a tensor")
+    end
+    return format_tensor(tensor, settings)
+end

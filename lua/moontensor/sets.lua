@@ -70,7 +70,6 @@ end
 define({
     name = "unique_values",
     required = "x",
-    method = true,
     run = function(x)
         local values = sorted(tn.flatten(x))
         return values[run_starts(values)]
@@ -80,7 +79,6 @@ define({
 define({
     name = "unique_counts",
     required = "x",
-    method = true,
     run = function(x)
         local values = sorted(tn.flatten(x))
         local starts = run_starts(values)
@@ -104,7 +102,6 @@ define({
     name = "unique_inverse",
     required = "x",
     options = "base",
-    method = true,
     run = function(x, options)
         local values, inverse = factorise(x, base_of(options))
         return values, inverse
@@ -115,7 +112,6 @@ define({
     name = "unique_all",
     required = "x",
     options = "base",
-    method = true,
     run = function(x, options)
         local base = base_of(options)
         local values, inverse, starts, order = factorise(x, base)
@@ -185,7 +181,6 @@ define({
     name = "isin",
     required = "x members",
     options = "invert",
-    method = true,
     run = function(x, members, options)
         local inverts = check.flag(options.invert, "invert", false)
         local array, list = beside(x, "x", members), beside(members, "members", x):flatten()

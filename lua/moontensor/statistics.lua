@@ -138,7 +138,6 @@ define({
     name = "quantile",
     required = "x q",
     options = "axis keepdims method",
-    method = true,
     run = quantile,
 })
 
@@ -146,7 +145,6 @@ define({
     name = "median",
     required = "x",
     options = "axis keepdims",
-    method = true,
     run = function(x, options)
         return quantile(x, 0.5, options)
     end,
@@ -209,7 +207,6 @@ define({
     required = "x",
     optional = "bins",
     options = "range weights density",
-    method = true,
     run = function(x, options)
         local array = real_array(x, "x")
         local is_density = check.flag(options.density, "density", false)
@@ -279,7 +276,6 @@ define({
     required = "x",
     optional = "y",
     options = "rowvar ddof",
-    method = true,
     run = function(x, options)
         return lone_or_matrix(covariance(x, options))
     end,
@@ -290,7 +286,6 @@ define({
     required = "x",
     optional = "y",
     options = "rowvar",
-    method = true,
     run = function(x, options)
         local matrix = covariance(x, options)
         local count = #matrix
@@ -307,7 +302,6 @@ define({
     name = "interp",
     required = "x xp fp",
     options = "left right",
-    method = true,
     run = function(x, xp, fp, options)
         local xs = dense(line(real_array(xp, "xp"), "xp"), "float64")
         local ys = dense(line(real_array(fp, "fp"), "fp"), "float64")
@@ -363,7 +357,6 @@ define({
     name = "convolve",
     required = "a v",
     optional = "mode",
-    method = true,
     run = function(a, v, options)
         local mode = check.choice(options.mode or "full", "mode", { "full", "same", "valid" })
         local signal, taps = operand(a, v, "a"), operand(v, a, "v")

@@ -26,7 +26,6 @@ for name, is_lower in pairs({ tril = true, triu = false }) do
         name = name,
         required = "x",
         optional = "k",
-        method = true,
         run = function(x, options)
             x = tn.asarray(x)
             local k = options.k == nil and 0 or check.integer(options.k, "k")
@@ -58,7 +57,6 @@ define({
     name = "diag",
     required = "x",
     optional = "k",
-    method = true,
     run = function(x, options)
         x = tn.asarray(x)
         local k = options.k == nil and 0 or check.integer(options.k, "k")

@@ -8,6 +8,12 @@ local core = require("moontensor.core")
 local declaration_of = require("declarations")
 local tn = require("moontensor")
 
+-- A function written in Lua gets its declaration when it is first called.
+for _, fn in next, core.internal.announced do
+    pcall(fn, false)
+end
+assert(next(core.internal.announced) == nil)
+
 local function put(subject, words)
     print(subject .. " " .. table.concat(words or {}, " "))
 end

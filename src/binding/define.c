@@ -1,11 +1,15 @@
 /* internal.define, which gives a function written in Lua the manners of one written in C: the same
  * parsing of arguments, errors that begin with its own name, and exclusive tensors as arguments.
  *
- *     define{name = "cov", required = "x", optional = "y", options = "ddof", method = true,
- *            variadic = false, unsandboxed = false, run = function(x, options) end}
+ *     define{name = "cov", required = "x", optional = "y", options = "ddof", variadic = false,
+ *            unsandboxed = false, run = function(x, options) end}
  *
  * A variadic function gets its arguments as they came, and any other gets the required ones and
- * then a table of the rest by name. */
+ * then a table of the rest by name.
+ *
+ * announce(name, is_method, part, load) puts a function in its place before it is defined, and its
+ * first call runs load(part, name). Defining it fills in that very function, which a script may be
+ * holding by then. */
 #include "binding/arguments.h"
 #include "binding/borrow.h"
 #include "binding/module.h"
@@ -19,6 +23,13 @@ enum {
     DEFINITION = 1,
     RUN,
     TEXTS /* keeps the declaration's strings alive */
+};
+
+/* What they hold while it has only been announced. */
+enum {
+    NAME = DEFINITION,
+    PART = RUN,
+    LOAD = TEXTS
 };
 
 typedef struct definition {
@@ -133,34 +144,76 @@ static const char *text_field(lua_State *L, const char *key)
     return text;
 }
 
-static unsigned flag_field(lua_State *L, const char *key, unsigned if_set, unsigned if_clear)
+static unsigned flag_field(lua_State *L, const char *key, unsigned flag)
 {
     lua_getfield(L, 1, key);
     bool is_set = lua_toboolean(L, -1);
     lua_pop(L, 1);
-    return is_set ? if_set : if_clear;
+    return is_set ? flag : 0;
 }
 
-static void place_in_core(mtl_call *call, const mtl_function *function)
+static bool is_undefined(lua_State *L)
+{
+    return lua_type(L, lua_upvalueindex(NAME)) == LUA_TSTRING;
+}
+
+static int invoke_announced(lua_State *L)
+{
+    if (MT_LIKELY(!is_undefined(L)))
+        return mtl_invoke(L);
+    lua_pushvalue(L, lua_upvalueindex(LOAD));
+    lua_pushvalue(L, lua_upvalueindex(PART));
+    lua_pushvalue(L, lua_upvalueindex(NAME));
+    lua_call(L, 2, 0);
+    if (is_undefined(L))
+        return luaL_error(L, "%s: %s does not define it", lua_tostring(L, lua_upvalueindex(NAME)),
+                          lua_tostring(L, lua_upvalueindex(PART)));
+    return mtl_invoke(L);
+}
+
+static int push_core_table(mtl_call *call, const char *name)
 {
     lua_State *L = call->L;
-    int defined = lua_gettop(L);
     lua_rawgeti(L, LUA_REGISTRYINDEX, call->state->core_ref);
-    lua_getfield(L, defined + 1, "module");
-    lua_getfield(L, defined + 1, "methods");
-    if (!lua_istable(L, -1) || !lua_istable(L, -2))
+    lua_getfield(L, -1, name);
+    lua_remove(L, -2);
+    if (!lua_istable(L, -1))
         mtl_raise(call, "the core table has been changed");
-    lua_pushvalue(L, defined);
-    mtl_place(&(mtl_builder){L, call->state, .module = defined + 2, .methods = defined + 3},
-              function);
-    lua_settop(L, defined);
+    return lua_gettop(L);
 }
 
-static int define(mtl_call *call)
+/* Pushes the functions that wait to be defined, by name. */
+static int push_announced(mtl_call *call)
+{
+    lua_getfield(call->L, push_core_table(call, "internal"), "announced");
+    if (!lua_istable(call->L, -1))
+        mtl_raise(call, "the core table has been changed");
+    return lua_gettop(call->L);
+}
+
+static int announce(mtl_call *call)
 {
     lua_State *L = call->L;
-    if (!lua_istable(L, 1))
-        mtl_raise_expected(call, 1, "a table");
+    mtl_function function = {.name = mtl_string(call, 1, NULL),
+                             .flags = lua_toboolean(L, 2) ? 0 : MTL_NO_METHOD};
+    mtl_builder builder = {.L = L, .state = call->state};
+    builder.module = push_core_table(call, "module");
+    builder.methods = push_core_table(call, "methods");
+    int announced = push_announced(call);
+    lua_pushvalue(L, 1);
+    lua_pushvalue(L, 3);
+    lua_pushvalue(L, 4);
+    lua_pushcclosure(L, invoke_announced, LOAD);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, announced, function.name);
+    mtl_place(&builder, &function);
+    return 0;
+}
+
+/* Pushes the upvalues of a defined function. */
+static const mtl_function *push_definition(mtl_call *call)
+{
+    lua_State *L = call->L;
     definition *made = lua_newuserdata(L, sizeof *made);
     lua_getfield(L, 1, "run");
     lua_createtable(L, 0, 4);
@@ -169,20 +222,48 @@ static int define(mtl_call *call)
     made->function.required = text_field(L, "required");
     made->function.optional = text_field(L, "optional");
     made->function.options = text_field(L, "options");
-    made->function.flags = flag_field(L, "method", 0, MTL_NO_METHOD) |
-                           flag_field(L, "variadic", MTL_VARIADIC, 0) |
-                           flag_field(L, "trailing_out", MTL_TRAILING_OUT, 0) |
-                           flag_field(L, "unsandboxed", MTL_UNSANDBOXED, 0);
+    made->function.flags =
+        flag_field(L, "variadic", MTL_VARIADIC) | flag_field(L, "unsandboxed", MTL_UNSANDBOXED);
     if (!made->function.name || !made->function.name[0] || !lua_isfunction(L, -2))
         mtl_raise(call, "a declaration needs a name and a function to run");
     mtl_signature_init(&made->signature, call->state, &made->function);
-    lua_pushcclosure(L, mtl_invoke, TEXTS);
-    place_in_core(call, &made->function);
-    return 1;
+    return &made->function;
+}
+
+/* A function that is not waiting stays as it is: a part whose loading was cut short defines some
+ * twice. */
+static int define(mtl_call *call)
+{
+    lua_State *L = call->L;
+    if (!lua_istable(L, 1))
+        mtl_raise_expected(call, 1, "a table");
+    int announced = push_announced(call);
+    const mtl_function *function = push_definition(call);
+    if (function->flags & MTL_UNSANDBOXED && call->state->is_sandboxed)
+        return 0;
+    lua_pushstring(L, function->name);
+    lua_pushvalue(L, -1);
+    lua_rawget(L, announced);
+    if (lua_tocfunction(L, -1) != invoke_announced)
+        return 0;
+    int waiting = lua_gettop(L);
+    for (int upvalue = DEFINITION; upvalue <= TEXTS; upvalue++) {
+        lua_pushvalue(L, announced + upvalue);
+        lua_setupvalue(L, waiting, upvalue);
+    }
+    lua_pop(L, 1);
+    lua_pushnil(L);
+    lua_rawset(L, announced);
+    return 0;
 }
 
 void mtl_open_define(const mtl_builder *builder)
 {
-    static const mtl_function function = {"define", define, "declaration", .flags = MTL_INTERNAL};
-    mtl_register(builder, &function, 1);
+    static const mtl_function functions[] = {
+        {"announce", announce, "name is_method part load", .flags = MTL_INTERNAL},
+        {"define", define, "declaration", .flags = MTL_INTERNAL},
+    };
+    mtl_register(builder, functions, MT_COUNT_OF(functions));
+    lua_createtable(builder->L, 0, 64);
+    lua_setfield(builder->L, builder->internal, "announced");
 }

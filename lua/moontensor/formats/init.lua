@@ -3,9 +3,10 @@ local check = require("moontensor.check")
 local faults = require("moontensor.formats.faults")
 local sources = require("moontensor.formats.source")
 local core = require("moontensor.core")
+local load_part = require("moontensor.parts")
 
 local internal, tn = core.internal, core.module
-local ipairs, pairs, require, type = ipairs, pairs, require, type
+local ipairs, pairs, type = ipairs, pairs, type
 local concat, lower, match = table.concat, string.lower, string.match
 
 ---@class moontensor.FileEntry
@@ -39,7 +40,7 @@ local formats = {}
 ---@param name string
 ---@return moontensor.Format
 local function format_named(name)
-    return require("moontensor.formats." .. MODULES[name])
+    return load_part("moontensor.formats." .. MODULES[name])
 end
 
 ---@param path any

@@ -1,5 +1,6 @@
 -- What to say about a name that does not exist.
 local core = require("moontensor.core")
+local load_part = require("moontensor.parts")
 
 local tn, distance = core.module, core.internal.edit_distance
 local find, format = string.find, string.format
@@ -85,7 +86,7 @@ function advice.for_module(prefix, key)
     local hint = relocation(key) or nearest(key, { ["tn." .. prefix] = space })
     local is_withheld = hint
         and core.internal.is_sandboxed
-        and require("moontensor.help.catalog").entries[prefix .. key]
+        and load_part("moontensor.help.catalog").entries[prefix .. key]
     return hint and not is_withheld and format("there is no tn.%s%s; %s", prefix, key, hint) or nil
 end
 

@@ -1,0 +1,27 @@
+-- `require` for the parts that load on first use. Loading can be cut short, by a lack of memory or
+-- by a host's hook, and must then work the next time.
+local error, next, pcall, require, type = error, next, pcall, require, type
+local find = string.find
+local loaded = type(package) == "table" and package.loaded or {}
+
+---Lua 5.1 and LuaJIT mark a module while it loads, and refuse it for ever if the mark stays.
+local function clear_marks()
+    for name, value in next, loaded do
+        local is_mark = type(value) == "userdata" or type(value) == "number"
+        if is_mark and type(name) == "string" and find(name, "^moontensor%.") then
+            loaded[name] = nil
+        end
+    end
+end
+
+---@param name string
+---@param caller? string the function whose name begins an error
+---@return any
+return function(name, caller)
+    local ok, result = pcall(require, name)
+    if ok then
+        return result
+    end
+    clear_marks()
+    error(caller and type(result) == "string" and caller .. ": " .. result or result, 0)
+end

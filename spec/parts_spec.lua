@@ -1,0 +1,62 @@
+-- The Lua parts load on first use, so each of these needs a process of its own.
+local child = require("spec.support.child")
+
+local function run(source)
+    return child.output('local tn = require("moontensor") ' .. source)
+end
+
+describe("a function written in Lua", function()
+    it("loads its part when it is first called, and stays the same function", function()
+        run([[
+            local tile = tn.tile
+            assert(not package.loaded["moontensor.manipulation"])
+            assert(tn.arange(2):tile(2) == tn.tensor({ 0, 1, 0, 1 }))
+            assert(package.loaded["moontensor.manipulation"] and tn.tile == tile)
+            assert(not package.loaded["moontensor.statistics"])]])
+    end)
+
+    it("leaves a script's replacement in place", function()
+        run([[
+            local median = tn.median
+            local function doubled(x) return 2 * median(x) end
+            tn.median = doubled
+            assert(tn.median({ 1, 2, 9 }) == 4 and tn.median == doubled)]])
+    end)
+
+    it("names itself when its part cannot be found, and works once it can", function()
+        local output = run([[
+            local path = package.path
+            package.path = "nowhere/?.lua"
+            print(select(2, pcall(tn.median, { 1, 2, 9 })))
+            package.path = path
+            assert(tn.median({ 1, 2, 9 }) == 2)]])
+        assert.matches("^median: module 'moontensor.statistics' not found", output)
+    end)
+
+    it("works after a hook has cut its loading short, wherever that was", function()
+        local output = run([[
+            if jit then jit.off() end
+            local function work()
+                return tn.decode(tn.encode(tn.triu({ { 1, 2 }, { 3, 4 } }), "npy"), "npy"):sum()
+            end
+            local function stop()
+                debug.sethook()
+                error("stopped")
+            end
+            local cuts, ok, result = 0, false, nil
+            while not ok do
+                cuts = cuts + 1
+                ok, result = pcall(function()
+                    debug.sethook(stop, "", 7 * cuts)
+                    local sum = work()
+                    debug.sethook()
+                    return sum
+                end)
+                debug.sethook()
+                assert(ok or result:find("stopped"), result)
+            end
+            assert(result == 7)
+            print(cuts)]])
+        assert.is_true(tonumber(output) > 10, output)
+    end)
+end)
