@@ -22,6 +22,7 @@ build = {
     type = "builtin",
     modules = {
         ["moontensor.check"] = "lua/moontensor/check.lua",
+        ["moontensor.dtypes"] = "lua/moontensor/dtypes.lua",
         ["moontensor.embedded"] = "lua/moontensor/embedded.lua",
         ["moontensor.explore"] = "lua/moontensor/explore.lua",
         ["moontensor.fastpath"] = "lua/moontensor/fastpath.lua",

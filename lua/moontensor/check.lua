@@ -1,9 +1,10 @@
 -- Argument checks for functions written in Lua, worded like those of the C binding.
 -- The errors carry no name: `define` puts the function's own in front.
-local tn = require("moontensor.core").module
+local core = require("moontensor.core")
 
-local asarray, is_tensor = tn.asarray, tn.is_tensor
-local error, ipairs, pcall, tostring, type = error, ipairs, pcall, tostring, type
+local asarray, is_tensor = core.module.asarray, core.module.is_tensor
+local error, ipairs, next, pcall, select = error, ipairs, next, pcall, select
+local tostring, type = tostring, type
 local concat, floor, format, gsub = table.concat, math.floor, string.format, string.gsub
 
 local check = {}
@@ -20,6 +21,12 @@ local function is_whole(value)
     return type(value) == "number" and value == floor(value) and value >= -2 ^ 63 and value < 2 ^ 63
 end
 
+---@param text string
+---@return string
+local function quoted(text)
+    return format('"%s%s"', gsub(text:sub(1, 60), "%c", "?"), #text > 60 and "..." or "")
+end
+
 ---A value as a message shows it, the same on every Lua and in every locale.
 ---@param value any
 ---@return string
@@ -29,8 +36,7 @@ function check.describe(value)
     elseif type(value) == "number" then
         return value ~= value and "nan" or (gsub(format("%.15g", value), "[^%w+-]+", "."))
     elseif type(value) == "string" then
-        local shown = gsub(value:sub(1, 60), "%c", "?")
-        return format('the string "%s%s"', shown, #value > 60 and "..." or "")
+        return "the string " .. quoted(value)
     elseif is_tensor(value) and value.is_valid then
         return format("a tensor of shape %s and dtype %s", tostring(value.shape), value.dtype)
     elseif value == nil or type(value) == "boolean" then
@@ -44,6 +50,55 @@ end
 ---@param expected string
 function check.expected(value, name, expected)
     check.fail("%s must be %s, got %s", name, expected, check.describe(value))
+end
+
+---Unlike `or`, this lets a false through to be refused.
+---@param value any
+---@param default any
+---@return any
+function check.default(value, default)
+    return value == nil and default or value
+end
+
+---For a function that reads its own options.
+---@param options table
+---@param known string names separated by spaces
+---@param caller? string begins the error, where no `define` will put a name
+function check.options(options, known, caller)
+    local prefix = caller and caller .. ": " or ""
+    for key in next, options do
+        if type(key) ~= "string" then
+            check.fail(
+                "%soptions are named by strings, got the key %s",
+                prefix,
+                check.describe(key)
+            )
+        end
+        local nearest, least
+        for name in known:gmatch("%S+") do
+            local distance = key == name and 0 or core.internal.edit_distance(key, name)
+            if not least or distance < least then
+                nearest, least = name, distance
+            end
+        end
+        if nearest ~= key then
+            local message = '%sunknown option %s; did you mean "%s"? The options are: %s'
+            check.fail(message, prefix, quoted(key), nearest, (gsub(known, " ", ", ")))
+        end
+    end
+end
+
+---For a function that no `define` stands in front of.
+---@param caller string
+---@param count integer of its parameters
+---@param ... any what came after those
+function check.no_surplus(caller, count, ...)
+    for k = 1, select("#", ...) do
+        local value = select(k, ...)
+        if type(value) ~= "nil" then
+            check.fail("%s: surplus argument #%d (%s)", caller, count + k, check.describe(value))
+        end
+    end
 end
 
 ---@param value any
@@ -147,13 +202,15 @@ function check.sequence(value, name)
     if type(value) ~= "table" then
         check.expected(value, name, "a sequence")
     end
-    local copy, count = {}, 0
-    for _ in next, value do
-        count = count + 1
-        copy[count] = rawget(value, count)
-        if type(copy[count]) == "nil" then
-            check.fail("%s must be a sequence, but has a hole or another key", name)
+    local copy, count, highest = {}, 0, 0
+    for key, item in next, value do
+        if not is_whole(key) or key < 1 then
+            check.fail("%s must be a sequence, but has a key that is %s", name, check.describe(key))
         end
+        copy[key], count, highest = item, count + 1, key > highest and key or highest
+    end
+    if highest ~= count then
+        check.fail("%s must be a sequence, but has a hole before entry %.0f", name, highest)
     end
     return copy
 end
@@ -169,10 +226,20 @@ function check.axes(value, ndim)
         end
         return axes
     end
-    for k, given in ipairs(type(value) == "table" and check.sequence(value, "axis") or { value }) do
+    if type(value) ~= "table" and not is_whole(value) then
+        check.expected(value, "axis", "a whole number or a sequence of them")
+    end
+    local list = type(value) == "table" and check.sequence(value, "axis") or { value }
+    for k, given in ipairs(list) do
         local axis = check.axis(given, ndim)
+        list[k] = check.describe(given)
         if seen[axis] then
-            check.fail("axis %d is repeated", axis)
+            check.fail(
+                "axis %d is repeated in (%s%s)",
+                axis,
+                concat(list, ", ", 1, k),
+                k < #list and ", ..." or ""
+            )
         end
         axes[k], seen[axis] = axis, true
     end

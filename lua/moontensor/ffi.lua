@@ -1,4 +1,5 @@
 -- DLPack structs and raw pointers as LuaJIT cdata.
+local check = require("moontensor.check")
 local core = require("moontensor.core")
 require("moontensor")
 
@@ -67,8 +68,9 @@ end
 local function address_of(name, value)
     local is_cdata = type(value) == "cdata" and tonumber(value) == nil
     if not is_cdata and not internal.is_light_userdata(value) then
-        local kind = type(value) == "cdata" and tostring(ffi.typeof(value)) or type(value)
-        fail(name, "pointer must be a pointer cdata or a light userdata, got %s", kind)
+        local is_number = type(value) == "cdata"
+        local given = is_number and tostring(ffi.typeof(value)) or check.describe(value)
+        fail(name, "pointer must be a pointer cdata or a light userdata, got %s", given)
     end
     return ffi.cast(void_pointer, value)
 end
@@ -222,9 +224,7 @@ end
 ---@param ... nil
 ---@return ffi.cdata*
 local function typed_pointer(name, t, ctype, ...)
-    if select("#", ...) > 0 then
-        fail(name, "takes 2 arguments, got %d", 2 + select("#", ...))
-    end
+    check.no_surplus(name, 2, ...)
     local tensor, holder = hold(name, t)
     local element, dtype = element_type(name, ctype), t.dtype
     if not fits(element, dtype) then
@@ -293,8 +293,10 @@ local description_metatable = {
 
 ---The fields of a `DLTensor *`, even one that an import would refuse. It reads no element.
 ---@param pointer ffi.cdata*|lightuserdata
+---@param ... nil
 ---@return table
-function M.describe(pointer)
+function M.describe(pointer, ...)
+    check.no_surplus("describe", 1, ...)
     local address = address_of("describe", pointer)
     local device, dtype = internal.describe(address)
     local tensor = ffi.cast(tensor_pointer, address) --[[@as any]]

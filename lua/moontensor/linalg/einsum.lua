@@ -1,11 +1,12 @@
 -- einsum. Each operand loses its repeated labels to diagonals and its own labels to sums. Then
 -- matmul contracts them two at a time, always the pair that shrinks the most.
 local check = require("moontensor.check")
+local dtypes = require("moontensor.dtypes")
 local operands = require("moontensor.linalg.operands")
 local read_subscripts = require("moontensor.linalg.subscripts")
 local tn = require("moontensor.core").module
 
-local ipairs, next, rawget, select, type = ipairs, next, rawget, select, type
+local ipairs, rawget, select, type = ipairs, rawget, select, type
 local huge, min, remove = math.huge, math.min, table.remove
 
 -- How many of the operands that are left are compared. It keeps a long product from taking time
@@ -214,11 +215,7 @@ local function read_options(arguments, count)
     if count < 2 or type(options) ~= "table" or type(rawget(options, 1)) ~= "nil" then
         return count, nil
     end
-    for key in next, options do
-        if key ~= "dtype" then
-            check.fail("the only option is dtype, got %s", check.describe(key))
-        end
-    end
+    check.options(options, "dtype")
     local dtype = rawget(options, "dtype")
     return count - 1, dtype ~= nil and tn.empty({ 0 }, { dtype = dtype }).dtype or nil
 end
@@ -245,8 +242,8 @@ end
 ---@param dtype string
 ---@return integer
 local function rank_of_kind(dtype)
-    local rank = operands.is_inexact(dtype) and 3 or dtype == "bool" and 1 or 2
-    return operands.is_complex(dtype) and 4 or rank
+    local rank = dtypes.is_inexact(dtype) and 3 or dtype == "bool" and 1 or 2
+    return dtypes.is_complex(dtype) and 4 or rank
 end
 
 ---@param terms moontensor.Term[]
@@ -254,7 +251,7 @@ end
 ---@param dtype string
 ---@return moontensor.Term
 local function evaluate(terms, output, dtype)
-    local work = { dtype = operands.widened(dtype), lengths = broadcast_lengths(terms), uses = {} }
+    local work = { dtype = dtypes.widened(dtype), lengths = broadcast_lengths(terms), uses = {} }
     count_uses(work, output, 1)
     for _, term in ipairs(terms) do
         drop_axes(term, function(label)

@@ -1,5 +1,6 @@
 -- Functions of a matrix that follow from its products, its diagonal or its singular values.
 local check = require("moontensor.check")
+local dtypes = require("moontensor.dtypes")
 local operands = require("moontensor.linalg.operands")
 local tn = require("moontensor.core").module
 
@@ -54,7 +55,7 @@ end
 local function significant(x, s, rtol)
     if rtol == nil then
         -- Above 1 nothing would count, and 16-bit floats get there with some hundred rows.
-        rtol = max(x:len(-1), x:len(-2)) * tn.finfo(operands.widened(s.dtype)).eps
+        rtol = max(x:len(-1), x:len(-2)) * tn.finfo(dtypes.widened(s.dtype)).eps
         rtol = max(rtol, tn.finfo(s.dtype).eps)
     elseif type(rtol) == "table" or tn.is_tensor(rtol) then
         rtol = tn.expand_dims(operands.read(rtol, "rtol"), -1)

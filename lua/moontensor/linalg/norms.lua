@@ -1,5 +1,6 @@
 -- Norms of vectors and of matrices.
 local check = require("moontensor.check")
+local dtypes = require("moontensor.dtypes")
 local operands = require("moontensor.linalg.operands")
 local tn = require("moontensor.core").module
 
@@ -14,8 +15,8 @@ local KEEP = { keepdims = true }
 ---@return string result the dtype of its norms
 ---@return string working the dtype to compute them in
 local function dtypes_of(x)
-    local result = REAL_PART[x.dtype] or operands.is_inexact(x.dtype) and x.dtype or "float64"
-    return result, operands.widened(result)
+    local result = REAL_PART[x.dtype] or dtypes.is_inexact(x.dtype) and x.dtype or "float64"
+    return result, dtypes.widened(result)
 end
 
 ---@param x Tensor
@@ -112,7 +113,7 @@ local function matrix_norms(x, order)
     if order == "fro" then
         return euclidean(x, { rows, columns })
     elseif order == "nuc" or order == 2 or order == -2 then
-        local values = tn.linalg.svdvals(operands.cast(x, operands.widened(x.dtype)))
+        local values = tn.linalg.svdvals(operands.cast(x, dtypes.widened(x.dtype)))
         return reduce(order == "nuc" and "sum" or extreme, values, { rows })
     elseif order == 1 or order == -1 then
         return reduce(extreme, reduce("sum", magnitudes(x), { rows }), { columns })

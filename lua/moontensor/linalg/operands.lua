@@ -1,29 +1,11 @@
 -- What the parts of the linear algebra share: reading operands, and rearranging their axes.
 local check = require("moontensor.check")
+local dtypes = require("moontensor.dtypes")
 local tn = require("moontensor.core").module
 
 local ipairs, tostring = ipairs, tostring
 
 local operands = {}
-
----@param dtype string
----@return boolean
-function operands.is_complex(dtype)
-    return dtype == "complex64" or dtype == "complex128"
-end
-
----@param dtype string
----@return boolean
-function operands.is_inexact(dtype)
-    return dtype:find("float", 1, true) ~= nil or operands.is_complex(dtype)
-end
-
----The dtype that sums of `dtype` are kept in.
----@param dtype string
----@return string
-function operands.widened(dtype)
-    return (dtype == "float16" or dtype == "bfloat16") and "float32" or dtype
-end
 
 ---Reads a tensor, number or nested table. The last two take the dtype of a tensor beside them.
 ---@param value any
@@ -66,7 +48,7 @@ end
 ---@param x Tensor
 ---@return Tensor
 function operands.conjugate(x)
-    return operands.is_complex(x.dtype) and tn.conj(x) or x
+    return dtypes.is_complex(x.dtype) and tn.conj(x) or x
 end
 
 ---Gives a computed tensor its final shape. With no axes it becomes a number, unless it is complex.
@@ -74,7 +56,7 @@ end
 ---@param shape integer[]
 ---@return Tensor|number|boolean
 function operands.result(x, shape)
-    if #shape == 0 and not operands.is_complex(x.dtype) then
+    if #shape == 0 and not dtypes.is_complex(x.dtype) then
         return x:item()
     end
     return tn.reshape(x, shape)

@@ -1,8 +1,8 @@
 -- The figure of a histogram.
 local Axis = require("moontensor.plot.axis")
 local check = require("moontensor.check")
+local dtypes = require("moontensor.dtypes")
 local samples = require("moontensor.plot.samples")
-local tn = require("moontensor.core").module
 
 local ceil, max, min, sqrt = math.ceil, math.max, math.min, math.sqrt
 
@@ -17,7 +17,7 @@ local bars = {}
 ---@return integer bins
 function bars.usual_bins(tensor, survey)
     local low, high = survey.min, survey.max
-    local is_whole = not tn.isdtype(tensor.dtype, { "real floating", "complex floating" })
+    local is_whole = not dtypes.is_inexact(tensor.dtype)
     if low and high and is_whole and max(-low, high) < 1e12 then
         local width = ceil((high - low + 1) / USUAL_BINS)
         local bins = ceil((high - low + 1) / width)
@@ -40,7 +40,7 @@ function bars.figure(_, values, options)
     elseif options.bins then
         axis = Axis.new(survey.min, survey.max)
     end
-    bins = check.integer(options.bins or bins, "bins")
+    bins = check.integer(check.default(options.bins, bins), "bins")
     if bins < 1 or bins > MOST_BINS then
         check.expected(bins, "bins", "from 1 to " .. MOST_BINS)
     end

@@ -126,7 +126,7 @@ end
 ---@return any x one axis
 ---@return any y a column for each series
 local function coordinates(first, second)
-    local y = samples.real_tensor(second or first, "y")
+    local y = samples.real_tensor(check.default(second, first), "y")
     if y.ndim ~= 1 and y.ndim ~= 2 then
         check.expected(y, "y", "one axis of values, or two with a column for each series")
     elseif y.ndim == 2 and y:len(2) > MOST_SERIES then

@@ -1,16 +1,11 @@
 -- Passes over a tensor of any size in blocks, so that a mapped file needs no copy of itself.
 local check = require("moontensor.check")
+local dtypes = require("moontensor.dtypes")
 local tn = require("moontensor.core").module
 
 local floor, huge, max, min, sqrt = math.floor, math.huge, math.max, math.min, math.sqrt
 
 local samples = { BLOCK = 2 ^ 17 }
-
----@param tensor any
----@return boolean
-function samples.is_complex(tensor)
-    return tensor.dtype == "complex64" or tensor.dtype == "complex128"
-end
 
 ---@param value any
 ---@param name string
@@ -19,8 +14,8 @@ function samples.real_tensor(value, name)
     if type(value) ~= "table" and type(value) ~= "number" and not tn.is_tensor(value) then
         check.expected(value, name, "a tensor or a table of numbers")
     end
-    local tensor = tn.is_tensor(value) and value or tn.asarray(value)
-    if samples.is_complex(tensor) then
+    local tensor = tn.is_tensor(value) and value or check.array(value, name)
+    if dtypes.is_complex(tensor.dtype) then
         check.fail("%s is %s; plot its abs, real or imag", name, tensor.dtype)
     end
     return tensor.device == "cpu" and tensor or tensor:to("cpu")
@@ -30,7 +25,7 @@ end
 ---@param visit fun(block: any) gets float64 values along one axis; magnitudes if they are complex
 local function each_block(tensor, visit)
     if tensor.size <= samples.BLOCK then
-        local real = samples.is_complex(tensor) and tensor:flatten():abs() or tensor:flatten()
+        local real = dtypes.is_complex(tensor.dtype) and tensor:flatten():abs() or tensor:flatten()
         return visit(real:astype("float64", { copy = false }))
     end
     local rows = max(1, floor(samples.BLOCK / (tensor.size / #tensor)))

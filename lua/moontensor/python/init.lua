@@ -1,4 +1,5 @@
 -- CPython inside LuaJIT: a small bridge for trading tensors with Python's libraries.
+local check = require("moontensor.check")
 local core = require("moontensor.core")
 require("moontensor")
 
@@ -20,7 +21,7 @@ local py = {}
 ---@param wanted string
 local function check_type(name, parameter, value, wanted)
     if type(value) ~= wanted then
-        error(("%s: %s must be a %s, got %s"):format(name, parameter, wanted, type(value)), 0)
+        check.expected(value, name .. ": " .. parameter, "a " .. wanted)
     end
 end
 
@@ -90,23 +91,21 @@ end
 
 ---Starts Python. Optional: any other function starts `python3` from PATH.
 ---@param options { executable: string? }?
-function py.start(options)
-    check_type("start", "options", options or {}, "table")
-    for key, value in pairs(options or {}) do
-        if key ~= "executable" then
-            error(
-                ("start: unknown option %s; the options are: executable"):format(tostring(key)),
-                0
-            )
-        end
-        check_type("start", key, value, "string")
-    end
-    bridge.start(options and options.executable)
+---@param ... nil
+function py.start(options, ...)
+    check.no_surplus("start", 1, ...)
+    options = check.default(options, {})
+    check_type("start", "options", options, "table")
+    check.options(options, "executable", "start")
+    check_type("start", "executable", check.default(options.executable, ""), "string")
+    bridge.start(options.executable)
 end
 
 ---@param name string such as "torch.nn.functional"
+---@param ... nil
 ---@return any module
-function py.import(name)
+function py.import(name, ...)
+    check.no_surplus("import", 1, ...)
     check_type("import", "name", name, "string")
     return locked(ask, "load", name)
 end
@@ -114,25 +113,31 @@ end
 ---Evaluates an expression in `__main__`, with `names` as further variables.
 ---@param expression string
 ---@param names table<string, any>?
+---@param ... nil
 ---@return any
-function py.eval(expression, names)
+function py.eval(expression, names, ...)
+    check.no_surplus("eval", 2, ...)
     check_type("eval", "expression", expression, "string")
-    check_type("eval", "names", names or {}, "table")
+    check_type("eval", "names", check.default(names, {}), "table")
     return locked(ask, "evaluate", expression, names)
 end
 
 ---Runs statements in `__main__`.
 ---@param source string
-function py.exec(source)
+---@param ... nil
+function py.exec(source, ...)
+    check.no_surplus("exec", 1, ...)
     check_type("exec", "source", source, "string")
     locked(ask, "execute", source)
 end
 
 ---Marks a table as keyword arguments, to be passed last in a call.
 ---@param named table<string, any>
+---@param ... nil
 ---@return table
-function py.kwargs(named)
-    check_type("kwargs", "the argument", named, "table")
+function py.kwargs(named, ...)
+    check.no_surplus("kwargs", 1, ...)
+    check_type("kwargs", "named", named, "table")
     local marked = {}
     for key, value in pairs(named) do
         check_type("kwargs", "each key", key, "string")

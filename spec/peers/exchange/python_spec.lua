@@ -68,7 +68,7 @@ describe("moontensor.python", function()
         raises(repr, { py.kwargs({}), 1 }, "last argument")
         raises(py.kwargs, { { 1 } }, "kwargs: ")
         raises(py.import, { 5 }, "import: name must be a string")
-        raises(py.start, { { exe = "x" } }, "start: unknown option exe")
+        raises(py.start, { { exe = "x" } }, 'start: unknown option "exe"')
     end)
 
     it("reads and writes attributes and items", function()

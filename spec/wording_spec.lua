@@ -1,0 +1,48 @@
+-- Functions written in Lua refuse what those written in C refuse, and in the same words.
+local tn = require("moontensor")
+
+local function complaint(fn, ...)
+    local ok, message = pcall(fn, ...)
+    assert.is_false(ok)
+    return (message:gsub("^.-%a: ", ""))
+end
+
+describe("a function written in Lua", function()
+    local x = tn.tensor({ 3, 1, 2 })
+
+    it("words a bad axis as one written in C does", function()
+        for _, axis in ipairs({ 0, 2, "a", 1.5, { 1, -1 }, { 1, a = 2 }, { 1, [3] = 1 } }) do
+            assert.equal(
+                complaint(tn.sum, x, { axis = axis }),
+                complaint(tn.median, x, { axis = axis })
+            )
+        end
+    end)
+
+    it("words an unknown option likewise, if it reads its own", function()
+        for _, options in ipairs({ { dtyp = "int8" }, { ["\0"] = 1 }, { [true] = 1 } }) do
+            assert.equal(complaint(tn.exclusive, x, options), complaint(tn.einsum, "i", x, options))
+        end
+    end)
+
+    it("does not take false for an option that was left out", function()
+        assert.matches("^bins must be .*, got false", complaint(tn.plot.histogram, x, false))
+        assert.matches("^y must be .*, got false", complaint(tn.plot.line, x, false))
+    end)
+
+    it("names the argument at fault", function()
+        assert.matches("^y%[2%] must be", complaint(tn.plot.line, { 1, 2 }, { 1, "a" }))
+    end)
+
+    if jit then
+        it("refuses a surplus argument, but not a nil, in the modules for LuaJIT", function()
+            local ffi, python = require("moontensor.ffi"), require("moontensor.python")
+            assert.equal(3, ffi.pointer(x, "double", nil)[0])
+            assert.equal("surplus argument #3 (1)", complaint(ffi.span, x, "double", 1))
+            assert.equal("surplus argument #2 (1)", complaint(ffi.describe, ffi.to_dltensor(x), 1))
+            for _, name in ipairs({ "start", "import", "eval", "exec", "kwargs" }) do
+                assert.equal("surplus argument #3 (true)", complaint(python[name], "", nil, true))
+            end
+        end)
+    end
+end)
