@@ -74,3 +74,11 @@ describe("attention", function()
         expect.values(attend({ { 1, 2, 3 } }, huge({ 2, 3 }), values), { { 3, 3 } }, 1e-15)
     end)
 end)
+
+describe("a CSV header", function()
+    it("is refused if a name would keep the file from being read as text", function()
+        for _, name in ipairs({ "a\0b", "\1" }) do
+            expect.refused("encode", { { 1 }, "csv", { header = { name } } }, "bytes 0 and 1")
+        end
+    end)
+end)

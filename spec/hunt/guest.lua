@@ -2,8 +2,11 @@
 -- tables that have a name, and `try(target, rng, effort)`.
 local harsh = require("harsh_guest")
 local random = require("spec.support.random")
+local runtime = require("spec.support.runtime")
+local tn = require("moontensor")
 
-local guest = { interrupting = harsh.interrupting, failing = harsh.failing }
+local guest =
+    { interrupting = harsh.interrupting, failing = harsh.failing, tracing = harsh.tracing }
 
 local position, activity, counts, reported
 
@@ -22,7 +25,19 @@ function guest.found(problem)
     local kind = problem:gsub("%-?%d[%d.e+]*", ""):sub(1, 50)
     if not reported[kind] then
         reported[kind] = true
-        harsh.report(((activity:sub(1, 400) .. " => " .. problem:sub(1, 200)):gsub("%c", " ")))
+        harsh.report(((activity .. " => " .. problem:sub(1, 200)):gsub("%c", " ")))
+    end
+end
+
+function guest.live_bytes()
+    runtime.collect()
+    return tn.memory().live
+end
+
+function guest.check_leak(live_before)
+    local leaked = guest.live_bytes() - live_before
+    if leaked > 0 then
+        guest.found(("leaked %d bytes"):format(leaked))
     end
 end
 
@@ -41,7 +56,8 @@ function guest.main(name, settings)
     end)
     local hunt = require("spec.hunt." .. name)
     for index, target in ipairs(hunt.targets(settings)) do
-        if index >= settings.first and target.name:find(settings.only) then
+        local is_in_time = not settings.stop or os.time() < settings.stop
+        if is_in_time and index >= settings.first and target.name:find(settings.only) then
             position, counts, reported = index, { targets = 1 }, {}
             guest.begin(target.name)
             local rng = stream_for(target.name, settings.seed)

@@ -1,5 +1,5 @@
-local function hunt(name)
-    local outcome = require("spec.hunt.launch")(name, { seed = 1, effort = 1 })
+local function hunt(name, effort)
+    local outcome = require("spec.hunt.launch")(name, { seed = 1, effort = effort or 1 })
     assert(#outcome.findings == 0, table.concat(outcome.findings, "\n"))
     return outcome.counts
 end
@@ -24,5 +24,14 @@ end)
 describe("in a forked host, chains of views, writes, exports and frees #posix", function()
     it("agree with a model in plain Lua", function()
         assert.is_true(hunt("chains").steps > 500)
+    end)
+end)
+
+describe("in a forked host, each parser #posix", function()
+    it("gives a faithful result or a clear error for what the fuzzer makes", function()
+        local counts = hunt("fuzz", tonumber(os.getenv("MOONTENSOR_TEST_FUZZ_EFFORT") or 1))
+        assert.equal(9, counts.targets)
+        assert.is_true(counts["inputs accepted"] > 100 and counts["inputs refused"] > 100)
+        assert.is_true(counts["new paths"] > 100)
     end)
 end)

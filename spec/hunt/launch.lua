@@ -4,7 +4,7 @@ local host = require("harsh_host")
 
 local SIGVTALRM = 26
 local GUEST = [[require("spec.hunt.guest").main(%q, {
-    seed = %d, effort = %d, only = %q, first = %d, references = %q })]]
+    seed = %d, effort = %d, only = %q, first = %d, references = %q, corpus = %q, stop = %s })]]
 
 local function add_lines(outcome, text)
     for line in text:gmatch("[^\n]+") do
@@ -17,8 +17,11 @@ local function add_lines(outcome, text)
     end
 end
 
--- `settings` has a seed and an effort, and perhaps `only`, a pattern for the names of the targets,
--- and `patience`, the seconds of processor time that make a hang. Gives {counts=, findings=}.
+-- Gives {counts=, findings=}. `settings` has a seed and an effort, and perhaps:
+--   only      a pattern for the names of the targets
+--   patience  the seconds of processor time that make a hang
+--   stop      the time after which no target starts
+--   corpus    a folder where the fuzzer keeps its inputs
 return function(hunt, settings)
     local outcome = { counts = {}, findings = {} }
     local references = child.shell("ls lua/moontensor/reference")
@@ -31,7 +34,9 @@ return function(hunt, settings)
             settings.effort,
             settings.only or "",
             first,
-            references
+            references,
+            settings.corpus or "",
+            settings.stop and ("%.0f"):format(settings.stop) or "nil"
         )
         local text, signal, activity = host.run(source, folder, settings.patience or 60)
         add_lines(outcome, text)

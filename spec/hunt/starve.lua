@@ -57,11 +57,6 @@ local function fail_one(target, call, wanted, heap, step, stays_empty)
     return refusals > 0
 end
 
-local function live_bytes()
-    runtime.collect()
-    return tn.memory().live
-end
-
 local function fail_each(target, call, rng, effort)
     local wanted = manners.repeatable_outcome(target, call)
     for _, heap in ipairs(HEAPS) do
@@ -78,12 +73,9 @@ function starve.try(target, rng, effort)
     for _, call in ipairs(target.calls) do
         if rng:uniform() < SHARE_PER_EFFORT * effort and manners.succeeds(target, call) then
             guest.count("calls starved")
-            local before = live_bytes()
+            local before = guest.live_bytes()
             fail_each(target, call, rng, effort)
-            local leaked = live_bytes() - before
-            if leaked > 0 then
-                guest.found(("leaked %d bytes"):format(leaked))
-            end
+            guest.check_leak(before)
         end
     end
 end

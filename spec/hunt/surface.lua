@@ -5,8 +5,7 @@ local runtime = require("spec.support.runtime")
 local tn = require("moontensor")
 local values = require("spec.hunt.values")
 
--- The library keeps a `require` of its own, and this is where it shows.
-local core = package.preload["moontensor.ffi"]("moontensor.core")
+local core = values.core
 
 -- These trust a pointer, and a changed argument would make a true one false.
 local TRUSTING = { wrap = true, capsule = true }

@@ -5,6 +5,9 @@ local unpack = require("spec.support.runtime").unpack
 
 local values = {}
 
+-- The library keeps a `require` of its own, and this is where it shows.
+values.core = package.preload["moontensor.ffi"]("moontensor.core")
+
 local LARGEST_READ = 2 ^ 16
 local generator_metatable = debug.getmetatable(tn.random.new(1))
 

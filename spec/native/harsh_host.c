@@ -1,5 +1,6 @@
-/* A host for spec/hunt/ that can fail any allocation and interrupt any call. It runs a script in a
- * process of its own, so that a crash or a hang is reported with the call that caused it. */
+/* A host for spec/hunt/ that can fail any allocation, interrupt any call, and tell whether a call
+ * took a new path. It runs a script in a process of its own, so that a crash or a hang is reported
+ * with the call that caused it. */
 #define _GNU_SOURCE
 
 #include "moontensor_lua.h"
@@ -20,10 +21,11 @@
 #define TENSOR_BYTES (8 << 20)
 #define LUA_BYTES (128 << 20)
 #define SCRIBBLE 0xDB
+#define EDGE_BITS 16
 
 /* Shared with the parent, which can read it after a crash. */
 static struct board {
-    char activity[1024];
+    char activity[1 << 14];
     size_t length;
     char reports[1 << 20];
 } * board;
@@ -134,6 +136,78 @@ static int failing(lua_State *L)
     return lua_gettop(L) - 1;
 }
 
+/* Coverage. An edge is a hash of two places that ran one after the other, in Lua or in C. */
+static struct {
+    uint8_t hits[1 << EDGE_BITS];  /* in this call */
+    uint8_t known[1 << EDGE_BITS]; /* a bit for each power of two of hits that any call has made */
+    uint16_t taken[1 << EDGE_BITS];
+    int taken_count;
+    uint32_t previous;
+} edges;
+
+static _Thread_local bool is_tracing;
+
+static void pass(uint32_t place)
+{
+    place = (place * 0x9E3779B1U) >> (32 - EDGE_BITS);
+    uint32_t edge = place ^ edges.previous;
+    edges.previous = place >> 1;
+    if (edges.hits[edge] == 0)
+        edges.taken[edges.taken_count++] = (uint16_t)edge;
+    edges.hits[edge] += edges.hits[edge] < UINT8_MAX;
+}
+
+/* Code compiled with -fsanitize-coverage=trace-pc calls this in each basic block. */
+void __sanitizer_cov_trace_pc(void) /* NOLINT(bugprone-reserved-identifier,cert-dcl*) */
+{
+    if (is_tracing)
+        pass((uint32_t)((uintptr_t)__builtin_return_address(0) - (uintptr_t)&edges));
+}
+
+/* The extent of the function tells files apart, and unlike an address is the same in every run. */
+static void pass_line(lua_State *L, lua_Debug *at)
+{
+    lua_getinfo(L, "S", at);
+    pass(((uint32_t)at->linedefined * 1021 + (uint32_t)at->lastlinedefined) * 1021 +
+         (uint32_t)at->currentline);
+}
+
+/* Ends a call's trace, and counts the edges that it took for the first time, or newly often. */
+static int learn_edges(void)
+{
+    int news = 0;
+    while (edges.taken_count > 0) {
+        uint16_t edge = edges.taken[--edges.taken_count];
+        uint8_t bucket = (uint8_t)(1U << (31 - __builtin_clz(edges.hits[edge])));
+        news += !(edges.known[edge] & bucket);
+        edges.known[edge] |= bucket;
+        edges.hits[edge] = 0;
+    }
+    edges.previous = 0;
+    return news;
+}
+
+/* tracing(is_first, f, ...) gives how much of the call's path was new since the last first call,
+ * and then what pcall would. */
+static int tracing(lua_State *L)
+{
+    if (lua_toboolean(L, 1))
+        memset(edges.known, 0, sizeof edges.known);
+    lua_pushnil(L);
+    lua_insert(L, 1);
+    lua_sethook(L, pass_line, LUA_MASKLINE, 0);
+    is_tracing = true;
+    int status = lua_pcall(L, lua_gettop(L) - 3, LUA_MULTRET, 0);
+    is_tracing = false;
+    lua_sethook(L, NULL, 0, 0);
+    luaL_checkstack(L, 1, NULL);
+    lua_pushinteger(L, learn_edges());
+    lua_replace(L, 1);
+    lua_pushboolean(L, status == 0);
+    lua_replace(L, 2);
+    return lua_gettop(L);
+}
+
 static lua_State *new_state(void)
 {
 #if LUA_VERSION_NUM >= 505
@@ -157,8 +231,11 @@ static mt_status open_module(lua_State *L, mt_error *error)
 
 static void offer_controls(lua_State *L)
 {
-    static const luaL_Reg functions[] = {
-        {"report", report}, {"begin", begin}, {"interrupting", interrupting}, {"failing", failing}};
+    static const luaL_Reg functions[] = {{"report", report},
+                                         {"begin", begin},
+                                         {"interrupting", interrupting},
+                                         {"failing", failing},
+                                         {"tracing", tracing}};
     lua_getglobal(L, "package");
     lua_getfield(L, -1, "loaded");
     lua_newtable(L);

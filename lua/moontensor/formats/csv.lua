@@ -244,6 +244,8 @@ local function header_line(names, width, delimiter)
     for column, name in ipairs(cells) do
         if type(name) ~= "string" then
             check.expected(name, "each name in header", "a string")
+        elseif find(name, "[^\2-\255]") then -- read_text would not take the file for text
+            check.expected(name, "each name in header", "text without the bytes 0 and 1")
         end
         name = disarm(name)
         local is_plain = find(name, "^[0-9A-Za-z_.]+$") and not find(name, delimiter, 1, true)
