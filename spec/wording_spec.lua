@@ -25,13 +25,29 @@ describe("a function written in Lua", function()
         end
     end)
 
+    it("words a bad output likewise", function()
+        for _, out in ipairs({ tn.zeros({ 1 }), 1 }) do
+            assert.equal(
+                complaint(tn.mean, x, { out = out }),
+                complaint(tn.median, x, { out = out })
+            )
+        end
+    end)
+
     it("does not take false for an option that was left out", function()
         assert.matches("^bins must be .*, got false", complaint(tn.plot.histogram, x, false))
         assert.matches("^y must be .*, got false", complaint(tn.plot.line, x, false))
+        assert.matches("^mode must be .*, got false", complaint(tn.convolve, x, x, false))
+        assert.matches(
+            "^method must be .*, got false",
+            complaint(tn.quantile, x, 1, { method = false })
+        )
+        assert.matches("got false", complaint(tn.fft.fftfreq, 3, { dtype = false }))
     end)
 
     it("names the argument at fault", function()
         assert.matches("^y%[2%] must be", complaint(tn.plot.line, { 1, 2 }, { 1, "a" }))
+        assert.matches("^running_var must be", complaint(tn.nn.batch_norm, { { 1 } }, { 0 }, nil))
     end)
 
     if jit then

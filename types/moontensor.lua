@@ -2881,16 +2881,16 @@ function Tensor:cumulative_prod(axis, options, ...) end
 ---The middle value along the axes, or of everything; the mean of the middle two if their count is
 ---even. Any NaN makes it NaN.
 ---@param x tn.Array
----@param axis? tn.Axes|{keepdims?: boolean}
----@param options? {keepdims?: boolean}
+---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.median(x, axis, options, ...) end
 
 ---The middle value along the axes, or of everything; the mean of the middle two if their count is
 ---even. Any NaN makes it NaN.
----@param axis? tn.Axes|{keepdims?: boolean}
----@param options? {keepdims?: boolean}
+---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:median(axis, options, ...) end
@@ -2899,8 +2899,8 @@ function Tensor:median(axis, options, ...) end
 ---result. method says what to take between two elements, and is linear by default.
 ---@param x tn.Array
 ---@param q tn.Array
----@param axis? tn.Axes|{keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint"}
----@param options? {keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint"}
+---@param axis? tn.Axes|{keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint", out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint", out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.quantile(x, q, axis, options, ...) end
@@ -2908,8 +2908,8 @@ function tn.quantile(x, q, axis, options, ...) end
 ---The values below which the fractions q of the elements lie. The axes of q come first in the
 ---result. method says what to take between two elements, and is linear by default.
 ---@param q tn.Array
----@param axis? tn.Axes|{keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint"}
----@param options? {keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint"}
+---@param axis? tn.Axes|{keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint", out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint", out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:quantile(q, axis, options, ...) end

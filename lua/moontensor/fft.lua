@@ -16,7 +16,7 @@ local function define_frequencies(name, is_half)
         run = function(n, options)
             n = check.integer(n, "n")
             local spacing = options.d == nil and 1 or check.number(options.d, "d")
-            local dtype = options.dtype or "float64"
+            local dtype = check.default(options.dtype, "float64")
             if n < 1 then
                 check.expected(n, "n", "at least 1")
             elseif spacing == 0 then

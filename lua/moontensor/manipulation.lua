@@ -2,21 +2,13 @@
 local core = require("moontensor.core")
 local check = require("moontensor.check")
 
-local tn, define = core.module, core.internal.define
-local ipairs, pairs, rawget, select, tostring, type = ipairs, pairs, rawget, select, tostring, type
+local tn, define, given = core.module, core.internal.define, check.default
+local ipairs, rawget, select, tostring, type = ipairs, rawget, select, tostring, type
 local fmod, max, min = math.fmod, math.max, math.min
 local unpack = table.unpack or unpack
 
 -- Lua 5.1 and LuaJIT hold 8000 values on a C function's stack.
 local MAX_RESULTS = 7900
-
----Unlike `or`, this lets a false through to be refused.
----@param value any
----@param default any
----@return any
-local function given(value, default)
-    return value == nil and default or value
-end
 
 ---@param count integer
 local function check_result_count(count)
@@ -100,12 +92,9 @@ define({
 ---@param options table
 ---@return boolean
 local function is_cartesian(options)
-    for key in pairs(options) do
-        if key ~= "indexing" then
-            check.fail('unknown option "%s"; the only one is "indexing"', key)
-        end
-    end
-    return check.choice(given(options.indexing, "xy"), "indexing", { "xy", "ij" }) == "xy"
+    check.options(options, "indexing")
+    return check.choice(given(rawget(options, "indexing"), "xy"), "indexing", { "xy", "ij" })
+        == "xy"
 end
 
 define({

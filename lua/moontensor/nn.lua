@@ -101,7 +101,7 @@ internal.define({
             shape[axis] = 1
         end
         local function per_channel(value, name, default)
-            if value == nil then
+            if value == nil and default then
                 return tn.full(shape, default, dtype)
             end
             return vector(value, name, x, shape[1]):astype(dtype):reshape(shape)

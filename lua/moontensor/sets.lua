@@ -2,22 +2,17 @@
 -- distinct and the two zeros are one value.
 local core = require("moontensor.core")
 local check = require("moontensor.check")
+local dtypes = require("moontensor.dtypes")
 
 local tn, define = core.module, core.internal.define
 
 local FROM_ZERO = { base = 0 }
 
----@param x Tensor
----@return boolean
-local function is_complex(x)
-    return tn.isdtype(x.dtype, "complex floating")
-end
-
 ---Positions, from 0, that sort one axis. Complex numbers go by their real part first.
 ---@param flat Tensor
 ---@return Tensor
 local function sorting_order(flat)
-    if not is_complex(flat) then
+    if not dtypes.is_complex(flat.dtype) then
         return flat:argsort(FROM_ZERO)
     end
     local order = flat:imag():argsort(FROM_ZERO)
@@ -27,7 +22,8 @@ end
 ---@param flat Tensor
 ---@return Tensor
 local function sorted(flat)
-    return is_complex(flat) and flat:take(sorting_order(flat), FROM_ZERO) or flat:sort()
+    return dtypes.is_complex(flat.dtype) and flat:take(sorting_order(flat), FROM_ZERO)
+        or flat:sort()
 end
 
 ---Marks each element that differs from the one before it.
@@ -162,7 +158,7 @@ end
 ---@param members Tensor of one axis, not empty
 ---@return Tensor
 local function contains(flat, members)
-    if is_complex(flat) or is_complex(members) then
+    if dtypes.is_complex(flat.dtype) or dtypes.is_complex(members.dtype) then
         -- Complex numbers have no order to search by, but their numbers among the distinct do.
         local _, numbers = factorise(tn.concat({ flat, members }), 0)
         local count = flat.size

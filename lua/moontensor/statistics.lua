@@ -1,24 +1,19 @@
 -- Quantiles, histograms, covariance, interpolation and convolution.
 local core = require("moontensor.core")
 local check = require("moontensor.check")
+local dtypes = require("moontensor.dtypes")
 
 local tn, internal = core.module, core.internal
-local define, describe = internal.define, check.describe
+local define, describe, is_complex = internal.define, check.describe, dtypes.is_complex
 local insert, ipairs, tostring, type = table.insert, ipairs, tostring, type
 local floor, huge, max, min = math.floor, math.huge, math.max, math.min
 
 local FROM_ZERO, LAST_FROM_ZERO = { base = 0 }, { axis = -1, base = 0 }
 
 ---@param dtype DType
----@return boolean
-local function is_complex(dtype)
-    return tn.isdtype(dtype, "complex floating")
-end
-
----@param dtype DType
 ---@return DType
 local function inexact(dtype)
-    return (is_complex(dtype) or tn.isdtype(dtype, "real floating")) and dtype or "float64"
+    return dtypes.is_inexact(dtype) and dtype or "float64"
 end
 
 ---@param value Array
@@ -109,12 +104,32 @@ local function at_ranks(rows, ranks, method)
     return blend:copy_(low, { where = low:eq(high) }):astype(inexact(rows.dtype))
 end
 
+---Returns a result as the reductions written in C do, in `out` if there is one.
+---@param result Tensor
+---@param options table
+---@return Tensor|number
+local function deliver(result, options)
+    local out = options.out
+    if out == nil and options.where == nil then
+        return collapsed(result:contiguous())
+    elseif not tn.is_tensor(out) then
+        check.expected(out, "out", "a tensor")
+    elseif out.shape ~= result.shape then
+        local message = "out has shape %s, but the result has shape %s"
+        check.fail(message, tostring(out.shape), tostring(result.shape))
+    elseif dtypes.is_inexact(result.dtype) and not dtypes.is_inexact(out.dtype) then
+        local message = "cannot store a result of %s in a tensor of %s; convert one with astype"
+        check.fail(message, result.dtype, out.dtype)
+    end
+    return out:copy_(result, { where = options.where })
+end
+
 ---@param x Array
 ---@param q Array
 ---@param options table
 ---@return Tensor|number
 local function quantile(x, q, options)
-    local method = check.choice(options.method or "linear", "method", METHODS)
+    local method = check.choice(check.default(options.method, "linear"), "method", METHODS)
     local fractions = real_array(q, "q"):astype("float64")
     if fractions.size > 0 and not (fractions:min() >= 0 and fractions:max() <= 1) then
         local fault = fractions:min() < 0 and fractions:min() or fractions:max()
@@ -131,20 +146,20 @@ local function quantile(x, q, options)
             shape[#shape + 1] = length
         end
     end
-    return collapsed(result.T:reshape(shape):contiguous())
+    return deliver(result.T:reshape(shape), options)
 end
 
 define({
     name = "quantile",
     required = "x q",
-    options = "axis keepdims method",
+    options = "axis keepdims method out where",
     run = quantile,
 })
 
 define({
     name = "median",
     required = "x",
-    options = "axis keepdims",
+    options = "axis keepdims out where",
     run = function(x, options)
         return quantile(x, 0.5, options)
     end,
@@ -189,7 +204,8 @@ local function bin_edges(x, options)
             check.fail("bins must be at least 1, got %s", describe(bins))
         end
         local first, last = histogram_range(x, options.range)
-        return tn.linspace(first, last, bins + 1):astype(inexact(x.dtype))
+        local unit = last - first < huge and 1 or 2 -- halving keeps the span finite
+        return tn.linspace(first / unit, last / unit, bins + 1):mul_(unit):astype(inexact(x.dtype))
     elseif type(bins) ~= "table" and not tn.is_tensor(bins) then
         check.expected(bins, "bins", "a count or the edges")
     end
@@ -358,7 +374,8 @@ define({
     required = "a v",
     optional = "mode",
     run = function(a, v, options)
-        local mode = check.choice(options.mode or "full", "mode", { "full", "same", "valid" })
+        local mode =
+            check.choice(check.default(options.mode, "full"), "mode", { "full", "same", "valid" })
         local signal, taps = operand(a, v, "a"), operand(v, a, "v")
         local long, short = max(#signal, #taps), min(#signal, #taps)
         if #signal < #taps then

@@ -84,6 +84,22 @@ describe("binary formats", function()
         assert.equal("", folder.list())
     end)
 
+    it("refuse to save what they would refuse to load", function()
+        local vast = tn.zeros({ 0, 2 ^ 53 }, "uint8")
+        expect.refused("encode", { vast, "npy" }, "too large")
+        expect.refused("encode", { { a = vast }, "npz" }, "too large")
+        expect.refused("encode", { { a = vast }, "safetensors" }, "too large")
+        -- 4,096 names of nearly 2^16 bytes, each with a header of 46, pass 256 MiB.
+        local name, members = ("a"):rep(65535), {}
+        for k = 1, 4096 do
+            members[k] =
+                { name = name, method = 0, crc = 0, size = 0, packed_size = 0, header_offset = 0 }
+        end
+        expect.raises(function()
+            require("moontensor.formats.zip").write_directory(members, 0, function() end)
+        end, "the zip directory has")
+    end)
+
     it("refuse pickled, structured and textual arrays by name", function()
         for descr, name in pairs({
             ["'|O'"] = "pickled",

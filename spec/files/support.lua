@@ -2,7 +2,6 @@
 local tn = require("moontensor")
 local child = require("spec.support.child")
 local dtypes = require("spec.support.dtypes")
-local scratch = require("spec.support.scratch")
 
 local support = {}
 
@@ -34,6 +33,7 @@ end
 
 -- A new folder. Calling it gives the path of a file inside, and writes the file if given bytes.
 function support.folder()
+    local scratch = require("spec.support.scratch") -- not at the top: the fuzzers run without lfs
     local root = scratch.make()
     local folder = { root = root }
     function folder.list()

@@ -26,6 +26,13 @@ local ALIGNMENT = 64
 ---@field is_encrypted? boolean
 ---@field limit? number the offset of whatever follows it
 
+---@param size number
+local function check_directory_size(size)
+    if size > LONGEST_DIRECTORY then
+        check.fail("the zip directory has %.0f bytes, and may have %.0f", size, LONGEST_DIRECTORY)
+    end
+end
+
 local zip = { STORED = 0, DEFLATED = 8 }
 
 ---@param source moontensor.Source
@@ -117,9 +124,7 @@ end
 function zip.read_directory(source)
     local count, size, offset = locate_directory(source)
     source:need(offset, size, "the zip directory")
-    if size > LONGEST_DIRECTORY then
-        check.fail("the zip directory has %.0f bytes, and may have %.0f", size, LONGEST_DIRECTORY)
-    end
+    check_directory_size(size)
     local directory, members, at = source:text(offset, size, "the zip directory"), {}, 0
     while at < size do
         members[#members + 1], at = parse_member(directory, at)
@@ -209,6 +214,7 @@ function zip.write_directory(members, offset, write)
         size = size + #header
         write(header)
     end
+    check_directory_size(size)
     if count >= FULL16 or offset + size >= FULL32 then
         write(END64 .. pack(8, END64_SIZE - 12, 2, 45, 2, 45, 4, 0, 4, 0))
         write(pack(8, count, 8, count, 8, size, 8, offset))
