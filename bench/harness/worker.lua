@@ -109,8 +109,13 @@ requests["repeat"] = function(slot, count)
     return os.clock() - start
 end
 
+---Traces keep their functions alive, so without a flush each case's collections would also walk
+---the code of all the cases before it.
 function requests.release()
     slots = {}
+    if jit then
+        jit.flush()
+    end
     collectgarbage()
 end
 

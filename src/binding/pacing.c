@@ -4,18 +4,11 @@
 #include "base/pages.h"
 #include "binding/results.h"
 
-#define MB ((int64_t)1 << 20)
-
-/* No collection is worth making for less. */
-#define LEAST_GROWTH (3 * MB)
-
 /* Garbage up to this size is still in the processor's last cache when its buffers are reused. */
-#define CACHED_GROWTH (16 * MB)
+#define CACHED_GROWTH ((int64_t)6 << 20)
 
-/* Walking a byte of Lua's heap costs about what computing four bytes of a tensor does. So with this
- * much growth for each, collecting takes half of the time, or a tenth. */
-#define GROWTH_AT_HALF 4
-#define GROWTH_AT_TENTH 36
+/* Walking a byte of Lua's heap costs several times what computing a byte of a tensor does. */
+#define GROWTH_PER_HEAP_BYTE 4
 
 static int64_t live_bytes(const mtl_state *state)
 {
@@ -64,11 +57,11 @@ void mtl_collect(lua_State *L, mtl_state *state)
     collect_with(L, state, collect_all);
 }
 
-/* Enough to make collecting cheap, as far as the cache or the program's own size can afford it. */
+/* Beside a large heap the cache is lost anyway, and a large program can afford more garbage. */
 static int64_t allowed_growth(const mtl_state *state, int64_t heap)
 {
-    int64_t affordable = mt_max(CACHED_GROWTH, GROWTH_AT_HALF * heap + state->low_water / 2);
-    return mt_min(GROWTH_AT_TENTH * heap, affordable);
+    int64_t worthwhile = GROWTH_PER_HEAP_BYTE * heap;
+    return worthwhile <= CACHED_GROWTH ? CACHED_GROWTH : worthwhile + state->low_water / 2;
 }
 
 static MT_NOINLINE void collect_if_worthwhile(lua_State *L, mtl_state *state, int64_t growth,
@@ -95,8 +88,8 @@ void mtl_pace_collector(lua_State *L, mtl_state *state)
     state->last_live = live;
     state->low_water = mt_min(state->low_water, live);
     int64_t growth = live - state->low_water + state->foreign_bytes;
-    if (MT_UNLIKELY(growth > LEAST_GROWTH))
-        collect_if_worthwhile(L, state, growth, mt_max(next_growth, 0));
+    if (MT_UNLIKELY(growth + next_growth > CACHED_GROWTH))
+        collect_if_worthwhile(L, state, growth, next_growth);
 }
 
 void mtl_note_foreign_bytes(mtl_state *state, int64_t bytes)
