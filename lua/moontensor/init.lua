@@ -16,7 +16,8 @@ local PARTS = {
     linalg = [[einsum :dot :tensordot :vecdot linalg.cross linalg.matrix_norm linalg.matrix_power
         linalg.matrix_rank linalg.outer linalg.pinv linalg.tensordot linalg.trace linalg.vecdot
         linalg.vector_norm]],
-    manipulation = ":broadcast_arrays :diff :meshgrid :repeat_interleave :roll :split :tile :unstack",
+    manipulation = [[:broadcast_arrays :diff :meshgrid :repeat_interleave :roll :split :tile
+        :unstack]],
     nn = "nn.batch_norm nn.embedding nn.interpolate nn.linear",
     padding = ":pad",
     printing = "print_options",
