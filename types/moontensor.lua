@@ -3463,30 +3463,30 @@ function tn.fft.hfft(x, axis, options, ...) end
 function tn.fft.ihfft(x, axis, options, ...) end
 
 ---fft along several axes, with the lengths s. The default is every axis, or as many of the last as
----s has.
+---s has. axis is another name for axes.
 ---@param x tn.Array
----@param options? {s?: tn.Shape, axes?: tn.Axes, norm?: string}
+---@param options? {s?: tn.Shape, axes?: tn.Axes, axis?: tn.Axes, norm?: string}|tn.Axes
 ---@param ... any
 ---@return tn.Tensor
 function tn.fft.fftn(x, options, ...) end
 
 ---The inverse of fftn.
 ---@param x tn.Array
----@param options? {s?: tn.Shape, axes?: tn.Axes, norm?: string}
+---@param options? {s?: tn.Shape, axes?: tn.Axes, axis?: tn.Axes, norm?: string}|tn.Axes
 ---@param ... any
 ---@return tn.Tensor
 function tn.fft.ifftn(x, options, ...) end
 
 ---rfft along the last of the axes, and fft along the others.
 ---@param x tn.Array
----@param options? {s?: tn.Shape, axes?: tn.Axes, norm?: string}
+---@param options? {s?: tn.Shape, axes?: tn.Axes, axis?: tn.Axes, norm?: string}|tn.Axes
 ---@param ... any
 ---@return tn.Tensor
 function tn.fft.rfftn(x, options, ...) end
 
 ---The inverse of rfftn; s holds the lengths of the result.
 ---@param x tn.Array
----@param options? {s?: tn.Shape, axes?: tn.Axes, norm?: string}
+---@param options? {s?: tn.Shape, axes?: tn.Axes, axis?: tn.Axes, norm?: string}|tn.Axes
 ---@param ... any
 ---@return tn.Tensor
 function tn.fft.irfftn(x, options, ...) end
@@ -3509,14 +3509,14 @@ function tn.fft.rfftfreq(n, d, options, ...) end
 
 ---Moves frequency zero to the middle of the axes, or of all of them.
 ---@param x tn.Array
----@param options? {axes?: tn.Axes}
+---@param options? {axes?: tn.Axes, axis?: tn.Axes}|tn.Axes
 ---@param ... any
 ---@return tn.Tensor
 function tn.fft.fftshift(x, options, ...) end
 
 ---The inverse of fftshift.
 ---@param x tn.Array
----@param options? {axes?: tn.Axes}
+---@param options? {axes?: tn.Axes, axis?: tn.Axes}|tn.Axes
 ---@param ... any
 ---@return tn.Tensor
 function tn.fft.ifftshift(x, options, ...) end

@@ -6,6 +6,7 @@ end
 
 local core = require("moontensor.core")
 local declaration_of = require("declarations")
+local read = require("spec.files.support").read
 local tn = require("moontensor")
 
 -- A function written in Lua gets its declaration when it is first called.
@@ -90,6 +91,14 @@ local function put_choices(subject, call)
     end
 end
 
+local UNKNOWN = { ["?"] = true }
+
+-- A function that reads its own options lists them when it refuses one.
+local function put_own_options(subject, fn, ...)
+    local _, refusal = pcall(fn, ...)
+    put(subject, add_words({}, refusal:match("The options are: (.*)"):gsub(",", ""), "{%s}"))
+end
+
 -- These are plain Lua functions, which pass their `...` on to a declared one.
 local function put_forwarding(prefix, module)
     for name, fn in pairs(module) do
@@ -111,8 +120,10 @@ local function put_luajit_modules()
     put_forwarding("ffi.", ffi)
     put_fields("ffi.describe()", ffi.describe(ffi.to_dltensor(tn.zeros({ 1 }))))
     put_forwarding("python.", python)
-    local _, refusal = pcall(python.start, { ["?"] = true })
-    put("python.start", add_words({}, refusal:match("options are: (.*)"):gsub(",", ""), "{%s}"))
+    put_own_options("python.start", python.start, UNKNOWN)
+    for name in read("lua/moontensor/ffi.lua"):gmatch("} (moontensor_%w+);") do
+        put("ffi.ctype", { pcall(require("ffi").typeof, name) and name or nil })
+    end
     put_metatable("python.Object", require("moontensor.python.bridge").object_metatable)
 end
 
@@ -135,9 +146,11 @@ end
 for _, name in ipairs({ "configure", "info", "memory", "print_options" }) do
     put_fields("tn." .. name .. "()", tn[name]())
 end
-for name in require("spec.files.support").read("src/moontensor.h"):gmatch("MT_([%w_]+) = %d") do
+for name in read("src/moontensor.h"):gmatch("MT_([%w_]+) = %d") do
     put("dtype", { pcall(tn.zeros, 1, name:lower()) and '"' .. name:lower() .. '"' or nil })
 end
+put_own_options("tn.einsum", tn.einsum, "i", tensor, UNKNOWN)
+put_own_options("tn.meshgrid", tn.meshgrid, tensor, UNKNOWN)
 for subject, call in pairs(require("spec.surface.choices")) do
     put_choices(subject, call)
 end

@@ -34,6 +34,29 @@ describe("the public surface is as listed", function()
     end)
 end)
 
+describe("the reference", function()
+    it("names each listed option, and no other", function()
+        local catalog = require("moontensor.help.catalog")
+        local listed, wrong = lists.by_word(read(FOLDER .. "lua.txt")), {}
+        for fact in pairs(listed) do
+            local name, option = fact:gsub("^tn%.", ""):match("^(%S+) {(.*)}$")
+            local entry = catalog.entries[name]
+            local text = entry and entry.params .. " " .. (entry.options or "")
+            wrong[#wrong + 1] = text and not text:find("%f[%w_]" .. option .. "%??:") and fact
+                or nil
+        end
+        for name, entry in pairs(catalog.entries) do
+            local subject = name:find(":") and name or "tn." .. name
+            local options = name == entry.name and entry.options or nil
+            for _, option in ipairs(catalog.parameters(options)) do
+                local fact = subject .. " {" .. option.name .. "}"
+                wrong[#wrong + 1] = not listed[fact] and fact or nil
+            end
+        end
+        assert.same({}, wrong)
+    end)
+end)
+
 describe("the check of the surface", function()
     local function complaints(listed, actual)
         return lists.compare(lists.by_word(listed), lists.by_word(actual), "list")

@@ -67,10 +67,10 @@ return {
         {
             name = "fft.fftn",
             params = "x: Array",
-            options = "s: Shape, axes: Axes, norm: string",
+            options = "s: Shape, axes: Axes, axis: Axes, norm: string",
             returns = "Tensor",
             text = "fft along several axes, with the lengths s. The default is every axis, or "
-                .. "as many of the last as s has.",
+                .. "as many of the last as s has. axis is another name for axes.",
             example = "tn.fft.fftn(tn.ones{2, 2}):abs():flatten()",
             shows = "tensor({4, 0, 0, 0}, shape=(4), dtype=float64)",
             differs = "A repeated axis raises, here and in the other transforms of several axes.",
@@ -78,7 +78,7 @@ return {
         {
             name = "fft.ifftn",
             params = "x: Array",
-            options = "s: Shape, axes: Axes, norm: string",
+            options = "s: Shape, axes: Axes, axis: Axes, norm: string",
             returns = "Tensor",
             text = "The inverse of fftn.",
             example = "tn.fft.ifftn(tn.ones{2, 2}):abs():flatten()",
@@ -87,7 +87,7 @@ return {
         {
             name = "fft.rfftn",
             params = "x: Array",
-            options = "s: Shape, axes: Axes, norm: string",
+            options = "s: Shape, axes: Axes, axis: Axes, norm: string",
             returns = "Tensor",
             text = "rfft along the last of the axes, and fft along the others.",
             example = "tn.fft.rfftn(tn.ones{4, 6}).shape",
@@ -96,7 +96,7 @@ return {
         {
             name = "fft.irfftn",
             params = "x: Array",
-            options = "s: Shape, axes: Axes, norm: string",
+            options = "s: Shape, axes: Axes, axis: Axes, norm: string",
             returns = "Tensor",
             text = "The inverse of rfftn; s holds the lengths of the result.",
             example = "tn.fft.irfftn(tn.ones{4, 4}).shape",
@@ -123,7 +123,7 @@ return {
         {
             name = "fft.fftshift",
             params = "x: Array",
-            options = "axes: Axes",
+            options = "axes: Axes, axis: Axes",
             returns = "Tensor",
             text = "Moves frequency zero to the middle of the axes, or of all of them.",
             example = "tn.fft.fftshift{0, 1, 2, -2, -1}",
@@ -132,7 +132,7 @@ return {
         {
             name = "fft.ifftshift",
             params = "x: Array",
-            options = "axes: Axes",
+            options = "axes: Axes, axis: Axes",
             returns = "Tensor",
             text = "The inverse of fftshift.",
             example = "tn.fft.ifftshift{-2, -1, 0, 1, 2}",
