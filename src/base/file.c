@@ -10,7 +10,7 @@ mt_status mt_draft_choose_name(mt_context *context, mt_draft *draft, const char 
 {
     uint64_t random = 0;
     if (!mt_entropy(&random, sizeof random))
-        return mt_fail(context, MT_SYSTEM, "the system has no random bytes for a temporary name");
+        return mt_fail(context, MT_SYSTEM, "the system has no source of random bytes");
     int folder = (int)strlen(draft->target);
     while (folder > 0 && !strchr(separators, draft->target[folder - 1]))
         folder--;

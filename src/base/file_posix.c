@@ -28,6 +28,8 @@ static const char *reason_for(int error)
     case EACCES:
     case EPERM:
         return "permission denied";
+    case ENOMEM:
+        return "not enough memory";
     case ENOSPC:
         return "the disk is full";
     case EDQUOT:

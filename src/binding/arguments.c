@@ -213,7 +213,19 @@ void mtl_dims(mtl_call *call, int index, mt_dims *dims)
     }
 }
 
-int mtl_axis_from(mtl_call *call, int64_t axis, int ndim)
+bool mtl_strides_option(mtl_call *call, mt_shape shape, mt_dims *strides)
+{
+    int index = mtl_option(call, "strides");
+    if (!index)
+        return false;
+    mtl_dims(call, index, strides);
+    if (strides->count != shape.ndim)
+        mtl_raise(call, "strides %s must have an entry for each axis of shape %s",
+                  mt_list_text(strides->at, strides->count).text, mt_shape_text(shape).text);
+    return true;
+}
+
+static int axis_from(mtl_call *call, int64_t axis, int ndim)
 {
     if (axis == 0)
         mtl_raise(call, "there is no axis 0: counting starts at 1, and -1 is the last");
@@ -225,12 +237,12 @@ int mtl_axis_from(mtl_call *call, int64_t axis, int ndim)
 
 int mtl_axis(mtl_call *call, int index, int ndim)
 {
-    return mtl_axis_from(call, mtl_integer(call, index), ndim);
+    return axis_from(call, mtl_integer(call, index), ndim);
 }
 
 int mtl_axis_option(mtl_call *call, int ndim, int fallback)
 {
-    return mtl_axis_from(call, mtl_integer_option(call, "axis", fallback), ndim);
+    return axis_from(call, mtl_integer_option(call, "axis", fallback), ndim);
 }
 
 mt_axes mtl_axes(mtl_call *call, int index, int ndim, mt_dims *order)
@@ -246,7 +258,7 @@ mt_axes mtl_axes(mtl_call *call, int index, int ndim, mt_dims *order)
     mtl_dims(call, index, &given);
     mt_axes axes = 0;
     for (int k = 0; k < given.count; k++) {
-        int axis = mtl_axis_from(call, given.at[k], ndim);
+        int axis = axis_from(call, given.at[k], ndim);
         if (mt_axes_has(axes, axis))
             mtl_raise(call, "axis %d is repeated in %s", axis + 1,
                       mt_list_text(given.at, given.count).text);

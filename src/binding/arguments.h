@@ -64,8 +64,11 @@ int64_t mtl_sequence_length(mtl_call *call, int index);
 /* A whole number, or a sequence of up to MT_MAX_AXES of them. They may be negative. */
 void mtl_dims(mtl_call *call, int index, mt_dims *dims);
 
+/* Reads the option "strides", which has an entry for each axis of `shape`. False if it is absent.
+ */
+bool mtl_strides_option(mtl_call *call, mt_shape shape, mt_dims *strides);
+
 /* Turns a script's axis, from 1 or back from -1, into one from 0. */
-int mtl_axis_from(mtl_call *call, int64_t axis, int ndim);
 int mtl_axis(mtl_call *call, int index, int ndim);
 
 /* The option "axis" as one axis; `fallback` counts as a script does, so -1 is the last. */

@@ -82,19 +82,6 @@ static int frombytes(mtl_call *call)
     return 1;
 }
 
-static void read_strides(mtl_call *call, mt_view *view)
-{
-    int index = mtl_option(call, "strides");
-    if (!index)
-        return;
-    mt_dims strides;
-    mtl_dims(call, index, &strides);
-    if (strides.count != view->ndim)
-        mtl_raise(call, "strides %s do not match shape %s",
-                  mt_list_text(strides.at, strides.count).text, MT_SHAPE_TEXT(view));
-    memcpy(view->strides, strides.at, (size_t)strides.count * sizeof strides.at[0]);
-}
-
 static int frombuffer(mtl_call *call)
 {
     mt_view source;
@@ -107,7 +94,7 @@ static int frombuffer(mtl_call *call)
         mtl_raise(call, "offset %" PRId64 " is outside the %" PRId64 " bytes", offset, size);
 
     mt_view result;
-    mt_dims shape;
+    mt_dims shape, strides;
     mt_extent extent;
     int64_t bytes = 0;
     mt_view_derive(&result, &source);
@@ -116,7 +103,8 @@ static int frombuffer(mtl_call *call)
     read_shape(call, &shape, result.dtype, size - offset);
     mtl_check(call, mt_shape_bytes(call->context, mt_shape_of_dims(&shape), result.dtype, &bytes));
     mt_view_set_contiguous(&result, mt_shape_of_dims(&shape));
-    read_strides(call, &result);
+    if (mtl_strides_option(call, mt_shape_of(&result), &strides))
+        memcpy(result.strides, strides.at, (size_t)strides.count * sizeof strides.at[0]);
     mtl_check(call, mt_view_vet(call->context, &result, &extent));
     if (extent.low < -offset || extent.high > size - offset)
         mtl_raise(call,

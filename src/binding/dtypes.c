@@ -3,6 +3,7 @@
 #include "binding/arguments.h"
 #include "binding/operands.h"
 #include "binding/results.h"
+#include "ops/checks.h"
 
 #include <float.h>
 #include <string.h>
@@ -34,10 +35,8 @@ static bool is_lua_value(lua_State *L, int index)
 
 static mt_dtype promote(mtl_call *call, mt_dtype a, mt_dtype b)
 {
-    mt_dtype common = a == MT_NO_DTYPE ? b : mt_dtype_promote(a, b);
-    if (common == MT_NO_DTYPE)
-        mtl_raise(call, "%s and %s have no common dtype; use astype", mt_dtype_name(a),
-                  mt_dtype_name(b));
+    mt_dtype common = a == MT_NO_DTYPE ? b : a;
+    mtl_check(call, mt_promote_with(call->context, &common, b));
     return common;
 }
 

@@ -104,8 +104,7 @@ static int run_function(mtl_call *call)
     int out = mtl_option(call, "out");
     if (out != 0)
         return write_result(call, &inputs, out);
-    if (mtl_option(call, "where"))
-        mtl_raise(call, "the option where needs out, which supplies the other elements");
+    mtl_forbid_where(call);
     mtl_read_inputs(call, &inputs);
     return mtl_push_elementwise(call, &inputs);
 }

@@ -129,8 +129,7 @@ static int read_activation(decoder *reader)
         activation = MT_GELU_TANH;
     reader->position += MT_MAX_INPUTS - 3;
     mt_dtype dtype = dtype_of(reader, source), wide = mt_dtype_widened(dtype);
-    if (!mt_dtype_is(dtype, MT_KIND_FLOAT))
-        mtl_raise(reader->call, "an activation needs floats, got %s", mt_dtype_name(dtype));
+    mtl_check(reader->call, mt_check_float(reader->call->context, dtype));
     mt_plan plan = {.kernel = mt_nn_for(wide)->activations[activation],
                     .inputs = 1,
                     .cost = 4,

@@ -43,8 +43,7 @@ static int activate(mtl_call *call)
         lua_pushvalue(call->L, mtl_option(call, "out"));
         return 1;
     }
-    if (where)
-        mtl_raise(call, "where needs out, for the elements that it leaves alone");
+    mtl_forbid_where(call);
     MTL_CREATE(call, &result, mt_op_activate(call->context, &result, &x, activation));
     mtl_collapse(call, lua_gettop(call->L));
     return 1;
@@ -177,7 +176,7 @@ static int pool2d(mtl_call *call)
     pooling.counts_padding = mtl_flag_option(call, "count_include_pad", true);
     pooling.divisor = mtl_integer_option(call, "divisor_override", 0);
     if (pooling.divisor == 0 && mtl_option(call, "divisor_override"))
-        mtl_raise(call, "divisor_override cannot be 0");
+        mtl_raise(call, "divisor_override must not be 0");
     MTL_CREATE(call, &result, mt_op_pool2d(call->context, &result, &x, &pooling));
     return 1;
 }

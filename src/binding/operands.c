@@ -155,6 +155,12 @@ const mt_view *mtl_out_option(mtl_call *call, mt_view *view)
     return view;
 }
 
+void mtl_forbid_where(mtl_call *call)
+{
+    if (mtl_option(call, "where"))
+        mtl_raise(call, "the option where needs out, which supplies the other elements");
+}
+
 /* LuaJIT's C interface has no reader for cdata, but it prints these as "5LL" and "5ULL". */
 static bool read_cdata(mtl_call *call, int index, mt_scalar *value)
 {

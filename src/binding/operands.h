@@ -50,6 +50,9 @@ void mtl_mask(mtl_call *call, int index, mt_view *view);
 const mt_view *mtl_where_option(mtl_call *call, mt_view *view);
 const mt_view *mtl_out_option(mtl_call *call, mt_view *view);
 
+/* Raises if a call that has no output was given "where". */
+void mtl_forbid_where(mtl_call *call);
+
 /* Reads a number or boolean, or for a 64-bit integer `dtype` a decimal string or LuaJIT's 64-bit
  * cdata. False for any other value. */
 bool mtl_to_scalar(mtl_call *call, int index, mt_dtype dtype, mt_scalar *value);

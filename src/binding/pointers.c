@@ -55,14 +55,8 @@ static int push_wrapped(mtl_call *call, void *data, int64_t capacity, int source
     memory.dtype = mtl_dtype(call, required_option(call, "dtype"));
     mtl_dims(call, required_option(call, "shape"), &shape);
     memory.shape = mt_shape_of_dims(&shape);
-    if (mtl_option(call, "strides")) {
-        mtl_dims(call, mtl_option(call, "strides"), &strides);
-        if (strides.count != shape.count)
-            mtl_raise(call, "strides %s must have an entry for each axis of shape %s",
-                      mt_list_text(strides.at, strides.count).text,
-                      mt_shape_text(memory.shape).text);
+    if (mtl_strides_option(call, memory.shape, &strides))
         memory.strides = strides.at;
-    }
     if (mtl_flag_option(call, "readonly", false))
         memory.flags |= MT_STORAGE_READONLY;
 

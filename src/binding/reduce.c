@@ -29,7 +29,7 @@ static int reduce_with_options(mtl_call *call, const mt_view *source)
     bool keepdims = mtl_flag_option(call, "keepdims", false);
     const mt_view *out = mtl_out_option(call, &out_view);
     if (!out && mtl_option(call, "where"))
-        mtl_raise(call, "where chooses which elements of out to write, so it needs out; "
+        mtl_raise(call, "the option where needs out, which supplies the other elements; "
                         "to leave elements out, index with the mask or use tn.where");
     const mt_view *where = mtl_where_option(call, &where_view);
 

@@ -122,8 +122,7 @@ static int nonzero(mtl_call *call)
     int base = mtl_base_option(call);
     if (view.ndim == 0)
         mtl_raise(call, "x must have at least one axis; make a mask with eq or ne, not == or ~=");
-    if (!lua_checkstack(call->L, view.ndim + MTL_STACK_ROOM))
-        mtl_raise(call, "the Lua stack is full");
+
     MTL_CREATE_MANY(call, results, view.ndim, mt_op_nonzero(call->context, results, &view, base));
     return view.ndim;
 }
@@ -145,8 +144,7 @@ static int join(mtl_call *call)
     int ndim = parts->views->ndim + stacks;
     if (ndim == 0)
         mtl_raise(call, "cannot join values that have no axes; use stack");
-    if (ndim > MT_MAX_AXES)
-        mtl_raise(call, "the result would have %d axes, and the limit is %d", ndim, MT_MAX_AXES);
+    mtl_check(call, mt_check_axis_count(call->context, ndim));
     int axis = mtl_axis_option(call, ndim, FIRST_AXIS);
     mt_view result;
     MTL_CREATE(call, &result,

@@ -1,11 +1,17 @@
 #include "core/view.h"
 #include "base/checked.h"
 
+mt_status mt_check_axis_count(mt_context *context, int ndim)
+{
+    if (ndim < 0 || ndim > MT_MAX_AXES)
+        return mt_fail(context, MT_INVALID, "a tensor has at most %d axes, got %d", MT_MAX_AXES,
+                       ndim);
+    return MT_OK;
+}
+
 mt_status mt_shape_bytes(mt_context *context, mt_shape shape, mt_dtype dtype, int64_t *bytes)
 {
-    if (shape.ndim < 0 || shape.ndim > MT_MAX_AXES)
-        return mt_fail(context, MT_INVALID, "a tensor has at most %d axes, got %d", MT_MAX_AXES,
-                       shape.ndim);
+    MT_TRY(mt_check_axis_count(context, shape.ndim));
     int64_t total = mt_dtype_size(dtype);
     bool is_empty = false;
     for (int axis = 0; axis < shape.ndim; axis++) {

@@ -77,6 +77,9 @@ static inline bool mt_shape_equal(mt_shape a, mt_shape b)
     return true;
 }
 
+/* Fails unless a tensor can have that many axes. */
+mt_status mt_check_axis_count(mt_context *context, int ndim);
+
 /* Refuses negative lengths, too many axes and byte counts past 63 bits. */
 mt_status mt_shape_bytes(mt_context *context, mt_shape shape, mt_dtype dtype, int64_t *bytes);
 

@@ -11,14 +11,8 @@ static _Alignas(16) char nowhere[16];
 
 mt_status mt_foreign_set_shape(mt_context *context, mt_view *view, mt_shape shape)
 {
-    for (int axis = 0; axis < shape.ndim; axis++)
-        if (shape.lengths[axis] < 0)
-            return mt_fail(context, MT_INVALID, "shape %s has a negative length",
-                           mt_shape_text(shape).text);
     int64_t bytes = 0;
-    if (mt_shape_bytes(context, shape, view->dtype, &bytes) != MT_OK)
-        return mt_fail(context, MT_INVALID, "shape %s of %s overflows a 63-bit byte count",
-                       mt_shape_text(shape).text, mt_dtype_name(view->dtype));
+    MT_TRY(mt_shape_bytes(context, shape, view->dtype, &bytes));
     view->storage = NULL;
     view->readonly = false;
     view->layout = MT_LAYOUT_NONE;

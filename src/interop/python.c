@@ -119,7 +119,7 @@ static void *export_method(void *self, void *arguments)
     /* The context of the Lua state may be closed by now, or in use on another thread. */
     mt_context context;
     if (mt_context_open(&context, NULL) != MT_OK)
-        return raise_failure(MT_NO_MEMORY, "out of memory");
+        return raise_failure(MT_NO_MEMORY, context.message);
     mt_managed managed;
     mt_export_options options = {.copy = (mt_copy)copy, .legacy = is_legacy};
     mt_status status = export_again(&context, &managed, held, options);

@@ -4,6 +4,7 @@
 
 #include "core/view.h"
 #include "kernel/elementwise.h"
+#include "ops/checks.h"
 
 MT_HIDE_BEGIN
 
@@ -56,9 +57,6 @@ mt_dtype mt_op_working_dtype(mt_op op, mt_dtype common);
 
 /* Whether `op` has a kernel for values that promote to `common`. */
 bool mt_op_accepts(mt_op op, mt_dtype common);
-
-/* Fails if storing `result` in `out` would drop fractions or imaginary parts. */
-mt_status mt_check_result_fits(mt_context *context, mt_dtype result, mt_dtype out);
 
 /* Fails if `op` is not defined for the inputs, or its result does not belong in `out`, which may be
  * MT_NO_DTYPE. `by_value` makes a comparison of a 64-bit integer with a float64 exact. */

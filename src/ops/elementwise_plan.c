@@ -111,8 +111,7 @@ static MT_COLD mt_status refuse(mt_context *context, mt_op op, const mt_dtype *i
                                 mt_dtype common)
 {
     const char *name = mt_dtype_name(common);
-    if (mt_dtype_is(common, MT_KIND_FLOAT8))
-        return mt_fail(context, MT_INVALID, "cannot compute with %s; convert it with astype", name);
+    MT_TRY(mt_check_computable(context, common, false));
     if (common == MT_BOOL)
         return mt_fail(context, MT_INVALID,
                        "not defined for bool; use the logical functions, or convert with astype");
@@ -120,15 +119,6 @@ static MT_COLD mt_status refuse(mt_context *context, mt_op op, const mt_dtype *i
         return mt_fail(context, MT_INVALID, "not defined for %s with %s, which promote to %s",
                        mt_dtype_name(inputs[0]), mt_dtype_name(inputs[1]), name);
     return mt_fail(context, MT_INVALID, "not defined for %s", name);
-}
-
-mt_status mt_check_result_fits(mt_context *context, mt_dtype result, mt_dtype out)
-{
-    if (mt_dtype_fits_kind(result, out))
-        return MT_OK;
-    return mt_fail(context, MT_INVALID,
-                   "cannot store a result of %s in a tensor of %s; convert one with astype",
-                   mt_dtype_name(result), mt_dtype_name(out));
 }
 
 /* The position in `mixed_dtypes` of the one that holds a dtype's values. */

@@ -127,7 +127,7 @@ mt_status mt_op_range(mt_context *context, mt_view *result, mt_dtype dtype, mt_s
     uint64_t start_bits = 0;
     uint64_t step_bits = 0;
     if (dtype == MT_BOOL)
-        return mt_fail(context, MT_INVALID, "dtype must be numeric, got bool");
+        return mt_fail(context, MT_INVALID, "dtype must be a numeric dtype, got bool");
     MT_TRY(count_range(context, bounds, is_inclusive, &count));
     if (is_integer)
         MT_TRY(plan_integers(context, dtype, bounds, count, &start_bits, &step_bits));
@@ -171,7 +171,7 @@ mt_status mt_op_linspace(mt_context *context, mt_view *result, mt_dtype dtype, m
 {
     if (!mt_dtype_is(dtype, MT_KIND_INEXACT))
         return mt_fail(context, MT_INVALID,
-                       "dtype must be a float or complex, got %s; convert the result with astype",
+                       "dtype must be a float or complex dtype, got %s; convert with astype",
                        mt_dtype_name(dtype));
     if (count < 0)
         return mt_fail(context, MT_INVALID, "num must not be negative, got %" PRId64, count);

@@ -3,6 +3,7 @@
 #include "base/checked.h"
 #include "core/rearrange.h"
 #include "ops/copy.h"
+#include "ops/checks.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -39,11 +40,7 @@ static mt_status check_parts(mt_context *context, mt_dtype *dtype, const mt_view
                 MT_SHAPE_TEXT(&parts[k]), MT_SHAPE_TEXT(parts),
                 free_axis == NO_AXIS ? ""
                                      : mt_text_of(" on every axis but %d", free_axis + 1).text);
-        mt_dtype promoted = mt_dtype_promote(*dtype, parts[k].dtype);
-        if (promoted == MT_NO_DTYPE)
-            return mt_fail(context, MT_INVALID, "cannot join %s with %s; use astype",
-                           mt_dtype_name(*dtype), mt_dtype_name(parts[k].dtype));
-        *dtype = promoted;
+        MT_TRY(mt_promote_with(context, dtype, parts[k].dtype));
     }
     return MT_OK;
 }

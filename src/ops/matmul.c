@@ -6,6 +6,7 @@
 #include "ops/copy.h"
 #include "ops/matmul_tasks.h"
 #include "ops/prefault.h"
+#include "ops/checks.h"
 
 static int batch_axes(const mt_view *view)
 {
@@ -55,12 +56,12 @@ static mt_status find_dtype(mt_context *context, mt_dtype *dtype, const mt_view 
         *dtype = a->dtype == b->dtype ? a->dtype : mt_dtype_promote(a->dtype, b->dtype);
     else if (!mt_dtype_fits_kind(mt_dtype_widened(a->dtype), *dtype) ||
              !mt_dtype_fits_kind(mt_dtype_widened(b->dtype), *dtype))
-        return mt_fail(context, MT_INVALID, "cannot multiply %s by %s in %s; use astype first",
+        return mt_fail(context, MT_INVALID, "cannot multiply %s by %s in %s; convert with astype",
                        a_name, b_name, mt_dtype_name(*dtype));
     if (*dtype == MT_NO_DTYPE || mt_dtype_is(*dtype, MT_KIND_FLOAT8))
         return mt_fail(context, MT_INVALID,
                        "cannot multiply %s by %s: there is no float8 arithmetic, so give a wider "
-                       "dtype or use astype",
+                       "dtype or convert with astype",
                        a_name, b_name);
     return MT_OK;
 }
@@ -173,16 +174,14 @@ mt_status mt_op_matmul_into(mt_context *context, const mt_view *out, const mt_vi
 {
     mt_dims shape;
     MT_TRY(find_shape(context, &shape, a, b));
-    if (!mt_shape_equal(mt_shape_of(out), mt_shape_of_dims(&shape)))
-        return mt_fail(context, MT_INVALID, "out has shape %s, but the product has shape %s",
-                       MT_SHAPE_TEXT(out), mt_shape_text(mt_shape_of_dims(&shape)).text);
+    MT_TRY(mt_check_out_shape(context, mt_shape_of_dims(&shape), out));
     bool is_chosen = dtype != MT_NO_DTYPE;
     MT_TRY(find_dtype(context, &dtype, a, b));
-    if (!is_chosen && !mt_dtype_is(out->dtype, MT_KIND_FLOAT8))
-        dtype = mt_dtype_promote(dtype, out->dtype);
-    if (!mt_dtype_fits_kind(dtype, out->dtype) || mt_dtype_is(out->dtype, MT_KIND_FLOAT8))
-        return mt_fail(context, MT_INVALID, "cannot store a %s product in an out of %s; use astype",
-                       mt_dtype_name(dtype), mt_dtype_name(out->dtype));
+    if (dtype != out->dtype) {
+        MT_TRY(mt_check_computable(context, out->dtype, false));
+        dtype = is_chosen ? dtype : mt_dtype_promote(dtype, out->dtype);
+        MT_TRY(mt_check_result_fits(context, dtype, out->dtype));
+    }
     /* A dtype that the caller chose must round or wrap the sums before `out` widens them again. */
     bool narrows_first = is_chosen && dtype != out->dtype && dtype != mt_gemm_dtype(dtype);
     if (narrows_first || mt_views_overlap(out, a) || mt_views_overlap(out, b))

@@ -92,9 +92,7 @@ mt_status mt_op_reduce_into(mt_context *context, const mt_view *out, const mt_vi
     mt_dims shape;
     mt_view target;
     result_shape(&shape, source, axes, keepdims);
-    if (!mt_shape_equal(mt_shape_of(out), mt_shape_of_dims(&shape)))
-        return mt_fail(context, MT_INVALID, "out has shape %s, but the result has shape %s",
-                       MT_SHAPE_TEXT(out), mt_shape_text(mt_shape_of_dims(&shape)).text);
+    MT_TRY(mt_check_out_shape(context, mt_shape_of_dims(&shape), out));
     if (!where && out->dtype == choice->result && !mt_views_overlap(out, source)) {
         MT_TRY(count_elements(context, source, axes, choice));
         mt_view_drop_axes(&target, out, keepdims ? axes : 0);

@@ -31,17 +31,6 @@ mt_dtype mt_dtype_of_sum(mt_dtype dtype)
     return mt_dtype_is(dtype, MT_KIND_UNSIGNED) ? MT_UINT64 : dtype;
 }
 
-mt_status mt_check_computable(mt_context *context, mt_dtype dtype, bool needs_order)
-{
-    if (mt_dtype_is(dtype, MT_KIND_FLOAT8))
-        return mt_fail(context, MT_INVALID, "cannot compute in %s; convert it with astype",
-                       mt_dtype_name(dtype));
-    if (needs_order && mt_dtype_is(dtype, MT_KIND_COMPLEX))
-        return mt_fail(context, MT_INVALID, "%s numbers have no order; take abs or real first",
-                       mt_dtype_name(dtype));
-    return MT_OK;
-}
-
 /* The dtype that the elements count as, when the script names none. */
 static mt_dtype natural_dtype(family kind, mt_dtype input, mt_dtype out)
 {
@@ -102,10 +91,7 @@ mt_status mt_choose_reducer(mt_context *context, mt_reducer_choice *choice, mt_r
     else
         choice->result = kind == SPREAD ? mt_dtype_real(dtype) : dtype;
 
-    if (out != MT_NO_DTYPE && !mt_dtype_fits_kind(choice->result, out))
-        return mt_fail(context, MT_INVALID, "cannot write a %s result into an out of %s",
-                       mt_dtype_name(choice->result), mt_dtype_name(out));
-    return MT_OK;
+    return out == MT_NO_DTYPE ? MT_OK : mt_check_result_fits(context, choice->result, out);
 }
 
 void mt_finish_cell(const mt_reducer_choice *choice, void *element, const void *cell)

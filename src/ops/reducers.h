@@ -4,6 +4,7 @@
 
 #include "base/context.h"
 #include "kernel/reduce.h"
+#include "ops/checks.h"
 
 MT_HIDE_BEGIN
 
@@ -23,9 +24,6 @@ mt_status mt_choose_reducer(mt_context *context, mt_reducer_choice *choice, mt_r
 
 /* The dtype of a sum or product: narrow integers and bool widen to 64 bits. */
 mt_dtype mt_dtype_of_sum(mt_dtype dtype);
-
-/* Refuses the dtypes that can only be stored, and complex numbers if `needs_order`. */
-mt_status mt_check_computable(mt_context *context, mt_dtype dtype, bool needs_order);
 
 /* Finishes one cell into an element of the choice's result dtype. */
 void mt_finish_cell(const mt_reducer_choice *choice, void *element, const void *cell);

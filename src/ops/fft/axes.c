@@ -4,6 +4,7 @@
 #include "ops/fft.h"
 #include "ops/fft/steps.h"
 #include "ops/prefault.h"
+#include "ops/checks.h"
 
 #include <math.h>
 
@@ -87,9 +88,7 @@ mt_status mt_op_fft(mt_context *context, mt_view *result, const mt_view *source,
 {
     if (fft->kind == MT_FFT_FROM_REAL && mt_dtype_is(source->dtype, MT_KIND_COMPLEX))
         return mt_fail(context, MT_INVALID, "x must be real, got %s", mt_dtype_name(source->dtype));
-    if (mt_dtype_is(source->dtype, MT_KIND_FLOAT8))
-        return mt_fail(context, MT_INVALID, "cannot compute with %s; use astype",
-                       mt_dtype_name(source->dtype));
+    MT_TRY(mt_check_computable(context, source->dtype, false));
     mt_dtype dtype = complex_dtype_for(source->dtype);
     int count = fft->axes.count;
     if (count == 0)

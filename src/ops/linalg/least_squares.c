@@ -149,7 +149,7 @@ static mt_status solve_by_lapack(mt_solver *solver, int *rank)
     mt_dense_clear(&solver->buffers[SOLUTION]);
     mt_dense_copy(&solver->buffers[SOLUTION], &b, (mt_complex128){1, 1});
     if (call_with_rank(solver, rank) != 0)
-        return mt_solver_fail(solver, "made LAPACK's iteration fail to converge");
+        return mt_solver_fail(solver, "made the iteration fail to converge");
     return MT_OK;
 }
 

@@ -6,6 +6,7 @@
 #include "ops/gemm_methods.h"
 #include "ops/matmul.h"
 #include "ops/prefault.h"
+#include "ops/checks.h"
 
 #include <limits.h>
 
@@ -54,9 +55,8 @@ mt_status mt_problem_begin(mt_context *context, mt_problem *problem, const mt_vi
         return mt_fail(context, MT_INVALID, "expected a %smatrix or a batch of them, got shape %s",
                        must_be_square ? "square " : "", MT_SHAPE_TEXT(a));
     const mt_view *other = b != NULL ? b : a;
-    if (mt_dtype_is(a->dtype, MT_KIND_FLOAT8) || mt_dtype_is(other->dtype, MT_KIND_FLOAT8))
-        return mt_fail(context, MT_INVALID, "cannot compute with %s; use astype first",
-                       mt_dtype_name((mt_dtype_is(a->dtype, MT_KIND_FLOAT8) ? a : other)->dtype));
+    MT_TRY(mt_check_computable(context, a->dtype, false));
+    MT_TRY(mt_check_computable(context, other->dtype, false));
     if (b != NULL)
         MT_TRY(check_sides(context, a, b));
     mt_dtype dtype = mt_dtype_promote(inexact_dtype(a), inexact_dtype(other));

@@ -16,7 +16,7 @@ static mt_status decompose(mt_solver *solver, int (*call)(const mt_solver *solve
     int exponent = 0;
     MT_TRY(mt_solver_normalise(solver, &solver->buffers[MATRIX], &exponent));
     if (call(solver) != 0)
-        return mt_solver_fail(solver, "made LAPACK's iteration fail to converge");
+        return mt_solver_fail(solver, "made the iteration fail to converge");
     mt_dense_shift(&solver->buffers[VALUES], exponent);
     return MT_OK;
 }

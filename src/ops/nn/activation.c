@@ -3,6 +3,7 @@
 #include "core/broadcast.h"
 #include "ops/blockwise.h"
 #include "ops/copy.h"
+#include "ops/checks.h"
 
 static void relu_of_integers(void *const *operands, int64_t count, const void *unused)
 {
@@ -17,9 +18,7 @@ static mt_status check_dtypes(mt_context *context, mt_dtype *dtype, const mt_vie
     *dtype = x->dtype;
     if (activation != MT_RELU || !mt_dtype_is(x->dtype, MT_KIND_INTEGER))
         MT_TRY(mt_nn_dtype(context, dtype, &x, 1));
-    if (!mt_dtype_fits_kind(*dtype, out->dtype))
-        return mt_fail(context, MT_INVALID, "cannot write a %s result into %s; use astype",
-                       mt_dtype_name(*dtype), mt_dtype_name(out->dtype));
+    MT_TRY(mt_check_result_fits(context, *dtype, out->dtype));
     if (mt_dtype_is(*dtype, MT_KIND_FLOAT))
         *dtype = out->dtype == MT_FLOAT64 ? MT_FLOAT64 : mt_dtype_widened(*dtype);
     return MT_OK;

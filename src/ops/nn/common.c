@@ -1,6 +1,7 @@
 #include "ops/nn/common.h"
 
 #include "ops/copy.h"
+#include "ops/checks.h"
 
 #define WORK_PER_BATCH (1 << 16)
 
@@ -12,10 +13,7 @@ mt_status mt_nn_dtype(mt_context *context, mt_dtype *dtype, const mt_view *const
         mt_dtype other = operands[k] ? operands[k]->dtype : *dtype;
         *dtype = mt_dtype_is(other, MT_KIND_FLOAT8) ? other : mt_dtype_promote(*dtype, other);
     }
-    if (mt_dtype_is(*dtype, MT_KIND_FLOAT))
-        return MT_OK;
-    return mt_fail(context, MT_INVALID, "needs floats of 16 bits or more, got %s; use astype",
-                   mt_dtype_name(*dtype));
+    return mt_check_float(context, *dtype);
 }
 
 mt_status mt_hold_contiguous(mt_context *context, mt_holdings *holdings, const void **data,

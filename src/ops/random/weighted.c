@@ -20,7 +20,7 @@ typedef struct sum_tree {
 static mt_status create_tree(mt_context *context, sum_tree *tree, const mt_view *weights)
 {
     if (mt_dtype_is(weights->dtype, MT_KIND_COMPLEX | MT_KIND_FLOAT8))
-        return mt_fail(context, MT_INVALID, "weights cannot be %s; use astype",
+        return mt_fail(context, MT_INVALID, "weights cannot be %s; convert with astype",
                        mt_dtype_name(weights->dtype));
     if (weights->ndim == 0 || weights->shape[weights->ndim - 1] == 0)
         return mt_fail(context, MT_INVALID,

@@ -100,9 +100,9 @@ static MT_COLD mt_status refuse_index(mt_context *context, const choice *chosen,
         return mt_fail(context, MT_INVALID, "indices must be whole numbers in range, got %s",
                        mt_scalar_text(value).text);
     if (mt_scalar_to_double(value) == 0 && chosen->lookup.base == 1)
-        return mt_fail(context, MT_INVALID,
-                       "index 0 is not valid: counting starts at 1 (functions such as take accept "
-                       "{base = 0})");
+        return mt_fail(
+            context, MT_INVALID,
+            "there is no index 0: counting starts at 1; functions such as take accept {base = 0}");
     if (chosen->pick->span != 1)
         return mt_fail(context, MT_INVALID, "index %s is out of range for %" PRId64 " elements",
                        mt_scalar_text(value).text, length);
@@ -192,9 +192,7 @@ static mt_status arrange(mt_context *context, mt_plan *plan, const mt_selection 
         covered |= (uint64_t)mt_all_axes(pick->span) << pick->axis;
     mt_view_drop_axes(&others, selection->view, (mt_axes)covered);
     int place = selection->place, picked = plan->index.ndim;
-    if (others.ndim + picked > MT_MAX_AXES)
-        return mt_fail(context, MT_INVALID, "the selection would have %d axes, and the limit is %d",
-                       others.ndim + picked, MT_MAX_AXES);
+    MT_TRY(mt_check_axis_count(context, others.ndim + picked));
     mt_view_insert_axes(&plan->frame, &others, (mt_axes)((uint64_t)mt_all_axes(picked) << place));
     for (int axis = place; axis < others.ndim; axis++)
         mt_view_append_axis(&plan->index, 1, 0);

@@ -167,7 +167,8 @@ mt_status mt_op_scatter_add(mt_context *context, const mt_selection *selection,
     mt_dtype dtype = selection->view->dtype;
     if (mt_dtype_is(dtype, MT_KIND_FLOAT8) || mt_dtype_is(values->dtype, MT_KIND_FLOAT8) ||
         !mt_dtype_fits_kind(values->dtype, dtype))
-        return mt_fail(context, MT_INVALID, "cannot add %s values to a %s tensor; use astype",
+        return mt_fail(context, MT_INVALID,
+                       "cannot add %s values to a %s tensor; convert with astype",
                        mt_dtype_name(values->dtype), mt_dtype_name(dtype));
     if (mt_dtype_widened(dtype) != dtype)
         return add_widened(context, selection, values, mt_dtype_widened(dtype));
