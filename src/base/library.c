@@ -20,7 +20,7 @@ mt_symbol mt_library_symbol(void *library, const char *name)
     return (mt_symbol)GetProcAddress(library, name);
 }
 
-void mt_library_pin(const void *address)
+static void pin(const void *address)
 {
     HMODULE holder;
     GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
@@ -45,7 +45,7 @@ mt_symbol mt_library_symbol(void *library, const char *name)
 }
 
 /* The extra reference is never given up. Linked into a program, there is nothing to pin. */
-void mt_library_pin(const void *address)
+static void pin(const void *address)
 {
     Dl_info holder;
     if (dladdr(address, &holder) && holder.dli_fname)
@@ -72,12 +72,12 @@ void mt_library_pin_function(mt_symbol function)
     for (int slot = 0; slot < MT_COUNT_OF(pinned); slot++)
         if (atomic_load(&pinned[slot]) == address)
             return;
-    mt_library_pin((const void *)address);
+    pin((const void *)address);
     atomic_store(&pinned[atomic_fetch_add(&next_slot, 1) % MT_COUNT_OF(pinned)], address);
 }
 
 void mt_library_pin_self(void)
 {
     static const char landmark = 0;
-    mt_library_pin(&landmark);
+    pin(&landmark);
 }

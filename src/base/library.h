@@ -16,9 +16,6 @@ void *mt_library_open(const char *const *names);
 /* NULL when it is missing. Cast the result to the function's own type. */
 mt_symbol mt_library_symbol(void *library, const char *name);
 
-/* Keeps the library that holds `address` loaded for good. */
-void mt_library_pin(const void *address);
-
 /* Keeps moontensor's own code loaded for good: deleters and pool threads outlive Lua states. */
 void mt_library_pin_self(void);
 

@@ -127,6 +127,16 @@ int mtl_choice(mtl_call *call, int index, const char *const *choices)
     mtl_raise_expected(call, index, listed.text);
 }
 
+void mtl_push_options(const mtl_call *call)
+{
+    lua_createtable(call->L, 0, call->option_count);
+    for (int k = 0; k < call->option_count; k++) {
+        lua_pushlstring(call->L, call->options[k].name, (size_t)call->options[k].length);
+        lua_pushvalue(call->L, call->options[k].index);
+        lua_rawset(call->L, -3);
+    }
+}
+
 bool mtl_flag_option(mtl_call *call, const char *name, bool fallback)
 {
     int index = mtl_option(call, name);
@@ -161,11 +171,11 @@ int mtl_base_option(mtl_call *call)
     return (int)base;
 }
 
-mtl_copy mtl_copy_option(mtl_call *call)
+mt_copy mtl_copy_option(mtl_call *call)
 {
     if (!mtl_option(call, "copy"))
-        return MTL_COPY_IF_NEEDED;
-    return mtl_flag_option(call, "copy", false) ? MTL_COPY_ALWAYS : MTL_COPY_NEVER;
+        return MT_COPY_IF_NEEDED;
+    return mtl_flag_option(call, "copy", false) ? MT_COPY_ALWAYS : MT_COPY_NEVER;
 }
 
 /* Counts the keys, since the length of a table with holes differs from one Lua to the next. */

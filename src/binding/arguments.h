@@ -5,6 +5,7 @@
 
 #include "binding/call.h"
 #include "core/scalar.h"
+#include "interop/share.h"
 
 MT_HIDE_BEGIN
 
@@ -19,6 +20,9 @@ static inline int mtl_option(const mtl_call *call, const char *name)
 /* Adds the table at `index` to the call's options: for variadic functions, which parse their own.
  */
 void mtl_read_options(mtl_call *call, int index);
+
+/* Pushes a table of the call's optional arguments and options, by name. */
+void mtl_push_options(const mtl_call *call);
 
 /* Whether the value is a table without [1]. */
 bool mtl_is_options(lua_State *L, int index);
@@ -51,12 +55,7 @@ mt_dtype mtl_dtype_option(mtl_call *call, mt_dtype fallback);
 int mtl_base_option(mtl_call *call);
 
 /* The option "copy", which can be left open. */
-typedef enum mtl_copy {
-    MTL_COPY_IF_NEEDED,
-    MTL_COPY_ALWAYS,
-    MTL_COPY_NEVER
-} mtl_copy;
-mtl_copy mtl_copy_option(mtl_call *call);
+mt_copy mtl_copy_option(mtl_call *call);
 
 /* The length of a table, which must have the keys 1 to n and no other. */
 int64_t mtl_sequence_length(mtl_call *call, int index);

@@ -28,8 +28,6 @@ mt_managed mtl_capsule_contents(mtl_call *call, const mtl_capsule *capsule);
 /* Marks the capsule at the absolute `index` consumed. The caller now owns what it held. */
 void mtl_capsule_consume(lua_State *L, int index);
 
-void mtl_open_capsule(const mtl_builder *builder);
-
 MT_HIDE_END
 
 #endif

@@ -47,6 +47,17 @@ static inline void mtl_push_count(lua_State *L, int64_t count)
         lua_pushnumber(L, (lua_Number)count);
 }
 
+/* luaL_testudata, which Lua 5.1 lacks. */
+static inline void *mtl_test_userdata(lua_State *L, int index, const char *type)
+{
+    if (lua_type(L, index) != LUA_TUSERDATA || !lua_getmetatable(L, index))
+        return NULL;
+    luaL_getmetatable(L, type);
+    bool matches = lua_rawequal(L, -1, -2);
+    lua_pop(L, 2);
+    return matches ? lua_touserdata(L, index) : NULL;
+}
+
 /* A userdata's user value, which must be a table. Setting pops it. */
 static inline void mtl_set_user_value(lua_State *L, int index)
 {

@@ -1,7 +1,6 @@
 /* Copying, casting, filling and ==. */
 #include "binding/arguments.h"
 #include "binding/device.h"
-#include "binding/dtypes.h"
 #include "binding/operands.h"
 #include "binding/results.h"
 #include "ops/copy.h"
@@ -33,7 +32,7 @@ static int astype(mtl_call *call)
     mt_dtype dtype = mtl_dtype(call, 2);
     bool saturate = mtl_flag_option(call, "saturate", false);
     bool must_copy = mtl_flag_option(call, "copy", true);
-    mt_device device = mtl_device_option(call, (mt_device){MT_DEVICE_CPU, 0});
+    mt_device device = mtl_device_option(call, MT_HOST);
     mt_view source;
     mtl_tensor(call, 1, &source);
     if (!must_copy && dtype == source.dtype && device.type == MT_DEVICE_CPU && can_share(&source))
@@ -102,5 +101,4 @@ static const mtl_function functions[] = {
 void mtl_open_copy(const mtl_builder *builder)
 {
     mtl_register(builder, functions, MT_COUNT_OF(functions));
-    mtl_open_dtypes(builder);
 }

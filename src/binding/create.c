@@ -19,14 +19,12 @@ enum {
     FULL
 };
 
-static const mt_device host = {MT_DEVICE_CPU, 0};
-
 /* Applies the options that all creators share to the new tensor on top of the stack, which is moved
  * if it is not yet on `device`. */
 static int finish_on(mtl_call *call, const mt_view *result, mt_device device)
 {
     if (mtl_flag_option(call, "exclusive", false)) {
-        if (!mt_device_equal(device, host))
+        if (!mt_device_equal(device, MT_HOST))
             mtl_raise(call, "an exclusive tensor must be on the cpu, got %s",
                       mt_device_text(device).text);
         result->storage->flags |= MT_STORAGE_EXCLUSIVE;
@@ -37,7 +35,7 @@ static int finish_on(mtl_call *call, const mt_view *result, mt_device device)
 
 static int finish(mtl_call *call, const mt_view *result)
 {
-    return finish_on(call, result, mtl_device_option(call, host));
+    return finish_on(call, result, mtl_device_option(call, MT_HOST));
 }
 
 static int push_copy(mtl_call *call, mt_dtype dtype)
@@ -67,25 +65,25 @@ static int tensor(mtl_call *call)
 static int asarray(mtl_call *call)
 {
     mt_dtype dtype = mtl_dtype_option(call, MT_NO_DTYPE);
-    mtl_copy copy = mtl_copy_option(call);
-    if (copy == MTL_COPY_NEVER && mtl_flag_option(call, "exclusive", false))
+    mt_copy copy = mtl_copy_option(call);
+    if (copy == MT_COPY_NEVER && mtl_flag_option(call, "exclusive", false))
         mtl_raise(call, "an exclusive tensor is a copy, but copy is false");
-    if (copy == MTL_COPY_NEVER && !mtl_is_tensor(call, 1))
+    if (copy == MT_COPY_NEVER && !mtl_is_tensor(call, 1))
         mtl_raise_expected(call, 1, "a tensor when copy is false");
-    if (copy == MTL_COPY_ALWAYS || !mtl_is_tensor(call, 1) ||
+    if (copy == MT_COPY_ALWAYS || !mtl_is_tensor(call, 1) ||
         mtl_flag_option(call, "exclusive", false))
         return push_copy(call, dtype);
     mt_view source;
     mtl_sized_tensor(call, 1, &source);
     mt_device device =
-        mtl_option(call, "device") ? mtl_device_option(call, host) : mt_view_device(&source);
+        mtl_option(call, "device") ? mtl_device_option(call, MT_HOST) : mt_view_device(&source);
     bool has_dtype = dtype == MT_NO_DTYPE || dtype == source.dtype;
     if (has_dtype && mt_device_equal(device, mt_view_device(&source)))
         return mtl_push_view(call, &source);
-    if (copy == MTL_COPY_NEVER && !has_dtype)
+    if (copy == MT_COPY_NEVER && !has_dtype)
         mtl_raise(call, "expected dtype %s, got %s, and copy is false", mt_dtype_name(dtype),
                   mt_dtype_name(source.dtype));
-    if (copy == MTL_COPY_NEVER)
+    if (copy == MT_COPY_NEVER)
         mtl_raise(call, "expected device %s, got %s, and copy is false",
                   mt_device_text(device).text, mt_device_text(source.storage->device).text);
     return push_copy(call, dtype);
@@ -137,7 +135,7 @@ static int create(mtl_call *call)
 {
     mt_dims shape;
     mtl_dims(call, 1, &shape);
-    return push_filled(call, (pattern){mt_shape_of_dims(&shape), MT_NO_DTYPE, host, NULL});
+    return push_filled(call, (pattern){mt_shape_of_dims(&shape), MT_NO_DTYPE, MT_HOST, NULL});
 }
 
 static int create_like(mtl_call *call)

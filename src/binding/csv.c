@@ -14,11 +14,11 @@ static char character_of(mtl_call *call, int index)
 }
 
 /* The first four arguments: the text, an offset, the line there and the delimiter. */
-static mt_cursor cursor_of(mtl_call *call)
+static mt_csv_cursor cursor_of(mtl_call *call)
 {
     mtl_bytes text = mtl_bytes_of(call, 1);
-    return (mt_cursor){text.at + mtl_count(call, 2, text.size), text.at + text.size,
-                       mtl_count(call, 3, INT64_MAX / 2), character_of(call, 4)};
+    return (mt_csv_cursor){text.at + mtl_count(call, 2, text.size), text.at + text.size,
+                           mtl_count(call, 3, INT64_MAX / 2), character_of(call, 4)};
 }
 
 static const char *kind_of(const mt_cell *cell)
@@ -35,7 +35,7 @@ static const char *kind_of(const mt_cell *cell)
 static int next_cell(mtl_call *call)
 {
     lua_State *L = call->L;
-    mt_cursor cursor = cursor_of(call);
+    mt_csv_cursor cursor = cursor_of(call);
     const char *origin = cursor.at - mtl_integer(call, 2);
     const char *start = cursor.at;
     mt_cell cell;

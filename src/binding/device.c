@@ -110,5 +110,4 @@ void mtl_open_device(const mtl_builder *builder)
         {"wait", wait, "x", .flags = MTL_UNSANDBOXED},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
-    mtl_open_layouts(builder);
 }

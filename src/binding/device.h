@@ -21,8 +21,6 @@ int mtl_push_copy_to(mtl_call *call, const mt_view *source, mt_device device, bo
 /* Replaces the result on top of the stack by a copy on `device`, unless it is there. Returns 1. */
 int mtl_move_result(mtl_call *call, const mt_view *result, mt_device device);
 
-void mtl_open_layouts(const mtl_builder *builder);
-
 MT_HIDE_END
 
 #endif

@@ -7,17 +7,9 @@
 #include "binding/results.h"
 #include "device/pending.h"
 
-mt_copy mtl_exchange_copy_option(mtl_call *call)
-{
-    mtl_copy copy = mtl_copy_option(call);
-    return copy == MTL_COPY_ALWAYS  ? MT_COPY_ALWAYS
-           : copy == MTL_COPY_NEVER ? MT_COPY_NEVER
-                                    : MT_COPY_IF_NEEDED;
-}
-
 void mtl_push_export(mtl_call *call, bool legacy, bool negative_strides)
 {
-    mt_export_options options = {.copy = mtl_exchange_copy_option(call),
+    mt_export_options options = {.copy = mtl_copy_option(call),
                                  .readonly = mtl_flag_option(call, "readonly", false),
                                  .legacy = mtl_flag_option(call, "legacy", legacy),
                                  .negative_strides = negative_strides};
@@ -139,8 +131,8 @@ static int move_imported(mtl_call *call, mt_copy copy, mt_device device)
 static int from_dlpack(mtl_call *call)
 {
     lua_State *L = call->L;
-    mt_copy copy = mtl_exchange_copy_option(call);
-    mt_device named = mtl_device_option(call, (mt_device){MT_DEVICE_CPU, 0});
+    mt_copy copy = mtl_copy_option(call);
+    mt_device named = mtl_device_option(call, MT_HOST);
     const mt_device *device = mtl_option(call, "device") ? &named : NULL;
     if (mtl_to_capsule(L, 1))
         return import_capsule(call, 1, copy, device);
@@ -179,7 +171,4 @@ void mtl_open_dlpack(const mtl_builder *builder)
     mtl_register(builder, functions, MT_COUNT_OF(functions));
     mtl_push_function(builder->L, builder->state, &functions[0]);
     lua_setfield(builder->L, builder->metatable, "__dlpack");
-    mtl_open_capsule(builder);
-    mtl_open_pointers(builder);
-    mtl_open_tickets(builder);
 }

@@ -1,11 +1,11 @@
-#include "binding/dtypes.h"
-
+/* Questions about dtypes. */
 #include "binding/arguments.h"
 #include "binding/operands.h"
 #include "binding/results.h"
 #include "ops/checks.h"
+#include "binding/module.h"
 
-#include <float.h>
+#include <math.h>
 #include <string.h>
 
 /* A dtype's name, or a tensor of that dtype. */
@@ -80,25 +80,17 @@ static void set_number(lua_State *L, const char *key, double value)
 
 static int finfo(mtl_call *call)
 {
-    static const struct {
-        double eps, max, smallest_normal;
-    } limits[MT_DTYPE_COUNT] = {
-        [MT_FLOAT8_E4M3FN] = {0x1p-3, 0x1.cp8, 0x1p-6},
-        [MT_FLOAT8_E5M2] = {0x1p-2, 0x1.cp15, 0x1p-14},
-        [MT_FLOAT16] = {0x1p-10, 0x1.ffcp15, 0x1p-14},
-        [MT_BFLOAT16] = {0x1p-7, 0x1.fep127, 0x1p-126},
-        [MT_FLOAT32] = {FLT_EPSILON, FLT_MAX, FLT_MIN},
-        [MT_FLOAT64] = {DBL_EPSILON, DBL_MAX, DBL_MIN},
-    };
+
     mt_dtype dtype = mt_dtype_real(dtype_of(call, 1));
     if (!mt_dtype_is(dtype, MT_KIND_FLOAT | MT_KIND_FLOAT8))
         mtl_raise(call, "%s is not a float or complex dtype; iinfo describes integers",
                   mt_dtype_name(dtype));
     push_info(call->L, dtype);
-    set_number(call->L, "eps", limits[dtype].eps);
-    set_number(call->L, "max", limits[dtype].max);
-    set_number(call->L, "min", -limits[dtype].max);
-    set_number(call->L, "smallest_normal", limits[dtype].smallest_normal);
+    mt_float_format format = mt_float_format_of(dtype);
+    set_number(call->L, "eps", ldexp(1, 1 - format.precision));
+    set_number(call->L, "max", format.largest);
+    set_number(call->L, "min", -format.largest);
+    set_number(call->L, "smallest_normal", ldexp(1, format.least_exponent + format.precision - 1));
     return 1;
 }
 

@@ -7,9 +7,6 @@
 
 MT_HIDE_BEGIN
 
-/* The option "copy", as interop/ takes it. */
-mt_copy mtl_exchange_copy_option(mtl_call *call);
-
 /* A light userdata. The error for cdata names `ffi_twin`, a function of moontensor.ffi. */
 void *mtl_light_pointer(mtl_call *call, int index, const char *ffi_twin);
 
@@ -23,9 +20,6 @@ void mtl_push_export(mtl_call *call, bool legacy, bool negative_strides);
 /* Makes the userdata on top of the stack keep the values at two indices alive; 0 stands for none.
  * A handle on anchored memory needs this even if there is nothing to keep. */
 void mtl_set_anchor(lua_State *L, int first, int second);
-
-void mtl_open_pointers(const mtl_builder *builder);
-void mtl_open_tickets(const mtl_builder *builder);
 
 MT_HIDE_END
 

@@ -221,5 +221,4 @@ void mtl_open_files(const mtl_builder *builder)
         {"poll", poll_host, "work", .flags = MTL_INTERNAL},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
-    mtl_open_csv(builder);
 }

@@ -17,8 +17,6 @@ mtl_bytes mtl_bytes_of(mtl_call *call, int index);
 /* A whole number from 0 to `most`. */
 int64_t mtl_count(mtl_call *call, int index, int64_t most);
 
-void mtl_open_csv(const mtl_builder *builder);
-
 MT_HIDE_END
 
 #endif

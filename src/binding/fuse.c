@@ -18,7 +18,7 @@
 #include "binding/literals.h"
 #include "binding/operands.h"
 #include "binding/results.h"
-#include "binding/tracer.h"
+#include "binding/module.h"
 #include "kernel/nn.h"
 
 #define ACTIVATION 254
@@ -266,5 +266,4 @@ void mtl_open_fuse(const mtl_builder *builder)
     static const mtl_function function = {"run_fused", run_fused,
                                           .flags = MTL_INTERNAL | MTL_VARIADIC};
     mtl_register(builder, &function, 1);
-    mtl_open_tracer(builder);
 }

@@ -60,7 +60,7 @@ mt_status mtl_pop_host_error(lua_State *L, mt_error *error)
     return status;
 }
 
-mt_status mtl_refuse_host(mt_error *error, const char *message)
+static mt_status refuse(mt_error *error, const char *message)
 {
     mt_error_set(error, message);
     return MT_INVALID;
@@ -124,7 +124,7 @@ static mt_status create(lua_State *L, const mt_tensor **result, mt_dtype dtype, 
 {
     mt_buffer model = {.dtype = dtype, .ndim = ndim, .shape = shape};
     if (!result)
-        return mtl_refuse_host(error, "mt_lua_create: result is NULL");
+        return refuse(error, "mt_lua_create: result is NULL");
     *result = NULL;
     MT_TRY(protect(L, &(request){"mt_lua_create", run_create, .buffer = &model}, 0, error));
     *result = shown_at(L, -1);
@@ -185,7 +185,7 @@ static mt_status to(lua_State *L, int index, const mt_tensor **result, const mt_
     static const mt_lua_wanted anything = {0};
     request asked = {"moontensor", run_to, .wanted = wanted ? wanted : &anything};
     if (!result)
-        return mtl_refuse_host(error, "mt_lua_to: result is NULL");
+        return refuse(error, "mt_lua_to: result is NULL");
     *result = NULL;
     index = existing_index(L, index);
     MT_TRY(protect(L, &asked, index, error));
@@ -230,7 +230,7 @@ static mt_status lend(lua_State *L, mt_loan **loan, const mt_buffer *buffer, mt_
 {
     request asked = {"mt_lua_lend", run_lend, .buffer = buffer};
     if (!loan)
-        return mtl_refuse_host(error, "mt_lua_lend: loan is NULL");
+        return refuse(error, "mt_lua_lend: loan is NULL");
     mt_status status = protect(L, &asked, 0, error);
     if (status != MT_OK)
         mt_loan_end(asked.loan);

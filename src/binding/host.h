@@ -9,9 +9,6 @@ MT_HIDE_BEGIN
 /* Pops the error of a protected call into `error`, and returns the status that fits it. */
 mt_status mtl_pop_host_error(lua_State *L, mt_error *error);
 
-/* Copies `message` into `error`, and returns MT_INVALID. */
-mt_status mtl_refuse_host(mt_error *error, const char *message);
-
 MT_HIDE_END
 
 #endif

@@ -193,6 +193,4 @@ void mtl_open_indexing(const mtl_builder *builder)
         {.name = "slice", .run = slice, .required = "x axis", .flags = MTL_VARIADIC},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
-    mtl_open_markers(builder);
-    mtl_open_selecting(builder);
 }

@@ -3,7 +3,6 @@
 #include "binding/arguments.h"
 #include "binding/operands.h"
 
-#include <float.h>
 #include <math.h>
 
 /* What the numbers of a literal are like, beside an integer dtype. */
@@ -150,20 +149,6 @@ static void read_value(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype besid
         use_value(call, inputs, k, dtype);
 }
 
-static double largest_finite(mt_dtype dtype)
-{
-    switch (mt_dtype_real(dtype)) {
-    case MT_FLOAT16:
-        return 0x1.ffcp15;
-    case MT_BFLOAT16:
-        return 0x1.fep127;
-    case MT_FLOAT32:
-        return FLT_MAX;
-    default:
-        return DBL_MAX;
-    }
-}
-
 /* What a bound or a setting is when it is left out. */
 static double default_of(mt_op op, int k, mt_dtype common)
 {
@@ -171,7 +156,8 @@ static double default_of(mt_op op, int k, mt_dtype common)
         return k == 2 ? INFINITY : common == MT_BOOL ? 0 : -INFINITY;
     if (op == MT_OP_isclose)
         return k == 2 ? 1e-5 : k == 3 ? 1e-8 : 0;
-    return k == 1 ? 0 : k == 2 ? largest_finite(common) : -largest_finite(common);
+    double largest = mt_float_format_of(mt_dtype_real(common)).largest;
+    return k == 1 ? 0 : k == 2 ? largest : -largest;
 }
 
 /* Settings and missing bounds have no say in the promotion, and are cast like any input. */

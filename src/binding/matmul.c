@@ -53,8 +53,7 @@ static int matmul(mtl_call *call)
         lua_pushvalue(call->L, mtl_option(call, "out"));
         return 1;
     }
-    if (where)
-        mtl_raise(call, "the option where needs out, which supplies the other elements");
+    mtl_forbid_where(call);
     MTL_CREATE(call, &result, mt_op_matmul(call->context, &result, &a, &b, dtype));
     if (result.ndim == 0)
         mtl_collapse(call, lua_gettop(call->L));

@@ -34,30 +34,41 @@ void mtl_open_core(lua_State *L, const mtl_settings *settings);
 /* Each topic registers its own functions. */
 void mtl_open_bytes(const mtl_builder *builder);
 void mtl_open_call(const mtl_builder *builder);
+void mtl_open_capsule(const mtl_builder *builder);
 void mtl_open_convert(const mtl_builder *builder);
 void mtl_open_copy(const mtl_builder *builder);
 void mtl_open_create(const mtl_builder *builder);
+void mtl_open_csv(const mtl_builder *builder);
 void mtl_open_define(const mtl_builder *builder);
 void mtl_open_device(const mtl_builder *builder);
 void mtl_open_dlpack(const mtl_builder *builder);
+void mtl_open_dtypes(const mtl_builder *builder);
 void mtl_open_elementwise(const mtl_builder *builder);
 void mtl_open_fft(const mtl_builder *builder);
 void mtl_open_files(const mtl_builder *builder);
 void mtl_open_fuse(const mtl_builder *builder);
 void mtl_open_host(const mtl_builder *builder);
 void mtl_open_indexing(const mtl_builder *builder);
+void mtl_open_layouts(const mtl_builder *builder);
 void mtl_open_linalg(const mtl_builder *builder);
+void mtl_open_markers(const mtl_builder *builder);
 void mtl_open_matmul(const mtl_builder *builder);
 void mtl_open_nn(const mtl_builder *builder);
 void mtl_open_ownership(const mtl_builder *builder);
+void mtl_open_pointers(const mtl_builder *builder);
 void mtl_open_properties(const mtl_builder *builder);
 void mtl_open_random(const mtl_builder *builder);
 void mtl_open_reduce(const mtl_builder *builder);
 void mtl_open_scope(const mtl_builder *builder);
+void mtl_open_selecting(const mtl_builder *builder);
 void mtl_open_settings(const mtl_builder *builder);
 void mtl_open_shape(const mtl_builder *builder);
 void mtl_open_sort(const mtl_builder *builder);
+void mtl_open_statistics(const mtl_builder *builder);
 void mtl_open_terminal(const mtl_builder *builder);
+void mtl_open_tickets(const mtl_builder *builder);
+void mtl_open_tracer(const mtl_builder *builder);
+void mtl_open_unsized(const mtl_builder *builder);
 
 /* t[key] for any key but a string, which properties.c answers. The arguments are the tensor and
  * the key. */

@@ -108,7 +108,7 @@ static int import_pointer(mtl_call *call)
     int variant = call->function->variant;
     bool is_legacy = variant == PYTHON ? lua_toboolean(call->L, 2) : variant == LEGACY;
     mt_managed managed = {cdata_pointer(call, 1), is_legacy};
-    mt_copy copy = mtl_exchange_copy_option(call);
+    mt_copy copy = mtl_copy_option(call);
     mtl_check(call, mt_parcel_check_unclaimed(call->context, managed.pointer));
     mtl_push_import(call, managed, copy);
     return 1;

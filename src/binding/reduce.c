@@ -3,7 +3,6 @@
 #include "binding/module.h"
 #include "binding/operands.h"
 #include "binding/results.h"
-#include "binding/statistics.h"
 #include "ops/reduce.h"
 #include "ops/scan.h"
 
@@ -112,5 +111,4 @@ static const mtl_function functions[] = {
 void mtl_open_reduce(const mtl_builder *builder)
 {
     mtl_register(builder, functions, MT_COUNT_OF(functions));
-    mtl_open_statistics(builder);
 }

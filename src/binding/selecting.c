@@ -2,9 +2,10 @@
 #include "binding/arguments.h"
 #include "binding/operands.h"
 #include "binding/results.h"
-#include "binding/subscript.h"
+#include "binding/module.h"
 #include "ops/copy.h"
 #include "ops/join.h"
+#include "ops/select.h"
 
 enum {
     TENSOR = 1,

@@ -27,14 +27,14 @@ static mt_status copy_in_shape(mt_context *context, mt_view *result, const mt_vi
     return MT_OK;
 }
 
-static int push_reshaped(mtl_call *call, mt_view *source, mt_dims *dims, mtl_copy copy)
+static int push_reshaped(mtl_call *call, mt_view *source, mt_dims *dims, mt_copy copy)
 {
     mt_view result;
     mtl_check(call, mt_infer_shape(call->context, dims, source));
     mt_shape shape = mt_shape_of_dims(dims);
-    if (copy != MTL_COPY_ALWAYS && mt_view_reshape(&result, source, shape))
+    if (copy != MT_COPY_ALWAYS && mt_view_reshape(&result, source, shape))
         return mtl_push_view(call, &result);
-    if (copy == MTL_COPY_NEVER)
+    if (copy == MT_COPY_NEVER)
         mtl_raise(call, "shape %s with strides %s cannot be viewed as %s, and copy is false",
                   MT_SHAPE_TEXT(source), mt_list_text(source->strides, source->ndim).text,
                   mt_shape_text(shape).text);
@@ -49,8 +49,7 @@ static int push_reshaped(mtl_call *call, mt_view *source, mt_dims *dims, mtl_cop
 static void read_new_shape(mtl_call *call, mt_dims *shape)
 {
     if (lua_type(call->L, 2) == LUA_TNUMBER) {
-        if (call->count - 1 > MT_MAX_AXES)
-            mtl_raise(call, "a tensor has at most %d axes, got %d", MT_MAX_AXES, call->count - 1);
+        mtl_check(call, mt_check_axis_count(call->context, call->count - 1));
         for (shape->count = 0; shape->count < call->count - 1; shape->count++)
             shape->at[shape->count] = mtl_integer(call, shape->count + 2);
         return;
@@ -128,7 +127,7 @@ static int matrix_transpose(mtl_call *call)
     mt_view view;
     read_source(call, &view);
     if (view.ndim < 2)
-        mtl_raise(call, "x needs at least two axes, got shape %s", MT_SHAPE_TEXT(&view));
+        mtl_raise(call, "needs at least two axes, got shape %s", MT_SHAPE_TEXT(&view));
     mt_view_swap_axes(&view, view.ndim - 2, view.ndim - 1);
     return mtl_push_view(call, &view);
 }
@@ -162,9 +161,7 @@ static int expand_dims(mtl_call *call)
     if (index)
         mtl_dims(call, index, &given);
     int ndim = source.ndim + given.count;
-    if (ndim > MT_MAX_AXES)
-        mtl_raise(call, "a tensor has at most %d axes, and the result would have %d", MT_MAX_AXES,
-                  ndim);
+    mtl_check(call, mt_check_axis_count(call->context, ndim));
     mt_view_insert_axes(&result, &source, index ? mtl_axes(call, index, ndim, NULL) : 1);
     return mtl_push_view(call, &result);
 }

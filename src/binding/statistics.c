@@ -1,9 +1,9 @@
-#include "binding/statistics.h"
-
+/* The part of moontensor.statistics that is written in C. */
 #include "binding/arguments.h"
 #include "binding/operands.h"
 #include "binding/results.h"
 #include "ops/statistics.h"
+#include "binding/module.h"
 
 static int bincount(mtl_call *call)
 {

@@ -19,12 +19,6 @@ void mtl_read_subscript(mtl_call *call, int key, const mt_view *source, mtl_subs
 /* Narrows an axis to a range whose parts are at these stack indices; 0 or nil leaves one open. */
 void mtl_narrow_to_range(mtl_call *call, mt_view *view, int axis, int first, int last, int step);
 
-/* Sets tn.newaxis and tn.ellipsis. */
-void mtl_open_markers(const mtl_builder *builder);
-
-/* take, put, nonzero, concat and their kin. */
-void mtl_open_selecting(const mtl_builder *builder);
-
 MT_HIDE_END
 
 #endif

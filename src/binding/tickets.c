@@ -7,7 +7,7 @@
 
 static int send_tensor(mtl_call *call)
 {
-    mt_copy copy = mtl_exchange_copy_option(call);
+    mt_copy copy = mtl_copy_option(call);
     mt_view view;
     mtl_sized_tensor(call, 1, &view);
     mt_ticket ticket;

@@ -7,6 +7,7 @@
 #include "binding/operands.h"
 #include "binding/results.h"
 #include "ops/copy.h"
+#include "binding/parameters.h"
 
 #include <string.h>
 
@@ -14,12 +15,7 @@
 
 static bool is_tracer(lua_State *L, int index)
 {
-    if (lua_type(L, index) != LUA_TUSERDATA || !lua_getmetatable(L, index))
-        return false;
-    luaL_getmetatable(L, TRACER_METATABLE);
-    bool is_ours = lua_rawequal(L, -1, -2);
-    lua_pop(L, 2);
-    return is_ours;
+    return mtl_test_userdata(L, index, TRACER_METATABLE) != NULL;
 }
 
 static void push_or_nil(lua_State *L, int index)
@@ -28,16 +24,6 @@ static void push_or_nil(lua_State *L, int index)
         lua_pushnil(L);
     else
         lua_pushvalue(L, index);
-}
-
-static void push_options(mtl_call *call)
-{
-    lua_createtable(call->L, 0, call->option_count);
-    for (int k = 0; k < call->option_count; k++) {
-        lua_pushlstring(call->L, call->options[k].name, (size_t)call->options[k].length);
-        lua_pushvalue(call->L, call->options[k].index);
-        lua_rawset(call->L, -3);
-    }
 }
 
 /* Calls __record(name, variant, options, is_elementwise, ...) with an elementwise operation's
@@ -59,7 +45,7 @@ bool mtl_trace_call(mtl_call *call)
     bool is_elementwise = mtl_locate_inputs(call, &inputs);
     lua_pushstring(L, call->function->name);
     lua_pushinteger(L, call->function->variant);
-    push_options(call);
+    mtl_push_options(call);
     lua_pushboolean(L, is_elementwise);
     for (int k = 0; k < (is_elementwise ? mt_ops[inputs.op].inputs : 2); k++)
         push_or_nil(L, is_elementwise ? inputs.indices[k] : k < call->count ? k + 1 : 0);
@@ -126,85 +112,13 @@ static int convert_tables(mtl_call *call)
     return mt_ops[inputs.op].inputs;
 }
 
-#if LUA_VERSION_NUM >= 502
-
-static int count_parameters(lua_State *L)
-{
-    lua_Debug info;
-    lua_getinfo(L, ">u", &info);
-    return info.isvararg ? -1 : info.nparams;
-}
-
-#else
-
-/* Lua 5.1's interface does not tell, but a function's bytecode does. */
-
-static int add_to_buffer(lua_State *L, const void *bytes, size_t size, void *buffer)
-{
-    (void)L;
-    luaL_addlstring(buffer, bytes, size);
-    return 0;
-}
-
-static size_t read_base_128(const unsigned char **at)
-{
-    size_t value = 0;
-    for (int shift = 0;; shift += 7) {
-        unsigned char byte = *(*at)++;
-        value |= (size_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return value;
-    }
-}
-
-/* After a header and perhaps a name come the prototypes, each after its length, the outermost last.
- * One begins with its flags and its number of parameters. */
-static int count_in_luajit(const unsigned char *at)
-{
-    enum {
-        STRIPPED = 2,
-        VARIADIC = 2
-    };
-    at += strlen("\033LJ") + 1;
-    size_t length = read_base_128(&at) & STRIPPED ? 0 : read_base_128(&at);
-    int count = -1;
-    for (at += length; (length = read_base_128(&at)) != 0; at += length)
-        count = at[0] & VARIADIC ? -1 : at[1];
-    return count;
-}
-
-/* After a header of 12 bytes come the source's name, two line numbers, and a byte each for the
- * upvalues, the parameters and whether it is variadic. */
-static int count_in_lua_51(const unsigned char *at)
-{
-    size_t name_length;
-    memcpy(&name_length, at + 12, sizeof name_length);
-    at += 12 + sizeof name_length + name_length + 2 * sizeof(int);
-    return at[2] ? -1 : at[1];
-}
-
-static int count_parameters(lua_State *L)
-{
-    luaL_Buffer buffer;
-    luaL_buffinit(L, &buffer);
-    if (lua_dump(L, add_to_buffer, &buffer) != 0)
-        return -1;
-    luaL_pushresult(&buffer);
-    const char *code = lua_tostring(L, -1);
-    if (strncmp(code, "\033LJ", 3) == 0)
-        return count_in_luajit((const unsigned char *)code);
-    return strncmp(code, "\033LuaQ", 5) == 0 ? count_in_lua_51((const unsigned char *)code) : -1;
-}
-
-#endif
-
 /* False for a variadic function or one written in C. */
 static int parameter_count(mtl_call *call)
 {
     if (!lua_isfunction(call->L, 1))
         mtl_raise_expected(call, 1, "a function");
     lua_pushvalue(call->L, 1);
-    int count = count_parameters(call->L);
+    int count = mtl_count_parameters(call->L);
     if (count < 0)
         lua_pushboolean(call->L, false);
     else

@@ -10,8 +10,6 @@ MT_HIDE_BEGIN
  * this hands the call to the tracers' `__record`, pushes what that gives, and returns true. */
 bool mtl_trace_call(mtl_call *call);
 
-void mtl_open_tracer(const mtl_builder *builder);
-
 MT_HIDE_END
 
 #endif

@@ -1,5 +1,6 @@
 #include "core/dtype.h"
 
+#include <float.h>
 #include <string.h>
 
 const mt_dtype_info mt_dtypes[MT_DTYPE_COUNT] = {
@@ -121,4 +122,22 @@ int64_t mt_dtype_lowest(mt_dtype dtype)
 uint64_t mt_dtype_highest(mt_dtype dtype)
 {
     return UINT64_MAX >> (64 - 8 * mt_dtype_size(dtype) + mt_dtype_is(dtype, MT_KIND_SIGNED));
+}
+
+mt_float_format mt_float_format_of(mt_dtype dtype)
+{
+    switch (dtype) {
+    case MT_FLOAT8_E4M3FN:
+        return (mt_float_format){4, -9, 448};
+    case MT_FLOAT8_E5M2:
+        return (mt_float_format){3, -16, 57344};
+    case MT_FLOAT16:
+        return (mt_float_format){11, -24, 65504};
+    case MT_BFLOAT16:
+        return (mt_float_format){8, -133, 0x1.FEp127};
+    case MT_FLOAT32:
+        return (mt_float_format){24, -149, FLT_MAX};
+    default:
+        return (mt_float_format){53, -1074, DBL_MAX};
+    }
 }

@@ -68,6 +68,15 @@ bool mt_dtype_fits_kind(mt_dtype from, mt_dtype to);
 int64_t mt_dtype_lowest(mt_dtype dtype);
 uint64_t mt_dtype_highest(mt_dtype dtype);
 
+typedef struct mt_float_format {
+    int precision;      /* in bits, the hidden one included */
+    int least_exponent; /* the smallest subnormal is 2 to this power */
+    double largest;
+} mt_float_format;
+
+/* Any dtype that is not a real float gives float64's. */
+mt_float_format mt_float_format_of(mt_dtype dtype);
+
 MT_HIDE_END
 
 #endif

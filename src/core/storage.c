@@ -23,8 +23,7 @@ mt_text mt_device_text(mt_device device)
 
 static mt_storage *start(mt_storage *storage, char *base, int64_t size)
 {
-    *storage =
-        (mt_storage){.references = 1, .base = base, .size = size, .device = {MT_DEVICE_CPU, 0}};
+    *storage = (mt_storage){.references = 1, .base = base, .size = size, .device = MT_HOST};
     return storage;
 }
 

@@ -20,6 +20,13 @@ enum {
     MT_DEVICE_OPENCL = 4
 };
 
+#define MT_HOST ((mt_device){MT_DEVICE_CPU, 0})
+
+static inline bool mt_device_equal(mt_device a, mt_device b)
+{
+    return a.type == b.type && a.id == b.id;
+}
+
 /* Such as "cpu" or "cuda:0". */
 mt_text mt_device_text(mt_device device);
 

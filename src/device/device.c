@@ -27,7 +27,7 @@ bool mt_device_parse(const char *text, size_t length, mt_device *device)
 {
     const char *colon = memchr(text, ':', length);
     size_t kind_length = colon ? (size_t)(colon - text) : length;
-    *device = (mt_device){MT_DEVICE_CPU, 0};
+    *device = MT_HOST;
     if (length == strlen("cpu") && memcmp(text, "cpu", length) == 0)
         return true;
     for (int k = 0; k < MT_COUNT_OF(mt_driven_types); k++) {

@@ -13,11 +13,6 @@ extern const int32_t mt_driven_types[2];
 /* Reads "cpu", "cuda:1" or "opencl", which is "opencl:0". The device need not exist. */
 bool mt_device_parse(const char *text, size_t length, mt_device *device);
 
-static inline bool mt_device_equal(mt_device a, mt_device b)
-{
-    return a.type == b.type && a.id == b.id;
-}
-
 static inline bool mt_view_is_on_host(const mt_view *view)
 {
     return !(mt_storage_obstacles(view->storage) & MT_OBSTACLE_OFF_HOST);

@@ -85,7 +85,7 @@ static mt_status check_capacity(mt_context *context, const mt_view *view, int64_
 
 mt_status mt_foreign_wrap(mt_context *context, mt_view *result, const mt_foreign *memory)
 {
-    mt_region region = {.device = {MT_DEVICE_CPU, 0}};
+    mt_region region = {.device = MT_HOST};
     result->dtype = memory->dtype;
     MT_TRY(mt_foreign_set_shape(context, result, memory->shape));
     for (int axis = 0; memory->strides && axis < result->ndim; axis++)

@@ -37,8 +37,8 @@ static bool can_rejoin(const mt_storage *storage, const mt_region *region)
     if (storage == NULL || storage->flags & (MT_STORAGE_FROZEN | MT_STORAGE_ANCHORED))
         return false;
     uintptr_t offset = (uintptr_t)region->base - (uintptr_t)storage->base;
-    return storage->device.type == region->device.type && storage->device.id == region->device.id &&
-           region->size <= storage->size && offset <= (uint64_t)(storage->size - region->size);
+    return mt_device_equal(storage->device, region->device) && region->size <= storage->size &&
+           offset <= (uint64_t)(storage->size - region->size);
 }
 
 /* `managed` holds `tensor`, or has a NULL pointer. A storage that depends on it gets it as owner,

@@ -47,14 +47,14 @@ mt_status mt_check_description(mt_context *context, mt_dtype dtype, int ndim, co
     return MT_OK;
 }
 
-mt_status mt_check_given(mt_context *context, const void *pointer, const char *name)
+static mt_status check_given(mt_context *context, const void *pointer, const char *name)
 {
     return pointer ? MT_OK : mt_fail(context, MT_INVALID, "%s is NULL", name);
 }
 
 mt_status mt_tensor_check_usable(mt_context *context, const mt_tensor *tensor)
 {
-    MT_TRY(mt_check_given(context, tensor, "tensor"));
+    MT_TRY(check_given(context, tensor, "tensor"));
     if (mt_storage_obstacles(tensor->view.storage) & MT_OBSTACLE_REVOKED)
         return mt_fail(context, MT_INVALID, "the tensor was lent, and the loan has ended");
     return MT_OK;
@@ -63,7 +63,7 @@ mt_status mt_tensor_check_usable(mt_context *context, const mt_tensor *tensor)
 mt_status mt_buffer_view(mt_context *context, mt_view *result, const mt_buffer *buffer,
                          unsigned flags)
 {
-    MT_TRY(mt_check_given(context, buffer, "buffer"));
+    MT_TRY(check_given(context, buffer, "buffer"));
     MT_TRY(mt_check_description(context, buffer->dtype, buffer->ndim, buffer->shape));
     mt_foreign memory = {.data = buffer->data,
                          .dtype = buffer->dtype,
@@ -93,7 +93,7 @@ static mt_status begin(errand *work)
 static mt_status begin_tensor(errand *work, mt_tensor **result)
 {
     MT_TRY(begin(work));
-    MT_TRY(mt_check_given(&work->context, (const void *)result, "result"));
+    MT_TRY(check_given(&work->context, (const void *)result, "result"));
     work->made = mt_allocate(&work->context, sizeof *work->made);
     return work->made ? MT_OK : MT_NO_MEMORY;
 }
@@ -262,7 +262,7 @@ static mt_status export(mt_managed *made, const void *result, const mt_tensor *t
     errand work;
     mt_status status = begin(&work);
     if (status == MT_OK)
-        status = mt_check_given(&work.context, result, "result");
+        status = check_given(&work.context, result, "result");
     if (status == MT_OK)
         status = mt_tensor_check_usable(&work.context, tensor);
     if (status == MT_OK)

@@ -13,9 +13,6 @@ struct mt_tensor {
 /* Copies a message into `error`, which may be NULL. */
 void mt_error_set(mt_error *error, const char *message);
 
-/* Fails if the host gave NULL for the argument `name`. */
-mt_status mt_check_given(mt_context *context, const void *pointer, const char *name);
-
 /* Fails for NULL, and for a loan that has ended. */
 mt_status mt_tensor_check_usable(mt_context *context, const mt_tensor *tensor);
 

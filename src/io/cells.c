@@ -16,18 +16,18 @@ static bool is_blank(char character)
     return character == ' ' || character == '\t';
 }
 
-static bool is_line_end(const mt_cursor *cursor, const char *at)
+static bool is_line_end(const mt_csv_cursor *cursor, const char *at)
 {
     return at == cursor->end || *at == '\n' || *at == '\r';
 }
 
-static bool ends_cell(const mt_cursor *cursor, const char *at)
+static bool ends_cell(const mt_csv_cursor *cursor, const char *at)
 {
     return is_line_end(cursor, at) || *at == cursor->delimiter ||
            (cursor->delimiter == ' ' && *at == '\t');
 }
 
-static const char *skip_padding(const mt_cursor *cursor, const char *at)
+static const char *skip_padding(const mt_csv_cursor *cursor, const char *at)
 {
     while (at < cursor->end && (*at == ' ' || (*at == '\t' && cursor->delimiter != '\t')))
         at++;
@@ -35,7 +35,7 @@ static const char *skip_padding(const mt_cursor *cursor, const char *at)
 }
 
 /* The closing quote, or the end of the text. */
-static const char *skip_quoted(mt_cursor *cursor, const char *at)
+static const char *skip_quoted(mt_csv_cursor *cursor, const char *at)
 {
     for (; at < cursor->end; at++) {
         bool has_next = at + 1 < cursor->end;
@@ -63,7 +63,7 @@ static void trim(mt_cell *cell)
     }
 }
 
-void mt_next_cell(mt_cursor *cursor, mt_cell *cell)
+void mt_next_cell(mt_csv_cursor *cursor, mt_cell *cell)
 {
     const char *start = skip_padding(cursor, cursor->at);
     const char *closing = NULL;

@@ -6,11 +6,11 @@
 
 MT_HIDE_BEGIN
 
-typedef struct mt_cursor {
+typedef struct mt_csv_cursor {
     const char *at, *end;
     int64_t line;   /* of `at`, from 1 */
     char delimiter; /* a space stands for any run of spaces and tabs */
-} mt_cursor;
+} mt_csv_cursor;
 
 /* Without its quotes or the space around it. A quote inside is still doubled. */
 typedef struct mt_cell {
@@ -21,7 +21,7 @@ typedef struct mt_cell {
 } mt_cell;
 
 /* Reads a cell, and the delimiter or the end of the line after it. */
-void mt_next_cell(mt_cursor *cursor, mt_cell *cell);
+void mt_next_cell(mt_csv_cursor *cursor, mt_cell *cell);
 
 typedef enum mt_content {
     MT_CONTENT_TEXT,

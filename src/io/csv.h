@@ -9,7 +9,7 @@
 MT_HIDE_BEGIN
 
 typedef struct mt_csv_plan {
-    mt_cursor start;       /* at the first row of data */
+    mt_csv_cursor start;   /* at the first row of data */
     int64_t width;         /* how many cells each row has, apart from empty ones after them */
     const int64_t *places; /* for each of them a column of the result, or anything else to skip */
     int64_t columns;

@@ -14,7 +14,7 @@ typedef struct position {
 typedef struct reader {
     mt_context *context;
     const mt_csv_plan *plan;
-    mt_cursor cursor;
+    mt_csv_cursor cursor;
     mt_dtype dtype;
     mt_float_format format;
     const mt_wide *powers;
@@ -165,7 +165,7 @@ static mt_status store_cell(reader *in, position at, const mt_cell *cell, char *
  * returns false and does not advance. */
 MT_INLINE bool read_plain_cell(reader *in, char *element, bool *is_last)
 {
-    mt_cursor *cursor = &in->cursor;
+    mt_csv_cursor *cursor = &in->cursor;
     mt_decimal number;
     const char *at =
         mt_decimal_scan(&number, cursor->at, cursor->end, in->plain_mark, in->plain_mark);
@@ -228,7 +228,7 @@ static bool skip_blank_row(reader *in)
 {
     if (*in->cursor.at >= '-' && *in->cursor.at <= '9')
         return false;
-    mt_cursor ahead = in->cursor;
+    mt_csv_cursor ahead = in->cursor;
     for (mt_cell cell = {0}; !cell.is_last;) {
         mt_next_cell(&ahead, &cell);
         if (cell.at != cell.end || (cell.is_quoted && in->plan->width == 1))

@@ -19,9 +19,6 @@ typedef struct mt_philox {
 #define MT_PHILOX_KEY_STEP_0 UINT32_C(0x9e3779b9)
 #define MT_PHILOX_KEY_STEP_1 UINT32_C(0xbb67ae85)
 
-/* The loops below work on whole multiples of this many bytes, rounding up. */
-#define MT_RANDOM_BATCH 256
-
 /* Normal numbers come in groups of this many bytes: radii in one half, angles in the other. */
 #define MT_NORMAL_GROUP 128
 
@@ -51,6 +48,7 @@ typedef struct mt_spread {
 /* Turns random bits into floats of the same size. `to` may be `bits`. */
 typedef void (*mt_random_loop)(void *to, const void *bits, int64_t bytes, const mt_spread *spread);
 
+/* The loops may round a size up to a multiple of 256 bytes. */
 typedef struct mt_random_kernels {
     void (*bits)(void *to, mt_philox from, int64_t bytes);
     mt_random_loop uniform[2], normal[2]; /* float32, then float64 */

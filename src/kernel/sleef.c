@@ -16,7 +16,7 @@ static void open_library(void)
         library = mt_library_open(names);
 }
 
-bool mt_sleef_is_present(void)
+static bool has_library(void)
 {
     static mt_once once;
     mt_run_once(&once, open_library);
@@ -25,7 +25,7 @@ bool mt_sleef_is_present(void)
 
 void mt_sleef_resolve(mt_sleef_function *function)
 {
-    if (function->name && mt_sleef_is_present())
+    if (function->name && has_library())
         atomic_store(&function->symbol, mt_library_symbol(library, function->name));
     atomic_store(&function->is_resolved, true);
 }

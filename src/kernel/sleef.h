@@ -25,9 +25,6 @@ static inline mt_symbol mt_sleef_find(mt_sleef_function *function)
     return atomic_load_explicit(&function->symbol, memory_order_relaxed);
 }
 
-/* This loads it. */
-bool mt_sleef_is_present(void);
-
 MT_HIDE_END
 
 #endif

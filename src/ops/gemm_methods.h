@@ -53,25 +53,6 @@ static inline int64_t mt_gemm_aligned(int64_t bytes)
     return (bytes + MT_ALIGNMENT - 1) & -(int64_t)MT_ALIGNMENT;
 }
 
-static inline mt_tile mt_tile_dense(void *data, mt_dtype dtype, int64_t rows, int64_t columns)
-{
-    int64_t size = mt_dtype_size(dtype);
-    return (mt_tile){data, dtype, rows, columns, columns * size, size};
-}
-
-static inline mt_tile mt_tile_transposed(const mt_tile *tile)
-{
-    return (mt_tile){tile->data, tile->dtype,         tile->columns,
-                     tile->rows, tile->column_stride, tile->row_stride};
-}
-
-/* Whether each row is an array of `dtype`. */
-static inline bool mt_tile_has_rows_of(const mt_tile *tile, mt_dtype dtype)
-{
-    return tile->dtype == dtype &&
-           (tile->columns == 1 || tile->column_stride == mt_dtype_size(dtype));
-}
-
 /* Whether neighbours in a row are closer than neighbours in a column. */
 static inline bool mt_tile_runs_across(const mt_tile *tile)
 {

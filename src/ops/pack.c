@@ -23,13 +23,12 @@ void mt_tile_copy(const mt_tile *target, const mt_tile *source)
 
 static mt_tile dense_tile(const void *buffer, mt_dtype dtype, const mt_tile *like)
 {
-    int64_t size = mt_dtype_size(dtype);
-    return (mt_tile){(char *)buffer, dtype, like->rows, like->columns, like->columns * size, size};
+    return mt_tile_dense((void *)buffer, dtype, like->rows, like->columns);
 }
 
 static bool has_contiguous_rows(const mt_tile *tile)
 {
-    return tile->columns == 1 || tile->column_stride == mt_dtype_size(tile->dtype);
+    return mt_tile_has_rows_of(tile, tile->dtype);
 }
 
 static bool is_dense(const mt_tile *tile)

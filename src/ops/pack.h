@@ -32,6 +32,25 @@ void mt_tile_copy(const mt_tile *target, const mt_tile *source);
  * with their `finish_streams`. */
 void mt_unpack_streaming(const mt_tile *target, const void *buffer);
 
+static inline mt_tile mt_tile_dense(void *data, mt_dtype dtype, int64_t rows, int64_t columns)
+{
+    int64_t size = mt_dtype_size(dtype);
+    return (mt_tile){data, dtype, rows, columns, columns * size, size};
+}
+
+static inline mt_tile mt_tile_transposed(const mt_tile *tile)
+{
+    return (mt_tile){tile->data, tile->dtype,         tile->columns,
+                     tile->rows, tile->column_stride, tile->row_stride};
+}
+
+/* Whether each row is an array of `dtype`. */
+static inline bool mt_tile_has_rows_of(const mt_tile *tile, mt_dtype dtype)
+{
+    return tile->dtype == dtype &&
+           (tile->columns == 1 || tile->column_stride == mt_dtype_size(dtype));
+}
+
 /* Up to `rows` by `columns` elements of `tile`, from the one at `row` and `column`. */
 static inline mt_tile mt_tile_part(const mt_tile *tile, int64_t row, int64_t column, int64_t rows,
                                    int64_t columns)

@@ -127,7 +127,7 @@ mt_status mt_op_relayout(mt_context *context, mt_view *result, const mt_view *so
         return relayout_on_host(context, result, source, layout);
     mt_view fetched;
     mt_view converted;
-    MT_TRY(mt_op_copy_to(context, &fetched, source, (mt_device){MT_DEVICE_CPU, 0}, false));
+    MT_TRY(mt_op_copy_to(context, &fetched, source, MT_HOST, false));
     mt_status status = relayout_on_host(context, &converted, &fetched, layout);
     mt_view_release(context, &fetched);
     MT_TRY(status);

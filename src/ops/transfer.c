@@ -7,8 +7,6 @@
 #include "device/pending.h"
 #include "ops/copy.h"
 
-static const mt_device host = {MT_DEVICE_CPU, 0};
-
 /* Two views of one shape, with the axes rearranged alike so that `lead`, which is on a device, runs
  * forwards with its densest axis last. */
 typedef struct pair {
@@ -200,7 +198,7 @@ mt_status mt_op_transfer(mt_context *context, const mt_view *target, const mt_vi
 mt_status mt_op_copy_to(mt_context *context, mt_view *result, const mt_view *source,
                         mt_device device, bool async)
 {
-    if (mt_device_equal(device, host) && mt_view_is_on_host(source))
+    if (mt_device_equal(device, MT_HOST) && mt_view_is_on_host(source))
         return mt_op_copy(context, result, source);
     MT_TRY(mt_device_create(context, result, device, source->dtype, mt_shape_of(source), false));
     mt_view_copy_label(result, source);

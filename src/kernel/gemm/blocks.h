@@ -48,8 +48,9 @@ MT_INLINE void TYPED(step)(const mt_gemm_block *block, char *c, const char *a, c
     {
         int64_t source = row == height - 1 && rows < height ? row - 1 : row;
         offsets[row] = source * block->a_row_stride;
-        PREFETCH(c + source * block->c_row_stride);
-        PREFETCH(c + source * block->c_row_stride + (mt_min(columns, vectors * LANES) - 1) * SIZE);
+        MT_PREFETCH(c + source * block->c_row_stride);
+        MT_PREFETCH(c + source * block->c_row_stride +
+                    (mt_min(columns, vectors * LANES) - 1) * SIZE);
         foreach(at, vectors) sums[row][at] = SIMD(splat)(0);
     }
     int64_t a_step = block->a_column_stride, b_step = block->b_row_stride;

@@ -6,6 +6,7 @@
 #include "kernel/gemm.h"
 #include "kernel/simd.h"
 #include "base/checked.h"
+#include "base/prefetch.h"
 
 #define JOIN_NOW(a, b, c) a##b##c
 #define JOIN(a, b, c) JOIN_NOW(a, b, c)
@@ -27,12 +28,6 @@
 #define UNROLLED
 #endif
 #define foreach(index, count) UNROLLED for (int index = 0; index < (count); index++)
-
-#ifdef __GNUC__
-#define PREFETCH(address) __builtin_prefetch(address)
-#else
-#define PREFETCH(address) ((void)(address))
-#endif
 
 /* The sums of one step fill three quarters of the 16 or 32 vector registers. */
 #define STEP_ROWS 6

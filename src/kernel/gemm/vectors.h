@@ -63,7 +63,7 @@ MT_INLINE void OF_STORED(dot_band)(const mt_gemv *work, int64_t first, int heigh
     const int step = height * chains * LANES * (int)sizeof(ELEMENT);
     for (; columns - at >= chains * LANES; at += chains * LANES) {
         for (int line = 0; fetches && line < step; line += 64, later += 64)
-            PREFETCH((const void *)later);
+            MT_PREFETCH((const void *)later);
         foreach(chain, chains) ADD_PRODUCTS(chain, OF_STORED(widen)(rows[row] + at + chain * LANES),
                                             SIMD(load)(vectors[twin] + at + chain * LANES));
     }

@@ -51,12 +51,6 @@ static mt_tile rows_of(mt_tile tile, int64_t first, int64_t count)
     return tile;
 }
 
-static mt_tile transposed(mt_tile tile)
-{
-    return (mt_tile){tile.data, tile.dtype,         tile.columns,
-                     tile.rows, tile.column_stride, tile.row_stride};
-}
-
 static void weigh_scores(const plan *p, const mt_tile *scores, int64_t place, int64_t first,
                          char *mask_row)
 {
@@ -94,7 +88,8 @@ static void attend_items(const void *job, int64_t item, int64_t end, char *scrat
         mt_tile keys = rows_of(matrix_at(a->key, p->result, place), 0, seen);
         mt_tile values = rows_of(matrix_at(a->value, p->result, place), 0, seen);
         mt_tile out = rows_of(matrix_at(p->result, p->result, place), first, count);
-        mt_gemm(&(mt_product){scores, queries, transposed(keys), p->dtype, false}, for_products);
+        mt_gemm(&(mt_product){scores, queries, mt_tile_transposed(&keys), p->dtype, false},
+                for_products);
         weigh_scores(p, &scores, place, first, mask_row);
         mt_gemm(&(mt_product){out, scores, values, p->dtype, false}, for_products);
     }

@@ -5,6 +5,7 @@
 #include "core/iterator.h"
 #include "ops/copy.h"
 #include "ops/select.h"
+#include "base/bits.h"
 
 #include <string.h>
 
@@ -16,16 +17,6 @@ static inline int count_ones(uint64_t word)
     word -= word >> 1 & EACH_BYTE(0x55);
     word = (word & EACH_BYTE(0x33)) + (word >> 2 & EACH_BYTE(0x33));
     return (int)(((word + (word >> 4)) & EACH_BYTE(0x0f)) * EACH_BYTE(1) >> 56);
-}
-
-/* `word` is not zero. */
-static inline int lowest_bit(uint64_t word)
-{
-#ifdef __GNUC__
-    return __builtin_ctzll(word);
-#else
-    return count_ones(~word & (word - 1));
-#endif
 }
 
 /* Compilers turn this into one load, and it is right in either byte order. */
@@ -108,7 +99,7 @@ static mt_status list_positions(mt_context *context, int64_t *next, const mt_bit
             next = list_densely(next, word, first + base);
         else
             for (; word != 0; word &= word - 1)
-                *next++ = first + base + lowest_bit(word);
+                *next++ = first + base + mt_lowest_bit(word);
         if (first % ELEMENTS_PER_POLL == ELEMENTS_PER_POLL - 64)
             MT_TRY(mt_poll(context, ELEMENTS_PER_POLL));
     }
@@ -162,7 +153,7 @@ MT_INLINE void transfer_tile(transfer *job, const mt_cursor *at, int64_t width, 
                 continue;
             }
             for (; word != 0; word &= word - 1, used += step)
-                move(run + lowest_bit(word) * stride, list + used, (size_t)width, expands);
+                move(run + mt_lowest_bit(word) * stride, list + used, (size_t)width, expands);
         }
     job->used = used;
 }
