@@ -229,8 +229,9 @@ void mtl_open_elementwise(const mtl_builder *builder)
 {
     for (int k = 0; k < MT_COUNT_OF(functions); k++) {
         const mtl_function *function = &functions[k];
-        bool makes_result = function->run == run_function || function->run == run_operator;
-        if (makes_result && mt_ops[function->variant].inputs <= 2)
+        bool is_one_operation = function->run == run_function || function->run == run_operator ||
+                                function->run == run_in_place;
+        if (is_one_operation && mt_ops[function->variant].inputs <= 2)
             mtl_register_plain(builder, function);
         else
             mtl_register(builder, function, 1);
