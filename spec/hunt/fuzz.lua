@@ -36,6 +36,7 @@ local ESCAPES = {}
 for code = 0, 255 do
     ESCAPES[string.char(code)] = ("\\%03d"):format(code)
 end
+ESCAPES['"'], ESCAPES["\\"], ESCAPES["\n"] = '\\"', "\\\\", "\\n"
 
 -- As a Lua string on one line, so that it can go straight into a spec.
 local function quote(input)

@@ -6,10 +6,12 @@ local unpack = require("spec.support.runtime").unpack
 local values = {}
 
 -- The library keeps a `require` of its own, and this is where it shows.
-values.core = package.preload["moontensor.ffi"]("moontensor.core")
+values.require = package.preload["moontensor.ffi"]
+values.core = values.require("moontensor.core")
 
 local LARGEST_READ = 2 ^ 16
 local generator_metatable = debug.getmetatable(tn.random.new(1))
+local capsule_metatable = debug.getmetatable(tn.zeros({ 1 }):to_dlpack())
 
 function values.pack(...)
     return { n = select("#", ...), ... }
@@ -31,7 +33,7 @@ function values.sorted_keys(map)
 end
 
 local function is_capsule(value)
-    return getmetatable(value) == "moontensor.capsule"
+    return rawequal(debug.getmetatable(value), capsule_metatable)
 end
 
 local function is_generator(value)

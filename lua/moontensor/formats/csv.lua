@@ -241,6 +241,11 @@ local function header_line(names, width, delimiter)
     if #cells ~= width then
         check.fail("header has %d names for %d columns", #cells, width)
     end
+    local last = cells[width]
+    if last == "" or width == 1 and type(last) == "string" and find(last, "^sep=[,;\t|]$") then
+        local message = "the last name in header cannot be %s, which would not load as a name"
+        check.fail(message, check.describe(last))
+    end
     for column, name in ipairs(cells) do
         if type(name) ~= "string" then
             check.expected(name, "each name in header", "a string")
