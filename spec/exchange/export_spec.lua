@@ -229,7 +229,7 @@ describe("a capsule", function()
     end)
 
     it("hides its metatable", function()
-        assert.equal("moontensor.capsule", getmetatable(matrix():to_dlpack()))
+        assert.equal("moontensor.Capsule", getmetatable(matrix():to_dlpack()))
     end)
 end)
 

@@ -72,7 +72,7 @@ end
 local function tensors_in(name, result, found)
     if tn.is_tensor(result) then
         found[#found + 1] = result
-    elseif getmetatable(result) == "moontensor.capsule" then
+    elseif getmetatable(result) == "moontensor.Capsule" then
         found[#found + 1] = tn.from_dlpack(result)
     elseif name == "send" and type(result) == "string" then
         found[#found + 1] = tn.receive(result)

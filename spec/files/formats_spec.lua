@@ -89,6 +89,8 @@ describe("binary formats", function()
         expect.refused("encode", { vast, "npy" }, "too large")
         expect.refused("encode", { { a = vast }, "npz" }, "too large")
         expect.refused("encode", { { a = vast }, "safetensors" }, "too large")
+        expect.refused("encode", { { { 1, 2 } }, "csv", { header = { "", "" } } }, "last name")
+        expect.refused("encode", { { 1 }, "csv", { header = { "sep=;" } } }, "last name")
         -- 4,096 names of nearly 2^16 bytes, each with a header of 46, pass 256 MiB.
         local name, members = ("a"):rep(65535), {}
         for k = 1, 4096 do

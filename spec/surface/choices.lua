@@ -20,11 +20,12 @@ end
 
 option("convolve", "mode", vector, vector)
 option("fft.fft", "norm", vector)
-option("linalg.matrix_norm", "ord", tn.zeros({ 0, 2, 2 }))
+option("linalg.matrix_norm", "ord", matrix)
 option("linalg.qr", "mode", matrix)
 option("meshgrid", "indexing", vector, vector)
 option("nn.conv2d", "padding", image, image)
 option("nn.gelu", "approximate", vector)
+option("nn.interpolate", "mode", image, 2)
 option("pad", "mode", vector, 1)
 option("plot.line", "format", vector)
 option("quantile", "method", vector, 0.5)
@@ -44,11 +45,6 @@ end
 
 choices["tn.to_layout(layout)"] = function(layout)
     image:with_layout("NCHW"):to_layout(layout)
-end
-
-choices["tn.nn.interpolate(mode)"] = function(mode)
-    local x = mode == "linear" and image[1] or image
-    tn.nn.interpolate(x, { scale_factor = 2, mode = mode })
 end
 
 return choices

@@ -81,11 +81,13 @@ local function put_fields(subject, result)
     end
 end
 
--- A refusal lists the choices, and each must then be accepted.
+-- A refusal lists the choices, and none of them may then be refused so. A call can still fail for
+-- another reason, such as a missing LAPACK.
 local function put_choices(subject, call)
     local _, refusal = pcall(call, "?")
     for choice in refusal:gmatch('"([^"]*)"') do
-        if pcall(call, choice) then
+        local ok, problem = pcall(call, choice)
+        if ok or not problem:find(refusal:match("[%w_]+ must be "), 1, true) then
             put(subject, { '"' .. choice:gsub(" ", "~") .. '"' })
         end
     end

@@ -178,9 +178,9 @@ static void push_new_metatable(lua_State *L, mtl_state *state)
     lua_setfield(L, -2, "__tostring");
     lua_pushcfunction(L, finalise);
     lua_setfield(L, -2, "__close");
-    lua_pushliteral(L, "moontensor.capsule");
+    lua_pushliteral(L, "moontensor.Capsule");
     lua_setfield(L, -2, "__name");
-    lua_pushliteral(L, "moontensor.capsule");
+    lua_pushliteral(L, "moontensor.Capsule");
     lua_setfield(L, -2, "__metatable");
 }
 

@@ -10,7 +10,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define GENERATOR "moontensor.generator"
+#define GENERATOR "moontensor.Generator"
 
 static mt_philox *generator_of(mtl_call *call)
 {

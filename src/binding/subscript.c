@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#define MARKER_TYPE "moontensor.marker"
+#define MARKER_TYPE "moontensor.Marker"
 
 /* Every axis indexed, as many added, and an ellipsis. */
 #define MAX_ENTRIES (2 * MT_MAX_AXES + 1)

@@ -94,7 +94,7 @@ function pages.find(value)
         return tensor_page()
     elseif rawequal(value, tn) then
         return overview()
-    elseif getmetatable(value) == "moontensor.generator" then
+    elseif getmetatable(value) == "moontensor.Generator" then
         return named_page("Generator")
     end
     for _, members in ipairs({ catalog.functions(), tn }) do

@@ -197,7 +197,7 @@ function converters.userdata(value)
             bridge.to_python(device_type),
             bridge.to_python(device_id)
         )
-    elseif getmetatable(value) == "moontensor.capsule" then
+    elseif getmetatable(value) == "moontensor.Capsule" then
         return move_capsule(value)
     end
 end

@@ -62,7 +62,7 @@ local function import(object, options)
 end
 
 local metatable = bridge.object_metatable
-metatable.__metatable = "moontensor.python.object"
+metatable.__metatable = "moontensor.python.Object"
 
 function metatable.__index(object, key)
     return locked(ask, "get", object, key)
