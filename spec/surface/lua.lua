@@ -153,6 +153,14 @@ for name in read("src/moontensor.h"):gmatch("MT_([%w_]+) = %d") do
 end
 put_own_options("tn.einsum", tn.einsum, "i", tensor, UNKNOWN)
 put_own_options("tn.meshgrid", tn.meshgrid, tensor, UNKNOWN)
+local fused = tn.fuse(function(x)
+    return x + 1
+end)
+put("tn.fuse()", { pcall(fused, tensor, tensor) and "+out" or nil })
+for name, value in pairs({ out = tensor, where = tensor:eq(0) }) do
+    local is_accepted = pcall(fused, tensor, { out = tensor, [name] = value })
+    put("tn.fuse()", { is_accepted and "{" .. name .. "}" or nil })
+end
 for subject, call in pairs(require("spec.surface.choices")) do
     put_choices(subject, call)
 end
