@@ -128,6 +128,20 @@ describe("sequences", function()
         expect.tensor(tn.arange(3, 1), "float64", { 0 })
     end)
 
+    it("count exactly across the whole of a 64-bit dtype", function()
+        local top, quarter = "9223372036854775807", 2 ^ 62 -- 2^63 - 1, which no double holds
+        for _, dtype in ipairs { "int64", "uint64" } do
+            assert.equal(2, #tn.range(0, top, quarter, dtype))
+            assert.equal(2, #tn.range(top, 0, -quarter, dtype))
+            assert.equal(0, #tn.range(top, 0, quarter, dtype))
+        end
+        assert.equal(3, #tn.arange(0, "9223372036854775809", quarter, "uint64"))
+        assert.equal(4, #tn.range(0, "18446744073709551615", quarter, "uint64"))
+        assert.equal(4, #tn.range(-2 ^ 63, top, quarter, "int64"))
+        assert.equal(0, #tn.range(1, -1, 1, "int64"))
+        assert.equal(3, #tn.range(-2 ^ 63, 2 ^ 63, 2 ^ 63))
+    end)
+
     it("include the end with range, as a for loop does", function()
         expect.tensor(tn.range(1, 3), "float64", { 3 }, { 1, 2, 3 })
         expect.values(tn.range(1, 6, 2), { 1, 3, 5 })

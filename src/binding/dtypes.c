@@ -56,9 +56,12 @@ static int result_type(mtl_call *call)
     }
     if (common == MT_NO_DTYPE)
         mtl_raise(call, "at least one argument must be a tensor or a dtype");
-    for (int index = 1; index <= call->count; index++)
+    for (int index = 1; index <= call->count; index++) {
+        if (lua_istable(call->L, index))
+            mtl_sequence_length(call, index); /* refuses options */
         if (is_lua_value(call->L, index))
             common = promote(call, common, mtl_dtype_beside(call, index, common));
+    }
     lua_pushstring(call->L, mt_dtype_name(common));
     return 1;
 }

@@ -1,5 +1,7 @@
 /* The inverse functions and tanh use the formulas of W. Kahan, "Branch Cuts for Complex Elementary
  * Functions" (1987). */
+#include "base/unfused.h"
+
 #include "kernel/complex_math.h"
 
 #include <math.h>

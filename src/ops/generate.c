@@ -1,3 +1,5 @@
+#include "base/unfused.h"
+
 #include "ops/generate.h"
 #include "base/checked.h"
 #include "ops/pack.h"
@@ -22,11 +24,8 @@ static mt_status fill_floats(mt_context *context, const mt_view *target, double 
     double block[BLOCK];
     for (int64_t first = 0; first < target->shape[0]; first += BLOCK) {
         int count = (int)mt_min(BLOCK, target->shape[0] - first);
-        for (int k = 0; k < count; k++) {
-            /* Two statements, so that no compiler fuses them and rounds differently. */
-            double offset = ((double)first + k) * step;
-            block[k] = start + offset;
-        }
+        for (int k = 0; k < count; k++)
+            block[k] = start + ((double)first + k) * step;
         block[0] = first == 0 ? start : block[0]; /* even when the step is infinite */
         MT_TRY(store_block(context, target, first, block, MT_FLOAT64));
     }
@@ -46,19 +45,25 @@ static mt_status fill_integers(mt_context *context, const mt_view *target, uint6
     return MT_OK;
 }
 
+static bool is_negative(mt_scalar value)
+{
+    return mt_scalar_to_double(value) < 0;
+}
+
 /* The value modulo 2^64, if it is whole and within 64 bits. */
 static bool to_bits(mt_context *context, mt_scalar value, uint64_t *bits)
 {
-    mt_dtype dtype = mt_scalar_to_double(value) < 0 ? MT_INT64 : MT_UINT64;
+    mt_dtype dtype = is_negative(value) ? MT_INT64 : MT_UINT64;
     return mt_scalar_fits(value, dtype) && mt_scalar_store(context, value, dtype, bits) == MT_OK;
 }
 
 static uint64_t magnitude_of(mt_scalar value, uint64_t bits)
 {
-    return mt_scalar_to_double(value) < 0 ? 0 - bits : bits;
+    return is_negative(value) ? 0 - bits : bits;
 }
 
-/* Exactly, since doubles cannot tell large 64-bit bounds apart. False if one is not whole. */
+/* Exactly, since doubles cannot tell large 64-bit bounds apart. False if one is not whole, or if
+ * they are 2^64 apart, which no integer dtype spans. */
 static bool count_exactly(mt_context *context, const mt_scalar bounds[3], bool is_inclusive,
                           double *count)
 {
@@ -66,14 +71,17 @@ static bool count_exactly(mt_context *context, const mt_scalar bounds[3], bool i
     for (int k = 0; k < 3; k++)
         if (!to_bits(context, bounds[k], &bits[k]))
             return false;
-    double start = mt_scalar_to_double(bounds[0]);
-    double stop = mt_scalar_to_double(bounds[1]);
-    if (fabs(stop - start) >= 0x1p62)
+    int low = is_negative(bounds[2]), high = !low;
+    bool crosses_zero = is_negative(bounds[low]) != is_negative(bounds[high]);
+    uint64_t distance = bits[high] - bits[low];
+    if (crosses_zero ? is_negative(bounds[high]) : bits[high] < bits[low]) {
+        *count = 0;
+        return true;
+    }
+    if (crosses_zero && distance <= bits[high])
         return false;
-    int64_t distance = (int64_t)(bits[1] - bits[0]);
-    distance = (mt_scalar_to_double(bounds[2]) < 0 ? -distance : distance) - !is_inclusive;
-    uint64_t steps = distance < 0 ? 0 : (uint64_t)distance / magnitude_of(bounds[2], bits[2]) + 1;
-    *count = (double)steps;
+    uint64_t step = magnitude_of(bounds[2], bits[2]), whole_steps = distance / step;
+    *count = (double)whole_steps + (is_inclusive || distance % step != 0);
     return true;
 }
 
@@ -109,8 +117,8 @@ static mt_status plan_integers(mt_context *context, mt_dtype dtype, const mt_sca
         return MT_OK;
     MT_TRY(mt_scalar_store(context, bounds[0], dtype, &first));
     (void)to_bits(context, bounds[0], start);
-    uint64_t room = mt_scalar_to_double(bounds[2]) < 0 ? *start - (uint64_t)mt_dtype_lowest(dtype)
-                                                       : mt_dtype_highest(dtype) - *start;
+    uint64_t room = is_negative(bounds[2]) ? *start - (uint64_t)mt_dtype_lowest(dtype)
+                                           : mt_dtype_highest(dtype) - *start;
     if ((uint64_t)count - 1 > room / magnitude_of(bounds[2], *step))
         return mt_fail(
             context, MT_INVALID, "the values from %s to %s do not fit %s; convert with astype",

@@ -1,0 +1,12 @@
+/* Include this first in a file whose a * b + c must round twice on every processor. LuaRocks passes
+ * no -std, and then GCC fuses wherever it can, across statements too. */
+#ifndef MT_BASE_UNFUSED_H
+#define MT_BASE_UNFUSED_H
+
+#if defined(__clang__)
+#pragma STDC FP_CONTRACT OFF
+#elif defined(__GNUC__) && defined(__FP_FAST_FMA)
+#pragma GCC optimize("fp-contract=off")
+#endif
+
+#endif
