@@ -19,7 +19,9 @@ extern "C" {
 #define MT_VERSION "0.1.0"
 #define MT_MAX_AXES 32
 
-/* The numbers in these enumerations, and the layout of these structs, never change. */
+/* The numbers in these enumerations, and the layout of these structs, never change. Later versions
+ * may add numbers, so take any status but MT_OK for a failure, and expect dtypes that you do not
+ * know. Each _LIMIT is no value: it keeps the type 32 bits wide, and such numbers valid in C++. */
 
 typedef enum mt_status {
     MT_OK = 0,
@@ -28,7 +30,8 @@ typedef enum mt_status {
     MT_NEEDS_COPY = 3,  /* no view can express the result */
     MT_UNAVAILABLE = 4, /* an optional library or a device is missing */
     MT_INTERRUPTED = 5, /* the host's interrupt callback asked to stop */
-    MT_SYSTEM = 6       /* the operating system or a driver reported a fault */
+    MT_SYSTEM = 6,      /* the operating system or a driver reported a fault */
+    MT_STATUS_LIMIT = 0x7FFFFFFF
 } mt_status;
 
 typedef enum mt_dtype {
@@ -48,7 +51,8 @@ typedef enum mt_dtype {
     MT_COMPLEX64 = 13,
     MT_COMPLEX128 = 14,
     MT_FLOAT8_E4M3FN = 15,
-    MT_FLOAT8_E5M2 = 16
+    MT_FLOAT8_E5M2 = 16,
+    MT_DTYPE_LIMIT = 0x7FFFFFFF
 } mt_dtype;
 
 /* A host's own source of tensor memory. `allocate` returns NULL to refuse. `release` may be called
@@ -73,7 +77,8 @@ typedef struct mt_buffer {
     bool readonly;
 } mt_buffer;
 
-/* A view of reference-counted memory. Its dtype, shape and address never change. */
+/* A view of reference-counted memory. Its dtype, shape and address never change. It belongs to
+ * the copy of the library that made it; between two copies in one process, trade by DLPack. */
 typedef struct mt_tensor mt_tensor;
 
 /* From dlpack.h, which a host that uses them includes itself. */

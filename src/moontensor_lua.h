@@ -56,7 +56,7 @@ static inline mt_status mt_lua_open(lua_State *L, const mt_lua_options *options,
 /* Memory lent to a script. */
 typedef struct mt_loan mt_loan;
 
-/* What a host asks of a script's tensor. */
+/* What a host asks of a script's tensor. Its layout never changes. */
 typedef struct mt_lua_wanted {
     const char *dtype;    /* such as "float32"; NULL for any */
     int ndim;             /* the number of axes, if `shape` is not NULL */
@@ -68,7 +68,7 @@ typedef struct mt_lua_wanted {
 #define MT_LUA_API_KEY "moontensor.api"
 #define MT_LUA_API_VERSION 1
 
-/* Later versions only add to the end. */
+/* Later versions only add to the end, and raise `version`. */
 typedef struct mt_lua_functions {
     int version;
 
@@ -100,6 +100,7 @@ typedef struct mt_lua_functions {
     mt_status (*tensor_to_dlpack)(struct DLManagedTensorVersioned **, const mt_tensor *,
                                   mt_error *);
     mt_status (*tensor_to_legacy_dlpack)(struct DLManagedTensor **, const mt_tensor *, mt_error *);
+    const char *(*version_string)(void); /* mt_version */
 } mt_lua_functions;
 
 /* The table, which lasts as long as the process; NULL if the module is not open in this state, or

@@ -56,6 +56,18 @@ static void check_options(void)
     lua_close(L);
 }
 
+/* A host built with an earlier header gives a shorter struct, and nothing past it may be read. */
+static void check_shorter_options(void)
+{
+    mt_lua_options options;
+    memset(&options, 0, sizeof options);
+    options.sandboxed = true;
+    lua_State *L = new_state();
+    SUCCEEDS(mt_lua_open_sized(L, &options, offsetof(mt_lua_options, sandboxed), &error));
+    CHECK(holds(L, "x.configure ~= nil"));
+    lua_close(L);
+}
+
 static void check_preloading(void)
 {
     lua_State *L = new_state();
@@ -129,6 +141,7 @@ int main(void)
     check_tensor_functions();
     check_before_opening();
     check_options();
+    check_shorter_options();
     check_preloading();
     check_outliving_the_state();
     for (long allowed = 20; open_and_lend_within(allowed) == MT_NO_MEMORY;)
@@ -136,6 +149,7 @@ int main(void)
 
     lua_State *L = new_state();
     SUCCEEDS(mt_lua_open(L, NULL, &error));
+    CHECK(strcmp(mt_lua_api(L)->version_string(), MT_VERSION) == 0);
     check_lua_functions(L);
     lua_close(L);
     printf("%d of %d checks failed\n", checks_failed, checks_made);

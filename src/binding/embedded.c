@@ -92,6 +92,10 @@ static int open_protected(lua_State *L)
     return 0;
 }
 
+/* A later field in an earlier version's padding would read whatever an older host left there. */
+_Static_assert(sizeof(mt_lua_options) == offsetof(mt_lua_options, interrupt_user) + sizeof(void *),
+               "mt_lua_options must end without padding");
+
 mt_status mtl_embedded_open(lua_State *L, const mtl_source *sources, const mt_lua_options *options,
                             size_t options_size, mt_error *error)
 {

@@ -264,6 +264,7 @@ static const mt_lua_functions functions = {
     .tensor_from_legacy_dlpack = mt_tensor_from_legacy_dlpack,
     .tensor_to_dlpack = mt_tensor_to_dlpack,
     .tensor_to_legacy_dlpack = mt_tensor_to_legacy_dlpack,
+    .version_string = mt_version,
 };
 
 void mtl_open_host(const mtl_builder *builder)
