@@ -7,6 +7,7 @@
 #include "binding/results.h"
 #include "core/extent.h"
 #include "ops/copy.h"
+#include "binding/device.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -66,7 +67,7 @@ static int frombytes(mtl_call *call)
     size_t size = 0;
     const char *bytes = mtl_string(call, 1, &size);
     mt_dtype dtype = mtl_dtype_option(call, MT_UINT8);
-    bool is_exclusive = mtl_flag_option(call, "exclusive", false);
+    mt_device device = mtl_creator_device(call, MT_HOST);
     mt_dims dims;
     read_shape(call, &dims, dtype, (int64_t)size);
     mt_shape shape = mt_shape_of_dims(&dims);
@@ -78,8 +79,7 @@ static int frombytes(mtl_call *call)
     mt_view result;
     MTL_CREATE(call, &result, mt_view_create(call->context, &result, dtype, shape));
     memcpy(result.data, bytes, size);
-    result.storage->flags |= is_exclusive ? MT_STORAGE_EXCLUSIVE : 0;
-    return 1;
+    return mtl_finish_creator(call, &result, device);
 }
 
 static int frombuffer(mtl_call *call)
@@ -158,7 +158,7 @@ void mtl_open_bytes(const mtl_builder *builder)
 {
     static const mtl_function functions[] = {
         {"tobytes", tobytes, .required = "x"},
-        {"frombytes", frombytes, "bytes", .options = "dtype shape exclusive",
+        {"frombytes", frombytes, "bytes", .options = "dtype shape " MTL_CREATOR_OPTIONS,
          .flags = MTL_NO_METHOD},
         {"frombuffer", frombuffer, "bytes", .options = "dtype shape offset strides"},
         {"buffer", buffer, "x", .options = "writable"},

@@ -9,7 +9,7 @@
 #include "ops/copy.h"
 #include "ops/generate.h"
 
-#define CREATOR_OPTIONS "dtype device exclusive"
+#define CREATOR_OPTIONS "dtype " MTL_CREATOR_OPTIONS
 
 /* What goes into the new tensor. */
 enum {
@@ -19,23 +19,9 @@ enum {
     FULL
 };
 
-/* Applies the options that all creators share to the new tensor on top of the stack, which is moved
- * if it is not yet on `device`. */
-static int finish_on(mtl_call *call, const mt_view *result, mt_device device)
-{
-    if (mtl_flag_option(call, "exclusive", false)) {
-        if (!mt_device_equal(device, MT_HOST))
-            mtl_raise(call, "an exclusive tensor must be on the cpu, got %s",
-                      mt_device_text(device).text);
-        result->storage->flags |= MT_STORAGE_EXCLUSIVE;
-    }
-    mtl_note_device_tensor(call, result);
-    return mtl_move_result(call, result, device);
-}
-
 static int finish(mtl_call *call, const mt_view *result)
 {
-    return finish_on(call, result, mtl_device_option(call, MT_HOST));
+    return mtl_finish_creator(call, result, mtl_creator_device(call, MT_HOST));
 }
 
 static int push_copy(mtl_call *call, mt_dtype dtype)
@@ -47,14 +33,14 @@ static int push_copy(mtl_call *call, mt_dtype dtype)
         return finish(call, &result);
     }
     mtl_movable_tensor(call, 1, &source);
-    mt_device device = mtl_device_option(call, mt_view_device(&source));
+    mt_device device = mtl_creator_device(call, mt_view_device(&source));
     if (dtype == MT_NO_DTYPE || dtype == source.dtype) {
         MTL_CREATE(call, &result, mt_op_copy_to(call->context, &result, &source, device, false));
     } else {
         mtl_tensor(call, 1, &source);
         MTL_CREATE(call, &result, mt_op_cast(call->context, &result, &source, dtype, false));
     }
-    return finish_on(call, &result, device);
+    return mtl_finish_creator(call, &result, device);
 }
 
 static int tensor(mtl_call *call)
@@ -120,7 +106,7 @@ static int push_filled(mtl_call *call, pattern like)
     mt_view value;
     mt_view result;
     like.dtype = mtl_dtype_option(call, like.dtype);
-    like.device = mtl_device_option(call, like.device);
+    like.device = mtl_creator_device(call, like.device);
     if (content == FULL)
         mtl_value(call, 2, like.dtype, &value, &element);
     else if (content == ONES)
@@ -128,7 +114,7 @@ static int push_filled(mtl_call *call, pattern like)
     if (like.dtype == MT_NO_DTYPE)
         like.dtype = content == FULL ? value.dtype : MT_FLOAT64;
     MTL_CREATE(call, &result, create_filled(call->context, &result, &like, content, &value));
-    return finish_on(call, &result, like.device);
+    return mtl_finish_creator(call, &result, like.device);
 }
 
 static int create(mtl_call *call)

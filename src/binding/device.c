@@ -61,6 +61,26 @@ int mtl_move_result(mtl_call *call, const mt_view *result, mt_device device)
     return 1;
 }
 
+mt_device mtl_creator_device(mtl_call *call, mt_device fallback)
+{
+    const mt_backend *backend = NULL;
+    mt_device device = mtl_device_option(call, fallback);
+    if (mtl_flag_option(call, "exclusive", false) && device.type != MT_DEVICE_CPU)
+        mtl_raise(call, "an exclusive tensor must be on the cpu, got %s",
+                  mt_device_text(device).text);
+    if (device.type != MT_DEVICE_CPU)
+        mtl_check(call, mt_device_backend(call->context, device, &backend));
+    return device;
+}
+
+int mtl_finish_creator(mtl_call *call, const mt_view *result, mt_device device)
+{
+    if (mtl_flag_option(call, "exclusive", false))
+        result->storage->flags |= MT_STORAGE_EXCLUSIVE;
+    mtl_note_device_tensor(call, result);
+    return mtl_move_result(call, result, device);
+}
+
 static int to(mtl_call *call)
 {
     mt_view source;
@@ -91,9 +111,9 @@ static int devices(mtl_call *call)
     lua_newtable(L);
     lua_pushliteral(L, "cpu");
     lua_rawseti(L, -2, ++count);
-    for (int k = 0; k < MT_COUNT_OF(mt_driven_types); k++) {
+    for (int k = 0; k < MT_COUNT_OF(mt_drivers); k++) {
         const mt_backend *backend = NULL;
-        mt_device device = {mt_driven_types[k], 0};
+        mt_device device = {mt_drivers[k].type, 0};
         for (; mt_device_backend(call->context, device, &backend) == MT_OK; device.id++) {
             lua_pushstring(L, mt_device_text(device).text);
             lua_rawseti(L, -2, ++count);

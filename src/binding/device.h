@@ -18,6 +18,16 @@ void mtl_note_device_tensor(mtl_call *call, const mt_view *view);
 /* Pushes a contiguous copy, and returns 1. */
 int mtl_push_copy_to(mtl_call *call, const mt_view *source, mt_device device, bool async);
 
+/* What every function that makes a tensor from nothing takes. */
+#define MTL_CREATOR_OPTIONS "device exclusive"
+
+/* Checks those options, before anything is made, and returns the device. */
+mt_device mtl_creator_device(mtl_call *call, mt_device fallback);
+
+/* Applies them to the new tensor on top of the stack, which is moved if it is not yet on `device`.
+ * Returns 1. */
+int mtl_finish_creator(mtl_call *call, const mt_view *result, mt_device device);
+
 /* Replaces the result on top of the stack by a copy on `device`, unless it is there. Returns 1. */
 int mtl_move_result(mtl_call *call, const mt_view *result, mt_device device);
 

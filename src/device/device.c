@@ -5,13 +5,16 @@
 
 #include <string.h>
 
-const int32_t mt_driven_types[2] = {MT_DEVICE_CUDA, MT_DEVICE_OPENCL};
+const mt_driver mt_drivers[] = {{MT_DEVICE_CUDA, &mt_cuda_backend},
+                                {MT_DEVICE_OPENCL, &mt_opencl_backend}};
 
-static const mt_backend *backend_of(int32_t type)
+/* A position in mt_drivers, or -1. */
+static int driver_of(mt_device device)
 {
-    if (type == MT_DEVICE_CUDA)
-        return &mt_cuda_backend;
-    return type == MT_DEVICE_OPENCL ? &mt_opencl_backend : NULL;
+    int driver = MT_COUNT_OF(mt_drivers) - 1;
+    while (driver >= 0 && mt_drivers[driver].type != device.type)
+        driver--;
+    return driver;
 }
 
 static bool parse_number(const char *text, const char *end, int32_t *id)
@@ -30,8 +33,8 @@ bool mt_device_parse(const char *text, size_t length, mt_device *device)
     *device = MT_HOST;
     if (length == strlen("cpu") && memcmp(text, "cpu", length) == 0)
         return true;
-    for (int k = 0; k < MT_COUNT_OF(mt_driven_types); k++) {
-        device->type = mt_driven_types[k];
+    for (int k = 0; k < MT_COUNT_OF(mt_drivers); k++) {
+        device->type = mt_drivers[k].type;
         mt_text name = mt_device_text(*device);
         if (strcspn(name.text, ":") == kind_length && memcmp(name.text, text, kind_length) == 0)
             return !colon || parse_number(colon + 1, text + length, &device->id);
@@ -41,30 +44,30 @@ bool mt_device_parse(const char *text, size_t length, mt_device *device)
 
 /* One more than the fork generation in which each driver was loaded; 0 until then. A driver's
  * threads are not in a forked child, so calling it there would hang. */
-static atomic_int loaded_in[MT_DEVICE_OPENCL + 1];
+static atomic_int loaded_in[MT_COUNT_OF(mt_drivers)];
 
-static bool is_inherited(int32_t type)
+static bool is_inherited(int driver)
 {
-    int generation = atomic_load(&loaded_in[type]);
+    int generation = atomic_load(&loaded_in[driver]);
     return generation != 0 && generation != mt_fork_generation() + 1;
 }
 
 mt_status mt_device_backend(mt_context *context, mt_device device, const mt_backend **backend)
 {
-    int count = 0;
-    *backend = backend_of(device.type);
-    if (!*backend)
+    int count = 0, driver = driver_of(device);
+    if (driver < 0)
         return mt_fail(context, MT_UNAVAILABLE,
                        "there is no driver for %s, only for cuda and opencl",
                        mt_device_text(device).text);
-    if (is_inherited(device.type))
+    *backend = mt_drivers[driver].backend;
+    if (is_inherited(driver))
         return mt_fail(context, MT_UNAVAILABLE,
                        "%s is not available: its driver was loaded before this process forked",
                        mt_device_text(device).text);
     if ((*backend)->count(context, &count) != MT_OK)
         return mt_fail(context, MT_UNAVAILABLE, "%s is not available: %s",
                        mt_device_text(device).text, context->message);
-    atomic_store(&loaded_in[device.type], mt_fork_generation() + 1);
+    atomic_store(&loaded_in[driver], mt_fork_generation() + 1);
     if (device.id < 0 || device.id >= count)
         return mt_fail(context, MT_UNAVAILABLE, "%s is not available: the last is %s",
                        mt_device_text(device).text,
@@ -75,8 +78,9 @@ mt_status mt_device_backend(mt_context *context, mt_device device, const mt_back
 static void release_memory(void *owner)
 {
     const mt_storage *storage = owner;
-    if (!is_inherited(storage->device.type))
-        backend_of(storage->device.type)->release(storage->device.id, storage->base);
+    int driver = driver_of(storage->device);
+    if (driver >= 0 && !is_inherited(driver))
+        mt_drivers[driver].backend->release(storage->device.id, storage->base);
 }
 
 static mt_status allocate(mt_context *context, const mt_backend *backend, mt_storage *storage)

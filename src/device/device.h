@@ -7,8 +7,13 @@
 
 MT_HIDE_BEGIN
 
-/* The kinds that have a back end, as DLPack numbers them. */
-extern const int32_t mt_driven_types[2];
+/* The kinds of device that have a back end. */
+typedef struct mt_driver {
+    int32_t type;
+    const mt_backend *backend;
+} mt_driver;
+
+extern const mt_driver mt_drivers[2];
 
 /* Reads "cpu", "cuda:1" or "opencl", which is "opencl:0". The device need not exist. */
 bool mt_device_parse(const char *text, size_t length, mt_device *device);
