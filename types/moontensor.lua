@@ -288,7 +288,7 @@ function Tensor:tobytes() end
 
 ---Copies a string that holds exactly the bytes of the shape.
 ---@param bytes string
----@param options? {dtype?: tn.DType, shape?: tn.Shape, exclusive?: boolean}|tn.DType
+---@param options? {dtype?: tn.DType, shape?: tn.Shape, device?: string, exclusive?: boolean}|tn.DType
 ---@param ... any
 ---@return tn.Tensor
 function tn.frombytes(bytes, options, ...) end
@@ -3533,16 +3533,16 @@ tn.random = {}
 function tn.random.new(seed, options, ...) end
 
 ---Floats from low (0) up to, but not including, high (1). Without a shape, one number, as for the
----other draws.
----@param shape? tn.Shape|{low?: number, high?: number, dtype?: tn.DType}|tn.DType
----@param options? {low?: number, high?: number, dtype?: tn.DType}|tn.DType
+---other draws, unless it must be exclusive or on a device.
+---@param shape? tn.Shape|{low?: number, high?: number, dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param options? {low?: number, high?: number, dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Generator:uniform(shape, options, ...) end
 
 ---Normally distributed floats, by default with mean 0 and standard deviation 1.
----@param shape? tn.Shape|{mean?: number, std?: number, dtype?: tn.DType}|tn.DType
----@param options? {mean?: number, std?: number, dtype?: tn.DType}|tn.DType
+---@param shape? tn.Shape|{mean?: number, std?: number, dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param options? {mean?: number, std?: number, dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Generator:normal(shape, options, ...) end
@@ -3550,8 +3550,8 @@ function Generator:normal(shape, options, ...) end
 ---Whole numbers from first to last, each as likely, in int64 by default.
 ---@param first integer|string
 ---@param last integer|string
----@param shape? tn.Shape|{dtype?: tn.DType}|tn.DType
----@param options? {dtype?: tn.DType}|tn.DType
+---@param shape? tn.Shape|{dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
 ---@param ... any
 ---@return tn.Tensor|integer|any
 function Generator:integers(first, last, shape, options, ...) end
@@ -3559,8 +3559,8 @@ function Generator:integers(first, last, shape, options, ...) end
 ---The numbers 1 to x in random order, or a copy of a tensor shuffled along an axis, by default the
 ---first.
 ---@param x integer|tn.Array
----@param axis? integer|{base?: integer}
----@param options? {base?: integer}
+---@param axis? integer|{base?: integer, device?: string, exclusive?: boolean}
+---@param options? {base?: integer, device?: string, exclusive?: boolean}
 ---@param ... any
 ---@return tn.Tensor
 function Generator:permutation(x, axis, options, ...) end
@@ -3568,8 +3568,8 @@ function Generator:permutation(x, axis, options, ...) end
 ---Draws from the numbers 1 to x, or from the slices of a tensor along an axis. With replace = false
 ---none is drawn twice.
 ---@param x integer|tn.Array
----@param shape? tn.Shape|{replace?: boolean, weights?: tn.Array, axis?: integer, base?: integer}|tn.Axes
----@param options? {replace?: boolean, weights?: tn.Array, axis?: integer, base?: integer}|tn.Axes
+---@param shape? tn.Shape|{replace?: boolean, weights?: tn.Array, axis?: integer, base?: integer, device?: string, exclusive?: boolean}|tn.Axes
+---@param options? {replace?: boolean, weights?: tn.Array, axis?: integer, base?: integer, device?: string, exclusive?: boolean}|tn.Axes
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Generator:choice(x, shape, options, ...) end

@@ -33,13 +33,13 @@ mtl_capsule *mtl_to_capsule(lua_State *L, int index)
 static mt_status give_parcel(mt_context *context, mtl_capsule *capsule)
 {
     if (!capsule->state->is_open)
-        return mt_fail(context, MT_INVALID, "the Lua state is closing");
+        return mt_fail(context, MT_INVALID, "the Lua state is closing, and its tensors are gone");
     mt_storage *storage = NULL;
     MT_TRY(mt_parcel_create(context, &storage));
     capsule->entry = mtl_ledger_add(&capsule->state->ledger, storage, false);
     if (capsule->entry < 0) {
         mt_storage_release(context, storage);
-        return mt_fail(context, MT_NO_MEMORY, "out of memory");
+        return mt_fail(context, MT_NO_MEMORY, "not enough memory");
     }
     capsule->parcel = mt_parcel_of(storage);
     return MT_OK;

@@ -6,6 +6,7 @@
 #include "binding/operands.h"
 #include "binding/results.h"
 #include "ops/select.h"
+#include "binding/device.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -14,14 +15,9 @@
 
 static mt_philox *generator_of(mtl_call *call)
 {
-    lua_State *L = call->L;
-    if (lua_type(L, 1) == LUA_TUSERDATA && lua_getmetatable(L, 1)) {
-        luaL_getmetatable(L, GENERATOR);
-        bool is_ours = lua_rawequal(L, -1, -2);
-        lua_pop(L, 2);
-        if (is_ours)
-            return lua_touserdata(L, 1);
-    }
+    mt_philox *generator = mtl_test_userdata(call->L, 1, GENERATOR);
+    if (generator)
+        return generator;
     mtl_raise(call, "expected a generator, got %s; call it as rng:%s(...)",
               mtl_value_text(call, 1).text, call->name);
 }
@@ -90,11 +86,19 @@ static mt_status create_filled(mt_context *context, mt_view *result, mt_philox *
     return mt_view_keep_if(context, result, status);
 }
 
+/* Whether a result with no axes must stay a tensor, since a Lua number could not honour an option.
+ */
+static bool needs_tensor(mtl_call *call, mt_device device)
+{
+    return device.type != MT_DEVICE_CPU || mtl_flag_option(call, "exclusive", false);
+}
+
 static int push_draws(mtl_call *call, mt_philox *generator, const mt_distribution *distribution)
 {
     mt_dims shape;
     read_shape(call, &shape);
-    if (shape.count == 0) {
+    mt_device device = mtl_creator_device(call, MT_HOST);
+    if (shape.count == 0 && !needs_tensor(call, device)) {
         mt_element element;
         mtl_check(call, mt_random_fill(call->context, generator, &element, 1, distribution));
         return mtl_push_element(call, distribution->dtype, &element);
@@ -102,7 +106,7 @@ static int push_draws(mtl_call *call, mt_philox *generator, const mt_distributio
     mt_view result;
     MTL_CREATE(call, &result,
                create_filled(call->context, &result, generator, &shape, distribution));
-    return 1;
+    return mtl_finish_creator(call, &result, device);
 }
 
 static int uniform(mtl_call *call)
@@ -187,7 +191,10 @@ static mt_status create_sample(mt_context *context, mt_view *result, mt_philox *
 static int push_sample(mtl_call *call, mt_philox *generator, mt_shape shape, const population *from)
 {
     mt_view result;
+    mt_device device = mtl_creator_device(call, MT_HOST);
     MTL_CREATE(call, &result, create_sample(call->context, &result, generator, shape, from));
+    if (needs_tensor(call, device))
+        return mtl_finish_creator(call, &result, device);
     mtl_collapse(call, lua_gettop(call->L));
     return 1;
 }
@@ -231,11 +238,11 @@ static const mtl_function constructor = {
     "random.new", new_generator, "seed", NULL, "stream position", 0, 0};
 static const mtl_function to_string = {"__tostring", describe, "rng", NULL, NULL, 0, 0};
 static const mtl_function methods[] = {
-    {"uniform", uniform, "rng", "shape", "dtype low high", 0, 0},
-    {"normal", normal, "rng", "shape", "dtype mean std", 0, 0},
-    {"integers", integers, "rng first last", "shape", "dtype", 0, 0},
-    {"permutation", permutation, "rng x", NULL, "axis base", 0, 0},
-    {"choice", choice, "rng x", "shape", "replace weights axis base", 0, 0},
+    {"uniform", uniform, "rng", "shape", "dtype low high " MTL_CREATOR_OPTIONS, 0, 0},
+    {"normal", normal, "rng", "shape", "dtype mean std " MTL_CREATOR_OPTIONS, 0, 0},
+    {"integers", integers, "rng first last", "shape", "dtype " MTL_CREATOR_OPTIONS, 0, 0},
+    {"permutation", permutation, "rng x", NULL, "axis base " MTL_CREATOR_OPTIONS, 0, 0},
+    {"choice", choice, "rng x", "shape", "replace weights axis base " MTL_CREATOR_OPTIONS, 0, 0},
     {"categorical", categorical, "rng weights", NULL, "base", 0, 0},
     {"copy", copy, "rng", NULL, NULL, 0, 0},
 };

@@ -46,16 +46,6 @@ void mtl_open_markers(const mtl_builder *builder)
     lua_pop(L, 1);
 }
 
-static const entry_kind *to_marker(lua_State *L, int index)
-{
-    if (lua_type(L, index) != LUA_TUSERDATA || !lua_getmetatable(L, index))
-        return NULL;
-    luaL_getmetatable(L, MARKER_TYPE);
-    bool is_marker = lua_rawequal(L, -1, -2);
-    lua_pop(L, 2);
-    return is_marker ? lua_touserdata(L, index) : NULL;
-}
-
 /* Ends clamp, so numbers past any length, math.huge among them, count as the largest. */
 static int64_t range_part(mtl_call *call, int index, const char *name, int64_t fallback)
 {
@@ -81,7 +71,7 @@ void mtl_narrow_to_range(mtl_call *call, mt_view *view, int axis, int first, int
     int64_t from = range_part(call, first, "first", by > 0 ? 1 : -1);
     int64_t to = range_part(call, last, "last", by > 0 ? -1 : 1);
     if (by == 0)
-        mtl_raise(call, "a range's step cannot be 0 (axis %d)", axis + 1);
+        mtl_raise(call, "a range's step must not be 0 (axis %d)", axis + 1);
     if (from == 0)
         mtl_raise(call, "a range cannot begin at 0 (axis %d): counting starts at 1", axis + 1);
     from = from < 0 ? from + length : from - 1;
@@ -142,8 +132,7 @@ static void push_entries(mtl_call *call, int key, entry_list *entries)
     entries->count = 1;
     if (lua_type(L, key) != LUA_TTABLE)
         return;
-    if (!lua_checkstack(L, MAX_ENTRIES + 2 * MTL_STACK_ROOM))
-        mtl_raise(call, "the Lua stack is full");
+    luaL_checkstack(L, MAX_ENTRIES + 2 * MTL_STACK_ROOM, call->name);
     int count = 0;
     for (lua_pushnil(L); lua_next(L, key); lua_pop(L, 1)) {
         if (lua_type(L, -2) != LUA_TNUMBER)
@@ -168,7 +157,7 @@ static entry_kind classify(mtl_call *call, int index)
         return type == LUA_TNUMBER ? NUMBER : RANGE;
     if (mtl_is_tensor(call, index))
         return TENSOR;
-    const entry_kind *marker = to_marker(call->L, index);
+    const entry_kind *marker = mtl_test_userdata(call->L, index, MARKER_TYPE);
     if (marker)
         return *marker;
     if (type == LUA_TBOOLEAN)
@@ -262,8 +251,7 @@ static void check_axis_counts(mtl_call *call, const entry_list *entries, const m
     int ndim = source->ndim;
     for (int k = 0; k < entries->count; k++)
         ndim += (entries->kinds[k] == NEWAXIS) - (entries->kinds[k] == NUMBER);
-    if (ndim > MT_MAX_AXES)
-        mtl_raise(call, "the result would have %d axes, and the limit is %d", ndim, MT_MAX_AXES);
+    mtl_check(call, mt_check_axis_count(call->context, ndim));
 }
 
 void mtl_read_subscript(mtl_call *call, int key, const mt_view *source, mtl_subscript *subscript)

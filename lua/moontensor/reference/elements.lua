@@ -77,7 +77,7 @@ t]],
         {
             name = "frombytes",
             params = "bytes: string",
-            options = "dtype: DType, shape: Shape, exclusive: boolean",
+            options = "dtype: DType, shape: Shape, device: string, exclusive: boolean",
             returns = "Tensor",
             text = "Copies a string that holds exactly the bytes of the shape.",
             example = 'tn.frombytes("hi", {dtype = "uint8", shape = {2}})',

@@ -17,17 +17,17 @@ return {
         {
             name = "Generator:uniform",
             params = "shape?: Shape",
-            options = "low: number, high: number, dtype: DType",
+            options = "low: number, high: number, dtype: DType, device: string, exclusive: boolean",
             returns = "Tensor|number",
             text = "Floats from low (0) up to, but not including, high (1). Without a shape, "
-                .. "one number, as for the other draws.",
+                .. "one number, as for the other draws, unless it must be exclusive or on a device.",
             example = 'tn.random.new(1):uniform({2, 3}, "float32").shape',
             shows = "(2, 3)",
         },
         {
             name = "Generator:normal",
             params = "shape?: Shape",
-            options = "mean: number, std: number, dtype: DType",
+            options = "mean: number, std: number, dtype: DType, device: string, exclusive: boolean",
             returns = "Tensor|number",
             text = "Normally distributed floats, by default with mean 0 and standard deviation"
                 .. " 1.",
@@ -37,7 +37,7 @@ return {
         {
             name = "Generator:integers",
             params = "first: integer|string, last: integer|string, shape?: Shape",
-            options = "dtype: DType",
+            options = "dtype: DType, device: string, exclusive: boolean",
             returns = "Tensor|integer",
             text = "Whole numbers from first to last, each as likely, in int64 by default.",
             example = "tn.random.new(1):integers(1, 6, 1000):max()",
@@ -47,7 +47,7 @@ return {
         {
             name = "Generator:permutation",
             params = "x: integer|Array, axis?: integer",
-            options = "base: integer",
+            options = "base: integer, device: string, exclusive: boolean",
             returns = "Tensor",
             text = "The numbers 1 to x in random order, or a copy of a tensor shuffled along "
                 .. "an axis, by default the first.",
@@ -57,7 +57,8 @@ return {
         {
             name = "Generator:choice",
             params = "x: integer|Array, shape?: Shape",
-            options = "replace: boolean, weights: Array, axis: integer, base: integer",
+            options = "replace: boolean, weights: Array, axis: integer, base: integer, "
+                .. "device: string, exclusive: boolean",
             returns = "Tensor|number",
             text = "Draws from the numbers 1 to x, or from the slices of a tensor along an "
                 .. "axis. With replace = false none is drawn twice.",
