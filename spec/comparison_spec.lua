@@ -110,3 +110,13 @@ describe("where", function()
         end, "where:", "bool")
     end)
 end)
+
+describe("a uint64 beside Lua numbers", function()
+    it("is ordered by value, and never beside NaN", function()
+        local whole = tn.tensor({ "3", "3", "3", "18446744073709551615" }, "uint64")
+        local floats = { -1, 3.5, 0 / 0, 2 ^ 64 }
+        expect.values(whole:lt(floats), { false, true, false, true })
+        expect.values(tn.lt(floats, whole), { true, false, false, false })
+        expect.values(whole:ne(floats), { true, true, true, true })
+    end)
+end)

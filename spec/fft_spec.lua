@@ -161,3 +161,22 @@ describe("tn.fft", function()
         end
     end)
 end)
+
+describe("the options of tn.fft", function()
+    it("take a length of -1 for the whole axis, as the standard does", function()
+        local x = tn.range(1, 6):reshape(2, 3)
+        local wanted = tn.fft.fftn(x, { s = { 2, 4 }, axes = { 1, 2 } })
+        expect.same(tn.fft.fftn(x, { s = { -1, 4 }, axes = { 1, 2 } }), wanted)
+    end)
+
+    it("refuse axes that are given twice, and a spacing of zero", function()
+        for _, name in ipairs({ "fftn", "fftshift" }) do
+            expect.raises(function()
+                tn.fft[name](tn.ones(2), { axes = 1, axis = 1 })
+            end, name .. ": ", "twice")
+        end
+        expect.raises(function()
+            tn.fft.fftfreq(4, 0)
+        end, "fftfreq: ", "d must not be 0")
+    end)
+end)

@@ -281,3 +281,34 @@ describe("matmul in a process", function()
         assert.equal(("done\n"):rep(4), child.output(source, { MOONTENSOR_THREADS = 2 }))
     end)
 end)
+
+describe("matmul of small matrices", function()
+    it("is exact for every shape that has a kernel of its own", function()
+        for _, dtype in ipairs({ "float32", "float64" }) do
+            for code = 0, 4 * 4 * 4 - 1 do
+                local rows, depth = code % 4 + 1, math.floor(code / 4) % 4 + 1
+                local columns = math.floor(code / 16) + 1
+                local a = tn.range(1, rows * depth, dtype):reshape(rows, depth)
+                local b = tn.range(1, depth * columns, dtype):reshape(depth, columns) - 5
+                expect.same(a:matmul(b), (a:expand_dims(3) * b):sum(2))
+            end
+        end
+    end)
+end)
+
+describe("matmul of more work than one task may take", function()
+    it("is exact in the smaller tiles", function()
+        local edge, depth = 420, 256
+        local rows, ones = tn.range(1, edge, "int64"):reshape(edge, 1), tn.ones(depth, "int64")
+        local product = (rows * ones):matmul(((rows + 7) * ones).T)
+        assert.is_true(product == rows * (rows.T + 7) * depth)
+    end)
+end)
+
+describe("matmul with a narrow dtype and a wider output", function()
+    it("wraps the sums before it widens them", function()
+        local x, out = tn.full({ 1, 2 }, 10, "int8"), tn.zeros({ 1, 1 }, "int32")
+        expect.values(tn.matmul(x, x.T, { out = out }), { { 200 } })
+        expect.values(tn.matmul(x, x.T, { out = out, dtype = "int8" }), { { 200 - 256 } })
+    end)
+end)

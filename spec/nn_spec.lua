@@ -286,3 +286,77 @@ describe("linear, embedding and attention", function()
         refuses("scaled_dot_product_attention", { k, k, v, true }, "eq")
     end)
 end)
+
+describe("pooling at its edges", function()
+    it("takes a row with more than 2^20 taps in parts", function()
+        local width, size = 2100, 1024
+        local x = tn.range(1, 2 * width):reshape(1, 2, width)
+        local last = x:slice(3, size)
+        expect.same(tn.nn.max_pool2d(x, { 1, size }, 1), last)
+        expect.same(tn.nn.avg_pool2d(x, { 1, size }, 1), last - (size - 1) / 2)
+    end)
+
+    it("gives minus infinity where a dilated window sees only padding, as PyTorch does", function()
+        local x = tn.tensor({ { { 1, 2 } } })
+        expect.values(
+            tn.nn.max_pool2d(x, { 2, 1 }, 1, { 1, 0 }, { 2, 1 }),
+            { { { -1 / 0, -1 / 0 } } }
+        )
+    end)
+
+    it("refuses to divide by zero", function()
+        expect.raises(function()
+            tn.nn.avg_pool2d(tn.ones({ 1, 2, 2 }), 2, { divisor_override = 0 })
+        end, "avg_pool2d: ", "divisor_override")
+    end)
+end)
+
+describe("attention at its edges", function()
+    local attend = tn.nn.scaled_dot_product_attention
+
+    it("weighs all values alike where there are no features to compare", function()
+        local values = tn.tensor({ { 1, 2 }, { 3, 6 } })
+        for _, options in ipairs({ {}, { scale = 1 } }) do
+            local result = attend(tn.zeros({ 1, 0 }), tn.zeros({ 2, 0 }), values, nil, options)
+            expect.values(result, { { 2, 4 } })
+        end
+    end)
+
+    it("gives zeros where there are no keys", function()
+        local result = attend(tn.ones({ 1, 3 }), tn.ones({ 0, 3 }), tn.ones({ 0, 2 }))
+        expect.tensor(result, "float64", { 1, 2 }, { { 0, 0 } })
+    end)
+
+    it("refuses operands that do not fit together", function()
+        local x, other = tn.ones({ 2, 3, 4 }), tn.ones({ 3, 3, 4 })
+        for _, operands in ipairs({
+            { x, x, tn.ones(4) },
+            { x, tn.ones({ 2, 3, 5 }), x },
+            { x, x, tn.ones({ 2, 2, 4 }) },
+            { x, other, x },
+            { x, x, other },
+            { x, x, x, tn.ones({ 3, 3 }, "int32") },
+        }) do
+            expect.raises(function()
+                attend(operands[1], operands[2], operands[3], operands[4])
+            end, "scaled_dot_product_attention: ", operands[4] and "attn_mask" or "(2, 3, 4)")
+        end
+    end)
+end)
+
+describe("a layer that takes channels first", function()
+    it("refuses an image that is labelled otherwise", function()
+        local x, each = tn.ones({ 1, 2, 2, 2 }):with_layout("NHWC"), tn.ones(2)
+        for name, arguments in pairs({
+            conv2d = { tn.ones({ 1, 2, 1, 1 }) },
+            max_pool2d = { 1 },
+            avg_pool2d = { 1 },
+            interpolate = { { scale_factor = 2 } },
+            batch_norm = { each, each },
+        }) do
+            expect.raises(function()
+                tn.nn[name](x, arguments[1], arguments[2])
+            end, name .. ": ", "NHWC", 'to_layout("NCHW")')
+        end
+    end)
+end)

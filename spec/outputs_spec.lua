@@ -104,3 +104,21 @@ describe("an elementwise result", function()
         end
     end)
 end)
+
+describe("an output of tn.complex", function()
+    it("widens the work by the dtype of its parts", function()
+        local out = tn.zeros(1, "complex128")
+        tn.complex(tn.ones(1, "float32"), 0.1, out)
+        expect.values(out, { { 1, 0.1 } })
+    end)
+end)
+
+describe("an output that is large enough to stream", function()
+    it("may be an input beside a transposed one", function()
+        local edge = 1024
+        local numbers = tn.range(1, edge)
+        local out = numbers:reshape(edge, 1) + tn.zeros(edge)
+        out:add_(out:copy().T)
+        assert.is_true(out == numbers:reshape(edge, 1) + numbers)
+    end)
+end)

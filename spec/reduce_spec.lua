@@ -312,3 +312,37 @@ describe("running sums and products", function()
         expect.refused("cumulative_sum", { matrix() }, "(2, 3) needs an axis")
     end)
 end)
+
+describe("reductions down columns", function()
+    it("leave NaN out of a variance, over an odd or even number of rows", function()
+        local nan = 0 / 0
+        for _, dtype in ipairs({ "float32", "float64" }) do
+            local column = tn.tensor({ 1, nan, 3, 8, nan }, dtype):reshape(5, 1)
+            local x = column * tn.ones(40, dtype)
+            expect.same(x:nanvar(1), tn.full(40, 26 / 3, dtype), 1e-6)
+            expect.same(x:slice(1, 1, 4):nanvar(1), tn.full(40, 26 / 3, dtype), 1e-6)
+            expect.same(x:slice(1, 1, 3):nanvar(1), tn.ones(40, dtype), 1e-6)
+        end
+    end)
+
+    it("find positions in a few columns of each integer dtype", function()
+        for _, dtype in ipairs(dtypes.integer) do
+            for width = 2, 4 do
+                local x = tn.full({ 200, width }, 5, dtype)
+                x[{ 150, 1 }], x[{ 30, 1 }], x[{ 77, width }], x[{ 199, width }] = 9, 1, 9, 1
+                expect.values(x:argmax(1):take({ 1, width }), { 150, 77 })
+                expect.values(x:argmin(1):take({ 1, width }), { 30, 199 })
+            end
+        end
+    end)
+end)
+
+describe("nansum of many complex numbers", function()
+    it("leaves out those with NaN in either part", function()
+        for _, dtype in ipairs({ "float32", "float64" }) do
+            local re, im = tn.ones(2 ^ 16, dtype), tn.full(2 ^ 16, 2, dtype)
+            re[1], im[-1] = 0 / 0, 0 / 0
+            expect.values(tn.complex(re, im):nansum(), { 2 ^ 16 - 2, 2 ^ 17 - 4 })
+        end
+    end)
+end)

@@ -183,3 +183,37 @@ describe("the functions that rearrange", function()
         end, "meshgrid", "indexing")
     end)
 end)
+
+describe("an index far into a long list", function()
+    it("is checked, though the loop reads ahead", function()
+        local x, indices = tn.zeros(2 ^ 18 + 1, "uint8"), tn.ones(500, "int64")
+        for _, wrong in ipairs({ 0, 2 ^ 18 + 2, -2 ^ 18 - 2, 2 ^ 53 }) do
+            indices[100] = wrong
+            expect.refused("take", { x, indices }, ("%.0f"):format(wrong))
+            expect.raises(function()
+                x[indices] = 1
+            end, ("%.0f"):format(wrong))
+        end
+        assert.is_false(x:any())
+    end)
+end)
+
+describe("a selection of more than 32 axes", function()
+    it("is refused", function()
+        local deep = tn.ones(tn.ones(32):totable(), "int64")
+        expect.raises(function()
+            return deep[tn.ones({ 1, 1 }, "int64")]
+        end, "32", "33")
+        expect.refused("take", { deep, tn.ones({ 1, 1 }, "int64"), 1 }, "32", "33")
+    end)
+end)
+
+describe("the counts of repeat_interleave", function()
+    it("are one list of whole numbers, whose sum fits", function()
+        local x = tn.ones(3)
+        expect.refused("repeat_interleave", { x, { 1, 1.5, 1 } }, "1.5")
+        expect.refused("repeat_interleave", { x, { 1, 2 } }, "3", "2")
+        expect.refused("repeat_interleave", { x, tn.ones(3, "bool") }, "bool")
+        expect.refused("repeat_interleave", { x, tn.full(3, 1.9 * 2 ^ 61) }, "cannot repeat")
+    end)
+end)

@@ -191,3 +191,12 @@ describe("==", function()
         assert.is_true(tn.tensor({ 2 }, "uint8"):view("bool") == tn.tensor { true })
     end)
 end)
+
+describe("two shapes", function()
+    it("are equal when their lengths are", function()
+        local shape = tn.zeros({ 2, 3 }).shape
+        assert.is_true(shape == tn.ones({ 2, 3 }, "int8").shape)
+        assert.is_false(shape == tn.zeros({ 3, 2 }).shape)
+        assert.is_false(shape == tn.zeros({ 2, 3, 1 }).shape)
+    end)
+end)

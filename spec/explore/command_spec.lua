@@ -60,6 +60,32 @@ describe("the moontensor command #posix", function()
         )
     end)
 
+    it("reports a mistake at the prompt, and input that ends too soon", function()
+        local output = support.shell("printf '1 + + 2\\n3\\nif x then\\n' | moontensor -i")
+        assert.truthy(output:find("> stdin:1: [^\n]*\n> 3\n.*ends in the middle"), output)
+    end)
+
+    it("leaves coroutines and globals at the prompt as they are in Lua", function()
+        local typed = child.quote([[
+step = coroutine.wrap(function(a, b) return 2 * coroutine.yield(a + b) end)
+_G.step(1, 2), step(10), (pcall(coroutine.create, 5))
+]])
+        expect_run("printf %s " .. typed .. " | moontensor -i | sed 1d", "> > 3\t20\tfalse\n> \n")
+    end)
+
+    it("cuts a deep traceback short", function()
+        local deep = "local function f(n) return n == 0 and error(1) or 1 + f(n - 1) end f(90)"
+        local output = support.shell("moontensor -e " .. child.quote(deep))
+        assert.truthy(output:find("%.%.%.\n$") and select(2, output:gsub("\n", "")) < 30, output)
+    end)
+
+    it("shows a file's metadata", function()
+        local save = [[tn.save("m.safetensors", {w = tn.ones(1)}, {metadata = {format = "pt"}})]]
+        local output =
+            support.shell("moontensor -e '" .. save .. "'; moontensor info m.safetensors")
+        assert.truthy(output:find('metadata: {format = "pt"}', 1, true), output)
+    end)
+
     it("lists a file's tensors, and keeps their names from the terminal", function()
         local save = [[moontensor -e 'tn.save("m.safetensors", {w = tn.ones({20, 30}, "float32"),
             ["\27[2J"] = tn.ones(3, "uint8")})'; ]]
@@ -110,6 +136,17 @@ describe("a session", function()
         end
     end)
 
+    it("takes goto as this Lua does", function()
+        if runtime.is_luajit or runtime.version > 51 then
+            enter("local n = 0 ::again:: n = n + 1 if n < 3 then goto again end")
+            assert.equal("3", enter("n"))
+        end
+        if runtime.version == 51 then
+            enter("local t = {} t.goto = 4 local a = t.goto local b = a + t.goto or 0")
+            assert.equal("8", enter("b"))
+        end
+    end)
+
     it("waits for the rest of a statement, but not after a mistake", function()
         for _, source in ipairs({ "1 +", "x = {", "if x then", "s = [[a", "local function f()" }) do
             assert.same({}, { session:compile(source) })
@@ -144,6 +181,15 @@ describe("a result", function()
     it("that is a table of tensors prints as a summary", function()
         local shown = show.value({ w = tn.zeros({ 100, 10 }, "float32"), ["a b"] = { 1, "x" } })
         assert.equal('{\n  ["a b"] = {1, "x"},\n  w = tensor (100, 10) float32, 4 kB\n}', shown)
+    end)
+
+    it("may hold a freed tensor, and keys of several types", function()
+        local freed = tn.ones(1)
+        freed:free()
+        assert.truthy(show.value({ freed }):find("freed"))
+        assert.truthy(
+            show.value({ [5] = 1, a = 2, [true] = 3 }):find("%[true%] = 3.*%[5%] = 1.*a = 2")
+        )
     end)
 
     it("stays short, and cannot drive the terminal", function()

@@ -83,6 +83,33 @@ describe("a plot", function()
         end
     end)
 
+    it("draws a long line the same from right to left", function()
+        local x = tn.range(1, 30000)
+        local y, options = (x / 3000):sin(), { format = "svg" }
+        assert.equal(tn.plot.line(x, y, options), tn.plot.line(x:flip(), y:flip(), options))
+    end)
+
+    it("spans an RGB image by its dtype, its values or the given range", function()
+        local function colour_of(pixel, dtype, range)
+            local image = tn.tensor({ { pixel } }, dtype)
+            local svg = tn.plot.image(image, { format = "svg", range = range })
+            return svg:match('<path d="M0 0H1" stroke="(#%x+)"')
+        end
+        assert.equal("#0a141e", colour_of({ 10, 20, 30 }, "uint8"))
+        assert.equal("#0a141e", colour_of({ 10, 20, 30, 0 }, "uint8"))
+        assert.equal("#336699", colour_of({ 0.2, 0.4, 0.6 }, "float64"))
+        assert.equal("#0033ff", colour_of({ 10, 12, 20 }, "int32"))
+        assert.equal("#00ff33", colour_of({ -5, 50, 2 }, "float64", { 0, 10 }))
+    end)
+
+    it("counts only what lies in a histogram's range", function()
+        local function picture(values)
+            return tn.plot.histogram(values, 2, { range = { 0, 8 }, format = "text" })
+        end
+        assert.equal(picture({ 1, 1, 5 }), picture({ -3, 0, 3, 8, 20 }))
+        assert.are_not.equal(picture({ 1, 1, 5 }), picture({ 1, 5, 5 }))
+    end)
+
     it("has finite axes and coordinates for any data", function()
         local extremes = { { 5, 5 }, { 0, 0 }, {}, { NAN }, { 1 / 0, 1 }, { 1, 1 + 2 ^ -52 } }
         for _, values in ipairs({
@@ -133,6 +160,7 @@ describe("a plot", function()
             { "line", { 1 }, { labels = { "a", "b" } }, "labels must name each of the 1 series" },
             { "line", { 1 }, { file = "a.png" }, 'file must be a path that ends in ".svg"' },
             { "line", { 1 }, { file = "absent/a.svg" }, "cannot write absent/a.svg" },
+            { "line", { 1 }, { file = "a.svg", format = "text" }, "a file is SVG" },
             { "scatter", tn.ones(2, "complex64"), {}, "y is complex64" },
             { "scatter", { 1 }, { width = 1e9 }, "width must be from 20 to 1000" },
             { "histogram", { 1 }, 0, "bins must be from 1 to 1000" },

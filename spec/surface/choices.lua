@@ -14,7 +14,7 @@ local function option(name, key, ...)
         arguments[#arguments + 1] = { [key] = choice }
         local ok, refusal = pcall(fn, (table.unpack or unpack)(arguments))
         arguments[#arguments] = nil
-        assert(ok, refusal)
+        assert(ok or refusal:find("needs LAPACK", 1, true), refusal)
     end
 end
 

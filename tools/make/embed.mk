@@ -23,6 +23,9 @@ $(HOST_DIR)/game: examples/embed/game/game.c $(LINKED_LIBRARY)
 $(HOST_DIR)/lifetimes: spec/embed/lifetimes.c $(LINKED_LIBRARY)
 	$(link_host)
 
+$(HOST_DIR)/interface: spec/embed/interface.c $(LINKED_LIBRARY)
+	$(link_host)
+
 # Installing nginx's Lua module would replace LuaJIT with another build, so it is only unpacked.
 NGINX_ROOT := build/nginx
 NGINX_PACKAGES := libnginx-mod-http-lua libnginx-mod-http-ndk libluajit2-5.1-2 lua-resty-core \
@@ -46,6 +49,11 @@ example-neovim: module ## Find nearest neighbours among mapped embeddings in Neo
 
 example-nginx: module $(NGINX_ROOT) ## Score JSON requests in nginx, on a loopback port
 	@$(LUA_ENV) examples/embed/nginx/demo.sh '$(CURDIR)/$(NGINX_ROOT)'
+
+# ci-install builds the same host against an installed library.
+.PHONY: test-interface
+test-interface: $(HOST_DIR)/interface ## Check the C interface from a host
+	@$<
 
 # glibc's cache of freed blocks would count as memory in use.
 test-cycles: $(HOST_DIR)/lifetimes ## Open and close 1,000 states, and look for leaks
