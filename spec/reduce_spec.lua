@@ -315,7 +315,6 @@ end)
 
 describe("reductions down columns", function()
     it("leave NaN out of a variance, over an odd or even number of rows", function()
-        local nan = 0 / 0
         for _, dtype in ipairs({ "float32", "float64" }) do
             local column = tn.tensor({ 1, nan, 3, 8, nan }, dtype):reshape(5, 1)
             local x = column * tn.ones(40, dtype)
