@@ -4,8 +4,8 @@
 mt_status mt_check_axis_count(mt_context *context, int ndim)
 {
     if (ndim < 0 || ndim > MT_MAX_AXES)
-        return mt_fail(context, MT_INVALID, "a tensor has at most %d axes, got %d", MT_MAX_AXES,
-                       ndim);
+        return mt_fail(context, MT_INVALID, "cannot have %d axes: a tensor has at most %d axes",
+                       ndim, MT_MAX_AXES);
     return MT_OK;
 }
 
