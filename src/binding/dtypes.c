@@ -1,7 +1,6 @@
 /* Questions about dtypes. */
 #include "binding/arguments.h"
 #include "binding/operands.h"
-#include "binding/results.h"
 #include "ops/checks.h"
 #include "binding/module.h"
 

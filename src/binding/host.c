@@ -2,7 +2,6 @@
  * where a Lua error would end the program, so each does its work inside one. */
 #include "binding/host.h"
 #include "base/memory.h"
-#include "binding/arguments.h"
 #include "binding/module.h"
 #include "binding/operands.h"
 #include "binding/pacing.h"

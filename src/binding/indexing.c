@@ -4,7 +4,6 @@
 #include "binding/operands.h"
 #include "binding/results.h"
 #include "binding/subscript.h"
-#include "core/rearrange.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,4 @@
 #include "binding/operands.h"
-#include "base/checked.h"
 #include "binding/arguments.h"
 #include "binding/nested.h"
 #include "device/pending.h"

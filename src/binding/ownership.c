@@ -3,7 +3,6 @@
 #include "binding/arguments.h"
 #include "binding/borrow.h"
 #include "binding/module.h"
-#include "binding/nested.h"
 #include "binding/operands.h"
 #include "binding/results.h"
 #include "ops/copy.h"

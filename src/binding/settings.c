@@ -1,5 +1,4 @@
 /* tn.memory, tn.configure and tn.info. */
-#include "base/checked.h"
 #include "base/cpu.h"
 #include "base/memory.h"
 #include "binding/arguments.h"

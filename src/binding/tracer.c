@@ -4,7 +4,6 @@
 
 #include "binding/arguments.h"
 #include "binding/elementwise.h"
-#include "binding/operands.h"
 #include "binding/results.h"
 #include "ops/copy.h"
 #include "binding/parameters.h"

@@ -1,6 +1,5 @@
 #include "interop/foreign.h"
 
-#include "base/checked.h"
 #include "core/extent.h"
 #include "interop/devices.h"
 

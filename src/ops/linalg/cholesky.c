@@ -1,4 +1,3 @@
-#include "ops/gemm_methods.h"
 #include "ops/linalg/factor.h"
 
 /* The most columns that one product updates. It computes the square above their diagonal too. */

@@ -1,5 +1,4 @@
 /* The operations that rest on the factorisations of factor.h. */
-#include "ops/gemm_methods.h"
 #include "ops/linalg.h"
 #include "ops/linalg/factor.h"
 

@@ -1,5 +1,4 @@
 /* Householder's QR. A reflection is I - scale v v*, where v starts with a 1 that is not stored. */
-#include "ops/gemm_methods.h"
 #include "ops/linalg/factor.h"
 
 #define WIDEST_BLOCK 64

@@ -1,5 +1,4 @@
 /* The steps that every algorithm of problem.h shares. */
-#include "ops/gemm_methods.h"
 #include "ops/linalg/problem.h"
 #include "ops/matmul_tasks.h"
 

@@ -1,5 +1,4 @@
 /* Singular values and eigenvalues, each by one call to LAPACK for each matrix. */
-#include "ops/gemm_methods.h"
 #include "ops/linalg.h"
 #include "ops/linalg/problem.h"
 
