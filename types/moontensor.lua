@@ -1376,24 +1376,30 @@ function Tensor:trunc(options, ...) end
 ---@return tn.Tensor
 function Tensor:trunc_(options, ...) end
 
----Rounds to the nearest whole number, and halves to the even one.
+---Rounds to a number of decimals, by default 0, and halves to the even neighbour. A negative number
+---rounds to tens, hundreds and so on. With decimals, out comes third.
 ---@param x tn.Array
+---@param decimals? integer|{out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
-function tn.round(x, options, ...) end
+function tn.round(x, decimals, options, ...) end
 
----Rounds to the nearest whole number, and halves to the even one.
+---Rounds to a number of decimals, by default 0, and halves to the even neighbour. A negative number
+---rounds to tens, hundreds and so on. With decimals, out comes third.
+---@param decimals? integer|{out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
-function Tensor:round(options, ...) end
+function Tensor:round(decimals, options, ...) end
 
----Rounds to the nearest whole number, and halves to the even one.
+---Rounds to a number of decimals, by default 0, and halves to the even neighbour. A negative number
+---rounds to tens, hundreds and so on. With decimals, out comes third.
+---@param decimals? integer|{out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
-function Tensor:round_(options, ...) end
+function Tensor:round_(decimals, options, ...) end
 
 ---The real parts.
 ---@param x tn.Array

@@ -12,8 +12,22 @@
 #define ARGUMENTS_BINARY "x1 x2", NULL, ""
 #define ARGUMENTS_BOUNDED "x", "min max", ""
 #define ARGUMENTS_CONDITIONAL "condition x1 x2", NULL, ""
+#define ARGUMENTS_ROUNDING "x", "decimals", ""
 #define ARGUMENTS_REPLACING "x", NULL, "nan posinf neginf "
 #define ARGUMENTS_TOLERANT "x1 x2", NULL, "rtol atol equal_nan "
+
+/* In round(x, out), as in every other function of one argument, the second is the output. */
+static void locate_decimals(mtl_call *call, mtl_inputs *inputs)
+{
+    int index = mtl_option(call, "decimals");
+    if (index == 2 && call->function->flags & MTL_TRAILING_OUT && mtl_is_tensor(call, index) &&
+        !mtl_option(call, "out")) {
+        call->options[0] = (struct mtl_option){"out", 3, index};
+    } else if (index != 0) {
+        inputs->op = MT_OP_round_decimals;
+        inputs->indices[1] = inputs->indices[2] = index;
+    }
+}
 
 MT_INLINE void locate_inputs(mtl_call *call, mtl_inputs *inputs, mt_op op)
 {
@@ -25,6 +39,8 @@ MT_INLINE void locate_inputs(mtl_call *call, mtl_inputs *inputs, mt_op op)
     if (op == MT_OP_clip) {
         indices[1] = mtl_option(call, "min");
         indices[2] = mtl_option(call, "max");
+    } else if (op == MT_OP_round) {
+        locate_decimals(call, inputs);
     } else if (op == MT_OP_nan_to_num) {
         indices[1] = mtl_option(call, "nan");
         indices[2] = mtl_option(call, "posinf");
@@ -42,7 +58,8 @@ static bool read_tensors(mtl_call *call, mtl_inputs *inputs)
     bool is_complete = true;
     for (int k = 0; k < mt_ops[inputs->op].inputs; k++) {
         int index = inputs->indices[k];
-        mtl_handle *handle = index ? mtl_to_handle(call->L, call->state, index) : NULL;
+        bool can_be_tensor = index != 0 && (k == 0 || inputs->op != MT_OP_round_decimals);
+        mtl_handle *handle = can_be_tensor ? mtl_to_handle(call->L, call->state, index) : NULL;
         if (handle && k < mt_ops[inputs->op].first_value)
             mtl_mask(call, index, &inputs->views[k]);
         else if (handle)
@@ -213,6 +230,7 @@ static int refuse_order(mtl_call *call)
 static const mtl_function functions[] = {
 #define ROW(name, signature, rule, ...) \
     FUNCTION(#name, MT_OP_##name, signature) IN_PLACE_##rule(#name, MT_OP_##name, signature)
+#define INNER(...)
 #define SHORT(name, shorter) \
     FUNCTION(#shorter, MT_OP_##name, BINARY) METHOD(#shorter, MT_OP_##name, BINARY)
 #define OPERATOR(name, event) \

@@ -160,12 +160,25 @@ static double default_of(mt_op op, int k, mt_dtype common)
     return k == 1 ? 0 : k == 2 ? largest : -largest;
 }
 
+/* Inputs 1 and 2 of round_decimals, which kernel/elementwise/decimals.h describes. */
+static double decimals_setting(int64_t decimals, int k)
+{
+    double count = fabs((double)decimals), scale = 1;
+    if (k == 2)
+        return decimals < 0 ? count : 0;
+    for (int done = 0; done < count && isfinite(scale); done++)
+        scale *= 10;
+    return scale;
+}
+
 /* Settings and missing bounds have no say in the promotion, and are cast like any input. */
 static void read_setting(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype common)
 {
     int index = inputs->indices[k];
     double value = default_of(inputs->op, k, common);
-    if (index != 0)
+    if (index != 0 && inputs->op == MT_OP_round_decimals)
+        value = decimals_setting(mtl_integer(call, index), k);
+    else if (index != 0)
         value =
             lua_isboolean(call->L, index) ? lua_toboolean(call->L, index) : mtl_number(call, index);
     use_scalar(call, inputs, k, mt_scalar_of_double(value), MT_FLOAT64);

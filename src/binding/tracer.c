@@ -43,7 +43,7 @@ bool mtl_trace_call(mtl_call *call)
     mtl_inputs inputs;
     bool is_elementwise = mtl_locate_inputs(call, &inputs);
     lua_pushstring(L, call->function->name);
-    lua_pushinteger(L, call->function->variant);
+    lua_pushinteger(L, is_elementwise ? (int)inputs.op : call->function->variant);
     mtl_push_options(call);
     lua_pushboolean(L, is_elementwise);
     for (int k = 0; k < (is_elementwise ? mt_ops[inputs.op].inputs : 2); k++)

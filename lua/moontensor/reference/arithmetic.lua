@@ -260,13 +260,15 @@ return {
         },
         {
             name = "round",
-            params = "x: Array",
+            params = "x: Array, decimals?: integer",
             options = "out: Tensor, where: Tensor",
             returns = "Tensor|number",
-            text = "Rounds to the nearest whole number, and halves to the even one.",
-            example = "tn.round(2.5)",
-            shows = "2",
-            differs = "It takes no `decimals`, and leaves `bool` as it is.",
+            text = "Rounds to a number of decimals, by default 0, and halves to the even neighbour. "
+                .. "A negative number rounds to tens, hundreds and so on. With decimals, out comes third.",
+            example = "tn.round(3.14159, 2)",
+            shows = "3.14",
+            differs = "It leaves `bool` as it is, and a float too large to scale. It rounds 64-bit "
+                .. "integers exactly.",
             in_place = true,
         },
         {

@@ -20,7 +20,8 @@ return {
             options = "low: number, high: number, dtype: DType, device: string, exclusive: boolean",
             returns = "Tensor|number",
             text = "Floats from low (0) up to, but not including, high (1). Without a shape, "
-                .. "one number, as for the other draws, unless it must be exclusive or on a device.",
+                .. "one number, as for the other draws, unless it must be exclusive or on a "
+                .. "device.",
             example = 'tn.random.new(1):uniform({2, 3}, "float32").shape',
             shows = "(2, 3)",
         },

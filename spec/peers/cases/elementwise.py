@@ -277,3 +277,10 @@ def with_number(g, name):
             return case.raises("astype")
         number = x.dtype.type(number) if fits else np.float64(number)
     return case.exactly(peer(name)(*(o if o is x else number for o in operands)))
+
+
+@cases("round")
+def to_decimals(g, name):
+    x = g.array(("float32", "float64", "int32"), g.shape(), low=-5000, high=5000, special=False)
+    decimals = g.integer(-3, 6)
+    return call(x, decimals).exactly(np.round(x, decimals))

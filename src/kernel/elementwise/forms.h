@@ -50,6 +50,8 @@
 #define FIRST_BINARY T
 #define FIRST_BOUNDED T
 #define FIRST_CONDITIONAL uint8_t
+#define FIRST_ROUNDING T
+#define FIRST_SCALED T
 #define FIRST_REPLACING T
 #define FIRST_TOLERANT T
 

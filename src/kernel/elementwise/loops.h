@@ -2,6 +2,7 @@
 /* NOLINTBEGIN(readability-duplicate-include,misc-redundant-expression,bugprone-sizeof-expression)
  */
 #include "kernel/complex_math.h"
+#include "kernel/elementwise/decimals.h"
 #include "kernel/elementwise/forms.h"
 #include "kernel/sleef.h"
 

@@ -1,7 +1,8 @@
 /* Every elementwise operation, declared once. Kernels, Lua functions and fusion all follow from
- * this list. Define ROW, and any of the other two that you need, then include it.
+ * this list. Define ROW, and any of the others that you need, then include it.
  *
  *     ROW(name, signature, rule, cost,  bool, unsigned, signed, float, complex)
+ *     INNER(...)               a ROW that Lua reaches through another's options
  *     SHORT(name, shorter)              a second name in Lua, for a binary operation
  *     OPERATOR(name, event)             a metamethod
  *
@@ -23,6 +24,9 @@
  *     OWN(kernel)        by a kernel written out in full
  *
  * TYPED(name) is a helper in integer.h, real.h or complex.h. */
+#ifndef INNER
+#define INNER ROW
+#endif
 #ifndef SHORT
 #define SHORT(name, shorter)
 #endif
@@ -150,8 +154,12 @@ ROW(ceil, UNARY, SAME, 1,
     LIKE(positive), LIKE(positive), LIKE(positive), WIDE(MT_F(ceil)(a)), NO)
 ROW(trunc, UNARY, SAME, 1,
     LIKE(positive), LIKE(positive), LIKE(positive), WIDE(MT_F(trunc)(a)), NO)
-ROW(round, UNARY, SAME, 1,
+ROW(round, ROUNDING, SAME, 1,
     LIKE(positive), LIKE(positive), LIKE(positive), WIDE(MT_F(rint)(a)), PARTWISE(round))
+INNER(round_decimals, SCALED, SAME, 4,
+    LIKE(positive), SLOW((T)natural_to_tens(a, c)), SLOW((T)integer_to_tens(a, (U)c)),
+    EACH(TYPED(to_decimals)(a, b, c)),
+    SLOW(PAIR(PART(to_decimals)(a.re, b.re, c.re), PART(to_decimals)(a.im, b.re, c.re))))
 ROW(real, UNARY, PART, 1,
     LIKE(positive), LIKE(positive), LIKE(positive), LIKE(positive), EACH(a.re))
 ROW(imag, UNARY, PART, 1, LIKE(isnan), EACH(0), TWIN, EACH(0), EACH(a.im))
@@ -191,5 +199,6 @@ ROW(erf, UNARY, INEXACT, 8, NO, NO, NO, WIDE(MT_F(erf)(a)), NO)
 /* clang-format on */
 
 #undef ROW
+#undef INNER
 #undef SHORT
 #undef OPERATOR
