@@ -4,7 +4,9 @@
 #include "core/extent.h"
 #include "core/rearrange.h"
 #include "ops/blockwise.h"
+#include "ops/checks.h"
 #include "ops/copy.h"
+#include "ops/fuse_chain.h"
 #include "ops/fuse_reduce.h"
 #include "ops/reduce.h"
 
@@ -95,6 +97,10 @@ static mt_status run_elementwise(mt_context *context, const mt_fusion *fusion, u
     }
     if (size == 0)
         return MT_OK;
+    mt_status status = MT_OK;
+    if (work.outputs == 1 && !where &&
+        mt_chain_try(context, &fusion->graph, nodes[0], work.views[0], &status))
+        return status;
     MT_TRY(mt_program_compile(context, &program, &fusion->graph, nodes, work.outputs, size,
                               may_overlap && work.outputs > 1));
     work.inputs = program.inputs;
@@ -158,9 +164,8 @@ static mt_status check_output(mt_context *context, const mt_fusion *fusion,
     mt_dims room;
     mt_shape shape = final_shape(result, &room);
     MT_TRY(mt_check_result_fits(context, final_dtype(fusion, result), out->dtype));
-    if (result->is_reduced && !mt_shape_equal(shape, mt_shape_of(out)))
-        return mt_fail(context, MT_INVALID, "the reduction gives shape %s, but out has shape %s",
-                       mt_shape_text(shape).text, MT_SHAPE_TEXT(out));
+    if (result->is_reduced)
+        MT_TRY(mt_check_out_shape(context, shape, out));
     MT_TRY(mt_broadcast_check(context, shape, mt_shape_of(out)));
     return where ? mt_broadcast_check(context, mt_shape_of(where), mt_shape_of(out)) : MT_OK;
 }

@@ -1,6 +1,7 @@
 #include "ops/fuse_program.h"
 
 #include "base/checked.h"
+#include "base/prefetch.h"
 #include "kernel/cast.h"
 #include "ops/pack.h"
 
@@ -197,18 +198,11 @@ MT_INLINE void run_step(const mt_step *step, char *const *places, int64_t count)
         mt_cast_saturating(operands[0], step->to, operands[1], step->from, count);
 }
 
-/* An operand is otherwise touched only in a burst, by one step. The next block may lie past
- * its end, which a prefetch tolerates and pointer arithmetic does not. */
-MT_INLINE void fetch(uintptr_t address, int64_t bytes)
+/* An operand is otherwise touched only in a burst, by one step. */
+MT_INLINE void fetch(const char *start, int64_t offset, int64_t bytes)
 {
-#ifdef __GNUC__
-    for (int64_t at = 0; at < bytes; at += 2 * MT_ALIGNMENT) {
-        __builtin_prefetch((const void *)(address + (uintptr_t)at));
-        __builtin_prefetch((const void *)(address + (uintptr_t)at + MT_ALIGNMENT));
-    }
-#else
-    (void)address, (void)bytes;
-#endif
+    for (int64_t at = 0; at < bytes; at += 2 * MT_ALIGNMENT)
+        mt_prefetch_span(start, (uintptr_t)(offset + at), 2 * MT_ALIGNMENT);
 }
 
 void mt_program_run_periodic(void *const *operands, int64_t count, const void *parameters,
@@ -232,9 +226,10 @@ void mt_program_run_periodic(void *const *operands, int64_t count, const void *p
     const int64_t share = mt_divide_up(ahead, mt_max(program->step_count, 1));
     for (;;) {
         int64_t length = mt_min(program->block, count);
-        uintptr_t next = (uintptr_t)places[program->prefetched] + (uintptr_t)ahead;
-        for (const mt_step *step = program->steps; step < end; step++, next += (uintptr_t)share) {
-            fetch(next, share);
+        const char *start = places[program->prefetched];
+        int64_t next = ahead;
+        for (const mt_step *step = program->steps; step < end; step++, next += share) {
+            fetch(start, next, share);
             run_step(step, places, length);
         }
         if ((count -= length) == 0)
