@@ -91,33 +91,63 @@
 
 FOR_EACH_INTEGER(DEFINE_INTEGER_EXTREMES)
 
+/* Less than STREAMED_BYTES, because argmax scans a long row in stretches. */
+#define SCAN_STREAMED_BYTES (STREAMED_BYTES / 4)
+
 /* name_numbers gives the extreme of at least a vector of elements, passing over NaNs but noting
  * them. */
-#define DEFINE_FLOAT_SCAN(name, bits, scalar, worst, pick, beats)                             \
-    DEFINE_PICKS(name##_plain, float##bits, beats)                                            \
-    DEFINE_LANE_FOLD(name##_lanes, bits, scalar, name##_plain_of)                             \
-    MT_INLINE scalar name##_numbers(const scalar *x, int64_t count, bool *has_nan)            \
-    {                                                                                         \
-        const int64_t lanes = LANES_OF(bits);                                                 \
-        mt_vf##bits last = mt_f##bits##_load(x + count - lanes), best[4];                     \
-        mt_vi##bits nans = UNORDERED##bits(last, last);                                       \
-        best[0] = best[1] = best[2] = best[3] = pick(last, mt_f##bits##_splat(worst));        \
-        int64_t at = 0;                                                                       \
-        for (; at + 4 * lanes <= count; at += 4 * lanes) {                                    \
-            mt_vf##bits a = mt_f##bits##_load(x + at), b = mt_f##bits##_load(x + at + lanes); \
-            mt_vf##bits c = mt_f##bits##_load(x + at + 2 * lanes);                            \
-            mt_vf##bits d = mt_f##bits##_load(x + at + 3 * lanes);                            \
-            best[0] = pick(a, best[0]), best[1] = pick(b, best[1]);                           \
-            best[2] = pick(c, best[2]), best[3] = pick(d, best[3]);                           \
-            nans |= UNORDERED##bits(a, b) | UNORDERED##bits(c, d);                            \
-        }                                                                                     \
-        for (; at + lanes < count; at += lanes) {                                             \
-            mt_vf##bits a = mt_f##bits##_load(x + at);                                        \
-            best[0] = pick(a, best[0]);                                                       \
-            nans |= UNORDERED##bits(a, a);                                                    \
-        }                                                                                     \
-        *has_nan = mt_mask##bits##_bits(nans) != 0;                                           \
-        return name##_lanes(pick(pick(best[0], best[1]), pick(best[2], best[3])));            \
+#define DEFINE_FLOAT_SCAN(name, bits, scalar, worst, pick, beats)                               \
+    DEFINE_PICKS(name##_plain, float##bits, beats)                                              \
+    DEFINE_LANE_FOLD(name##_lanes, bits, scalar, name##_plain_of)                               \
+    MT_INLINE mt_vi##bits name##_four(mt_vf##bits *best, const scalar *x)                       \
+    {                                                                                           \
+        const int64_t lanes = LANES_OF(bits);                                                   \
+        mt_vf##bits a = mt_f##bits##_load(x), b = mt_f##bits##_load(x + lanes);                 \
+        mt_vf##bits c = mt_f##bits##_load(x + 2 * lanes), d = mt_f##bits##_load(x + 3 * lanes); \
+        best[0] = pick(a, best[0]), best[1] = pick(b, best[1]);                                 \
+        best[2] = pick(c, best[2]), best[3] = pick(d, best[3]);                                 \
+        return UNORDERED##bits(a, b) | UNORDERED##bits(c, d);                                   \
+    }                                                                                           \
+    /* Over STREAMS runs of `length` elements. They meet in order, so a tie of zeros ends as it \
+     * would in one. */                                                                         \
+    MT_NOINLINE static bool name##_runs(mt_vf##bits *best, const scalar *x, int64_t length)     \
+    {                                                                                           \
+        const int64_t lanes = LANES_OF(bits);                                                   \
+        mt_vf##bits parts[STREAMS][4];                                                          \
+        mt_vi##bits nans = {0};                                                                 \
+        for (int run = 0; run < STREAMS; run++)                                                 \
+            memcpy(parts[run], best, sizeof parts[run]);                                        \
+        for (int64_t at = 0; at < length; at += 8 * lanes)                                      \
+            for (int run = 0; run < STREAMS; run++) {                                           \
+                nans |= name##_four(parts[run], x + run * length + at);                         \
+                nans |= name##_four(parts[run], x + run * length + at + 4 * lanes);             \
+            }                                                                                   \
+        for (int run = 0; run < STREAMS; run++)                                                 \
+            (void)name##_four(best, (const scalar *)parts[run]);                                \
+        return mt_mask##bits##_bits(nans) != 0;                                                 \
+    }                                                                                           \
+    MT_INLINE scalar name##_numbers(const scalar *x, int64_t count, bool *has_nan)              \
+    {                                                                                           \
+        const int64_t lanes = LANES_OF(bits);                                                   \
+        mt_vf##bits last = mt_f##bits##_load(x + count - lanes), best[4];                       \
+        mt_vi##bits nans = UNORDERED##bits(last, last);                                         \
+        best[0] = best[1] = best[2] = best[3] = pick(last, mt_f##bits##_splat(worst));          \
+        int64_t at = 0;                                                                         \
+        if (count * (int64_t)sizeof *x >= SCAN_STREAMED_BYTES) {                                \
+            mt_vf##bits runs[4] = {best[0], best[0], best[0], best[0]};                         \
+            at = count - count % (STREAMS * 8 * lanes);                                         \
+            nans |= -(int##bits##_t)name##_runs(runs, x, at / STREAMS);                         \
+            best[0] = runs[0], best[1] = runs[1], best[2] = runs[2], best[3] = runs[3];         \
+        }                                                                                       \
+        for (; at + 4 * lanes <= count; at += 4 * lanes)                                        \
+            nans |= name##_four(best, x + at);                                                  \
+        for (; at + lanes < count; at += lanes) {                                               \
+            mt_vf##bits a = mt_f##bits##_load(x + at);                                          \
+            best[0] = pick(a, best[0]);                                                         \
+            nans |= UNORDERED##bits(a, a);                                                      \
+        }                                                                                       \
+        *has_nan = mt_mask##bits##_bits(nans) != 0;                                             \
+        return name##_lanes(pick(pick(best[0], best[1]), pick(best[2], best[3])));              \
     }
 
 #define DEFINE_FLOAT_EXTREME(name, bits, scalar, worst, pick, beats)                       \

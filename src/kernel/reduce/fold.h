@@ -10,6 +10,12 @@
 #define ADD(a, b) ((a) + (b))
 #define MULTIPLY(a, b) ((a) * (b))
 
+/* One core reads memory faster from several places in turn than from one, since the processor
+ * fetches only so far ahead of each. A shorter row may be in the nearer caches, where it does not.
+ */
+#define STREAMS 4
+#define STREAMED_BYTES (1 << 18)
+
 MT_INLINE const void *row_of(const mt_reduce_block *block, int64_t row)
 {
     return block->data + row * block->row_stride;

@@ -29,12 +29,17 @@ static void finish_positions(void *results, const void *cells, int64_t count,
         ((int64_t *)results)[i] = ((const located *)cells)[i].position + base;
 }
 
+/* This far into a row the elements hardly come from the nearer caches. There a stretch is made long
+ * enough to be read as several streams, though it then takes longer to search. */
+#define FAR_BYTES (1 << 20)
+
 /* Finds the best stretch of a row by `extreme`, and then searches only that one. */
 #define DEFINE_LOCATE_ACROSS(name, type, extreme, find, beats)                               \
     static void name##_across(void *cells, const mt_reduce_block *block)                     \
     {                                                                                        \
-        const int64_t stretch = mt_max(1024, 4096 / sizeof(type##_scalar));                  \
-        const int64_t count = block->columns;                                                \
+        const int64_t count = block->columns, size = sizeof(type##_scalar);                  \
+        const bool is_far = block->position * size >= FAR_BYTES;                             \
+        const int64_t stretch = mt_max(1024, (is_far ? SCAN_STREAMED_BYTES : 4096) / size);  \
         for (int64_t row = 0; row < block->rows; row++) {                                    \
             const type##_scalar *x = row_of(block, row);                                     \
             type##_scalar best = 0;                                                          \

@@ -18,38 +18,66 @@ static const mt_reducer prod_uint64 = REDUCER(prod_int64, NULL, uint64_t, MT_UIN
 
 /* name_vectors condenses `count` whole vectors into one. It joins them in tiers, none with a chain
  * much longer than 16, so the error stays that of a pairwise sum. */
-#define DEFINE_VECTORS(name, bits, scalar, start, lift, join)                      \
-    MT_INLINE mt_vf##bits name##_one(const scalar *x, int64_t at)                  \
-    {                                                                              \
-        mt_vf##bits vector = mt_f##bits##_load(x + at * LANES_OF(bits));           \
-        return lift(vector);                                                       \
-    }                                                                              \
-    MT_INLINE mt_vf##bits name##_four(const scalar *x, int64_t at)                 \
-    {                                                                              \
-        return join(join(name##_one(x, at), name##_one(x, at + 1)),                \
-                    join(name##_one(x, at + 2), name##_one(x, at + 3)));           \
-    }                                                                              \
-    MT_INLINE mt_vf##bits name##_vectors(const scalar *x, int64_t count)           \
-    {                                                                              \
-        mt_vf##bits total = mt_f##bits##_splat(start), rest = total;               \
-        int64_t at = 0;                                                            \
-        while (at + 16 <= count) {                                                 \
-            mt_vf##bits a = mt_f##bits##_splat(start), b = a, c = a, d = a;        \
-            for (int64_t end = at + 256; at < end && at + 16 <= count; at += 16) { \
-                a = join(a, name##_four(x, at));                                   \
-                b = join(b, name##_four(x, at + 4));                               \
-                c = join(c, name##_four(x, at + 8));                               \
-                d = join(d, name##_four(x, at + 12));                              \
-            }                                                                      \
-            total = join(total, join(join(a, b), join(c, d)));                     \
-            if (at % 2048 == 0)                                                    \
-                rest = join(rest, total), total = mt_f##bits##_splat(start);       \
-        }                                                                          \
-        for (; at + 4 <= count; at += 4)                                           \
-            rest = join(rest, name##_four(x, at));                                 \
-        for (; at < count; at++)                                                   \
-            rest = join(rest, name##_one(x, at));                                  \
-        return join(total, rest);                                                  \
+#define DEFINE_VECTORS(name, bits, scalar, start, lift, join)                                  \
+    MT_INLINE mt_vf##bits name##_one(const scalar *x, int64_t at)                              \
+    {                                                                                          \
+        mt_vf##bits vector = mt_f##bits##_load(x + at * LANES_OF(bits));                       \
+        return lift(vector);                                                                   \
+    }                                                                                          \
+    MT_INLINE mt_vf##bits name##_four(const scalar *x, int64_t at)                             \
+    {                                                                                          \
+        return join(join(name##_one(x, at), name##_one(x, at + 1)),                            \
+                    join(name##_one(x, at + 2), name##_one(x, at + 3)));                       \
+    }                                                                                          \
+    /* Joins STREAMS runs of 2048 vectors to `rest`, with the arithmetic of the loop below. */ \
+    MT_NOINLINE static void name##_runs(mt_vf##bits *rest, const scalar *x)                    \
+    {                                                                                          \
+        mt_vf##bits totals[STREAMS], parts[STREAMS][4];                                        \
+        for (int run = 0; run < STREAMS; run++)                                                \
+            totals[run] = mt_f##bits##_splat(start);                                           \
+        for (int64_t first = 0; first < 2048; first += 256) {                                  \
+            for (int k = 0; k < 4 * STREAMS; k++)                                              \
+                parts[k / 4][k % 4] = mt_f##bits##_splat(start);                               \
+            for (int64_t turn = 0; turn < 16 * STREAMS; turn++) {                              \
+                mt_vf##bits *part = parts[turn % STREAMS];                                     \
+                int64_t at = turn % STREAMS * 2048 + first + turn / STREAMS * 16;              \
+                for (int k = 0; k < 4; k++)                                                    \
+                    part[k] = join(part[k], name##_four(x, at + 4 * k));                       \
+            }                                                                                  \
+            for (int run = 0; run < STREAMS; run++)                                            \
+                totals[run] = join(totals[run], join(join(parts[run][0], parts[run][1]),       \
+                                                     join(parts[run][2], parts[run][3])));     \
+        }                                                                                      \
+        for (int run = 0; run < STREAMS; run++)                                                \
+            *rest = join(*rest, totals[run]);                                                  \
+    }                                                                                          \
+    MT_INLINE mt_vf##bits name##_vectors(const scalar *x, int64_t count)                       \
+    {                                                                                          \
+        mt_vf##bits total = mt_f##bits##_splat(start), rest = total;                           \
+        int64_t at = 0;                                                                        \
+        if (count * (int64_t)sizeof total >= STREAMED_BYTES) {                                 \
+            mt_vf##bits runs = total;                                                          \
+            for (; at + STREAMS * 2048 <= count; at += STREAMS * 2048)                         \
+                name##_runs(&runs, x + at * LANES_OF(bits));                                   \
+            rest = runs;                                                                       \
+        }                                                                                      \
+        while (at + 16 <= count) {                                                             \
+            mt_vf##bits a = mt_f##bits##_splat(start), b = a, c = a, d = a;                    \
+            for (int64_t end = at + 256; at < end && at + 16 <= count; at += 16) {             \
+                a = join(a, name##_four(x, at));                                               \
+                b = join(b, name##_four(x, at + 4));                                           \
+                c = join(c, name##_four(x, at + 8));                                           \
+                d = join(d, name##_four(x, at + 12));                                          \
+            }                                                                                  \
+            total = join(total, join(join(a, b), join(c, d)));                                 \
+            if (at % 2048 == 0)                                                                \
+                rest = join(rest, total), total = mt_f##bits##_splat(start);                   \
+        }                                                                                      \
+        for (; at + 4 <= count; at += 4)                                                       \
+            rest = join(rest, name##_four(x, at));                                             \
+        for (; at < count; at++)                                                               \
+            rest = join(rest, name##_one(x, at));                                              \
+        return join(total, rest);                                                              \
     }
 
 #define DEFINE_FLOAT_FOLD(name, bits, scalar, start, lift_vector, lift, join) \
