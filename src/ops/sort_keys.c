@@ -1,5 +1,6 @@
 #include "ops/sort_keys.h"
 
+#include "base/bits.h"
 #include "base/checked.h"
 #include "base/parallel.h"
 
@@ -143,58 +144,69 @@ static mt_status sort_alone(mt_context *context, const mt_key_loops *loops, rang
     return mt_poll(context, part.count);
 }
 
-/* Ranges for the threads. Each round splits every long one, and sorts every short one. */
+/* Ranges for the threads. Each round splits every long one, and the last sorts them all: threads
+ * wait for each other at the end of a round, the longer the less alike its tasks are. */
 typedef struct generation {
     const mt_key_loops *loops;
     int count;
     range ranges[MOST_RANGES];
 } generation;
 
-static void advance_range(void *shared, int64_t index, int worker)
+static void split_range(void *shared, int64_t index, int worker)
 {
     generation *all = shared;
     range *part = &all->ranges[index], *rest = &all->ranges[all->count + index];
     (void)worker;
     rest->count = 0;
-    if (part->count > TASK_KEYS && !is_sorted(all->loops, part)) {
-        *rest = split(all->loops, part);
-        return;
-    }
     if (part->count <= TASK_KEYS)
-        sort_range(all->loops, *part);
-    part->count = 0;
+        return;
+    if (is_sorted(all->loops, part))
+        part->count = 0;
+    else
+        *rest = split(all->loops, part);
+}
+
+static void finish_range(void *shared, int64_t index, int worker)
+{
+    const generation *all = shared;
+    (void)worker;
+    sort_range(all->loops, all->ranges[index]);
+}
+
+/* Keeps the first `made` ranges that are not empty, longest first. */
+static void rank_ranges(generation *all, int made)
+{
+    all->count = 0;
+    for (int k = 0; k < made; k++) {
+        range next = all->ranges[k];
+        if (next.count == 0)
+            continue;
+        int at = all->count++;
+        for (; at > 0 && all->ranges[at - 1].count < next.count; at--)
+            all->ranges[at] = all->ranges[at - 1];
+        all->ranges[at] = next;
+    }
 }
 
 static mt_status sort_together(mt_context *context, generation *all, int workers)
 {
-    while (all->count > 0) {
+    while (all->count > 0 && all->ranges[0].count > TASK_KEYS) {
         if (2 * all->count > MOST_RANGES) {
             generation half = {.loops = all->loops, .count = all->count / 2};
             all->count -= half.count;
             memcpy(half.ranges, all->ranges + all->count, (size_t)half.count * sizeof(range));
             MT_TRY(sort_together(context, &half, workers));
         }
-        MT_TRY(mt_parallel(context, all->count, workers, advance_range, all));
+        MT_TRY(mt_parallel(context, all->count, workers, split_range, all));
         MT_TRY(mt_poll(context, (int64_t)all->count * TASK_KEYS));
-        int made = 2 * all->count;
-        all->count = 0;
-        for (int k = 0; k < made; k++)
-            if (all->ranges[k].count > 0)
-                all->ranges[all->count++] = all->ranges[k];
+        rank_ranges(all, 2 * all->count);
     }
-    return MT_OK;
+    return mt_parallel(context, all->count, workers, finish_range, all);
 }
 
 static int bit_length(uint64_t value)
 {
-#ifdef __GNUC__
-    return value == 0 ? 0 : 64 - __builtin_clzll(value);
-#else
-    int bits = 0;
-    for (; value != 0; value /= 2)
-        bits++;
-    return bits;
-#endif
+    return value == 0 ? 0 : 64 - mt_leading_zeros(value);
 }
 
 mt_status mt_sort_keys(mt_context *context, const mt_key_loops *loops, void *keys, int64_t count,

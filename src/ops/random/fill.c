@@ -1,4 +1,5 @@
 /* Independent draws. An element takes the next 4 or 8 bytes of the generator's sequence. */
+#include "base/bits.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "kernel/cast.h"
@@ -9,13 +10,7 @@
 
 static uint64_t multiply_high(uint64_t a, uint64_t b)
 {
-#ifdef __SIZEOF_INT128__
-    return (uint64_t)(__extension__(unsigned __int128) a * b >> 64);
-#else
-    uint64_t middle = (a >> 32) * (uint32_t)b + ((uint64_t)(uint32_t)a * (uint32_t)b >> 32);
-    uint64_t other = (uint32_t)a * (b >> 32) + (uint32_t)middle;
-    return (a >> 32) * (b >> 32) + (middle >> 32) + (other >> 32);
-#endif
+    return mt_multiply_wide(a, b).high;
 }
 
 /* Whether scaling `word` to `range` values would favour some of them (Lemire, 2019). */
