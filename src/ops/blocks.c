@@ -43,7 +43,8 @@ static bool needs_buffer(const block_plan *plan, int k)
         return true;
     if (plan->work->where && (k < plan->work->outputs || k == plan->count))
         return true;
-    if (plan->views[k]->dtype != plan->dtypes[k] || iterator->strides[0][k] != size)
+    if (!mt_blockwise_takes(plan->work, k, plan->views[k]->dtype) ||
+        iterator->strides[0][k] != size)
         return true;
     return !plan->calls_each_row && iterator->shape[1] > 1 &&
            iterator->strides[1][k] != iterator->shape[0] * size;

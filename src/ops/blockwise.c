@@ -42,7 +42,7 @@ MT_INLINE bool is_flat(const mt_blockwise *work, int64_t size, unsigned *scalars
     for (int k = 0; k < work->outputs + work->inputs; k++) {
         const mt_view *view = work->views[k];
         int64_t own_size = k == 0 ? size : flat_size(view);
-        if (view->dtype != work->dtypes[k] || (own_size != size && own_size != 1))
+        if (!mt_blockwise_takes(work, k, view->dtype) || (own_size != size && own_size != 1))
             return false;
         if (own_size != size)
             *scalars |= 1U << k;

@@ -26,6 +26,14 @@ typedef struct mt_blockwise {
     int64_t period;
 } mt_blockwise;
 
+/* Whether the kernel can take operand `k`, of `dtype`, without a cast. Any byte but zero is a true
+ * bool, so the 8-bit integers can be read as bools. */
+static inline bool mt_blockwise_takes(const mt_blockwise *work, int k, mt_dtype dtype)
+{
+    return dtype == work->dtypes[k] || (work->dtypes[k] == MT_BOOL && k >= work->outputs &&
+                                        (dtype == MT_UINT8 || dtype == MT_INT8));
+}
+
 /* The outputs are writable and have one shape, to which the inputs and the mask broadcast. Inputs
  * that overlap an output behave as if copied first. Nothing is written unless it succeeds or is
  * interrupted. */

@@ -1,4 +1,5 @@
 /* Part of loops.h: common casts that compilers vectorise poorly for AVX2. */
+#include "kernel/narrowing.h"
 
 /* Images make this cast common. NaN and all that is too low convert to a negative number, which
  * packing saturates, so only the top needs clamping. */
@@ -50,6 +51,19 @@ static void u8_loaded_to_f32(void *to, const void *source, int64_t count)
         u8_to_f32((f32 *)to + i, from + i, count - i);
 }
 
+static void u64_packed_to_u8(void *to, const void *source, int64_t count)
+{
+    const u64 *from = source;
+    int64_t i = 0;
+    for (; i + 32 <= count; i += 32) {
+        mt_vi64 eight[8];
+        for (int k = 0; k < 8; k++)
+            eight[k] = mt_i64_load(from + i + 4 * k);
+        mt_store_low_bytes((u8 *)to + i, eight, UINT8_MAX);
+    }
+    u64_to_u8((u8 *)to + i, from + i, count - i);
+}
+
 /* The reverse of whole_part, for runs that it could have made. */
 static void i64_biased_to_f32(void *target, const void *source, int64_t count)
 {
@@ -75,4 +89,5 @@ static void i64_biased_to_f32(void *target, const void *source, int64_t count)
 #define f32_to_u8 f32_packed_to_u8
 #define f64_to_u8 f64_packed_to_u8
 #define i64_to_f32 i64_biased_to_f32
+#define u64_to_u8 u64_packed_to_u8
 #define u8_to_f32 u8_loaded_to_f32

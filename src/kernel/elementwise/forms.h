@@ -3,11 +3,14 @@
 #ifndef MT_KERNEL_ELEMENTWISE_FORMS_H
 #define MT_KERNEL_ELEMENTWISE_FORMS_H
 
+#include "base/prefetch.h"
 #include "kernel/elementwise/finish.h"
+#include "kernel/narrowing.h"
 #include "kernel/vector_math.h"
 
 #define NO (NO_KERNEL, NO_NAME, ~)
 #define EACH(expression) (EACH_KERNEL, ITS_NAME, expression)
+#define RELATION(expression) (RELATION_KERNEL, ITS_NAME, expression)
 #define SLOW(expression) (SLOW_KERNEL, ITS_NAME, expression)
 #define WIDE(expression) (WIDE_KERNEL, ITS_NAME, expression)
 #define BRISK(expression) (BRISK_KERNEL, ITS_NAME, expression)
@@ -101,17 +104,45 @@
             finish(KERNEL(row), operands, whole, count, sizes, lanes);                     \
     }
 
+#ifdef MT_USE_AVX2
+#define RELATION_KERNEL(row, signature, rule, expression)                                   \
+    EACH_KERNEL(row##_each, signature, rule, expression)                                    \
+    KERNEL_HEAD(KERNEL(row))                                                                \
+    {                                                                                       \
+        typedef T vector MT_VECTOR;                                                         \
+        uint8_t *out = operands[0];                                                         \
+        T *as = operands[1], *bs = operands[2];                                             \
+        for (; sizeof(T) == 8 && count >= 32; count -= 32, out += 32, as += 32, bs += 32) { \
+            mt_vi64 masks[8];                                                               \
+            for (int k = 0; k < 8; k++) {                                                   \
+                const vector a = (vector)mt_i64_load(as + 4 * k),                           \
+                             b = (vector)mt_i64_load(bs + 4 * k);                           \
+                masks[k] = (mt_vi64)(expression);                                           \
+            }                                                                               \
+            mt_store_low_bytes(out, masks, 1);                                              \
+        }                                                                                   \
+        KERNEL(row##_each)((void *[]){out, as, bs}, count, parameters);                     \
+    }
+#else
+#define RELATION_KERNEL EACH_KERNEL
+#endif
+
 #if defined(__GNUC__) && !defined(__clang__)
 #define UNROLLED _Pragma("GCC unroll 4")
 #else
 #define UNROLLED
 #endif
 
-#define WIDE_KERNEL(row, signature, rule, expression) VECTOR_KERNEL(row, signature, expression, )
-#define BRISK_KERNEL(row, signature, rule, expression) \
-    VECTOR_KERNEL(row, signature, expression, UNROLLED)
+#define WIDE_KERNEL(row, signature, rule, expression) \
+    VECTOR_KERNEL(row, signature, expression, , false)
 
-#define VECTOR_KERNEL(row, signature, expression, hint)                                         \
+/* Such a loop would wait on its stores, which the processor does not fetch far enough ahead. A
+ * short run is a block of something longer, and what follows its output may be of no use. */
+#define BRISK_KERNEL(row, signature, rule, expression)  \
+    VECTOR_KERNEL(row, signature, expression, UNROLLED, \
+                  count >= 2 * MT_PREFETCH_LEAD / (int)sizeof(T))
+
+#define VECTOR_KERNEL(row, signature, expression, hint, fetches)                                \
     KERNEL_HEAD(KERNEL(row))                                                                    \
     {                                                                                           \
         (void)parameters;                                                                       \
@@ -123,6 +154,8 @@
         {                                                                                       \
             const MT_VF a = MT_F(load)(as + i), b = MT_F(load)(bs + i), c = MT_F(load)(cs + i); \
             (void)b, (void)c;                                                                   \
+            if (fetches)                                                                        \
+                mt_prefetch_span(out + i, MT_PREFETCH_LEAD, 1);                                 \
             MT_F(store)(out + i, expression);                                                   \
         }                                                                                       \
         if (whole < count)                                                                      \

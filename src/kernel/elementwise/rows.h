@@ -12,6 +12,7 @@
  *
  *     NO                 it does not
  *     EACH(expression)   of single elements, for the compiler to vectorise
+ *     RELATION(a < b)    the same, for a comparison that reads alike for vectors
  *     SLOW(expression)   of single elements, one at a time
  *     WIDE(expression)   of vectors
  *     BRISK(expression)  the same, in an unrolled loop: for the commonest and cheapest
@@ -96,15 +97,17 @@ ROW(nan_to_num, REPLACING, SAME, 2,
 
 /* Comparisons. The standard's `equal` is left out on purpose: see binding/elementwise.c. */
 ROW(eq, BINARY, COMPARE, 1,
-    EACH(a == b), EACH(a == b), TWIN, EACH(a == b), EACH((a.re == b.re) & (a.im == b.im)))
+    EACH(a == b), RELATION(a == b), TWIN, RELATION(a == b),
+    EACH((a.re == b.re) & (a.im == b.im)))
 ROW(not_equal, BINARY, COMPARE, 1,
-    EACH(a != b), EACH(a != b), TWIN, EACH(a != b), EACH((a.re != b.re) | (a.im != b.im)))
+    EACH(a != b), RELATION(a != b), TWIN, RELATION(a != b),
+    EACH((a.re != b.re) | (a.im != b.im)))
 SHORT(not_equal, ne)
 ROW(less, BINARY, COMPARE, 1,
-    EACH(a < b), EACH(a < b), EACH(a < b), EACH(a < b), NO)
+    EACH(a < b), RELATION(a < b), RELATION(a < b), RELATION(a < b), NO)
 SHORT(less, lt)
 ROW(less_equal, BINARY, COMPARE, 1,
-    EACH(a <= b), EACH(a <= b), EACH(a <= b), EACH(a <= b), NO)
+    EACH(a <= b), RELATION(a <= b), RELATION(a <= b), RELATION(a <= b), NO)
 SHORT(less_equal, le)
 ROW(greater, BINARY, COMPARE, 1,
     MIRROR(less), MIRROR(less), MIRROR(less), MIRROR(less), NO)

@@ -2,6 +2,7 @@
 
 #include "base/checked.h"
 #include "base/parallel.h"
+#include "base/prefetch.h"
 #include "core/iterator.h"
 
 #include <string.h>
@@ -11,6 +12,9 @@
 /* In a source longer than the first, each element is requested this many indices ahead. */
 #define CACHED_LENGTH (1 << 18)
 #define LOOK_AHEAD 48
+
+/* The indices in a cache line. */
+#define GROUP 8
 
 enum {
     DENSE,
@@ -49,14 +53,26 @@ MT_INLINE bool visit(const line *items, mt_lookup lookup, element_action act, in
     return visit_strided(items, lookup, act, width, strides[DENSE], strides[FRAME], strides[INDEX]);
 }
 
-/* The index is not checked yet, so the address is only a number. A prefetch never faults. */
-MT_INLINE void request_element(const char *frame, int64_t index, int64_t width)
+/* GROUP items from the one at `first`, while asking for what later ones will need. */
+MT_INLINE bool visit_group(const line *items, int64_t first, mt_lookup lookup, element_action act,
+                           int64_t width, bool looks_ahead)
 {
+    char *dense = items->data[DENSE] + first * width, *frame = items->data[FRAME];
+    const volatile int64_t *index = (const int64_t *)items->data[INDEX] + first;
+    mt_prefetch_span(items->data[INDEX] + first * 8, MT_PREFETCH_LEAD, GROUP * 8);
+    mt_prefetch_span(dense, MT_PREFETCH_LEAD / 2, (size_t)(GROUP * width));
 #ifdef __GNUC__
-    __builtin_prefetch((const void *)((uintptr_t)frame + (uintptr_t)index * (uintptr_t)width));
-#else
-    (void)frame, (void)index, (void)width;
+#pragma GCC unroll 8
 #endif
+    for (int k = 0; k < GROUP; k++) {
+        int64_t position;
+        if (looks_ahead) /* This index is not checked yet, but a prefetch never faults. */
+            mt_prefetch_span(frame, (uintptr_t)index[k + LOOK_AHEAD] * (uintptr_t)width, 1);
+        if (!mt_lookup_position(lookup, index[k], &position))
+            return false;
+        act(dense + k * width, frame + position * width, (size_t)width);
+    }
+    return true;
 }
 
 /* Random reads wait on memory, so the shorter the loop, the more of them are under way at once. */
@@ -67,17 +83,17 @@ MT_INLINE bool visit_plain(const line *items, mt_lookup lookup, element_action a
         lookup.stride != width)
         return visit(items, lookup, act, width);
     lookup.stride = width;
-    char *dense = items->data[DENSE], *frame = items->data[FRAME];
-    const volatile int64_t *index = (const int64_t *)items->data[INDEX];
-    int64_t k = 0, early = lookup.length > CACHED_LENGTH ? items->count - LOOK_AHEAD : 0;
-    for (int64_t position; k < early; k++) {
-        request_element(frame, index[k + LOOK_AHEAD], width);
-        if (!mt_lookup_position(lookup, index[k], &position))
+    line rest = *items;
+    int64_t k = 0;
+    for (; lookup.length > CACHED_LENGTH && k + GROUP + LOOK_AHEAD <= rest.count; k += GROUP)
+        if (!visit_group(&rest, k, lookup, act, width, true))
             return false;
-        act(dense + k * width, frame + position * width, (size_t)width);
-    }
-    line rest = {
-        {dense + k * width, frame, items->data[INDEX] + k * 8}, strides, items->count - k, width};
+    for (; k + GROUP <= rest.count; k += GROUP)
+        if (!visit_group(&rest, k, lookup, act, width, false))
+            return false;
+    rest.data[DENSE] += k * width;
+    rest.data[INDEX] += k * 8;
+    rest.count -= k;
     return visit_strided(&rest, lookup, act, width, width, 0, 8);
 }
 
