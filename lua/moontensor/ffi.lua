@@ -1,9 +1,11 @@
 -- DLPack structs and raw pointers as LuaJIT cdata.
 local check = require("moontensor.check")
 local core = require("moontensor.core")
+local faults = require("moontensor.formats.faults")
 require("moontensor")
 
-local internal = core.internal
+-- Through `within` an error begins with the function's name, not with a position in this file.
+local internal, within = core.internal, faults.within
 if not internal.from_managed then
     error("moontensor.ffi is not available in a sandbox", 0)
 end
@@ -103,14 +105,14 @@ end
 ---@param ... any the tensor and the options
 ---@return ffi.cdata*
 function M.to_managed(...)
-    return release(internal.to_managed(...))
+    return release(within("to_managed", internal.to_managed, ...))
 end
 
 ---As `to_managed`, for the legacy struct.
 ---@param ... any the tensor and the options
 ---@return ffi.cdata*
 function M.to_legacy(...)
-    return release(internal.to_legacy(...))
+    return release(within("to_legacy", internal.to_legacy, ...))
 end
 
 ---Views a plain `DLTensor *`, whose memory `owner` keeps alive.
@@ -127,7 +129,7 @@ end
 ---@return any tensor a `DLTensor`, good while `holder` lives
 ---@return userdata holder
 local function hold(name, ...)
-    local holder, managed = internal[name](...)
+    local holder, managed = within(name, internal[name], ...)
     return (ffi.cast(versioned_pointer, managed) --[[@as any]]).dl_tensor, holder
 end
 
@@ -243,7 +245,20 @@ end
 ---@param ... nil
 ---@return ffi.cdata*
 function M.pointer(t, ctype, ...)
-    return typed_pointer("pointer", t, ctype, ...)
+    return within("pointer", typed_pointer, "pointer", t, ctype, ...)
+end
+
+---@param t any
+---@param ... any the C type
+---@return ffi.cdata*
+---@return integer
+local function counted_pointer(t, ...)
+    local pointer = typed_pointer("span", t, ...)
+    if not t.is_contiguous then
+        local layout = ("shape %s with strides %s"):format(tostring(t.shape), tostring(t.strides))
+        fail("span", "%s is not contiguous; call contiguous first", layout)
+    end
+    return pointer, t.size
 end
 
 ---As `pointer`, for contiguous host memory, with the number of elements.
@@ -253,12 +268,7 @@ end
 ---@return ffi.cdata*
 ---@return integer
 function M.span(t, ctype, ...)
-    local pointer = typed_pointer("span", t, ctype, ...)
-    if not t.is_contiguous then
-        local layout = ("shape %s with strides %s"):format(tostring(t.shape), tostring(t.strides))
-        fail("span", "%s is not contiguous; call contiguous first", layout)
-    end
-    return pointer, t.size
+    return within("span", counted_pointer, t, ctype, ...)
 end
 
 ---@param list number[]?
@@ -298,7 +308,7 @@ local description_metatable = {
 function M.describe(pointer, ...)
     check.no_surplus("describe", 1, ...)
     local address = address_of("describe", pointer)
-    local device, dtype = internal.describe(address)
+    local device, dtype = within("describe", internal.describe, address)
     local tensor = ffi.cast(tensor_pointer, address) --[[@as any]]
     local ndim, raw = tensor.ndim, tensor.dtype
     if ndim < 0 or ndim > MAX_AXES then

@@ -82,3 +82,13 @@ describe("a CSV header", function()
         end
     end)
 end)
+
+if runtime.is_luajit then
+    describe("moontensor.ffi", function()
+        it("raises under each function's name, with no position inside the library", function()
+            for name, run in pairs(require("moontensor.ffi")) do
+                assert.matches("^" .. name .. ": ", select(2, pcall(run, "not a tensor")))
+            end
+        end)
+    end)
+end
