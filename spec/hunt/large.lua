@@ -1,5 +1,7 @@
--- More than 2^31 elements, for `make test-large`. It uses about 5 GB, and reserves 16 GB more.
+-- More than 2^31 elements, for `make test-large`. It uses about 7 GB of memory and 5 GB of disk,
+-- and reserves 16 GB more.
 local expect = require("spec.support.expect")
+local support = require("spec.files.support")
 local tn = require("moontensor")
 
 local SIDE = 46400
@@ -72,9 +74,30 @@ describe("more than 2^31 elements", function()
         end)
     )
 
-    -- Only the pages that are written take memory.
+    -- Only the pages that are written take memory, here and below.
     it(
-        "may lie between the rows of a matrix for BLAS",
+        "can be multiplied by BLAS",
+        scoped(function()
+            if tn.info().blas == "built-in" then
+                return pending("no BLAS is installed")
+            end
+            -- BLAS gets float operands of one dtype, with no side shorter than 32.
+            local a = tn.zeros({ 2 ^ 23 + 64, 256 }, "float32")
+            local b = tn.arange(256 * 32):reshape(256, 32):astype("float32")
+            local rows = { 1, 2 ^ 22 + 1, 2 ^ 23 + 1, 2 ^ 23 + 64 }
+            for k, row in ipairs(rows) do
+                a:set(row, 64 * k, k)
+            end
+            local product = a:matmul(b)
+            for k, row in ipairs(rows) do
+                expect.values(product[row], (b[64 * k] * k):totable())
+            end
+            expect.values(product:count_nonzero(), #rows * 32)
+        end)
+    )
+
+    it(
+        "may lie between the rows of a matrix, too far apart for BLAS",
         scoped(function()
             for _, shape in ipairs({ { 256, 2 ^ 23 + 2 ^ 16 }, { 2, 2 ^ 31 + 8 } }) do
                 local whole = tn.empty(shape, "float32")
@@ -87,4 +110,56 @@ describe("more than 2^31 elements", function()
             end
         end)
     )
+
+    describe("in a file", function()
+        local folder
+        before_each(function()
+            folder = support.folder()
+        end)
+        after_each(function()
+            folder.remove()
+        end)
+
+        local function check(found)
+            assert.equal(SIZE, found.size)
+            expect.values(found:take({ 1, PAST, SIZE }), { 1, 9, 0 })
+            expect.values(found:sum(), SIZE + 7)
+            found:free()
+        end
+
+        it("can be saved, loaded and mapped as .npy", function()
+            local path = folder("x.npy")
+            tn.save(path, x)
+            check(tn.load(path))
+            check(tn.load(path, { mmap = true }))
+            local bytes = tn.mmap(path, { mode = "r+" })
+            bytes:set(bytes.size - SIZE + PAST, 7)
+            bytes:free()
+            local file = assert(io.open(path, "rb"))
+            assert(file:seek("end", PAST - SIZE - 1))
+            assert.equal("\7\1", file:read(2))
+            file:close()
+        end)
+
+        -- Two of them put the last tensor past 2^32 bytes, where zip needs its wide records.
+        for _, format in ipairs({ "npz", "safetensors" }) do
+            it("can be saved, loaded and mapped as ." .. format, function()
+                local path = folder("x." .. format)
+                tn.save(path, { a = x, b = x, c = tn.tensor({ 3, 4 }, "uint8") })
+                for _, mmap in ipairs({ false, true }) do
+                    tn.scope(function()
+                        local found = tn.load(path, { mmap = mmap })
+                        check(found.a)
+                        check(found.b)
+                        expect.values(found.c, { 3, 4 })
+                    end)
+                end
+            end)
+        end
+
+        it("can be deflated and inflated #zlib", function()
+            tn.save(folder("x.npz"), { x = x }, { compress = true })
+            check(tn.load(folder("x.npz")).x)
+        end)
+    end)
 end)
