@@ -18,10 +18,6 @@ local fuzz = {}
 local FEWEST_RUNS, RUNS_PER_SQUARE = 100, 25
 
 function fuzz.targets(settings)
-    if runtime.is_luajit then
-        jit.off() -- compiled code calls no hook
-        jit.flush()
-    end
     local targets = {}
     for _, family in ipairs({ "archives", "text", "einsum", "dlpack" }) do
         for _, target in ipairs(require("spec.hunt.fuzz." .. family)) do
@@ -111,7 +107,8 @@ end
 
 function fuzz.try(target, rng, effort)
     local before = guest.live_bytes()
-    explore(target, rng, FEWEST_RUNS + RUNS_PER_SQUARE * effort * effort)
+    -- Compiled code would call no hook.
+    guest.interpreting(explore, target, rng, FEWEST_RUNS + RUNS_PER_SQUARE * effort * effort)
     guest.begin(target.name .. ", in all its runs")
     guest.check_leak(before)
 end

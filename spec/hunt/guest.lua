@@ -29,6 +29,26 @@ function guest.found(problem)
     end
 end
 
+-- Calls `action` with LuaJIT's compiler off, and none of its traces left.
+function guest.interpreting(action, ...)
+    if runtime.is_compiling then
+        jit.off()
+        jit.flush()
+    end
+    action(...)
+    if runtime.is_compiling then
+        jit.on()
+    end
+end
+
+-- Calls an `action` that fails Lua's allocator, as far as this Lua can bear it. Debian 12's LuaJIT
+-- then crashes in compiled code, and an older one anywhere, so the specs spare LuaJIT altogether.
+function guest.starving_lua(effort, action, ...)
+    if not runtime.is_luajit or effort > 1 then
+        guest.interpreting(action, ...)
+    end
+end
+
 function guest.live_bytes()
     runtime.collect()
     return tn.memory().live

@@ -29,6 +29,7 @@ math.maxinteger or 2 ^ 63 - 1024; math.mininteger or -2 ^ 63; (math.mininteger o
 make.cyclic(); make.nested(33); make.nested(300); make.ones(32); make.ones(33); make.trapped()
 make.doubling(45); { make.freed() }; { tn.ones({ 2 }), make.revoked() }; { make.huge({ 2 ^ 50 }) }
 { tn.exclusive({ 1, 2 }) }; { make.on_device() }; { tn.ones({ 2, 2 }), tn.ones({ 2, 2 }, "int8") }
+make.tracer(); make.spent_capsule()
 tn.newaxis; tn.random.new(1); tn.ones({ 2 }):to_dlpack(); tn.ones({ 2, 2 }).shape
 make.freed(); make.revoked(); make.on_device(); make.unsized(); tn.exclusive({ { 1, 2 }, { 3, 4 } })
 tn.frozen({ 1, 2 }); tn.ones({ 2, 2 }):readonly(); tn.tensor(2); tn.tensor(true)
@@ -50,6 +51,18 @@ tn.tensor({ true, false })
 tn.tensor({ 255, 2 }, "uint8"):view("bool"); tn.ones({ 2, 2 }, "complex128")
 tn.ones({ 2 }, "float8_e4m3fn")
 tn.ones({ 2 }); tn.ones({ 3 }, "float16"); tn.ones({ 2, 2 }); tn.ones({ 1, 2, 3, 3 }, "float32")
+]]
+
+-- NULL is the one pointer that can be told from a true one.
+local CDATA_SOURCES = [[
+2LL; -1ULL; -0x8000000000000000LL; 2i; { 2LL, 2ULL }; require("ffi").new("void *")
+require("ffi").new("float", 2); require("ffi").new("bool"); require("ffi").typeof("double")
+]]
+
+-- Every argument of every function meets each of these, whatever the seed.
+local ESSENTIALS = [[
+nil; true; "x"; 0 / 0; 1e300; -2 ^ 63; { { 1, 2 }, { 3 } }; make.cyclic(); make.freed()
+make.revoked(); make.unsized(); tn.ones({ 2, 2 }):readonly(); tn.zeros({ 0 }); make.on_device()
 ]]
 
 local make = {}
@@ -100,6 +113,21 @@ function make.revoked()
     return kept
 end
 
+function make.tracer()
+    local kept
+    tn.fuse(function(tracer)
+        kept = tracer
+        return tracer + 1
+    end)({ 1 })
+    return kept
+end
+
+function make.spent_capsule()
+    local capsule = tn.ones({ 2 }):to_dlpack()
+    tn.from_dlpack(capsule)
+    return capsule
+end
+
 function make.unsized()
     return tn.unsized({ -1, 2 })
 end
@@ -114,17 +142,23 @@ function make.huge(shape, dtype)
     return tn.ones({}, dtype):broadcast_to(shape)
 end
 
--- A list of {source=, make=}.
-hostile.values = {}
-for source in SOURCES:gmatch("[^;\n]+") do
-    local chunk = runtime.compile("local tn, make = ... return (" .. source .. ")")
-    hostile.values[#hostile.values + 1] = {
-        source = source:match("%S.*"),
-        make = function()
-            return chunk(tn, make)
-        end,
-    }
+-- Gives a list of {source=, make=}.
+local function compile(sources)
+    local list = {}
+    for source in sources:gmatch("[^;\n]+") do
+        local chunk = runtime.compile("local tn, make = ... return (" .. source .. ")")
+        list[#list + 1] = {
+            source = source:match("%S.*"),
+            make = function()
+                return chunk(tn, make)
+            end,
+        }
+    end
+    return list
 end
+
+hostile.values = compile(SOURCES .. (runtime.is_luajit and CDATA_SOURCES or ""))
+hostile.essentials = compile(ESSENTIALS)
 
 local function with_axis(tensor, axis, length)
     local shape = tensor.shape

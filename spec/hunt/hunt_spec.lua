@@ -11,7 +11,12 @@ describe("in a forked host, every public function #posix", function()
     end)
 
     it("survives the failure of any allocation", function()
-        assert.is_true(hunt("starve")["allocations failed"] > 50)
+        assert.is_true(hunt("starve")["allocations failed in the tensor heap"] > 50)
+    end)
+
+    it("works after a lack of memory has cut the loading of its part short", function()
+        local failures = hunt("coldstart")["allocations failed in the lua heap"]
+        assert.is_true(require("spec.support.runtime").is_luajit or failures > 100)
     end)
 
     it("survives a finaliser that wrecks its arguments", function()

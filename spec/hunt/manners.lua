@@ -43,6 +43,7 @@ function manners.fault(target, message)
     local name = message:gsub("^[^\n]-spec/[%w/_]+%.lua:%d+: ", ""):match("^([%w_.]+): %S")
     -- An operator or a property speaks under a name of its own choosing, and an alias as its twin.
     local is_named = name == target.name:gsub("^%a+:", "")
+        or name and name == target.other_name
         or name and (target.name:find(":__") or rawget(tn, name) == target.run)
     if not is_named then
         return "unnamed error: " .. message
@@ -56,6 +57,8 @@ function manners.tidy(target, ok, result)
         tn.discard(result)
     elseif ok and target.name == "Capsule:release" then
         peer.delete(result)
+    elseif ok and (target.name == "ffi:to_managed" or target.name == "ffi:to_legacy") then
+        require("moontensor.ffi")[target.name:gsub("^ffi:to", "from")](result):free()
     elseif target.name == "configure" then
         tn.configure(settings)
     elseif target.name == "print_options" then

@@ -1,7 +1,6 @@
 -- Allocation failure: in each good call, fails the first allocation, then the second, and so on.
 local guest = require("spec.hunt.guest")
 local manners = require("spec.hunt.manners")
-local runtime = require("spec.support.runtime")
 local tn = require("moontensor")
 local values = require("spec.hunt.values")
 
@@ -10,12 +9,8 @@ local starve = { targets = require("spec.hunt.surface") }
 -- The share of calls, and the number of a call's allocations, that one unit of effort covers.
 local SHARE_PER_EFFORT, STEPS_PER_EFFORT = 0.1, 5
 
--- On LuaJIT a failure of Lua's allocator leaks, and with the compiler on it has crashed. Lua 5.1
--- runs the same binding and does neither.
-local HEAPS = runtime.is_luajit and { "tensor" } or { "tensor", "lua" }
-
-local function judge(target, arguments, wanted, refusals, ok, ...)
-    guest.count("allocations failed", refusals)
+local function judge(target, arguments, wanted, heap, refusals, ok, ...)
+    guest.count("allocations failed in the " .. heap .. " heap", refusals)
     if ok then
         if wanted and manners.outcome(arguments, ...) ~= wanted then
             guest.found("gave another result")
@@ -49,6 +44,7 @@ local function fail_one(target, call, wanted, heap, step, stays_empty)
         target,
         arguments,
         wanted,
+        heap,
         guest.failing(heap, step, stays_empty, target.run, values.unpack(arguments))
     )
     if not ok and values.fingerprint(arguments) ~= before then
@@ -59,7 +55,7 @@ end
 
 local function fail_each(target, call, rng, effort)
     local wanted = manners.repeatable_outcome(target, call)
-    for _, heap in ipairs(HEAPS) do
+    local function drain(heap)
         for _, stays_empty in ipairs({ false, true }) do
             local step = 1
             while fail_one(target, call, wanted, heap, step, stays_empty) do
@@ -67,6 +63,8 @@ local function fail_each(target, call, rng, effort)
             end
         end
     end
+    drain("tensor")
+    guest.starving_lua(effort, drain, "lua")
 end
 
 function starve.try(target, rng, effort)

@@ -146,13 +146,18 @@ end
 return function(settings)
     local targets, entries = walk(), read_reference(settings.references)
     local settings_before = tn.configure()
-    record(targets, function()
+    local function run_examples()
         for _, entry in ipairs(entries) do
             pcall(compile_example(entry.example or "nil"), tn)
             tn.configure(settings_before)
         end
+    end
+    run_examples() -- loads the parts, which would else keep recorders in place of functions
+    record(targets, function()
+        run_examples()
         require("spec.hunt.workloads")(targets)
     end)
+    require("spec.hunt.offshoots")(targets)
     for _, entry in ipairs(entries) do
         for _, name in ipairs({ entry.name, "Tensor:" .. entry.name .. "_" }) do
             describe(targets[name] or { name = name }, entry)

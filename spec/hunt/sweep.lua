@@ -7,7 +7,7 @@ local values = require("spec.hunt.values")
 
 local sweep = { targets = require("spec.hunt.surface") }
 
-local CALLS_PER_EFFORT = 25
+local CALLS_PER_EFFORT = 15
 local LAST_POLL = 2
 
 local change_names = values.sorted_keys(hostile.changes)
@@ -120,19 +120,34 @@ local function judge(target, arguments, before, ok, ...)
     end
 end
 
+local function attempt(target, arguments, notes)
+    guest.begin(values.describe_call(target.name, arguments) .. " with " .. notes)
+    guest.count("calls")
+    local before = values.fingerprint(arguments)
+    judge(
+        target,
+        arguments,
+        before,
+        guest.interrupting(LAST_POLL, target.run, values.unpack(arguments))
+    )
+end
+
+local function try_essentials(target, call)
+    for index = 1, math.max(call.n, 1) do
+        for _, essential in ipairs(hostile.essentials) do
+            local arguments = values.clone(call)
+            arguments[index], arguments.n = essential.make(), math.max(call.n, 1)
+            attempt(target, arguments, "#" .. index .. " = " .. essential.source)
+        end
+    end
+    attempt(target, values.pack(), "no arguments")
+end
+
 function sweep.try(target, rng, effort)
+    try_essentials(target, rng:choice(target.calls))
     for _ = 1, CALLS_PER_EFFORT * effort do
         local arguments = values.clone(rng:choice(target.calls))
-        local notes = spoil(target, arguments, rng)
-        guest.begin(values.describe_call(target.name, arguments) .. " with " .. notes)
-        guest.count("calls")
-        local before = values.fingerprint(arguments)
-        judge(
-            target,
-            arguments,
-            before,
-            guest.interrupting(LAST_POLL, target.run, values.unpack(arguments))
-        )
+        attempt(target, arguments, spoil(target, arguments, rng))
     end
 end
 

@@ -113,9 +113,4 @@ return function(targets)
     files(x, counts)
     rng:choice(12, { 5 }, { replace = false, weights = x[1] })
     rng:permutation(x, 2)
-    local fused = tn.fuse(function(a, b)
-        return tn.sum(tn.exp(tn.mul(a, b) + 1), 1)
-    end)
-    targets[#targets + 1] = { name = "fuse", run = fused, calls = {}, places = {} }
-    offer(targets[#targets], x, counts)
 end

@@ -38,6 +38,8 @@ typedef struct heap {
 } heap;
 
 static heap tensor_heap, lua_heap;
+/* Blocks, since LuaJIT frees a half-made closure under too small a size. */
+static long lua_blocks;
 static long polls_left = -1, patience;
 
 static bool refuses(heap *from)
@@ -75,6 +77,7 @@ static void *reallocate_for_lua(void *user, void *old, size_t old_size, size_t s
     if (size > old_size && (refuses(&lua_heap) || size - old_size > LUA_BYTES - lua_heap.live))
         return NULL;
     lua_heap.live += size - old_size;
+    lua_blocks += (size > 0) - (old != NULL);
     if (size > 0)
         return realloc(old, size);
     free(old);
@@ -262,7 +265,7 @@ static _Noreturn void be_guest(const char *source, const char *folder)
     lua_close(L);
     if (tensor_heap.live != 0)
         post("tensor memory outlived lua_close");
-    if (lua_heap.live != 0)
+    if (lua_blocks != 0)
         post("Lua's memory outlived lua_close");
     exit(0); /* not _exit, so that the leak checker runs */
 }

@@ -23,7 +23,7 @@ endif
 
 ci-sanitize: export MOONTENSOR_TEST_FUZZ_EFFORT := 3
 
-.PHONY: soak hunt test-large
+.PHONY: soak hunt test-large probe-luajit
 soak: ## Hunt for faults under the sanitizers, with fresh seeds (MINUTES=30, HUNT=, ONLY=, SEED=)
 	@$(MAKE) --no-print-directory hunt SANITIZE=1 MINUTES=$(or $(MINUTES),30)
 
@@ -32,5 +32,10 @@ hunt: module fixtures
 	@$(RUN_LUA) spec/hunt/soak.lua 'minutes=$(MINUTES)' 'hunt=$(HUNT)' 'only=$(ONLY)' \
 	    'seed=$(SEED)' 'effort=$(EFFORT)' 'patience=$(PATIENCE)' 'corpus=$(CURDIR)/build/corpus'
 
-test-large: module ## Run the specs on more than 2^31 elements (about 5 GB of memory)
+test-large: module ## Run the specs on more than 2^31 elements (about 7 GB of memory)
 	@$(BUSTED) spec/hunt/large.lua
+
+probe-luajit: ## Show what the installed LuaJIT does by itself when its allocator fails
+	@mkdir -p build
+	@$(CC) -std=c11 $(WARNINGS) tools/probe-luajit.c $$(pkg-config --cflags --libs luajit) -o build/$@
+	@build/$@

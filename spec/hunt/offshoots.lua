@@ -1,0 +1,113 @@
+-- The targets that a walk of the module does not reach: what its functions return, the tracers
+-- inside a fused function, and the modules that need LuaJIT.
+local peer = require("dlpack_peer")
+local runtime = require("spec.support.runtime")
+local tn = require("moontensor")
+local values = require("spec.hunt.values")
+
+local pack = values.pack
+
+local function pair()
+    return tn.tensor({ { 4, 1 }, { 1, 3 } })
+end
+
+local function add(targets, name, run, call, traits)
+    local target = traits or {}
+    target.name, target.run, target.calls = name, run, { call }
+    targets[#targets + 1] = target
+end
+
+local function add_results(targets)
+    add(targets, "Iterator:rows", (pair():rows()), pack(pair(), 1))
+    add(targets, "Description:describe", function(...)
+        return tostring(tn.describe(...))
+    end, pack(pair()))
+    local fused = tn.fuse(function(a, b)
+        return tn.sum(tn.exp(tn.mul(a, b) + 1), 1)
+    end)
+    add(
+        targets,
+        "Fused:fuse",
+        fused,
+        pack(pair(), pair():astype("int16")),
+        { other_name = "mul", options = { "out", "where" } }
+    )
+end
+
+local TRACED_CALLS = {
+    add = { 2 },
+    astype = { "int8" },
+    clip = { 2, 3 },
+    max = { 1 },
+    pow = { 2 },
+    round = {},
+    sum = { 2, { keepdims = true } },
+    where = { 1, 2 },
+}
+
+local function add_tracers(targets)
+    for _, name in ipairs(values.sorted_keys(TRACED_CALLS)) do
+        local function run(x, ...)
+            local rest = pack(...)
+            return tn.fuse(function(tracer)
+                return tn[name](tracer, values.unpack(rest))
+            end)(x)
+        end
+        local x = name == "where" and pair():gt(1) or pair()
+        local traits = { other_name = "fuse", options = { "axis", "dtype", "keepdims", "out" } }
+        add(targets, "Tracer:" .. name, run, pack(x, runtime.unpack(TRACED_CALLS[name])), traits)
+    end
+end
+
+-- Without a deleter it can be imported any number of times.
+local function lasting_struct(is_legacy)
+    local fields = { shape = { 2, 2 }, bytes = "abcd", legacy = is_legacy, no_deleter = true }
+    return require("ffi").cast("void *", (peer.make(fields)))
+end
+
+-- A spoiler may replace a pointer, but has no other to put there. An array knows its own size.
+local function add_ffi(targets)
+    local module, ffi = require("moontensor.ffi"), require("ffi")
+    local legacy = lasting_struct(true) -- it begins with a plain DLTensor
+    local calls = {
+        describe = pack(legacy),
+        from_dltensor = pack(legacy, "owner"),
+        from_legacy = pack(legacy, { copy = true }),
+        from_managed = pack(lasting_struct(false), { copy = false }),
+        pointer = pack(pair(), "double"),
+        span = pack(pair(), "const double"),
+        wrap = pack(ffi.new("double[4]"), { dtype = "float64", shape = { 2, 2 } }),
+    }
+    local options = { "copy", "readonly", "dtype", "shape", "strides", "owner" }
+    local words = { "float", "const uint8_t", "void", "int[", "struct absent", "double *", "$" }
+    for _, name in ipairs(values.sorted_keys(module)) do
+        local traits = { options = options, words = words }
+        add(targets, "ffi:" .. name, module[name], calls[name] or pack(pair()), traits)
+    end
+end
+
+-- Python would run what it is given, so it is never entered: only the checks before that are.
+local function add_python(targets)
+    local bridge = values.require("moontensor.python.bridge")
+    bridge.locked, bridge.start = function() end, function() end
+    local module = require("moontensor.python")
+    local calls = {
+        capsule = pack(pair()),
+        eval = pack("x", { x = 1 }),
+        kwargs = pack({ x = 1 }),
+        start = pack({ executable = "python3" }),
+    }
+    for _, name in ipairs(values.sorted_keys(module)) do
+        local traits = { options = { "copy", "executable", "legacy", "readonly" } }
+        add(targets, "python:" .. name, module[name], calls[name] or pack("x"), traits)
+    end
+end
+
+return function(targets)
+    add_results(targets)
+    add_tracers(targets)
+    if runtime.is_luajit then
+        add_ffi(targets)
+        add_python(targets)
+    end
+end
