@@ -13,7 +13,7 @@ local WIDENED =
 ---@return string
 local function widened(x)
     if not WIDENED[x.dtype] then
-        check.fail("needs floats of 16 bits or more, got %s; use astype", x.dtype)
+        check.fail("needs floats of 16 bits or more, got %s; convert with astype", x.dtype)
     end
     return WIDENED[x.dtype]
 end

@@ -118,7 +118,7 @@ local function deliver(result, options)
         local message = "out has shape %s, but the result has shape %s"
         check.fail(message, tostring(out.shape), tostring(result.shape))
     elseif dtypes.is_inexact(result.dtype) and not dtypes.is_inexact(out.dtype) then
-        local message = "cannot store a result of %s in a tensor of %s; convert one with astype"
+        local message = "cannot store a result of %s in a tensor of %s; convert with astype"
         check.fail(message, result.dtype, out.dtype)
     end
     return out:copy_(result, { where = options.where })
@@ -364,7 +364,7 @@ end
 local function operand(value, other, name)
     local array = check.beside(value, name, other)
     if array.dtype:find("^float8") then
-        check.fail("cannot compute in %s; convert it with astype", array.dtype)
+        check.fail("cannot compute with %s; convert with astype", array.dtype)
     end
     return line(array.ndim == 0 and array:flatten() or array, name)
 end

@@ -288,7 +288,7 @@ local function einsum(subscripts, ...)
     ---@cast promoted string
     dtype = dtype or promoted
     if rank_of_kind(dtype) < rank_of_kind(promoted) or dtype:find("^float8") then
-        check.fail("cannot multiply %s in %s; use astype first", promoted, dtype)
+        check.fail("cannot multiply %s in %s; convert with astype", promoted, dtype)
     end
     for k = 1, count do
         terms[k] = { tensor = tensors[k], labels = inputs[k] }

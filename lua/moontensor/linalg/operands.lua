@@ -15,7 +15,7 @@ local operands = {}
 function operands.read(value, name, beside)
     local x = check.beside(value, name, beside)
     if x.dtype:find("^float8") then
-        check.fail("cannot compute with %s; use astype first", x.dtype)
+        check.fail("cannot compute with %s; convert with astype", x.dtype)
     end
     return x
 end

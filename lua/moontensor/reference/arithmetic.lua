@@ -264,8 +264,8 @@ return {
             options = "out: Tensor, where: Tensor",
             returns = "Tensor|number",
             text = "Rounds to a number of decimals, by default 0, and halves to the even "
-                .. "neighbour. A negative number rounds to tens, hundreds and so on. With decimals, "
-                .. "out comes third.",
+                .. "neighbour. A negative number rounds to tens, hundreds and so on. With "
+                .. "decimals, out comes third.",
             example = "tn.round(3.14159, 2)",
             shows = "3.14",
             differs = "It leaves `bool` as it is, and a float too large to scale. It rounds 64-bit "
