@@ -34,13 +34,40 @@ MT_INLINE void move_fill(mt_move move, int size)
     }
 }
 
+/* Moves the first of `count` words that lie two or three apart, and says how many. Compilers permute
+ * every vector that they load, which is slow. The loads run on past a group's last word, so the
+ * last of all is left. */
+MT_INLINE int64_t step_words(char *to, const char *from, int64_t count, int step)
+{
+    int64_t i = 0;
+#ifdef MT_USE_AVX2
+    for (; i + 8 < count; i += 8) {
+        const char *at = from + i * step * 4;
+        __m256 a = mt_f32_load(at), b = mt_f32_load(at + 32), mixed;
+        __m256i order = _mm256_setr_epi32(0, 1, 4, 5, 2, 3, 6, 7);
+        if (step == 2) {
+            mixed = _mm256_shuffle_ps(a, b, 0x88);
+        } else {
+            mixed = _mm256_blend_ps(_mm256_blend_ps(a, b, 0x92), mt_f32_load(at + 64), 0x24);
+            order = _mm256_setr_epi32(0, 3, 6, 1, 4, 7, 2, 5);
+        }
+        mt_f32_store(to + i * 4, _mm256_permutevar8x32_ps(mixed, order));
+    }
+#else
+    (void)to, (void)from, (void)count, (void)step;
+#endif
+    return i;
+}
+
 MT_INLINE void move_step(mt_move move, int size, int step)
 {
     for (int64_t row = 0; row < move.rows; row++) {
         char *to = move.to + row * move.to_row;
         const char *from = move.from + row * move.from_row;
+        bool is_common = size == 4 && (step == 2 || step == 3);
+        int64_t done = is_common ? step_words(to, from, move.columns, step) : 0;
         MT_INDEPENDENT_LOOP
-        for (int64_t i = 0; i < move.columns; i++)
+        for (int64_t i = done; i < move.columns; i++)
             copy_item(to + i * size, from + i * step * size, size);
     }
 }
