@@ -64,6 +64,22 @@ describe("fused scaling", function()
         end
     end)
 
+    it("divides bytes exactly, by any number", function()
+        local function divide(x, by)
+            return (x:astype("float32") / by - 0) / 1
+        end
+        local bytes, fused, rng = tn.arange(0, 5003):astype("uint8"), tn.fuse(divide), random(5)
+        local divisors = { 255, 127.5, 256, -255, -3, 3e38, 2e-38, runtime.unpack(SPECIAL) }
+        for _ = 1, 100 do
+            divisors[#divisors + 1] = rng:uniform(-300, 300)
+        end
+        for _, by in ipairs(divisors) do
+            same_bits(fused(bytes, by), divide(bytes, by), tostring(by))
+        end
+        local rows, by = bytes:broadcast_to({ 2, #bytes }), tn.tensor({ { 3 }, { 7 } }, "float32")
+        same_bits(fused(rows, by), divide(rows, by))
+    end)
+
     it("covers a tensor that is shared among tasks", function()
         local planes = (tn.arange(0, 3 * 70001) % 251):astype("uint8"):reshape(70001, 3).T
         local by = tn.tensor({ { 2 }, { 3 }, { 5 } }, "float32")

@@ -63,6 +63,16 @@ describe("a long run", function()
         )
     end)
 
+    it("of every second or third word is copied in order, to the last", function()
+        for step = 2, 3 do
+            for count = 7, 34 do
+                local last = (count - 1) * step
+                local stepped = tn.arange(0, last + 1, "int32")[{ { step = step } }]
+                expect.values(stepped:copy(), (tn.arange(0, count) * step):totable())
+            end
+        end
+    end)
+
     it("of 8-bit integers is true wherever it is not zero", function()
         for _, dtype in ipairs({ "uint8", "int8" }) do
             for _, length in ipairs({ 300, 300000 }) do

@@ -1,5 +1,5 @@
 /* Several steps of float32 arithmetic with numbers, which a value goes through without leaving its
- * vector register. Each step rounds as the elementwise kernel does. */
+ * vector register. The four operators round as their elementwise kernels do. */
 #ifndef MT_KERNEL_CHAIN_H
 #define MT_KERNEL_CHAIN_H
 
@@ -15,7 +15,8 @@ typedef enum mt_link {
     MT_LINK_MINUS,
     MT_LINK_OVER,
     MT_LINK_TAKEN_FROM, /* the number minus the value */
-    MT_LINK_UNDER       /* the number over the value */
+    MT_LINK_UNDER,      /* the number over the value */
+    MT_LINK_TIMES_PAIR  /* the value times the sum of the number and `low_part` */
 } mt_link;
 
 /* No number is a NaN: which of two NaNs survives depends on how a loop was compiled. */
@@ -23,6 +24,7 @@ typedef struct mt_chain {
     int length;
     mt_link links[MT_MAX_LINKS];
     float numbers[MT_MAX_LINKS];
+    float low_part;
 } mt_chain;
 
 typedef struct mt_chain_kernels {

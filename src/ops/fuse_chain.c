@@ -6,6 +6,7 @@
 #include "kernel/move.h"
 #include "ops/patches.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -14,6 +15,8 @@
 
 /* A tensor of numbers is searched for NaN without a poll, so it must be short. */
 #define MOST_NUMBERS (1 << 16)
+
+#define BYTE_VALUES 256
 
 enum {
     TARGET,
@@ -125,6 +128,30 @@ static bool disturbs_inputs(const chain_plan *plan)
     return false;
 }
 
+/* Dividing takes several times as long as multiplying by a reciprocal in two parts. That is not
+ * always the same, but a byte has few enough values to try them all. */
+static void spare_first_division(chain_plan *plan)
+{
+    mt_chain slow = plan->chain, *chain = &plan->chain;
+    double divisor = chain->numbers[0];
+    if (chain->length == 0 || chain->links[0] != MT_LINK_OVER || plan->operand_of[0] != 0 ||
+        fabs(divisor) < FLT_MIN)
+        return;
+    slow.length = 1;
+    mt_chain quick = {1, {MT_LINK_TIMES_PAIR}, {(float)(1 / divisor)}, 0};
+    quick.low_part = (float)(1 / divisor - quick.numbers[0]);
+    float bytes[BYTE_VALUES], wanted[BYTE_VALUES], got[BYTE_VALUES];
+    for (int value = 0; value < BYTE_VALUES; value++)
+        bytes[value] = (float)value;
+    mt_chains()->from_floats(wanted, bytes, BYTE_VALUES, &slow);
+    mt_chains()->from_floats(got, bytes, BYTE_VALUES, &quick);
+    if (memcmp((const char *)got, (const char *)wanted, sizeof got) != 0)
+        return;
+    chain->links[0] = quick.links[0];
+    chain->numbers[0] = quick.numbers[0];
+    chain->low_part = quick.low_part;
+}
+
 static void run_row(const chain_plan *plan, mt_chain *chain, const mt_tile *tiles, int64_t row)
 {
     for (int link = 0; link < chain->length; link++) {
@@ -167,6 +194,8 @@ bool mt_chain_try(mt_context *context, const mt_graph *graph, int node, const mt
     mt_patches_plan(&plan.patches, plan.views, plan.operands, plan.cost);
     if (!has_suitable_rows(&plan))
         return false;
+    if (plan.views[SOURCE]->dtype == MT_UINT8 && mt_view_size(target) >= 16 * BYTE_VALUES)
+        spare_first_division(&plan);
     int workers = mt_workers_for(context, mt_saturating_multiply(mt_view_size(target), plan.cost));
     *status = mt_parallel(context, plan.patches.count, workers, run_patch, &plan);
     return true;

@@ -9,7 +9,7 @@ typedef struct group {
     mt_vf32 a, b, c, d;
 } group;
 
-MT_INLINE mt_vf32 follow(mt_link link, mt_vf32 value, mt_vf32 number)
+MT_INLINE mt_vf32 follow(mt_link link, mt_vf32 value, mt_vf32 number, float low_part)
 {
     switch (link) {
     case MT_LINK_PLUS:
@@ -22,26 +22,33 @@ MT_INLINE mt_vf32 follow(mt_link link, mt_vf32 value, mt_vf32 number)
         return value / number;
     case MT_LINK_TAKEN_FROM:
         return number - value;
-    default:
+    case MT_LINK_UNDER:
         return number / value;
+    default:
+        return mt_f32_fma(value, number, value * mt_f32_splat(low_part));
     }
 }
 
-#define FOLLOW(link)                                                                           \
-    (group)                                                                                    \
-    {                                                                                          \
-        follow(link, x.a, n), follow(link, x.b, n), follow(link, x.c, n), follow(link, x.d, n) \
-    }
+MT_INLINE group follow_all(mt_link link, group x, const mt_chain *chain, int k)
+{
+    const mt_vf32 number = mt_f32_splat(chain->numbers[k]);
+    const float low = chain->low_part;
+    return (group){follow(link, x.a, number, low), follow(link, x.b, number, low),
+                   follow(link, x.c, number, low), follow(link, x.d, number, low)};
+}
+
+#define FOLLOW(link) follow_all(link, x, chain, k)
 
 MT_INLINE void finish_group(float *to, group x, const mt_chain *chain, int length)
 {
     for (int k = 0; k < length; k++) {
         const mt_link link = chain->links[k];
-        const mt_vf32 n = mt_f32_splat(chain->numbers[k]);
         if (link <= MT_LINK_TIMES)
             x = link == MT_LINK_PLUS ? FOLLOW(MT_LINK_PLUS) : FOLLOW(MT_LINK_TIMES);
         else if (link <= MT_LINK_OVER)
             x = link == MT_LINK_MINUS ? FOLLOW(MT_LINK_MINUS) : FOLLOW(MT_LINK_OVER);
+        else if (link == MT_LINK_TIMES_PAIR)
+            x = FOLLOW(MT_LINK_TIMES_PAIR);
         else
             x = link == MT_LINK_UNDER ? FOLLOW(MT_LINK_UNDER) : FOLLOW(MT_LINK_TAKEN_FROM);
     }

@@ -34,9 +34,9 @@ MT_INLINE void move_fill(mt_move move, int size)
     }
 }
 
-/* Moves the first of `count` words that lie two or three apart, and says how many. Compilers permute
- * every vector that they load, which is slow. The loads run on past a group's last word, so the
- * last of all is left. */
+/* Moves the first of `count` words that lie two or three apart, and says how many. Compilers
+ * permute every vector that they load, which is slow. The loads run on past a group's last word, so
+ * the last of all is left. */
 MT_INLINE int64_t step_words(char *to, const char *from, int64_t count, int step)
 {
     int64_t i = 0;
