@@ -2,6 +2,7 @@
 #ifndef MT_KERNEL_REDUCE_POSITIONS_H
 #define MT_KERNEL_REDUCE_POSITIONS_H
 
+#include "base/bits.h"
 #include "kernel/reduce/bytes.h"
 #include "kernel/reduce/extremes.h"
 
@@ -156,18 +157,6 @@ DEFINE_LOCATE(argmax_bool, uint8, ONE_IF_TRUE, any_bool_row, find_bool, ABOVE)
 
 FOR_EACH_INTEGER(DEFINE_INTEGER_POSITIONS)
 
-MT_INLINE int lowest_bit(uint64_t bits)
-{
-#ifdef __GNUC__
-    return __builtin_ctzll(bits);
-#else
-    int bit = 0;
-    while (!(bits >> bit & 1))
-        bit++;
-    return bit;
-#endif
-}
-
 #define DEFINE_FLOAT_POSITIONS(bits, scalar)                                                      \
     MT_INLINE mt_vi##bits matches##bits(const scalar *x, scalar value)                            \
     {                                                                                             \
@@ -195,7 +184,7 @@ MT_INLINE int lowest_bit(uint64_t bits)
             found |= (uint64_t)mt_mask##bits##_bits(matches##bits(x + at + offset, value))        \
                      << offset;                                                                   \
         }                                                                                         \
-        return found ? at + lowest_bit(found) : count - 1;                                        \
+        return found ? at + mt_lowest_bit(found) : count - 1;                                     \
     }                                                                                             \
     DEFINE_LOCATE(argmin_float##bits, float##bits, SAME, min_float##bits##_row, find_float##bits, \
                   BELOW_OR_NAN)                                                                   \
