@@ -119,6 +119,8 @@ static mt_status open_and_lend_within(long allocations)
     mt_buffer buffer = floats_at(data, NULL, false);
     mt_loan *loan = NULL;
     lua_State *L = new_state();
+    /* An old LuaJIT's compiler crashes when it is refused memory: see docs/guarantees.md. */
+    CHECK(luaL_dostring(L, "if jit then jit.off() end") == 0);
     (void)mt_lua_api(L);
     ration heap = {NULL, NULL, allocations};
     heap.allocate = lua_getallocf(L, &heap.user);

@@ -166,7 +166,8 @@ static mt_status include_shape(mt_context *context, mt_dims *common, mt_shape sh
                    mt_shape_text(mt_shape_of_dims(&before)).text, mt_shape_text(shape).text);
 }
 
-static mt_status arrange_along(mt_context *context, mt_plan *plan, const mt_selection *selection)
+static mt_status arrange_along(mt_context *context, mt_pick_plan *plan,
+                               const mt_selection *selection)
 {
     const mt_pick *pick = selection->picks;
     mt_view_alias(&plan->frame, selection->view);
@@ -182,7 +183,7 @@ static mt_status arrange_along(mt_context *context, mt_plan *plan, const mt_sele
 }
 
 /* Sets the frame and the shape, and gives the index the axes that it lacks. */
-static mt_status arrange(mt_context *context, mt_plan *plan, const mt_selection *selection)
+static mt_status arrange(mt_context *context, mt_pick_plan *plan, const mt_selection *selection)
 {
     if (selection->along)
         return arrange_along(context, plan, selection);
@@ -202,7 +203,7 @@ static mt_status arrange(mt_context *context, mt_plan *plan, const mt_selection 
 }
 
 /* The index becomes one of bytes, counted from the lowest that the view addresses. */
-static mt_status own_offsets(mt_context *context, mt_plan *plan, const mt_selection *selection,
+static mt_status own_offsets(mt_context *context, mt_pick_plan *plan, const mt_selection *selection,
                              const choice *choices)
 {
     mt_dims common = {0};
@@ -224,7 +225,7 @@ static mt_status own_offsets(mt_context *context, mt_plan *plan, const mt_select
     return MT_OK;
 }
 
-static mt_status combine(mt_context *context, mt_plan *plan, const mt_selection *selection,
+static mt_status combine(mt_context *context, mt_pick_plan *plan, const mt_selection *selection,
                          choice *choices, bool checked)
 {
     /* With no element to move, nothing would read borrowed indices, and so check them. */
@@ -238,8 +239,8 @@ static mt_status combine(mt_context *context, mt_plan *plan, const mt_selection 
     return arrange(context, plan, selection);
 }
 
-mt_status mt_plan_open(mt_context *context, mt_plan *plan, const mt_selection *selection,
-                       bool checked)
+mt_status mt_pick_plan_open(mt_context *context, mt_pick_plan *plan, const mt_selection *selection,
+                            bool checked)
 {
     choice choices[MT_MAX_AXES];
     int opened = 0;
@@ -256,6 +257,6 @@ mt_status mt_plan_open(mt_context *context, mt_plan *plan, const mt_selection *s
     while (opened > 0)
         mt_storage_release(context, choices[--opened].owned);
     if (status != MT_OK)
-        mt_plan_close(context, plan);
+        mt_pick_plan_close(context, plan);
     return status;
 }

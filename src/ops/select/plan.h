@@ -31,20 +31,20 @@ static inline bool mt_lookup_position(mt_lookup lookup, int64_t index, int64_t *
  * never in range. */
 void mt_load_indices(int64_t *block, const mt_tile *indices);
 
-typedef struct mt_plan {
+typedef struct mt_pick_plan {
     mt_dims shape;
     mt_view frame;
     mt_view index;
     mt_lookup lookup;
     mt_storage *owned; /* NULL if the indices are borrowed */
-} mt_plan;
+} mt_pick_plan;
 
 /* A `checked` plan has its own indices, all in range. Otherwise it may borrow the caller's, as they
  * are, to save a pass over them. */
-mt_status mt_plan_open(mt_context *context, mt_plan *plan, const mt_selection *selection,
-                       bool checked);
+mt_status mt_pick_plan_open(mt_context *context, mt_pick_plan *plan, const mt_selection *selection,
+                            bool checked);
 
-static inline void mt_plan_close(mt_context *context, mt_plan *plan)
+static inline void mt_pick_plan_close(mt_context *context, mt_pick_plan *plan)
 {
     mt_storage_release(context, plan->owned);
 }

@@ -37,14 +37,14 @@ static mt_status gather_masked(mt_context *context, mt_view *result, const mt_se
 static mt_status gather_planned(mt_context *context, mt_view *result, const mt_selection *selection,
                                 bool checked)
 {
-    mt_plan plan;
-    MT_TRY(mt_plan_open(context, &plan, selection, checked));
+    mt_pick_plan plan;
+    MT_TRY(mt_pick_plan_open(context, &plan, selection, checked));
     mt_status status =
         mt_view_create(context, result, plan.frame.dtype, mt_shape_of_dims(&plan.shape));
     if (status == MT_OK)
         status = mt_view_keep_if(context, result,
-                                 mt_plan_walk(context, &plan, result, MT_MOTION_GATHER));
-    mt_plan_close(context, &plan);
+                                 mt_pick_plan_walk(context, &plan, result, MT_MOTION_GATHER));
+    mt_pick_plan_close(context, &plan);
     return status;
 }
 
@@ -97,32 +97,33 @@ static mt_status scatter_masked(mt_context *context, const mt_selection *selecti
 
 /* Opens a plan whose indices are in range, and that writing to the view cannot change. Broadcast
  * indices are copied too, so that an absurd number of them is refused at once. */
-static mt_status open_for_writing(mt_context *context, mt_plan *plan, const mt_selection *selection)
+static mt_status open_for_writing(mt_context *context, mt_pick_plan *plan,
+                                  const mt_selection *selection)
 {
-    MT_TRY(mt_plan_open(context, plan, selection, false));
+    MT_TRY(mt_pick_plan_open(context, plan, selection, false));
     if (plan->owned)
         return MT_OK;
     bool may_borrow =
         !mt_views_overlap(&plan->index, selection->view) && !mt_view_overlaps_itself(&plan->index);
-    mt_status status = may_borrow ? mt_plan_check(context, plan) : MT_INVALID;
-    return status == MT_INVALID ? mt_plan_open(context, plan, selection, true) : status;
+    mt_status status = may_borrow ? mt_pick_plan_check(context, plan) : MT_INVALID;
+    return status == MT_INVALID ? mt_pick_plan_open(context, plan, selection, true) : status;
 }
 
 static mt_status write_planned(mt_context *context, const mt_selection *selection,
                                const mt_view *values, mt_motion motion)
 {
     const mt_view *view = selection->view;
-    mt_plan plan;
+    mt_pick_plan plan;
     mt_view dense;
     MT_TRY(open_for_writing(context, &plan, selection));
     mt_status status = prepare_values(context, &dense, values, view, mt_shape_of_dims(&plan.shape));
     if (status == MT_OK) {
-        status = mt_plan_walk(context, &plan, &dense, motion);
+        status = mt_pick_plan_walk(context, &plan, &dense, motion);
         if (status == MT_INVALID)
             mt_set_message(context, "another thread changed the indices during the call");
         mt_view_release(context, &dense);
     }
-    mt_plan_close(context, &plan);
+    mt_pick_plan_close(context, &plan);
     return status;
 }
 

@@ -275,8 +275,8 @@ static mt_status walk_all(mt_context *context, const mt_view *const *views, mt_s
     return atomic_load(&job.failed) ? MT_INVALID : MT_OK;
 }
 
-mt_status mt_plan_walk(mt_context *context, const mt_plan *plan, const mt_view *dense,
-                       mt_motion motion)
+mt_status mt_pick_plan_walk(mt_context *context, const mt_pick_plan *plan, const mt_view *dense,
+                            mt_motion motion)
 {
     const mt_view *views[OPERANDS] = {dense, &plan->frame, &plan->index};
     line_action act = motion == MT_MOTION_GATHER    ? gather_line
@@ -285,7 +285,7 @@ mt_status mt_plan_walk(mt_context *context, const mt_plan *plan, const mt_view *
     return walk_all(context, views, mt_shape_of_dims(&plan->shape), plan->lookup, act);
 }
 
-mt_status mt_plan_check(mt_context *context, const mt_plan *plan)
+mt_status mt_pick_plan_check(mt_context *context, const mt_pick_plan *plan)
 {
     const mt_view *index = &plan->index, *views[OPERANDS] = {index, index, index};
     mt_lookup in_place = {plan->lookup.base, plan->lookup.length, 0};

@@ -14,11 +14,11 @@ typedef enum mt_motion {
 
 /* `dense` has the frame's dtype, broadcasts to the plan's shape, and overlaps nothing in the plan.
  * An index out of range gives MT_INVALID and no message: a checked plan words that. */
-mt_status mt_plan_walk(mt_context *context, const mt_plan *plan, const mt_view *dense,
-                       mt_motion motion);
+mt_status mt_pick_plan_walk(mt_context *context, const mt_pick_plan *plan, const mt_view *dense,
+                            mt_motion motion);
 
 /* Only looks for an index out of range, and reports it likewise. */
-mt_status mt_plan_check(mt_context *context, const mt_plan *plan);
+mt_status mt_pick_plan_check(mt_context *context, const mt_pick_plan *plan);
 
 MT_HIDE_END
 
