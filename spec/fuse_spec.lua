@@ -320,6 +320,10 @@ describe("the decoder of traces", function()
 end)
 
 describe("map", function()
+    it("does not take false for an absent dtype", function()
+        expect.refused("map", { { 1 }, math.abs, { dtype = false } }, "dtype must be", "got false")
+    end)
+
     it("calls a function on each element in order, keeping the shape", function()
         local seen = {}
         local result = tn.tensor({ { 1, 2 }, { 3, 4 } }, "int16").T:map(function(value)

@@ -1,8 +1,9 @@
 -- tn.fuse and t:map, the two functions that take a Lua function to apply to elements.
 local core = require("moontensor.core")
 local check = require("moontensor.check")
+local load_part = require("moontensor.parts")
 
-local require, type = require, type
+local type = type
 local tn = core.module
 
 ---@param fn any
@@ -19,7 +20,7 @@ core.internal.define({
     ---@return function
     run = function(fn)
         check_function(fn)
-        return require("moontensor.fuse.call")(fn)
+        return load_part("moontensor.fuse.call")(fn)
     end,
 })
 
@@ -27,7 +28,6 @@ core.internal.define({
     name = "map",
     required = "x fn",
     options = "dtype",
-    method = true,
     ---@param x any
     ---@param fn function
     ---@param options {dtype: string?}
@@ -37,7 +37,7 @@ core.internal.define({
         x = tn.asarray(x)
         local size, shape = x.size, x.shape
         local source = x:reshape({ size })
-        local result = tn.zeros({ size }, options.dtype or x.dtype)
+        local result = tn.zeros({ size }, { dtype = check.default(options.dtype, x.dtype) })
         for i = 1, size do
             local value = fn(source:get(i))
             if value == nil then

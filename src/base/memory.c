@@ -1,4 +1,5 @@
 #include "base/memory.h"
+#include "base/bits.h"
 #include "base/checked.h"
 #include "base/pages.h"
 #include "base/poison.h"
@@ -49,14 +50,7 @@ static atomic_int open_accounts;
 
 static int highest_bit(size_t value)
 {
-#ifdef __GNUC__
-    return 63 - __builtin_clzll(value);
-#else
-    int bit = 0;
-    while (value >>= 1)
-        bit++;
-    return bit;
-#endif
+    return 63 - mt_leading_zeros(value);
 }
 
 /* Capacities come four to a doubling, so that blocks of nearly equal size serve each other. */

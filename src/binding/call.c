@@ -31,7 +31,7 @@ void mtl_call_begin(mtl_call *call, lua_State *L, mtl_state *state, const char *
     begin(call, L, state, &undeclared, name);
 }
 
-void mtl_call_end(mtl_call *call)
+static void free_temporaries(mtl_call *call)
 {
     for (int k = 0; k < call->operand_count; k++)
         if (MT_UNLIKELY(call->operands[k].is_temporary))
@@ -48,7 +48,7 @@ int mtl_invoke(lua_State *L)
     if (MT_UNLIKELY(call.state->tracing) && mtl_trace_call(&call))
         return 1;
     int results = signature->function->run(&call);
-    mtl_call_end(&call);
+    free_temporaries(&call);
     return results;
 }
 

@@ -72,9 +72,6 @@ struct mtl_call {
 /* Starts a call outside any declared function, as a host's C code needs. `name` begins errors. */
 void mtl_call_begin(mtl_call *call, lua_State *L, mtl_state *state, const char *name);
 
-/* Frees the call's temporaries. Declared functions need not call this. */
-void mtl_call_end(mtl_call *call);
-
 /* Raises "name: message". */
 _Noreturn MT_COLD MT_PRINTF(2, 3) void mtl_raise(mtl_call *call, const char *format, ...);
 

@@ -92,12 +92,7 @@ static int push_arguments(mtl_call *call, const mtl_signature *signature)
         lua_pushvalue(L, index);
     if (is_variadic)
         return count;
-    lua_createtable(L, 0, call->option_count);
-    for (int k = 0; k < call->option_count; k++) {
-        lua_pushlstring(L, call->options[k].name, (size_t)call->options[k].length);
-        lua_pushvalue(L, call->options[k].index);
-        lua_rawset(L, -3);
-    }
+    mtl_push_options(call);
     return count + 1;
 }
 

@@ -79,10 +79,7 @@ end
 local function read_options(options)
     for name in next, options do
         if name ~= "out" and name ~= "where" then
-            check.fail(
-                "fuse: unknown option, %s; the options are out and where",
-                check.describe(name)
-            )
+            check.options(options, "out where", "fuse")
         end
     end
     return rawget(options, "out"), rawget(options, "where")
