@@ -23,6 +23,41 @@ describe("a function written in Lua", function()
             assert(tn.median({ 1, 2, 9 }) == 4 and tn.median == doubled)]])
     end)
 
+    it("works once the module has been forgotten and required again", function()
+        run([[
+            local tile = tn.tile
+            assert(tn.median({ 1, 2, 9 }) == 2)
+            package.loaded.moontensor = nil
+            assert(require("moontensor") == tn)
+            assert(tn.median({ 1, 2, 9 }) == 2)
+            assert(tile({ 5 }, 2) == tn.tensor({ 5, 5 }))]])
+    end)
+
+    it("keeps its settings when its part is forgotten", function()
+        run([[
+            tn.print_options({ precision = 2 })
+            package.loaded["moontensor.printing"] = nil
+            assert(tostring(tn.tensor({ math.pi })):find("{3.1}", 1, true))
+            tn.print_options({ precision = 3 })
+            assert(tostring(tn.tensor({ math.pi })):find("{3.14}", 1, true))]])
+    end)
+
+    it("loads where undeclared globals are errors, as the module does", function()
+        child.output(
+            [[
+            local function refuse(_, name) error("undeclared global " .. name, 2) end
+            setmetatable(_G, { __index = refuse, __newindex = refuse })
+            local tn = require("moontensor")
+            for _, holder in ipairs({ tn, tn.fft, tn.linalg, tn.nn, tn.plot }) do
+                for _, value in pairs(holder) do
+                    local _, message = pcall(value, false)
+                    assert(not tostring(message):find("undeclared global"), message)
+                end
+            end
+            assert(tostring(tn.decode(tn.encode({ 4 }, "npy"), "npy")):find("{4}", 1, true))]]
+        )
+    end)
+
     it("names itself when its part cannot be found, and works once it can", function()
         local output = run([[
             local path = package.path

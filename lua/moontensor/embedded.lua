@@ -8,8 +8,8 @@ local error, ipairs, pairs, type = host.error, host.ipairs, host.pairs, host.typ
 local is_sandboxed = core.internal.is_sandboxed
 
 local PURE_VALUES =
-    [[_VERSION assert error getmetatable ipairs next pairs pcall rawequal rawget rawlen
-    rawset select setmetatable tonumber tostring type unpack xpcall]]
+    [[_VERSION assert error getmetatable ipairs next pairs pcall rawequal rawget
+    rawset select setmetatable tonumber tostring type xpcall]]
 local PURE_LIBRARIES = "math string table"
 local OPTIONAL_MODULES = { "moontensor.ffi", "moontensor.python" }
 
@@ -25,6 +25,7 @@ local function copy_pure_globals()
             globals[library][name] = value
         end
     end
+    globals.unpack = host.table.unpack or host.unpack
     globals.string.dump = nil
     return globals
 end

@@ -2,7 +2,8 @@
 -- those, and so does LuaJIT while its compiler is off, since the FFI is then far slower.
 local core = require("moontensor.core")
 
-local jit, pairs = jit, pairs
+-- Raw, since a program may have made it an error to read a global that does not exist.
+local jit, pairs = _G and rawget(_G, "jit"), pairs
 
 ---@return boolean
 local function is_supported()

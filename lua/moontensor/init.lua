@@ -6,6 +6,11 @@ local load_part = require("moontensor.parts")
 
 local tn, internal, error = core.module, core.internal, error
 
+-- Test runners and live reloading clear package.loaded, but the core lasts as long as the state.
+if internal.is_assembled then
+    return tn
+end
+
 -- A name after a colon is a method too.
 local PARTS = {
     explore = "help :describe plot.histogram plot.image plot.line plot.scatter",
@@ -56,4 +61,5 @@ end
 
 require("moontensor.fastpath")
 
+internal.is_assembled = true
 return tn

@@ -3,15 +3,16 @@ local check = require("moontensor.check")
 local core = require("moontensor.core")
 local format_tensor = require("moontensor.printing.tensor")
 
-local huge, pairs = math.huge, pairs
+local huge = math.huge
 
 ---@class moontensor.PrintOptions
 ---@field precision integer significant digits of a float
 ---@field threshold number a tensor with more elements is elided
 ---@field width number the columns that a line of elements may fill
 
----@type moontensor.PrintOptions
-local settings = { precision = 6, threshold = 1000, width = 80 }
+-- The settings are kept with the core, since this file runs again if package.loaded is cleared.
+local internal = core.internal
+internal.print_settings = internal.print_settings or { precision = 6, threshold = 1000, width = 80 }
 
 ---@param options table
 ---@param name string
@@ -21,7 +22,7 @@ local settings = { precision = 6, threshold = 1000, width = 80 }
 local function setting(options, name, least, most)
     local value = options[name]
     if value == nil then
-        return settings[name]
+        return internal.print_settings[name]
     elseif value == huge and most == huge then
         return value
     end
@@ -34,17 +35,14 @@ local function setting(options, name, least, most)
     return value
 end
 
-core.internal.define({
+internal.define({
     name = "print_options",
     options = "precision threshold width",
     ---@param options table
     ---@return moontensor.PrintOptions previous
     run = function(options)
-        local previous = {}
-        for name, value in pairs(settings) do
-            previous[name] = value
-        end
-        settings = {
+        local previous = internal.print_settings
+        internal.print_settings = {
             precision = setting(options, "precision", 1, 17),
             threshold = setting(options, "threshold", 0, huge),
             width = setting(options, "width", 1, huge),
@@ -59,5 +57,5 @@ return function(tensor)
     if not core.module.is_tensor(tensor) then
         check.expected(tensor, "tostring: x", "a tensor")
     end
-    return format_tensor(tensor, settings)
+    return format_tensor(tensor, internal.print_settings)
 end
