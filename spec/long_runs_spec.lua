@@ -28,6 +28,20 @@ describe("a long run", function()
         end)
     end
 
+    it("keeps the same one of two NaNs as a short one does", function()
+        for dtype, bits in pairs({ float32 = "int32", float64 = "int64" }) do
+            for _, operation in ipairs({ tn.add, tn.multiply }) do
+                local function kept(length)
+                    local a, b = tn.full({ length }, -1, bits), tn.full({ length }, -2, bits)
+                    return operation(a:view(dtype), b:view(dtype)):view(bits)
+                end
+                for _, length in ipairs({ 16, 100, 1100, 5003 }) do
+                    assert.is_true(kept(length):eq(kept(1)):all())
+                end
+            end
+        end
+    end)
+
     it("of indices is followed and checked at every place", function()
         for _, length in ipairs({ 100, 300000 }) do
             local source = tn.arange(1, length + 1, "int32")
