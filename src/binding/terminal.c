@@ -68,7 +68,8 @@ static bool on_ctrl_c(void)
         watch.hook_count = lua_gethookcount(watch.L);
     }
     watch.presses++;
-    lua_sethook(watch.L, stop_lua, LUA_MASKCOUNT, 1);
+    /* Lines too, as Lua loses the count if the signal falls while it prepares another hook. */
+    lua_sethook(watch.L, stop_lua, LUA_MASKCOUNT | LUA_MASKLINE, 1);
     return ++watch.unnoticed < PRESSES_TO_END;
 }
 
