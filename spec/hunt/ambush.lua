@@ -9,6 +9,13 @@ local values = require("spec.hunt.values")
 
 local ambush = { targets = require("spec.hunt.surface") }
 
+-- LuaJIT of 2022 never leaves a compiled `pairs` loop inside a finaliser or under so eager a
+-- collector. This compiles nothing, yet unlike jit.off keeps the element access through the FFI.
+if runtime.is_compiling then
+    require("jit.opt").start("maxrecord=0")
+    jit.flush()
+end
+
 local SHARE_PER_EFFORT, STEPS_PER_EFFORT = 0.05, 1
 
 local function free_tensors(arguments)
@@ -25,8 +32,6 @@ local function empty_tables(value)
         rawset(value, key, nil)
     end
 end
-
-runtime.keep_interpreted(empty_tables, values.map)
 
 local function wreck(arguments, with_tables)
     free_tensors(arguments)

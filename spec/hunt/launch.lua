@@ -1,8 +1,10 @@
 -- Runs one hunt in spec/native/harsh_host.c, and gathers what it counted and found.
 local child = require("spec.support.child")
 local host = require("harsh_host")
+local runtime = require("spec.support.runtime")
 
 local SIGVTALRM = 26
+local PRELUDE = runtime.is_luajit and not runtime.is_compiling and "jit.off() " or ""
 local GUEST = [[require("spec.hunt.guest").main(%q, {
     seed = %d, effort = %d, only = %q, first = %d, references = %q, corpus = %q, stop = %s })]]
 
@@ -38,7 +40,7 @@ return function(hunt, settings)
             settings.corpus or "",
             settings.stop and ("%.0f"):format(settings.stop) or "nil"
         )
-        local text, signal, activity = host.run(source, folder, settings.patience or 60)
+        local text, signal, activity = host.run(PRELUDE .. source, folder, settings.patience or 60)
         add_lines(outcome, text)
         if signal then
             local kind = signal == SIGVTALRM and "hang" or "crash (signal " .. signal .. ")"

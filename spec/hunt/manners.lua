@@ -89,7 +89,8 @@ end
 
 -- The outcome of a good call, or nothing if it is not always the same.
 function manners.repeatable_outcome(target, call)
-    if target.name ~= "memory" and rehearse(target, call) == rehearse(target, call) then
+    local is_arbitrary = target.name == "memory" or target.name:find("^empty")
+    if not is_arbitrary and rehearse(target, call) == rehearse(target, call) then
         return rehearse(target, call)
     end
 end

@@ -1,5 +1,6 @@
 -- Every public function, found by walking the module, with good calls of it to start from. These
 -- are the calls that the reference's examples and spec/hunt/workloads.lua make.
+local guest = require("spec.hunt.guest")
 local manners = require("spec.hunt.manners")
 local runtime = require("spec.support.runtime")
 local tn = require("moontensor")
@@ -9,6 +10,8 @@ local core = values.core
 
 -- These trust a pointer, and a changed argument would make a true one false.
 local TRUSTING = { wrap = true, capsule = true }
+
+local LARGEST_CALL = 2 ^ 17
 
 local function add_functions(targets, prefix, holder)
     for _, key in ipairs(values.sorted_keys(holder)) do
@@ -70,16 +73,28 @@ local function place(target, value)
     end
 end
 
+-- A call is kept for good, so a large one would leave the others little of the host's memory.
+local function is_small(arguments)
+    local bytes = 0
+    values.map(arguments, function(tensor)
+        bytes = bytes + (tensor.is_valid and not tensor.is_unsized and tensor.nbytes or 0)
+    end)
+    return bytes <= LARGEST_CALL
+end
+
 -- Runs `action`, and notes each outermost call that succeeds.
 local function record(targets, action)
     local is_busy = false
     local function finish(target, arguments, ok, ...)
         local text = values.describe_call(target.name, arguments)
+        local is_wanted = not target.calls[text]
+            and not TRUSTING[target.name]
+            and is_small(arguments)
         is_busy = false
         if not ok then
             error((...), 0)
         end
-        if not target.calls[text] and not TRUSTING[target.name] then
+        if is_wanted then
             target.calls[text], target.calls[#target.calls + 1] = true, arguments
         end
         return ...
@@ -168,5 +183,6 @@ return function(settings)
         target.arity = target.arity or target.calls[1].n
         target.options, target.words = target.options or {}, target.words or {}
     end
+    assert(guest.live_bytes() < 2 ^ 20, "the good calls hold too much memory")
     return targets
 end

@@ -25,14 +25,6 @@ function runtime.collect()
     end
 end
 
--- For functions with a `pairs` or `next` loop that a finaliser calls. LuaJIT of 2022 never leaves
--- such a loop if it is compiled and misses a guard there.
-function runtime.keep_interpreted(...)
-    for _, chosen in ipairs(jit and { ... } or {}) do
-        jit.off(chosen)
-    end
-end
-
 -- A value that calls `finaliser` when it is collected. Tables have no __gc before Lua 5.2.
 function runtime.on_collect(finaliser)
     local newproxy = rawget(_G, "newproxy")
