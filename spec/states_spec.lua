@@ -40,6 +40,31 @@ describe("closing a state", function()
         assert.equal("false\nfalse\nfalse\nfalse\nsurvived\n", reports)
     end)
 
+    -- Before Lua 5.4 a collection inside one finaliser runs the rest, and so ours.
+    local function survives_at_close(source)
+        local reports = reports_of([[
+            local tn = require("moontensor")
+            late = on_collect(function()
+                local ok, message = pcall(function() ]] .. source .. [[ end)
+                local is_fine = ok or message:find("closing") or message:find("memory")
+                report(is_fine and "fine" or message)
+            end)]])
+        assert.equal("fine\n", reports)
+    end
+
+    it("survives a finaliser whose tensors bring on a collection", function()
+        survives_at_close("for _ = 1, 20 do tn.ones(1e6) end")
+        survives_at_close("local x = tn.ones(4000) for _ = 1, 2000 do local _ = x + x end")
+        survives_at_close("tn.configure({ memory_limit = 1e6 }) for _ = 1, 9 do tn.ones(1e5) end")
+        survives_at_close("local x = tn.ones(1e5) for _ = 1, 50 do x:tobytes() end")
+    end)
+
+    it("survives a finaliser that collects inside a callback", function()
+        survives_at_close("tn.exclusive({ 1 }):borrow(function(v) collectgarbage() return v end)")
+        survives_at_close("tn.scope(function() local x = tn.ones(2) collectgarbage() return x end)")
+        survives_at_close("tn.ones(3):map(function(value) collectgarbage() return value end)")
+    end)
+
     it("raises for a tensor that was made during the close, and so is never finalised", function()
         local reports = reports_of([[
             local orphan

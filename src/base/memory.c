@@ -231,6 +231,12 @@ void mt_account_close(mt_account *account)
         mt_pages_flush();
 }
 
+mt_account *mt_account_closed(void)
+{
+    static mt_account closed = {.balance = OPEN};
+    return &closed;
+}
+
 int64_t mt_account_live(const mt_account *account)
 {
     return account->charged -
@@ -247,6 +253,8 @@ mt_usage mt_account_usage(const mt_account *account)
 
 void mt_account_set_limit(mt_account *account, int64_t limit)
 {
+    if (account == mt_account_closed())
+        return;
     account->limit = limit;
     free_spares(account);
 }

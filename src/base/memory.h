@@ -21,6 +21,9 @@ void mt_deallocate(mt_context *context, void *memory);
 mt_account *mt_account_open(const mt_allocator *allocator);
 void mt_account_close(mt_account *account);
 
+/* Stands in for an account that was closed. It holds nothing, and refuses every allocation. */
+mt_account *mt_account_closed(void);
+
 typedef struct mt_usage {
     int64_t live, peak, cached;
     int64_t limit; /* INT64_MAX when there is none */

@@ -16,6 +16,13 @@
 #define LONGEST_JIT_STRING 0x7FFFFE00
 #define LONGEST_STRING ((int64_t)1 << 36)
 
+static int push_as_string(lua_State *L)
+{
+    const mt_view *dense = lua_touserdata(L, 1);
+    lua_pushlstring(L, dense->data, (size_t)mt_view_bytes(dense));
+    return 1;
+}
+
 static int tobytes(mtl_call *call)
 {
     mt_view source;
@@ -28,13 +35,17 @@ static int tobytes(mtl_call *call)
         mtl_raise(call,
                   "shape %s is too large: it has %" PRId64 " bytes, and a string may have %" PRId64,
                   MT_SHAPE_TEXT(&source), size, most);
-    /* A handle of our own holds the bytes, since Lua may run finalisers before it copies them. */
+    /* Lua may run finalisers before it copies the bytes. No handle could hold them meanwhile, since
+     * the state's own finaliser frees every handle. */
     bool can_share = !(source.storage->flags & (MT_STORAGE_LOAN | MT_STORAGE_EXCLUSIVE));
-    MTL_CREATE(call, &dense,
-               can_share ? mt_op_contiguous(call->context, &dense, &source, source.dtype)
-                         : mt_op_copy(call->context, &dense, &source));
-    lua_pushlstring(call->L, dense.data, (size_t)size);
-    mtl_handle_free(call->state, lua_touserdata(call->L, -2));
+    lua_pushcfunction(call->L, push_as_string);
+    lua_pushlightuserdata(call->L, &dense);
+    MTL_RUN(call, can_share ? mt_op_contiguous(call->context, &dense, &source, source.dtype)
+                            : mt_op_copy(call->context, &dense, &source));
+    int status = lua_pcall(call->L, 1, 1, 0);
+    mt_view_release(call->context, &dense);
+    if (status != 0)
+        return lua_error(call->L);
     return 1;
 }
 

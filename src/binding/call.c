@@ -10,6 +10,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+MT_INLINE void check_open(mtl_call *call)
+{
+    if (MT_UNLIKELY(!call->state->is_open))
+        mtl_raise(call, "the Lua state is closing, and its tensors are gone");
+}
+
 MT_INLINE void begin(mtl_call *call, lua_State *L, mtl_state *state, const mtl_function *function,
                      const char *name)
 {
@@ -21,8 +27,7 @@ MT_INLINE void begin(mtl_call *call, lua_State *L, mtl_state *state, const mtl_f
     call->count = lua_gettop(L);
     call->option_count = call->operand_count = 0;
     call->lists = NULL;
-    if (MT_UNLIKELY(!state->is_open))
-        mtl_raise(call, "the Lua state is closing, and its tensors are gone");
+    check_open(call);
 }
 
 void mtl_call_begin(mtl_call *call, lua_State *L, mtl_state *state, const char *name)
@@ -132,6 +137,7 @@ static MT_NOINLINE void revalidate_lists(mtl_call *call)
 
 void mtl_revalidate(mtl_call *call)
 {
+    check_open(call);
     for (int k = 0; k < call->operand_count; k++)
         if (MT_UNLIKELY(!mtl_handle_is_valid(call->operands[k].handle)))
             mtl_raise_invalid(call, call->operands[k].handle,

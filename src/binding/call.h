@@ -89,7 +89,7 @@ static inline void mtl_check(mtl_call *call, mt_status status)
 int mtl_pcall(mtl_call *call, int arguments, int results);
 void mtl_call_back(mtl_call *call, int arguments, int results);
 
-/* Raises if a tensor that this call has read was freed or revoked since. */
+/* Raises if a tensor that this call has read was freed or revoked since, or the state closed. */
 void mtl_revalidate(mtl_call *call);
 
 /* Raises the error for a handle that is freed or revoked. `what` names it. */

@@ -32,8 +32,6 @@ mtl_capsule *mtl_to_capsule(lua_State *L, int index)
 
 static mt_status give_parcel(mt_context *context, mtl_capsule *capsule)
 {
-    if (!capsule->state->is_open)
-        return mt_fail(context, MT_INVALID, "the Lua state is closing, and its tensors are gone");
     mt_storage *storage = NULL;
     MT_TRY(mt_parcel_create(context, &storage));
     capsule->entry = mtl_ledger_add(&capsule->state->ledger, storage, false);

@@ -104,7 +104,7 @@ MT_INLINE bool push_output(lua_State *L, mtl_state *state, mt_dtype dtype, plain
     mtl_handle *result = mtl_handle_push(L, state, sizeof *result);
     mt_shape shape = {call->model->ndim, call->model->shape};
     mt_view view;
-    if (!is_at_hand(call->model) || !is_at_hand(call->other) ||
+    if (!state->is_open || !is_at_hand(call->model) || !is_at_hand(call->other) ||
         mt_view_create(&state->context, &view, dtype, shape) != MT_OK)
         return false;
     call->operands[0] = view.data;

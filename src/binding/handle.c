@@ -48,8 +48,7 @@ void mtl_handle_free(mtl_state *state, mtl_handle *handle)
 {
     if (!handle->storage)
         return;
-    handle->storage = NULL;
-    handle->dtype = MT_NO_DTYPE;
+    mtl_handle_empty(handle);
     if (state->is_open)
         mtl_ledger_remove(&state->ledger, &state->context, handle->entry);
 }

@@ -33,7 +33,14 @@ MT_INLINE mtl_handle *mtl_peek_handle(lua_State *L, const mtl_state *state, int 
                                                                                             : NULL;
 }
 
-/* NULL unless the value is a tensor, freed or not. */
+/* Makes the handle a freed one, and leaves its entry in the ledger to the caller. */
+static inline void mtl_handle_empty(mtl_handle *handle)
+{
+    handle->storage = NULL;
+    handle->dtype = MT_NO_DTYPE;
+}
+
+/* NULL unless the value is a tensor, freed or not. Closing the state has freed them all. */
 static inline mtl_handle *mtl_to_handle(lua_State *L, const mtl_state *state, int index)
 {
     void *memory = lua_touserdata(L, index);
@@ -41,6 +48,8 @@ static inline mtl_handle *mtl_to_handle(lua_State *L, const mtl_state *state, in
         return NULL;
     bool is_ours = lua_topointer(L, -1) == state->metatable;
     lua_settop(L, -2);
+    if (is_ours && MT_UNLIKELY(!state->is_open))
+        mtl_handle_empty(memory);
     return is_ours ? memory : NULL;
 }
 
@@ -48,8 +57,7 @@ static inline mtl_handle *mtl_to_handle(lua_State *L, const mtl_state *state, in
 MT_INLINE mtl_handle *mtl_handle_push(lua_State *L, const mtl_state *state, size_t size)
 {
     mtl_handle *handle = lua_newuserdata(L, size);
-    handle->storage = NULL;
-    handle->dtype = MT_NO_DTYPE;
+    mtl_handle_empty(handle);
     handle->ndim = handle->lent = 0;
     lua_rawgeti(L, LUA_REGISTRYINDEX, state->metatable_ref);
     lua_setmetatable(L, -2);

@@ -26,7 +26,7 @@ MT_INLINE void record(mtl_call *call, int index, mtl_handle *handle, bool is_tem
 static MT_NOINLINE void clear_obstacles(mtl_call *call, const mtl_handle *handle, const char *name,
                                         unsigned tolerated)
 {
-    if (!mtl_handle_is_valid(handle))
+    if (!handle->storage || mt_storage_obstacles(handle->storage) & MT_OBSTACLE_REVOKED)
         mtl_raise_invalid(call, handle, name);
     unsigned obstacles = mt_storage_obstacles(handle->storage) & ~tolerated;
     if (obstacles & MT_OBSTACLE_UNSIZED)
@@ -254,6 +254,7 @@ const mtl_list *mtl_tensor_list(mtl_call *call, int index)
     mt_dtype common = push_copy_of_list(call, index, (int)count);
     for (int k = 0; k < count; k++)
         list->handles[k] = convert_entry(call, index, k + 1, common);
+    mtl_revalidate(call);
     for (int k = 0; k < count; k++) {
         if (has_obstacle(list->handles[k], 0))
             clear_obstacles(call, list->handles[k],

@@ -72,8 +72,7 @@ static int end_exclusivity(mtl_call *call)
     check_not_lent(call, handle);
     mtl_handle *result = lua_touserdata(call->L, -1);
     *result = *handle; /* the reference moves, with its entry in the ledger */
-    handle->storage = NULL;
-    handle->dtype = MT_NO_DTYPE;
+    mtl_handle_empty(handle);
     view.storage->flags &= ~(uint32_t)MT_STORAGE_EXCLUSIVE;
     view.storage->flags |= (uint32_t)call->function->variant;
     result->readonly = !mt_view_is_writable(&view);
@@ -113,7 +112,7 @@ int mtl_pcall_borrowing(mtl_call *call, int arguments, const mtl_borrowing *borr
     int status = mtl_pcall(call, arguments, LUA_MULTRET);
     for (int k = count - 1; k >= 0; k--) {
         borrowings[k].lender->lent = was_lent[k];
-        if (borrowings[k].keeper->storage)
+        if (call->state->is_open && borrowings[k].keeper->storage)
             mt_storage_revoke(borrowings[k].keeper->storage);
         mtl_handle_free(call->state, borrowings[k].keeper);
     }

@@ -22,7 +22,9 @@ mtl_state *mtl_state_find(lua_State *L)
     return state;
 }
 
-/* The state is older than its tensors, so Lua finalises it after them. */
+/* The state is older than its tensors, so Lua finalises it after them. Before Lua 5.4 that can be
+ * in the middle of a call, if lua_close runs a finaliser that makes one and the collector then
+ * runs. */
 static int close_state(lua_State *L)
 {
     mtl_state *state = lua_touserdata(L, lua_upvalueindex(1));
@@ -31,6 +33,7 @@ static int close_state(lua_State *L)
         (void)mt_pending_wait(&state->context, NULL);
         mtl_ledger_close(&state->ledger, &state->context);
         mt_context_close(&state->context);
+        state->context.account = mt_account_closed();
     }
     return 0;
 }
