@@ -53,6 +53,7 @@ return {
     ["amin"] = "t:min",
     ["average"] = "t:mean",
     ["percentile"] = "t:quantile",
+    ["nanmedian nanquantile nanpercentile"] = "t:median or t:quantile, after masking out NaN",
     ["cumsum"] = "t:cumulative_sum",
     ["cumprod"] = "t:cumulative_prod",
     ["unique"] = "t:unique_values",
