@@ -55,6 +55,15 @@ describe("a fused function", function()
         end
     end)
 
+    it("refuses an argument as a dtype, on which tracing would recurse", function()
+        local cast = tn.fuse(function(x, dtype)
+            return x:astype(dtype)
+        end)
+        expect.raises(function()
+            cast(tn.ones({ 2 }), "int8")
+        end, "fuse: cannot trace an argument that stands for a dtype")
+    end)
+
     it("takes nested tables for all its arguments", function()
         expect.values(product({ 2, 3 }, { 4, 5 }), { 9, 16 })
     end)
@@ -84,6 +93,21 @@ describe("a CSV header", function()
 end)
 
 if runtime.is_luajit then
+    describe("a NULL pointer, which equals nil,", function()
+        it("is refused as an option of CSV", function()
+            for _, name in ipairs({ "delimiter", "decimal" }) do
+                local options = { header = { "x" }, [name] = require("ffi").new("void *") }
+                expect.refused("encode", { { 1 }, "csv", options }, name .. " must be")
+            end
+        end)
+
+        it("is refused as the labels of a plot", function()
+            expect.raises(function()
+                tn.plot.line({ 1, 2 }, { labels = require("ffi").new("void *") })
+            end, "plot.line: labels must be")
+        end)
+    end)
+
     describe("moontensor.ffi", function()
         it("raises under each function's name, with no position inside the library", function()
             for name, run in pairs(require("moontensor.ffi")) do

@@ -8,6 +8,7 @@ local values = require("spec.hunt.values")
 local sweep = { targets = require("spec.hunt.surface") }
 
 local CALLS_PER_EFFORT = 15
+local EXHAUSTIVE_EFFORT = 20
 local LAST_POLL = 2
 
 local change_names = values.sorted_keys(hostile.changes)
@@ -132,19 +133,25 @@ local function attempt(target, arguments, notes)
     )
 end
 
-local function try_essentials(target, call)
+local function try_each_place(target, call, chosen, options)
     for index = 1, math.max(call.n, 1) do
-        for _, essential in ipairs(hostile.essentials) do
-            local arguments = values.clone(call)
-            arguments[index], arguments.n = essential.make(), math.max(call.n, 1)
-            attempt(target, arguments, "#" .. index .. " = " .. essential.source)
-        end
+        local arguments = values.clone(call)
+        arguments[index], arguments.n = chosen.make(), math.max(call.n, 1)
+        attempt(target, arguments, "#" .. index .. " = " .. chosen.source)
     end
-    attempt(target, values.pack(), "no arguments")
+    for _, name in ipairs(options) do
+        local arguments = values.clone(call)
+        rawset(options_of(arguments), name, chosen.make())
+        attempt(target, arguments, name .. " = " .. chosen.source)
+    end
 end
 
 function sweep.try(target, rng, effort)
-    try_essentials(target, rng:choice(target.calls))
+    local call, is_exhaustive = rng:choice(target.calls), effort >= EXHAUSTIVE_EFFORT
+    for _, chosen in ipairs(is_exhaustive and hostile.values or hostile.essentials) do
+        try_each_place(target, call, chosen, is_exhaustive and target.options or {})
+    end
+    attempt(target, values.pack(), "no arguments")
     for _ = 1, CALLS_PER_EFFORT * effort do
         local arguments = values.clone(rng:choice(target.calls))
         attempt(target, arguments, spoil(target, arguments, rng))

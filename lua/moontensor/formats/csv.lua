@@ -31,12 +31,12 @@ local csv = {
 ---@param options table
 local function check_dialect(options)
     local delimiter = options.delimiter
-    if delimiter ~= nil then
+    if type(delimiter) ~= "nil" then -- LuaJIT's NULL equals nil, yet is true
         if type(delimiter) ~= "string" or not find(delimiter, "^[\t !#-*,/:-@[-`{-~]$") then
             check.expected(delimiter, "delimiter", 'one character such as ",", ";" or "\\t"')
         end
     end
-    if options.decimal ~= nil then
+    if type(options.decimal) ~= "nil" then
         check.choice(options.decimal, "decimal", { ".", "," })
     end
 end

@@ -171,6 +171,8 @@ end
 local function record_cast(node, x, dtype)
     if node.options.device ~= nil and node.options.device ~= "cpu" then
         refuse("a move to another device; call to on the result")
+    elseif tracers[dtype] then
+        refuse("an argument that stands for a dtype; capture the dtype, or use x.dtype")
     end
     local source = operand_of(x)
     node.example = try(tn.astype, source.example, dtype, snapshot(node.options, {}, 0))

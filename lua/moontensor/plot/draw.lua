@@ -60,7 +60,7 @@ local function check_options(options)
         options[name] = label_of(options[name], name)
     end
     options.range = options.range ~= nil and range_of(options.range) or nil
-    if options.labels ~= nil then
+    if type(options.labels) ~= "nil" then -- LuaJIT's NULL equals nil, yet is true
         options.labels = check.sequence(options.labels, "labels")
         for number, label in ipairs(options.labels) do
             options.labels[number] = label_of(label, "labels[" .. number .. "]")
