@@ -41,5 +41,5 @@ coverage-report:
 	    --include '$(CURDIR)/src/*' --output-filename c.info > geninfo.log 2>&1 || \
 	    { cat geninfo.log; exit 1; }
 	@luajit tools/coverage/lua-lines.lua '$(COVERAGE_DIR)/lines' $(LUA_PARTS) > '$(COVERAGE_DIR)/lua.info'
-	@echo 'Left out: the AVX-512 kernels, src/device/cuda.c, and what is not compiled here (NEON, Windows).'
+	@echo 'Left out: the AVX-512 kernels, src/device/cuda.c, and what is not compiled here (NEON, Windows, macOS).'
 	@luajit tools/coverage/summary.lua '$(COVERAGE_DIR)/c.info' '$(COVERAGE_DIR)/lua.info'
