@@ -87,7 +87,7 @@ end
 local function place_of(tensor)
     local has_address = tensor.device == "cpu" and tensor.size > 0
     local address = has_address and tostring(tensor:data_ptr())
-    return { tensor.dtype, tensor.device, tostring(tensor.shape), address }
+    return { tensor.dtype, tensor.device, tensor.shape, address }
 end
 
 local function check_import(tensor, stored, bytes)

@@ -1,5 +1,6 @@
 -- Fuzzing targets for CSV, and for the decimal numbers in its cells.
 local oracles = require("spec.hunt.fuzz.oracles")
+local runtime = require("spec.support.runtime")
 local tn = require("moontensor")
 
 -- The first byte of an input chooses one of these, counting from "a".
@@ -88,13 +89,24 @@ end
 
 local ONE_CELL = { header = false, delimiter = ";", decimal = ".", skip = 0, footer = 0 }
 
--- Lua's own reader rounds correctly, so it is the peer. The exponent keeps it from reading an
--- integer, and LuaJIT gives up on a long one.
+-- The peer is the C library, which tonumber calls unless the number looks like an integer. LuaJIT
+-- has a reader of its own, which gets 0.000000000002305843009213693952e224 wrong.
+local function strtod(text)
+    if runtime.is_luajit then
+        return require("ffi").C.strtod(text, nil)
+    end
+    return tonumber(text:find("e") and text or text .. "e0")
+end
+
+if runtime.is_luajit then
+    require("ffi").cdef("double strtod(const char *, char **);")
+end
+
 function decimals.try(input, traced)
     local ok, rows = oracles.judged("decode", traced(tn.decode, input, "csv", ONE_CELL))
     local digits, exponent = input:match("^([+-]?%d+%.?%d*)(.*)$")
     if digits and (exponent == "" or exponent:find("^e[+-]?%d%d?%d?%d?$")) then
-        local wanted = tonumber(digits .. (exponent == "" and "e0" or exponent))
+        local wanted = strtod(input)
         if not ok and math.abs(wanted) >= 2 ^ 53 then
             return false -- too large, or a whole number that would be rounded
         end
