@@ -1,6 +1,7 @@
 -- Closing a state, several states at once, and forking.
 local child = require("spec.support.child")
 local processes = require("processes")
+local runtime = require("spec.support.runtime")
 
 local PREAMBLE = [[local on_collect = require("spec.support.runtime").on_collect ]]
 
@@ -55,15 +56,18 @@ describe("closing a state", function()
     it("survives a finaliser whose tensors bring on a collection", function()
         survives_at_close("for _ = 1, 20 do tn.ones(1e6) end")
         survives_at_close("local x = tn.ones(4000) for _ = 1, 2000 do local _ = x + x end")
-        survives_at_close("tn.configure({ memory_limit = 1e6 }) for _ = 1, 9 do tn.ones(1e5) end")
         survives_at_close("local x = tn.ones(1e5) for _ = 1, 50 do x:tobytes() end")
     end)
 
-    it("survives a finaliser that collects inside a callback", function()
-        survives_at_close("tn.exclusive({ 1 }):borrow(function(v) collectgarbage() return v end)")
-        survives_at_close("tn.scope(function() local x = tn.ones(2) collectgarbage() return x end)")
-        survives_at_close("tn.ones(3):map(function(value) collectgarbage() return value end)")
-    end)
+    -- Lua 5.3 itself can loop for ever in a full collection during lua_close.
+    if runtime.version ~= 53 then
+        it("survives a finaliser that collects in the middle of a call", function()
+            survives_at_close("tn.configure({memory_limit = 1e6}) for _ = 1, 9 do tn.ones(1e5) end")
+            survives_at_close("tn.exclusive(1):borrow(function(v) collectgarbage() return v end)")
+            survives_at_close("tn.scope(function() return tn.ones(2), collectgarbage() end)")
+            survives_at_close("tn.ones(3):map(function(value) collectgarbage() return value end)")
+        end)
+    end
 
     it("raises for a tensor that was made during the close, and so is never finalised", function()
         local reports = reports_of([[
