@@ -142,6 +142,12 @@ describe("printing", function()
         assert.matches("shape=%(1125899906842624%)", tostring(tn.ones(1):broadcast_to { 2 ^ 50 }))
     end)
 
+    it("does not raise for a length that would round to 2^63", function()
+        local factors = { 49, 73, 127, 337, 92737, 649657 } -- of 2^63 - 1
+        local longest = tn.ones(1, "uint8"):broadcast_to(factors):flatten()
+        assert.matches("shape=%(922337203685477%d%d%d%d%)", tostring(longest))
+    end)
+
     it("does not raise for a freed tensor", function()
         local t = tn.ones(3)
         t:free()

@@ -5,9 +5,9 @@
 
 #include <stdlib.h>
 
-/* Some tens of microseconds: long enough to bridge the gap between a script's operations, where
- * falling asleep and waking would cost more. */
-#define SPINS 2000
+/* One or two hundred microseconds: long enough to bridge the gap between a script's operations, a
+ * collection included, where falling asleep and waking would cost more. */
+#define SPINS 8000
 
 /* One call of mt_parallel. It lives on the caller's stack. */
 typedef struct batch {

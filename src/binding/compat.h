@@ -38,13 +38,14 @@ static inline bool mtl_is_lua_integer(lua_State *L, int index)
 #endif
 }
 
-/* For lengths and counts. Elements go through mtl_push_scalar, which refuses to round. */
+/* For lengths and counts. One that must be rounded stays below 2^63, so that it is still a length.
+ * Elements go through mtl_push_scalar, which refuses to round. */
 static inline void mtl_push_count(lua_State *L, int64_t count)
 {
     if (MTL_HAS_INTEGERS)
         lua_pushinteger(L, (lua_Integer)count);
     else
-        lua_pushnumber(L, (lua_Number)count);
+        lua_pushnumber(L, (lua_Number)(count < INT64_MAX - 1023 ? count : INT64_MAX - 1023));
 }
 
 /* luaL_testudata, which Lua 5.1 lacks. */
