@@ -37,6 +37,17 @@ describe("accounting", function()
         assert.is_true(tn.memory().peak >= before + 3 * MB)
     end)
 
+    it("keeps a large freed buffer only while as much is in use", function()
+        local output = run([[
+            tn.configure { gc_pacing = false }
+            local held = megabytes(500)
+            megabytes(300):free()
+            print(tn.memory().cached >= 300 * MB)
+            held:free()
+            print(tn.memory().cached >= 300 * MB)]])
+        assert.matches("^true%s+false", output)
+    end)
+
     it("keeps the cache of freed buffers bounded", function()
         local cached = run([[
             local held = {}

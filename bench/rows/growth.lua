@@ -1,6 +1,6 @@
 local tn = require "moontensor"
 
-local ROUNDS = 3
+local ROUNDS = 7
 
 ---Gives the least CPU time of a few calls, and the most bytes that tensors held.
 local function measured(work)

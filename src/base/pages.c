@@ -5,6 +5,7 @@
 #include "base/poison.h"
 #include "base/sync.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #ifdef _WIN32
@@ -71,10 +72,18 @@ static struct {
     cached_block blocks[MOST_BLOCKS];
     int count;
     size_t bytes;
+    int64_t expected; /* see mt_pages_expect */
 } cache;
 
-/* How many bytes the cache may hold. Guarded by MT_LOCK_CACHE. */
-static size_t cache_room = USUAL_BYTES;
+/* In the blocks that have been taken and not given back. */
+static _Atomic int64_t bytes_in_use;
+
+/* A program that works on large tensors makes large results, and can afford to keep them. */
+static size_t cache_room(void)
+{
+    int64_t wanted = mt_max(cache.expected, atomic_load(&bytes_in_use));
+    return (size_t)mt_min(mt_max(wanted, USUAL_BYTES), MOST_BYTES);
+}
 
 static cached_block remove_block(int at)
 {
@@ -103,7 +112,7 @@ static void *take_cached(size_t size)
     return pages;
 }
 
-void *mt_pages_take(size_t size, bool *is_zeroed)
+static void *take(size_t size, bool *is_zeroed)
 {
     void *pages = take_cached(size);
     *is_zeroed = !pages;
@@ -118,14 +127,24 @@ void *mt_pages_take(size_t size, bool *is_zeroed)
     return map(size);
 }
 
+void *mt_pages_take(size_t size, bool *is_zeroed)
+{
+    void *pages = take(size, is_zeroed);
+    if (pages)
+        atomic_fetch_add(&bytes_in_use, (int64_t)size);
+    return pages;
+}
+
 void mt_pages_give(void *pages, size_t size)
 {
+    atomic_fetch_sub(&bytes_in_use, (int64_t)size);
     mt_lock(MT_LOCK_CACHE);
-    bool fits = size <= cache_room;
+    size_t room = cache_room();
+    bool fits = size <= room;
+    while (cache.count == MOST_BLOCKS || cache.bytes + (fits ? size : 0) > room)
+        evict_oldest();
     if (fits) {
         MT_POISON(pages, size);
-        while (cache.count == MOST_BLOCKS || cache.bytes + size > cache_room)
-            evict_oldest();
         cache.blocks[cache.count++] = (cached_block){pages, size};
         cache.bytes += size;
     }
@@ -137,7 +156,7 @@ void mt_pages_give(void *pages, size_t size)
 void mt_pages_expect(int64_t bytes)
 {
     mt_lock(MT_LOCK_CACHE);
-    cache_room = (size_t)mt_min(mt_max(bytes, USUAL_BYTES), MOST_BYTES);
+    cache.expected = bytes;
     mt_unlock(MT_LOCK_CACHE);
 }
 
