@@ -116,3 +116,19 @@ if runtime.is_luajit then
         end)
     end)
 end
+
+describe("from_dlpack of one of our own tensors", function()
+    it("copies an exclusive one when asked to", function()
+        local source = tn.exclusive({ 1, 2 })
+        local copy = tn.from_dlpack(source, { copy = true }):mul_(10)
+        assert.same({ 10, 20 }, copy:totable())
+        assert.same({ 1, 2 }, source:totable())
+    end)
+
+    it("refuses under its own name", function()
+        expect.refused("from_dlpack", { tn.exclusive({ 1, 2 }) }, "exclusive")
+        tn.exclusive({ 1, 2 }):borrow(function(loan)
+            expect.refused("from_dlpack", { loan, { copy = false } }, "loan")
+        end)
+    end)
+end)

@@ -7,18 +7,23 @@
 #include "binding/results.h"
 #include "device/pending.h"
 
-void mtl_push_export(mtl_call *call, bool legacy, bool negative_strides)
+static void push_export(mtl_call *call, mt_export_options options)
 {
-    mt_export_options options = {.copy = mtl_copy_option(call),
-                                 .readonly = mtl_flag_option(call, "readonly", false),
-                                 .legacy = mtl_flag_option(call, "legacy", legacy),
-                                 .negative_strides = negative_strides};
     mt_view view;
     mtl_sized_tensor(call, 1, &view);
     /* A capsule can hold a copy, so it must pace the collector as a new tensor does. */
     mtl_push_handles(call, 0);
     mt_parcel *parcel = mtl_push_capsule(call, options.legacy)->parcel;
     MTL_RUN(call, mt_dlpack_export(call->context, &parcel->managed, &view, options));
+}
+
+void mtl_push_export(mtl_call *call, bool legacy, bool negative_strides)
+{
+    mt_export_options options = {.copy = mtl_copy_option(call),
+                                 .readonly = mtl_flag_option(call, "readonly", false),
+                                 .legacy = mtl_flag_option(call, "legacy", legacy),
+                                 .negative_strides = negative_strides};
+    push_export(call, options);
 }
 
 static int to_dlpack(mtl_call *call)
@@ -118,6 +123,17 @@ static bool push_plain_alias(mtl_call *call, mt_copy copy)
            mtl_push_view(call, &view);
 }
 
+/* Not through __dlpack, whose errors would name to_dlpack. An exclusive tensor can leave only as a
+ * copy. */
+static void push_own_export(mtl_call *call, mt_copy copy)
+{
+    mt_view view;
+    mtl_sized_tensor(call, 1, &view);
+    if (copy == MT_COPY_ALWAYS && !(view.storage->flags & MT_STORAGE_EXCLUSIVE))
+        copy = MT_COPY_IF_NEEDED;
+    push_export(call, (mt_export_options){.copy = copy});
+}
+
 /* Moves the tensor that an import left on top of the stack. */
 static int move_imported(mtl_call *call, mt_copy copy, mt_device device)
 {
@@ -142,7 +158,9 @@ static int from_dlpack(mtl_call *call)
         return device ? move_imported(call, copy, *device) : 1;
 
     /* A producer is told not to copy, but never to copy: the import does that. */
-    if (!call_producer(call, "__dlpack", copy == MT_COPY_NEVER ? copy : MT_COPY_IF_NEEDED))
+    if (mtl_is_tensor(call, 1))
+        push_own_export(call, copy);
+    else if (!call_producer(call, "__dlpack", copy == MT_COPY_NEVER ? copy : MT_COPY_IF_NEEDED))
         refuse_producer(call);
     if (!mtl_to_capsule(L, -1))
         mtl_raise(call, "__dlpack must return a capsule, got %s",
