@@ -41,7 +41,8 @@ end
 local function assert_compiles(...)
     local compiled, kilobytes = probe(...)
     assert.is_true(compiled, "did not compile: " .. (...))
-    assert.is_true(kilobytes < 16, kilobytes .. " KB allocated: " .. (...))
+    -- Late side traces take some kilobytes. One object in each turn would take over 1,500.
+    assert.is_true(kilobytes < 100, kilobytes .. " KB allocated: " .. (...))
 end
 
 describe("the fast path", function()

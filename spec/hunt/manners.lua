@@ -19,7 +19,9 @@ local RAW_ERRORS = {
     "table index is",
     "invalid value",
     "invalid order function",
-    "moontensor[%w./_]*:%d+:",
+    -- A position in a part, embedded or not. The checkout may be a folder of that name too.
+    "moontensor[%w._]*:%d+:",
+    "lua/moontensor/[%w/_]+%.lua:%d+:",
 }
 
 local function holds_any(message, patterns)
