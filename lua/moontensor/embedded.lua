@@ -7,8 +7,7 @@ local core, load_chunk, host = ...
 local error, ipairs, pairs, type = host.error, host.ipairs, host.pairs, host.type
 local is_sandboxed = core.internal.is_sandboxed
 
-local PURE_VALUES =
-    [[_VERSION assert error getmetatable ipairs next pairs pcall rawequal rawget
+local PURE_VALUES = [[_VERSION assert error getmetatable ipairs next pairs pcall rawequal rawget
     rawset select setmetatable tonumber tostring type xpcall]]
 local PURE_LIBRARIES = "math string table"
 local OPTIONAL_MODULES = { "moontensor.ffi", "moontensor.python" }
