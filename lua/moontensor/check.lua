@@ -176,6 +176,19 @@ function check.beside(value, name, other)
     return check.array(value, name, adopts and other.dtype or nil)
 end
 
+---As `beside`, for a value to compute with.
+---@param value any
+---@param name string
+---@param other? any
+---@return Tensor
+function check.operand(value, name, other)
+    local x = check.beside(value, name, other)
+    if x.dtype:find("^float8") then
+        check.fail("cannot compute with %s; convert with astype", x.dtype)
+    end
+    return x
+end
+
 ---@param value any an axis, from 1 or back from -1
 ---@param ndim integer
 ---@return integer axis from 1 to `ndim`

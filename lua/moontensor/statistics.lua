@@ -362,10 +362,7 @@ end
 ---@param name string
 ---@return Tensor
 local function operand(value, other, name)
-    local array = check.beside(value, name, other)
-    if array.dtype:find("^float8") then
-        check.fail("cannot compute with %s; convert with astype", array.dtype)
-    end
+    local array = check.operand(value, name, other)
     return line(array.ndim == 0 and array:flatten() or array, name)
 end
 

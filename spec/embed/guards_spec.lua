@@ -47,18 +47,7 @@ describe("a host's allocator #posix", function()
             { allocator = true, threads = 1 },
             [[
             for _, operation in ipairs(require("spec.embed.long_operations")) do
-                local work = operation.prepare(512)
-                for allowed = 0, math.huge do
-                    -- Changing the limit drops the spare blocks, which would serve instead.
-                    tn.configure(tn.configure({ memory_limit = 0 }))
-                    host.refuse_after(allowed)
-                    local ok, message = pcall(work)
-                    host.refuse_after(nil)
-                    if ok then
-                        break
-                    end
-                    assert(message:find("not enough memory"), operation.name .. ": " .. message)
-                end
+                require("spec.embed.starve")(tn, host, operation.prepare(512), operation.name)
             end]]
         )
     end)

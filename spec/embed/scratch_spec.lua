@@ -4,18 +4,9 @@ local hosted = require("spec.embed.hosted")
 local STARVE = [[
     local function work() return %s end
     local wanted = work()
-    for allowed = 0, math.huge do
-        -- Changing the limit drops the spare blocks, which would serve instead.
-        tn.configure(tn.configure({ memory_limit = 0 }))
-        host.refuse_after(allowed)
-        local ok, result = pcall(work)
-        host.refuse_after(nil)
-        if ok then
-            assert(allowed > 1, "it needs no scratch space")
-            return assert(result == wanted)
-        end
-        assert(result:find("not enough memory"), result)
-    end]]
+    local result, allowed = require("spec.embed.starve")(tn, host, work, "work")
+    assert(allowed > 1, "it needs no scratch space")
+    return assert(result == wanted)]]
 
 local WIDE_FUSION = [[
     local parts = {}

@@ -37,6 +37,13 @@ _Noreturn MT_COLD void mtl_raise_expected(mtl_call *call, int index, const char 
 /* Whether the value is a whole number that fits int64, such as 2 or 2.0. Strings are not. */
 bool mtl_to_integer(lua_State *L, int index, int64_t *value);
 
+/* The value at `index`, which is a Lua number. */
+static inline mt_scalar mtl_scalar_of_number(lua_State *L, int index)
+{
+    return mtl_is_lua_integer(L, index) ? mt_scalar_of_integer(lua_tointeger(L, index))
+                                        : mt_scalar_of_double(lua_tonumber(L, index));
+}
+
 int64_t mtl_integer(mtl_call *call, int index);
 double mtl_number(mtl_call *call, int index);
 const char *mtl_string(mtl_call *call, int index, size_t *length); /* `length` may be NULL */

@@ -82,7 +82,6 @@ static void set_number(lua_State *L, const char *key, double value)
 
 static int finfo(mtl_call *call)
 {
-
     mt_dtype dtype = mt_dtype_real(dtype_of(call, 1));
     if (!mt_dtype_is(dtype, MT_KIND_FLOAT | MT_KIND_FLOAT8))
         mtl_raise(call, "%s is not a float or complex dtype; iinfo describes integers",

@@ -43,7 +43,6 @@ void mtl_open_layouts(const mtl_builder *builder)
     static const mtl_function functions[] = {
         {"with_layout", with_layout, "x layout", .options = "channels"},
         {"to_layout", to_layout, .required = "x layout"},
-
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

@@ -179,8 +179,7 @@ bool mtl_to_scalar(mtl_call *call, int index, mt_dtype dtype, mt_scalar *value)
     lua_State *L = call->L;
     int type = lua_type(L, index);
     if (type == LUA_TNUMBER) {
-        *value = mtl_is_lua_integer(L, index) ? mt_scalar_of_integer(lua_tointeger(L, index))
-                                              : mt_scalar_of_double(lua_tonumber(L, index));
+        *value = mtl_scalar_of_number(L, index);
         return true;
     }
     if (type == LUA_TBOOLEAN) {

@@ -1,5 +1,5 @@
 #include "binding/plain.h"
-#include "core/scalar.h"
+#include "binding/arguments.h"
 
 MT_INLINE char *locate(lua_State *L, const mtl_state *state, const mtl_handle *handle, int count)
 {
@@ -35,11 +35,9 @@ bool mtl_plain_get(lua_State *L, mtl_state *state)
 
 bool mtl_plain_store(lua_State *L, mtl_state *state, int index, mt_dtype dtype, void *element)
 {
-    if (lua_type(L, index) != LUA_TNUMBER)
-        return false;
-    mt_scalar value = mtl_is_lua_integer(L, index) ? mt_scalar_of_integer(lua_tointeger(L, index))
-                                                   : mt_scalar_of_double(lua_tonumber(L, index));
-    return mt_scalar_store(&state->context, value, dtype, element) == MT_OK;
+    return lua_type(L, index) == LUA_TNUMBER &&
+           mt_scalar_store(&state->context, mtl_scalar_of_number(L, index), dtype, element) ==
+               MT_OK;
 }
 
 bool mtl_plain_set(lua_State *L, mtl_state *state)

@@ -31,6 +31,13 @@ bool mt_views_overlap(const mt_view *a, const mt_view *b);
 /* Whether they have one shape and item size, and each element of one lies on the other's. */
 bool mt_views_coincide(const mt_view *a, const mt_view *b);
 
+/* Whether writing `output` block by block would disturb `input`. One that lies exactly on it is
+ * safe, because each block is read before it is written. */
+static inline bool mt_view_disturbs(const mt_view *output, const mt_view *input)
+{
+    return mt_views_overlap(input, output) && !mt_views_coincide(input, output);
+}
+
 MT_HIDE_END
 
 #endif

@@ -105,12 +105,11 @@ MT_INLINE bool run_flat(const mt_blockwise *work, int64_t size)
     return true;
 }
 
-/* The output whose writing would disturb `input`, or NULL. An input that lies exactly on an output
- * is safe, because each block is read before it is written. */
+/* The output whose writing would disturb `input`, or NULL. */
 static const mt_view *disturbing_output(const mt_blockwise *work, const mt_view *input)
 {
     for (int k = 0; k < work->outputs; k++)
-        if (mt_views_overlap(input, work->views[k]) && !mt_views_coincide(input, work->views[k]))
+        if (mt_view_disturbs(work->views[k], input))
             return work->views[k];
     return NULL;
 }

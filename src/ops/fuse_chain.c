@@ -122,8 +122,7 @@ static bool has_suitable_rows(const chain_plan *plan)
 static bool disturbs_inputs(const chain_plan *plan)
 {
     for (int k = SOURCE; k < plan->operands; k++)
-        if (mt_views_overlap(plan->views[k], plan->views[TARGET]) &&
-            !mt_views_coincide(plan->views[k], plan->views[TARGET]))
+        if (mt_view_disturbs(plan->views[TARGET], plan->views[k]))
             return true;
     return false;
 }

@@ -77,6 +77,7 @@ end
 ---@param options table
 ---@return any out, any mask
 local function read_options(options)
+    -- check.options allocates, so it is asked only to word a refusal.
     for name in next, options do
         if name ~= "out" and name ~= "where" then
             check.options(options, "out where", "fuse")

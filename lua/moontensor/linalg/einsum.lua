@@ -231,7 +231,7 @@ local function read_operands(arguments, count)
         local beside = dtype and tn.empty({ 0 }, dtype)
         for k = 1, count do
             if tn.is_tensor(arguments[k]) == wants_tensors then
-                tensors[k] = operands.read(arguments[k], "operand " .. k, beside)
+                tensors[k] = check.operand(arguments[k], "operand " .. k, beside)
                 dtype = tn.result_type(dtype or tensors[k], tensors[k])
             end
         end

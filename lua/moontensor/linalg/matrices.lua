@@ -58,7 +58,7 @@ local function significant(x, s, rtol)
         rtol = max(x:len(-1), x:len(-2)) * tn.finfo(dtypes.widened(s.dtype)).eps
         rtol = max(rtol, tn.finfo(s.dtype).eps)
     elseif type(rtol) == "table" or tn.is_tensor(rtol) then
-        rtol = tn.expand_dims(operands.read(rtol, "rtol"), -1)
+        rtol = tn.expand_dims(check.operand(rtol, "rtol"), -1)
     elseif type(rtol) ~= "number" or rtol < 0 or rtol ~= rtol then
         check.expected(rtol, "rtol", "a number of at least 0, or a tensor")
     end

@@ -88,7 +88,7 @@ end
 ---@param options {axis: any, keepdims: any, ord: any}
 ---@return Tensor|number
 function norms.vector_norm(x, options)
-    x = operands.read(x, "x")
+    x = check.operand(x, "x")
     if next(options) == nil and x.ndim == 1 and x.dtype == "float64" then
         return sqrt(tn.matmul(x, x) --[[@as number]])
     end

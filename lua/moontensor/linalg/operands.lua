@@ -7,31 +7,18 @@ local ipairs, tostring = ipairs, tostring
 
 local operands = {}
 
----Reads a tensor, number or nested table. The last two take the dtype of a tensor beside them.
----@param value any
----@param name string
----@param beside? any
----@return Tensor
-function operands.read(value, name, beside)
-    local x = check.beside(value, name, beside)
-    if x.dtype:find("^float8") then
-        check.fail("cannot compute with %s; convert with astype", x.dtype)
-    end
-    return x
-end
-
 ---@param a any
 ---@param b any
 ---@return Tensor a
 ---@return Tensor b
 function operands.pair(a, b)
-    return operands.read(a, "a", b), operands.read(b, "b", a)
+    return check.operand(a, "a", b), check.operand(b, "b", a)
 end
 
 ---@param value any
 ---@return Tensor
 function operands.matrices(value)
-    local x = operands.read(value, "x")
+    local x = check.operand(value, "x")
     if x.ndim < 2 then
         check.fail("expected a matrix or a batch of them, got shape %s", tostring(x.shape))
     end

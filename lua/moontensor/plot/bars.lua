@@ -44,10 +44,7 @@ function bars.figure(_, values, options)
     if bins < 1 or bins > MOST_BINS then
         check.expected(bins, "bins", "from 1 to " .. MOST_BINS)
     end
-    local counts, tallest = samples.count(tensor, bins, axis.low, axis.high), 1
-    for _, count in ipairs(counts) do
-        tallest = max(tallest, count)
-    end
+    local counts, tallest = samples.count(tensor, bins, axis.low, axis.high)
     local figure = { x = axis, y = Axis.new(0, tallest, true), bars = counts }
     figure.total, figure.missing = tensor.size, survey.nan + survey.inf
     return figure

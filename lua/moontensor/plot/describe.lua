@@ -5,7 +5,7 @@ local samples = require("moontensor.plot.samples")
 local text = require("moontensor.repl.text")
 local tn = require("moontensor.core").module
 
-local concat, ceil, max = table.concat, math.ceil, math.max
+local concat, ceil = table.concat, math.ceil
 
 local ROWS = { "shape", "dtype", "device", "memory", "min", "max", "mean", "std", "nan", "inf" }
 local Description = {}
@@ -32,10 +32,7 @@ end
 ---@return string
 local function sparkline(tensor, survey)
     local axis, bins = bars.usual_bins(tensor, survey)
-    local counts, tallest = samples.count(tensor, bins, axis.low, axis.high), 0
-    for _, count in ipairs(counts) do
-        tallest = max(tallest, count)
-    end
+    local counts, tallest = samples.count(tensor, bins, axis.low, axis.high)
     local glyphs = {}
     for bin, count in ipairs(counts) do
         glyphs[bin] = cells.EIGHTHS[ceil(count / tallest * 8)]

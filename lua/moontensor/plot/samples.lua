@@ -92,12 +92,13 @@ end
 ---@param low number
 ---@param high number
 ---@return number[] counts of the finite values, as tn.histogram has them
+---@return number tallest at least 1
 function samples.count(tensor, bins, low, high)
     local counts = tn.zeros(bins, "int64")
     each_finite_block(tensor, function(finite)
         counts:add_((finite:histogram(bins, { range = { low, high } })))
     end)
-    return counts:totable()
+    return counts:totable(), max(1, counts:max() --[[@as number]])
 end
 
 return samples
