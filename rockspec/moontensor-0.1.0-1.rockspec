@@ -158,6 +158,7 @@ build = {
                 "src/binding/handle.c",
                 "src/binding/host.c",
                 "src/binding/indexing.c",
+                "src/binding/iteration.c",
                 "src/binding/layouts.c",
                 "src/binding/ledger.c",
                 "src/binding/linalg.c",

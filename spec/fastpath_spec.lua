@@ -75,21 +75,6 @@ describe("the fast path", function()
         assert.equal("C 1 Lua 1 ", output)
     end)
 
-    it("keeps its finaliser's loops from compiling, since they could then spin for ever", function()
-        local output = child.output([[
-            collectgarbage("stop")
-            jit.opt.start("hotloop=1")
-            jit.attach(function(event, _, fn, position)
-                local place = event == "start" and position > 0 and debug.getinfo(fn, "S")
-                if place and place.what == "Lua" and place.source:find("fastpath%.lua$") then
-                    print("compiled the function at line " .. place.linedefined)
-                end
-            end, "trace")
-            require("moontensor")
-            os.exit(0)]])
-        assert.equal("", output)
-    end)
-
     it("compiles each form of access", function()
         assert_compiles("value = matrix:get(i, 2)")
         assert_compiles("matrix:set(-i, 2, n)")

@@ -2,8 +2,9 @@
 -- The errors carry no name: `define` puts the function's own in front.
 local core = require("moontensor.core")
 
+local next_pair = core.internal.next_pair
 local asarray, is_tensor = core.module.asarray, core.module.is_tensor
-local error, ipairs, next, pcall, select = error, ipairs, next, pcall, select
+local error, ipairs, pcall, select = error, ipairs, pcall, select
 local tostring, type = tostring, type
 local concat, floor, format, gsub = table.concat, math.floor, string.format, string.gsub
 
@@ -66,7 +67,7 @@ end
 ---@param caller? string begins the error, where no `define` will put a name
 function check.options(options, known, caller)
     local prefix = caller and caller .. ": " or ""
-    for key in next, options do
+    for key in next_pair, options do
         if type(key) ~= "string" then
             check.fail(
                 "%soptions are named by strings, got the key %s",
@@ -216,7 +217,7 @@ function check.sequence(value, name)
         check.expected(value, name, "a sequence")
     end
     local copy, count, highest = {}, 0, 0
-    for key, item in next, value do
+    for key, item in next_pair, value do
         if not is_whole(key) or key < 1 then
             check.fail("%s must be a sequence, but has a key that is %s", name, check.describe(key))
         end

@@ -4,11 +4,12 @@
 -- This chunk has no globals at all, since on Lua 5.1 each of its functions would lead to them.
 local core, load_chunk, host = ...
 
-local error, ipairs, pairs, type = host.error, host.ipairs, host.pairs, host.type
+local next_pair = core.internal.next_pair
+local error, ipairs, type = host.error, host.ipairs, host.type
 local is_sandboxed = core.internal.is_sandboxed
 
-local PURE_VALUES = [[_VERSION assert error getmetatable ipairs next pairs pcall rawequal rawget
-    rawset select setmetatable tonumber tostring type xpcall]]
+local PURE_VALUES = [[_VERSION assert error getmetatable ipairs pcall rawequal rawget rawset
+    select setmetatable tonumber tostring type xpcall]]
 local PURE_LIBRARIES = "math string table"
 local OPTIONAL_MODULES = { "moontensor.ffi", "moontensor.python" }
 
@@ -20,7 +21,7 @@ local function copy_pure_globals()
     end
     for library in PURE_LIBRARIES:gmatch("%S+") do
         globals[library] = {}
-        for name, value in pairs(host[library]) do
+        for name, value in next_pair, host[library] do
             globals[library][name] = value
         end
     end

@@ -1,6 +1,8 @@
 -- describe, plots and help. Each loads when it is first used.
-local define = require("moontensor.core").internal.define
+local core = require("moontensor.core")
 local load_part = require("moontensor.parts")
+
+local define, next_pair = core.internal.define, core.internal.next_pair
 
 define({
     name = "describe",
@@ -18,12 +20,14 @@ define({
     end,
 })
 
-for kind, own in pairs({
+local PLOTS = {
     line = { optional = "y", options = "labels" },
     scatter = { optional = "y", options = "labels" },
     histogram = { optional = "bins", options = "range" },
     image = { options = "range" },
-}) do
+}
+
+for kind, own in next_pair, PLOTS do
     define({
         name = "plot." .. kind,
         required = "x",

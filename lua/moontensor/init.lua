@@ -31,7 +31,7 @@ local PARTS = {
     triangles = ":diag :tril :triu",
 }
 
-for part, names in pairs(PARTS) do
+for part, names in internal.next_pair, PARTS do
     for colon, name in names:gmatch("(:?)(%S+)") do
         internal.announce(name, colon == ":", "moontensor." .. part, load_part)
     end

@@ -1,12 +1,13 @@
 -- `require` for the parts that load on first use. Loading can be cut short, by a lack of memory or
 -- by a host's hook, and must then work the next time.
-local error, next, pcall, require, type = error, next, pcall, require, type
+local next_pair = require("moontensor.core").internal.next_pair
+local error, pcall, require, type = error, pcall, require, type
 local find = string.find
 local loaded = type(package) == "table" and package.loaded or {}
 
 ---Lua 5.1 and LuaJIT mark a module while it loads, and refuse it for ever if the mark stays.
 local function clear_marks()
-    for name, value in next, loaded do
+    for name, value in next_pair, loaded do
         local is_mark = type(value) == "userdata" or type(value) == "number"
         if is_mark and type(name) == "string" and find(name, "^moontensor%.") then
             loaded[name] = nil

@@ -2,6 +2,7 @@
 local core = require("moontensor.core")
 local check = require("moontensor.check")
 
+local next_pair = core.internal.next_pair
 local tn, define = core.module, core.internal.define
 local abs, max, min = math.abs, math.max, math.min
 
@@ -21,7 +22,7 @@ local function triangle_mask(rows, columns, k, is_lower)
     )
 end
 
-for name, is_lower in pairs({ tril = true, triu = false }) do
+for name, is_lower in next_pair, { tril = true, triu = false } do
     define({
         name = name,
         required = "x",

@@ -49,6 +49,7 @@ void mtl_open_files(const mtl_builder *builder);
 void mtl_open_fuse(const mtl_builder *builder);
 void mtl_open_host(const mtl_builder *builder);
 void mtl_open_indexing(const mtl_builder *builder);
+void mtl_open_iteration(const mtl_builder *builder);
 void mtl_open_layouts(const mtl_builder *builder);
 void mtl_open_linalg(const mtl_builder *builder);
 void mtl_open_markers(const mtl_builder *builder);

@@ -8,6 +8,7 @@ local bit = require("bit")
 local core = require("moontensor.core")
 local ffi = require("ffi")
 
+local next_pair = core.internal.next_pair
 local select, tonumber, type = select, tonumber, type
 local real_metatable = debug.getmetatable
 local band, tobit, floor = bit.band, bit.tobit, math.floor
@@ -55,7 +56,7 @@ local function matches_c()
         shape = "length1",
         strides = "stride1",
     }
-    for c_name, name in pairs(offsets) do
+    for c_name, name in next_pair, offsets do
         if layout[c_name] ~= ffi.offsetof(Handle, name) then
             return false
         end

@@ -5,8 +5,9 @@ local sources = require("moontensor.formats.source")
 local core = require("moontensor.core")
 local load_part = require("moontensor.parts")
 
+local next_pair = core.internal.next_pair
 local internal, tn = core.internal, core.module
-local ipairs, pairs, type = ipairs, pairs, type
+local ipairs, type = ipairs, type
 local concat, lower, match = table.concat, string.lower, string.match
 
 ---@class moontensor.FileEntry
@@ -75,7 +76,7 @@ end
 ---@param known table<string, boolean>
 ---@param name string
 local function check_options(options, known, name)
-    for option in pairs(options) do
+    for option in next_pair, options do
         if not known[option] then
             check.fail("the option %s does not apply to the format %s", option, name)
         end
@@ -188,7 +189,7 @@ end
 ---@param x any
 local function weigh(x)
     local total = 0
-    for _, item in pairs(type(x) == "table" and x or { x }) do
+    for _, item in next_pair, type(x) == "table" and x or { x } do
         total = total + (tn.is_tensor(item) and item.nbytes + 0.0 or 0)
     end
     if total > 2 ^ 31 - 2 ^ 20 then

@@ -3,8 +3,9 @@ local binary = require("moontensor.formats.binary")
 local check = require("moontensor.check")
 local faults = require("moontensor.formats.faults")
 local tensors = require("moontensor.formats.tensors")
+local next_pair = require("moontensor.core").internal.next_pair
 
-local pairs, tonumber = pairs, tonumber
+local tonumber = tonumber
 local byte, find, format, gmatch, gsub, match, rep, sub =
     string.byte,
     string.find,
@@ -36,7 +37,7 @@ local DTYPES = {
     c16 = "complex128",
 }
 local CODES = {}
-for code, dtype in pairs(DTYPES) do
+for code, dtype in next_pair, DTYPES do
     CODES[dtype] = code
 end
 

@@ -6,8 +6,9 @@ local faults = require("moontensor.formats.faults")
 local json = require("moontensor.formats.json")
 local tensors = require("moontensor.formats.tensors")
 local utf8 = require("moontensor.formats.utf8")
+local next_pair = require("moontensor.core").internal.next_pair
 
-local ipairs, next, pairs, type = ipairs, next, pairs, type
+local ipairs, type = ipairs, type
 local concat, sort, format, rep = table.concat, table.sort, string.format, string.rep
 
 local METADATA = "__metadata__"
@@ -32,7 +33,7 @@ local DTYPES = {
     C64 = "complex64",
 }
 local CODES = {}
-for code, dtype in pairs(DTYPES) do
+for code, dtype in next_pair, DTYPES do
     CODES[dtype] = code
 end
 
@@ -106,7 +107,7 @@ local function copy_metadata(metadata)
         check.expected(metadata, "metadata", "a table of strings")
     end
     local copy = {}
-    for key, value in next, metadata do
+    for key, value in next_pair, metadata do
         if type(key) ~= "string" or not utf8.is_valid(key) then
             check.expected(key, "each key of metadata", "a string in UTF-8")
         elseif type(value) ~= "string" or not utf8.is_valid(value) then
@@ -133,7 +134,7 @@ function safetensors.read_header(source)
         )
     end
     local header, arrays = json.parse_object(source:text(8, length, "the header")), {}
-    for name, record in pairs(header) do
+    for name, record in next_pair, header do
         if name ~= METADATA then
             arrays[#arrays + 1] = faults.within(
                 "tensor " .. faults.quote(name),
@@ -184,8 +185,8 @@ end
 ---@param metadata any
 ---@return string
 local function metadata_field(metadata)
-    local fields = {}
-    for key, value in pairs(copy_metadata(metadata)) do
+    local fields, checked = {}, copy_metadata(metadata)
+    for key, value in next_pair, checked do
         fields[#fields + 1] = json.quote(key) .. ":" .. json.quote(value)
     end
     sort(fields, tensors.comes_before)

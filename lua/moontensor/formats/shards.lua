@@ -5,8 +5,9 @@ local json = require("moontensor.formats.json")
 local safetensors = require("moontensor.formats.safetensors")
 local sources = require("moontensor.formats.source")
 local tensors = require("moontensor.formats.tensors")
+local next_pair = require("moontensor.core").internal.next_pair
 
-local ipairs, next, pairs, type = ipairs, next, pairs, type
+local ipairs, type = ipairs, type
 local find, gsub, match = string.find, string.gsub, string.match
 
 local shards = { read_options = {}, write_options = {} }
@@ -32,7 +33,7 @@ local function parse_index(source)
         check.fail("it has no weight_map, so it is not an index of shards")
     end
     local files, wanted = {}, {}
-    for name, file in pairs(map) do
+    for name, file in next_pair, map do
         if type(file) ~= "string" or not stays_inside(gsub(file, "^%./", "")) then
             local what = "the shard of " .. faults.quote(name)
             check.expected(file, what, "a file inside the index's folder")
@@ -59,11 +60,11 @@ local function each_array(index, visit)
                     visit(shard, array)
                 end
             end
-            local absent = next(file.wanted)
+            local absent = next_pair(file.wanted)
             if absent then
                 check.fail("it lacks %s, which the index puts there", faults.quote(absent))
             end
-            for key, value in pairs(metadata or {}) do
+            for key, value in next_pair, metadata or {} do
                 merged = merged or {}
                 merged[key] = value
             end

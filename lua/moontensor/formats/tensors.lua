@@ -4,8 +4,9 @@ local faults = require("moontensor.formats.faults")
 local utf8 = require("moontensor.formats.utf8")
 local core = require("moontensor.core")
 
+local next_pair = core.internal.next_pair
 local internal, tn = core.internal, core.module
-local ipairs, next, tonumber, type = ipairs, next, tonumber, type
+local ipairs, tonumber, type = ipairs, tonumber, type
 local floor, max, min = math.floor, math.max, math.min
 local byte, find, format, match = string.byte, string.find, string.format, string.match
 local concat, sort = table.concat, table.sort
@@ -175,7 +176,7 @@ function tensors.named(x)
         check.expected(x, "x", "a table of tensors by name")
     end
     local list = {}
-    for name, value in next, x do
+    for name, value in next_pair, x do
         if type(name) ~= "string" or not utf8.is_valid(name) then
             check.expected(name, "each key of x", "a name in UTF-8")
         end

@@ -4,7 +4,8 @@ local check = require("moontensor.check")
 local encode = require("moontensor.fuse.encode")
 local trace = require("moontensor.fuse.trace")
 
-local error, next, pcall, rawget, select, type = error, next, pcall, rawget, select, type
+local next_pair = core.internal.next_pair
+local error, pcall, rawget, select, type = error, pcall, rawget, select, type
 local match, unpack = string.match, table.unpack or unpack
 local fingerprint, run_fused = core.internal.fingerprint, core.internal.run_fused
 
@@ -21,8 +22,8 @@ local OWN_ERROR = "^[^\n]-moontensor[./\\]fuse[./\\][%a.]+:%d+: (.*)"
 ---@param ... any the results
 ---@return any ...
 local function finish(program, values, ...)
-    for _, slot in next, program.changing do
-        values[slot] = false
+    for k = 1, #program.changing do
+        values[program.changing[k]] = false
     end
     program.spare = values
     return ...
@@ -78,7 +79,7 @@ end
 ---@return any out, any mask
 local function read_options(options)
     -- check.options allocates, so it is asked only to word a refusal.
-    for name in next, options do
+    for name in next_pair, options do
         if name ~= "out" and name ~= "where" then
             check.options(options, "out where", "fuse")
         end

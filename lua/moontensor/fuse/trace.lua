@@ -5,7 +5,8 @@
 local core = require("moontensor.core")
 local check = require("moontensor.check")
 
-local error, ipairs, next, pcall, rawget = error, ipairs, next, pcall, rawget
+local next_pair = core.internal.next_pair
+local error, ipairs, pcall, rawget = error, ipairs, pcall, rawget
 local select, setmetatable, type = select, setmetatable, type
 local find, format = string.find, string.format
 local tn, internal = core.module, core.internal
@@ -91,7 +92,7 @@ local function snapshot(value, copies, depth)
         return value
     elseif not copies[value] then
         copies[value] = {}
-        for key, item in next, value do
+        for key, item in next_pair, value do
             copies[value][key] = snapshot(item, copies, depth + 1)
         end
     end
@@ -137,7 +138,7 @@ end
 ---@param inputs table<integer, moontensor.Node>
 ---@param ... any from internal.convert_tables
 local function note_conversions(inputs, ...)
-    for k, input in next, inputs do
+    for k, input in next_pair, inputs do
         if input.kind == "constant" and select(k, ...) then
             input.converted = keep((select(k, ...)))
         end
@@ -285,7 +286,7 @@ end
 ---To Lua every tracer is true, so a test of one goes unseen. But then nothing uses its result.
 ---@param traced table<userdata, moontensor.Node>
 local function check_for_branches(traced)
-    for _, node in next, traced do
+    for _, node in next_pair, traced do
         local example = node.example
         local is_truth = type(example) == "boolean"
             or is_tensor(example) and example.dtype == "bool"

@@ -1,13 +1,15 @@
 -- What to say about a name that does not exist.
 local core = require("moontensor.core")
+local foreign = require("moontensor.help.foreign")
 local load_part = require("moontensor.parts")
 
+local next_pair = core.internal.next_pair
 local tn, distance = core.module, core.internal.edit_distance
 local find, format = string.find, string.format
 
 local advice, replacements, is_property = {}, {}, {}
 
-for names, ours in pairs(require("moontensor.help.foreign")) do
+for names, ours in next_pair, foreign do
     for name in names:gmatch("%S+") do
         replacements[name] = ours
     end
@@ -28,8 +30,8 @@ end
 ---@return string?
 local function nearest(name, spellings)
     local best, least = nil, #name >= 8 and 2 or #name >= 4 and 1 or 0
-    for prefix, members in pairs(spellings) do
-        for candidate in next, members do
+    for prefix, members in next_pair, spellings do
+        for candidate in next_pair, members do
             local apart = distance(name:lower(), tostring(candidate):lower())
             local spelling = prefix .. tostring(candidate)
             if apart < least or apart == least and (not best or spelling < best) then

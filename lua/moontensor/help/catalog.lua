@@ -1,6 +1,7 @@
 -- The reference's entries by name, and how their signatures read.
 local core = require("moontensor.core")
 
+local next_pair = core.internal.next_pair
 local concat, find, gmatch, match = table.concat, string.find, string.gmatch, string.match
 
 ---@class moontensor.Entry
@@ -36,17 +37,17 @@ end
 ---@return table<string, function>
 function catalog.functions()
     local functions = {}
-    for name, method in next, core.methods do
+    for name, method in next_pair, core.methods do
         functions[rawget(core.module, name) and name or "Tensor:" .. name] = method
     end
-    for name, value in next, core.module do
-        for inner, member in next, type(value) == "table" and value or {} do
+    for name, value in next_pair, core.module do
+        for inner, member in next_pair, type(value) == "table" and value or {} do
             functions[name .. "." .. inner] = type(member) == "function" and member or nil
         end
         functions[name] = type(value) == "function" and value or nil
     end
     local generator = core.module.random.new(0)
-    for name in next, catalog.entries do
+    for name in next_pair, catalog.entries do
         local method = match(name, "^Generator:(.*)$")
         functions[name] = method and generator[method] or functions[name]
     end

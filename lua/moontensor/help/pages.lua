@@ -5,6 +5,7 @@ local check = require("moontensor.check")
 local core = require("moontensor.core")
 local text = require("moontensor.repl.text")
 
+local next_pair = core.internal.next_pair
 local concat, gsub, match, tn = table.concat, string.gsub, string.match, core.module
 
 local WIDTH, INDENT = 79, "  "
@@ -98,7 +99,7 @@ function pages.find(value)
         return named_page("Generator")
     end
     for _, members in ipairs({ catalog.functions(), tn }) do
-        for name, member in next, members do
+        for name, member in next_pair, members do
             if rawequal(member, value) then
                 return named_page(name)
             end

@@ -1,10 +1,11 @@
 -- Norms of vectors and of matrices.
+local core = require("moontensor.core")
 local check = require("moontensor.check")
 local dtypes = require("moontensor.dtypes")
 local operands = require("moontensor.linalg.operands")
-local tn = require("moontensor.core").module
 
-local huge, ipairs, next, sqrt, type = math.huge, ipairs, next, math.sqrt, type
+local tn, next_pair = core.module, core.internal.next_pair
+local huge, ipairs, sqrt, type = math.huge, ipairs, math.sqrt, type
 
 local norms = {}
 
@@ -89,7 +90,7 @@ end
 ---@return Tensor|number
 function norms.vector_norm(x, options)
     x = check.operand(x, "x")
-    if next(options) == nil and x.ndim == 1 and x.dtype == "float64" then
+    if next_pair(options) == nil and x.ndim == 1 and x.dtype == "float64" then
         return sqrt(tn.matmul(x, x) --[[@as number]])
     end
     local axes, keepdims =

@@ -1,8 +1,9 @@
 -- Reads einsum's subscripts. A label is a letter, or for an axis under "..." a number that counts
 -- back from the last of them, so that they line up as broadcasting does.
 local check = require("moontensor.check")
+local next_pair = require("moontensor.core").internal.next_pair
 
-local ipairs, max, pairs, sort = ipairs, math.max, pairs, table.sort
+local ipairs, max, sort = ipairs, math.max, table.sort
 
 ---@alias moontensor.Label string|integer
 
@@ -52,7 +53,7 @@ end
 ---@return string
 local function implied_output(counts)
     local codes, term = {}, "..."
-    for letter, count in pairs(counts) do
+    for letter, count in next_pair, counts do
         codes[#codes + 1] = count == 1 and letter:byte() or nil
     end
     sort(codes)

@@ -4,6 +4,7 @@ local core = require("moontensor.core")
 local ffi = require("ffi")
 local loader = require("moontensor.python.api")
 
+local next_pair = core.internal.next_pair
 local internal, tn = core.internal, core.module
 
 local MAX_DEPTH = 100
@@ -121,7 +122,7 @@ end
 ---@return boolean
 local function is_sequence(value)
     local count = 0
-    for _ in next, value do
+    for _ in next_pair, value do
         count = count + 1
         if rawget(value, count) == nil then
             return false
@@ -135,7 +136,7 @@ end
 ---@return ffi.cdata*
 function bridge.to_dict(value, depth)
     local dict = own(api.PyDict_New())
-    for key, item in next, value do
+    for key, item in next_pair, value do
         check(api.PyDict_SetItem(dict, bridge.to_python(key, depth), bridge.to_python(item, depth)))
     end
     return dict

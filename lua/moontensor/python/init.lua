@@ -12,6 +12,7 @@ end
 
 local bridge = require("moontensor.python.bridge")
 
+local next_pair = core.internal.next_pair
 local locked, to_lua, to_python = bridge.locked, bridge.to_lua, bridge.to_python
 
 local py = {}
@@ -140,7 +141,7 @@ function py.kwargs(named, ...)
     check.no_surplus("kwargs", 1, ...)
     check_type("kwargs", "named", named, "table")
     local marked = {}
-    for key, value in pairs(named) do
+    for key, value in next_pair, named do
         check_type("kwargs", "each key", key, "string")
         marked[key] = value
     end

@@ -167,7 +167,7 @@ return function(words)
         return list_files({ unpack(words, 2) })
     end
     local shifted = {}
-    for place, word in pairs(words) do
+    for place, word in internal.next_pair, words do
         shifted[place - (line.script or 0)] = word
     end
     rawset(_G, "arg", shifted)

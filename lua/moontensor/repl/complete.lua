@@ -2,6 +2,7 @@
 local core = require("moontensor.core")
 local text = require("moontensor.repl.text")
 
+local next_pair = core.internal.next_pair
 local concat, find, gmatch, match, sub =
     table.concat, string.find, string.gmatch, string.match, string.sub
 local get_metatable, tn = debug.getmetatable, core.module
@@ -92,7 +93,7 @@ end
 local function names_in(tables, accepts)
     local names = {}
     for _, holder in ipairs(tables) do
-        for key, value in next, holder do
+        for key, value in next_pair, holder do
             if type(key) == "string" and find(key, "^[%a_][%w_]*$") and accepts(value) then
                 names[key] = true
             end
@@ -137,7 +138,8 @@ end
 ---@return string word what has been typed of them
 function complete.candidates(variables, line)
     local word, found = match(line:reverse(), "^[%w_]*"):reverse(), {}
-    for name in pairs(names_after(variables, sub(line, 1, #line - #word))) do
+    local names = names_after(variables, sub(line, 1, #line - #word))
+    for name in next_pair, names do
         if sub(name, 1, #word) == word and (word ~= "" or not find(name, "^__")) then
             found[#found + 1] = name
         end

@@ -1,6 +1,7 @@
 -- `moontensor info FILE`.
 local show = require("moontensor.repl.show")
 local text = require("moontensor.repl.text")
+local next_pair = require("moontensor.core").internal.next_pair
 
 ---@param shape number[]
 ---@return string
@@ -26,7 +27,7 @@ return function(path)
     local lines = text.align(rows)
     local noun = #entries == 1 and "tensor" or "tensors"
     lines[#lines + 1] = ("%d %s, %s"):format(#entries, noun, text.bytes(total))
-    if metadata and next(metadata) then
+    if metadata and next_pair(metadata) then
         lines[#lines + 1] = "metadata: " .. show.value(metadata)
     end
     return table.concat(lines, "\n")

@@ -1,7 +1,8 @@
 -- The text of a result at the prompt.
+local core = require("moontensor.core")
 local text = require("moontensor.repl.text")
-local tn = require("moontensor.core").module
 
+local tn, next_pair = core.module, core.internal.next_pair
 local concat, find, format, gsub, sort =
     table.concat, string.find, string.format, string.gsub, table.sort
 
@@ -68,7 +69,7 @@ local function nested(value, indent, walk)
         return "{...}"
     end
     local keys, entries, is_sequence = {}, {}, true
-    for key in next, value do
+    for key in next_pair, value do
         keys[#keys + 1] = key
     end
     sort(keys, key_order)
