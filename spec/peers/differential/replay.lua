@@ -2,6 +2,7 @@
 --
 -- A case is a line with two lengths, then that much Lua source and that many bytes of elements. An
 -- outcome is a table. A value is a line that starts with its type, and then its bytes or its pairs.
+require("spec.support.steady_pairs")
 local runtime = require("spec.support.runtime")
 local tn = require("moontensor")
 
