@@ -49,7 +49,8 @@ describe("closing a state", function()
                 local ok, message = pcall(function() ]] .. source .. [[ end)
                 local is_fine = ok or message:find("closing") or message:find("memory")
                 report(is_fine and "fine" or message)
-            end)]])
+            end)
+            collectgarbage() -- a sweep that lua_close interrupts may never end]])
         assert.equal("fine\n", reports)
     end
 
@@ -66,6 +67,60 @@ describe("closing a state", function()
             survives_at_close("tn.exclusive(1):borrow(function(v) collectgarbage() return v end)")
             survives_at_close("tn.scope(function() return tn.ones(2), collectgarbage() end)")
             survives_at_close("tn.ones(3):map(function(value) collectgarbage() return value end)")
+        end)
+    end
+
+    -- The message of `call` in a finaliser that runs after ours.
+    local function late_error(preparation, call)
+        return reports_of(([[
+            local tn, t
+            early = on_collect(function() report(select(2, pcall(%s))) end)
+            tn = require("moontensor")
+            t = tn.ones(2)
+            %s]]):format(call, preparation))
+    end
+
+    local CLOSING = ": the Lua state is closing, and its tensors are gone\n"
+
+    it("names the function that a late finaliser called, and no place in our Lua", function()
+        assert.equal("median" .. CLOSING, late_error("", "tn.median, t"))
+        assert.equal("tostring" .. CLOSING, late_error("", "tostring, t"))
+        assert.equal("tostring" .. CLOSING, late_error("local _ = tostring(t)", "tostring, t"))
+        assert.equal("describe" .. CLOSING, late_error("t = t:describe()", "tostring, t"))
+    end)
+
+    if runtime.is_luajit then
+        it("names the export in whose middle it closes", function()
+            local reports = reports_of([[
+                local tn, ffi = require("moontensor"), require("ffi")
+                local export, t = require("moontensor.ffi").to_managed, tn.ones(2)
+                late = on_collect(function()
+                    function ffi.cast() collectgarbage() end
+                    report(select(2, pcall(export, t)))
+                end)
+                collectgarbage()]])
+            assert.equal("to_managed" .. CLOSING, reports)
+        end)
+    end
+
+    -- Lua 5.1's os.exit cannot close the state.
+    if runtime.version > 51 or runtime.is_luajit then
+        it("runs finalisers that use tensors when a callback exits", function()
+            for _, call in ipairs({
+                "tn.scope(function() local _ = tn.ones(2) leave() end)",
+                "tn.exclusive(t):borrow(leave)",
+                "t:map(leave)",
+                "tn.fuse(leave)(t)",
+                "coroutine.wrap(tn.scope)(leave)",
+            }) do
+                local output, status = child.run(PREAMBLE .. [[
+                    local tn = require("moontensor")
+                    local t = tn.ones(3)
+                    local function leave() os.exit(7, true) end
+                    late = on_collect(function() io.write(("%d"):format((t + 1):sum())) end)
+                    ]] .. call)
+                assert.same({ "6", 7 }, { output, status }, call)
+            end
         end)
     end
 

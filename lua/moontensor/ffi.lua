@@ -77,9 +77,11 @@ local function address_of(name, value)
     return ffi.cast(void_pointer, value)
 end
 
----@param capsule any
+---@param make fun(...: any): any gives a capsule
+---@param ... any
 ---@return ffi.cdata*
-local function release(capsule)
+local function export(make, ...)
+    local capsule = make(...)
     local pointer = ffi.cast(void_pointer, capsule:pointer())
     capsule:release()
     return pointer
@@ -105,14 +107,14 @@ end
 ---@param ... any the tensor and the options
 ---@return ffi.cdata*
 function M.to_managed(...)
-    return release(within("to_managed", internal.to_managed, ...))
+    return within("to_managed", export, internal.to_managed, ...)
 end
 
 ---As `to_managed`, for the legacy struct.
 ---@param ... any the tensor and the options
 ---@return ffi.cdata*
 function M.to_legacy(...)
-    return release(within("to_legacy", internal.to_legacy, ...))
+    return within("to_legacy", export, internal.to_legacy, ...)
 end
 
 ---Views a plain `DLTensor *`, whose memory `owner` keeps alive.

@@ -2,7 +2,7 @@
 -- by a host's hook, and must then work the next time.
 local next_pair = require("moontensor.core").internal.next_pair
 local error, pcall, require, type = error, pcall, require, type
-local find = string.find
+local find, match = string.find, string.match
 local loaded = type(package) == "table" and package.loaded or {}
 
 ---Lua 5.1 and LuaJIT mark a module while it loads, and refuse it for ever if the mark stays.
@@ -24,5 +24,10 @@ return function(name, caller)
         return result
     end
     clear_marks()
-    error(caller and type(result) == "string" and caller .. ": " .. result or result, 0)
+    if type(result) ~= "string" then
+        error(result, 0)
+    end
+    -- Where in the part that was met is of no use to the script.
+    local problem = match(result, "the Lua state is closing.*") or result
+    error(caller and caller .. ": " .. problem or problem, 0)
 end

@@ -1,6 +1,7 @@
 -- tostring for tensors, and its settings.
 local check = require("moontensor.check")
 local core = require("moontensor.core")
+local faults = require("moontensor.formats.faults")
 local format_tensor = require("moontensor.printing.tensor")
 
 local huge = math.huge
@@ -53,9 +54,15 @@ internal.define({
 
 ---@param tensor any
 ---@return string
-return function(tensor)
+local function to_string(tensor)
     if not core.module.is_tensor(tensor) then
         check.expected(tensor, "tostring: x", "a tensor")
     end
     return format_tensor(tensor, internal.print_settings)
+end
+
+---@param tensor any
+---@return string
+return function(tensor)
+    return faults.within("tostring", to_string, tensor)
 end

@@ -1,6 +1,7 @@
 -- t:describe().
 local bars = require("moontensor.plot.bars")
 local cells = require("moontensor.plot.cells")
+local faults = require("moontensor.formats.faults")
 local samples = require("moontensor.plot.samples")
 local text = require("moontensor.repl.text")
 local tn = require("moontensor.core").module
@@ -13,7 +14,7 @@ local Description = {}
 ---@param description table
 ---@return string
 function Description.__tostring(description)
-    local precision, rows = tn.print_options().precision, {}
+    local precision, rows = faults.within("describe", tn.print_options).precision, {}
     for _, name in ipairs(ROWS) do
         local value = description[name]
         if name == "memory" then
