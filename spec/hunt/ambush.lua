@@ -75,11 +75,6 @@ local function run_ambushed(target, arguments, step, with_tables)
     return finish(pcall(target.run, values.unpack(arguments)))
 end
 
--- A function may return the tensor that it was given, and printing says when it has none.
-local function admits_loss(results)
-    return results:find("invalid", 1, true) or results:find("<freed", 1, true)
-end
-
 local function judge(target, wanted, was_ambushed, ok, ...)
     local results = ok and values.fingerprint({ ... })
     if not ok then
@@ -87,7 +82,7 @@ local function judge(target, wanted, was_ambushed, ok, ...)
         if fault or not was_ambushed then
             guest.found(fault or "raised " .. tostring((...)))
         end
-    elseif wanted and results ~= wanted and not admits_loss(results) then
+    elseif wanted and results ~= wanted and not manners.admits_loss(results) then
         guest.found("gave another result")
     end
     manners.tidy(target, ok, ...)

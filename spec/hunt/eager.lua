@@ -22,6 +22,11 @@ function eager.start()
     collectgarbage() -- the pause applies from the end of a cycle
 end
 
+-- The collector waits as long as ever, but then runs a whole cycle.
+function eager.finish_cycles()
+    tune(200, true)
+end
+
 function eager.stop()
     debug.sethook()
     tune(200, false)

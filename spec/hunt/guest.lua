@@ -5,8 +5,12 @@ local random = require("spec.support.random")
 local runtime = require("spec.support.runtime")
 local tn = require("moontensor")
 
-local guest =
-    { interrupting = harsh.interrupting, failing = harsh.failing, tracing = harsh.tracing }
+local guest = {
+    interrupting = harsh.interrupting,
+    failing = harsh.failing,
+    tracing = harsh.tracing,
+    in_mortal = harsh.in_mortal,
+}
 
 local position, activity, counts, reported
 

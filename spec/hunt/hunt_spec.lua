@@ -24,6 +24,14 @@ describe("in a forked host, every public function #posix", function()
         local least = require("spec.support.runtime").version == 52 and 1 or 10
         assert.is_true(hunt("ambush")["calls cut short"] > least)
     end)
+
+    it("gives a result or a clear error while its state closes", function()
+        local counts = hunt("closing")
+        assert.is_true(counts.targets > 400 and counts.results > 500 and counts.errors > 400)
+        assert.is_true(counts["closed by an exit"] > 2)
+        local can_collect = require("spec.support.runtime").version < 54
+        assert.is_true(not can_collect or counts["closed by a collection"] > 100)
+    end)
 end)
 
 describe("in a forked host, chains of views, writes, exports and frees #posix", function()

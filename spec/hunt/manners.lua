@@ -74,6 +74,13 @@ function manners.outcome(arguments, ...)
     return values.fingerprint(arguments) .. results, results
 end
 
+-- A function may return the tensor that it was given, and printing says when it has none.
+function manners.admits_loss(results)
+    return results:find("invalid", 1, true)
+        or results:find("<freed", 1, true)
+        or results:find(", consumed)", 1, true)
+end
+
 local function rehearse(target, call)
     local arguments = values.clone(call)
     local function finish(ok, ...)

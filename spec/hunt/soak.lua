@@ -18,7 +18,7 @@ local settings = {
 }
 
 local hunts, totals, found = {}, {}, 0
-for hunt in (given.hunt or "fuzz sweep starve coldstart ambush chains"):gmatch("%a+") do
+for hunt in (given.hunt or "fuzz sweep starve coldstart ambush closing chains"):gmatch("%a+") do
     hunts[#hunts + 1], totals[hunt] = hunt, {}
 end
 

@@ -90,7 +90,9 @@ local function ownership(x)
 end
 
 local function files(x, counts)
-    for name, value in pairs({ npy = x.T, npz = { x = x, n = counts }, safetensors = { x = x } }) do
+    local contents = { npy = x.T, npz = { x = x, n = counts }, safetensors = { x = x } }
+    for _, name in ipairs(values.sorted_keys(contents)) do
+        local value = contents[name]
         tn.decode(tn.encode(value, name), name)
         tn.save("loaded." .. name, value)
         tn.load("loaded." .. name)

@@ -1,6 +1,6 @@
-/* A host for spec/hunt/ that can fail any allocation, interrupt any call, and tell whether a call
- * took a new path. It runs a script in a process of its own, so that a crash or a hang is reported
- * with the call that caused it. */
+/* A host for spec/hunt/ that can fail any allocation, interrupt any call, close a state around it,
+ * and tell whether it took a new path. It runs a script in a process of its own, so that a crash or
+ * a hang is reported with the call that caused it. */
 #define _GNU_SOURCE
 
 #include "moontensor_lua.h"
@@ -11,6 +11,7 @@
 #ifndef _WIN32
 
 #include <fcntl.h>
+#include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -32,15 +33,22 @@ static struct board {
 
 typedef struct heap {
     size_t live;
+    long blocks;    /* for leaks, since LuaJIT frees a half-made closure under too small a size */
     long countdown; /* the allocation that brings it to 0 fails */
     bool stays_empty;
     long refusals;
 } heap;
 
 static heap tensor_heap, lua_heap;
-/* Blocks, since LuaJIT frees a half-made closure under too small a size. */
-static long lua_blocks;
 static long polls_left = -1, patience;
+
+/* A second state, which the guest makes in order to watch it close. */
+static struct {
+    lua_State *L, *guest;
+    heap tensor_heap, lua_heap;
+    long until_collection; /* the allocation that brings it to 0 restarts the collector */
+    jmp_buf exit;
+} mortal;
 
 static bool refuses(heap *from)
 {
@@ -54,30 +62,32 @@ static bool refuses(heap *from)
 /* Scribbling shows a read of unset or freed memory as a wrong value, even without a sanitizer. */
 static void *allocate(void *user, size_t size)
 {
-    (void)user;
-    void *memory = refuses(&tensor_heap) ? NULL : malloc(size);
+    heap *from = user;
+    void *memory = refuses(from) ? NULL : malloc(size);
     if (!memory)
         return NULL;
-    tensor_heap.live += size;
+    from->live += size;
     return memset(memory, SCRIBBLE, size);
 }
 
 static void release(void *user, void *memory, size_t size)
 {
     static void *(*volatile const scribble)(void *, int, size_t) = memset;
-    (void)user;
-    tensor_heap.live -= size;
+    ((heap *)user)->live -= size;
     free(scribble(memory, SCRIBBLE, size));
 }
 
 static void *reallocate_for_lua(void *user, void *old, size_t old_size, size_t size)
 {
-    (void)user;
+    heap *from = user;
     old_size = old ? old_size : 0;
-    if (size > old_size && (refuses(&lua_heap) || size - old_size > LUA_BYTES - lua_heap.live))
+    if (size > old_size && (refuses(from) || size - old_size > LUA_BYTES - from->live))
         return NULL;
-    lua_heap.live += size - old_size;
-    lua_blocks += (size > 0) - (old != NULL);
+    /* This only lowers a threshold, which is why an allocator can do it. */
+    if (size > old_size && mortal.until_collection > 0 && --mortal.until_collection == 0)
+        lua_gc(mortal.L, LUA_GCRESTART, 0);
+    from->live += size - old_size;
+    from->blocks += (size > 0) - (old != NULL);
     if (size > 0)
         return realloc(old, size);
     free(old);
@@ -111,15 +121,22 @@ static int begin(lua_State *L)
     return 0;
 }
 
+/* pcall, for arguments that follow a number. */
+static int pcall_rest(lua_State *L)
+{
+    int status = lua_pcall(L, lua_gettop(L) - 2, LUA_MULTRET, 0);
+    lua_pushboolean(L, status == 0);
+    lua_replace(L, 1);
+    return lua_gettop(L);
+}
+
 /* interrupting(poll, f, ...) is pcall, with an interrupt from that poll on. */
 static int interrupting(lua_State *L)
 {
     polls_left = (long)luaL_checkinteger(L, 1);
-    int status = lua_pcall(L, lua_gettop(L) - 2, LUA_MULTRET, 0);
+    int results = pcall_rest(L);
     polls_left = -1;
-    lua_pushboolean(L, status == 0);
-    lua_replace(L, 1);
-    return lua_gettop(L);
+    return results;
 }
 
 /* failing(heap, n, stays_empty, f, ...) calls f while the nth allocation fails, and perhaps all the
@@ -128,7 +145,9 @@ static int failing(lua_State *L)
 {
     static const char *const names[] = {"tensor", "lua", NULL};
     heap *target = luaL_checkoption(L, 1, NULL, names) == 0 ? &tensor_heap : &lua_heap;
-    *target = (heap){target->live, (long)luaL_checkinteger(L, 2), lua_toboolean(L, 3), 0};
+    target->countdown = (long)luaL_checkinteger(L, 2);
+    target->stays_empty = lua_toboolean(L, 3);
+    target->refusals = 0;
     int status = lua_pcall(L, lua_gettop(L) - 4, LUA_MULTRET, 0);
     target->countdown = 0;
     luaL_checkstack(L, 1, NULL);
@@ -211,62 +230,171 @@ static int tracing(lua_State *L)
     return lua_gettop(L);
 }
 
-static lua_State *new_state(void)
+/* Its module harsh_guest holds the controls. */
+static lua_State *new_state(heap *from, const luaL_Reg *controls)
 {
 #if LUA_VERSION_NUM >= 505
-    lua_State *L = lua_newstate(reallocate_for_lua, NULL, 0);
+    lua_State *L = lua_newstate(reallocate_for_lua, from, 0);
 #else
-    lua_State *L = lua_newstate(reallocate_for_lua, NULL);
+    lua_State *L = lua_newstate(reallocate_for_lua, from);
 #endif
     if (!L)
         abort();
     luaL_openlibs(L);
-    return L;
-}
-
-static mt_status open_module(lua_State *L, mt_error *error)
-{
-    static const mt_allocator allocator = {allocate, release, NULL};
-    static const mt_lua_options options = {
-        .allocator = &allocator, .memory_limit = TENSOR_BYTES, .interrupt = interrupt};
-    return mt_lua_open(L, &options, error);
-}
-
-static void offer_controls(lua_State *L)
-{
-    static const luaL_Reg functions[] = {{"report", report},
-                                         {"begin", begin},
-                                         {"interrupting", interrupting},
-                                         {"failing", failing},
-                                         {"tracing", tracing}};
     lua_getglobal(L, "package");
     lua_getfield(L, -1, "loaded");
     lua_newtable(L);
-    for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
-        lua_pushcfunction(L, functions[i].func);
-        lua_setfield(L, -2, functions[i].name);
+    for (; controls->name; controls++) {
+        lua_pushcfunction(L, controls->func);
+        lua_setfield(L, -2, controls->name);
     }
     lua_setfield(L, -2, "harsh_guest");
+    lua_settop(L, 0);
+    return L;
+}
+
+static bool open_module(lua_State *L, heap *from)
+{
+    mt_allocator allocator = {allocate, release, from};
+    mt_lua_options options = {
+        .allocator = &allocator, .memory_limit = TENSOR_BYTES, .interrupt = interrupt};
+    mt_error error;
+    mt_status status = mt_lua_open(L, &options, &error);
+    if (status != MT_OK)
+        post(error.message);
+    return status == MT_OK;
+}
+
+static void post_error(lua_State *L)
+{
+    post(lua_isstring(L, -1) ? lua_tostring(L, -1) : "the script raised");
+}
+
+/* The controls of a mortal state. open() gives the module. */
+static int open_in_mortal(lua_State *L)
+{
+    return open_module(L, &mortal.tensor_heap);
+}
+
+/* tell(...) calls the guest's listener, with nil for each value that cannot leave its state. */
+static int tell(lua_State *L)
+{
+    lua_State *guest = mortal.guest;
+    lua_pushvalue(guest, 2);
+    for (int index = 1; index <= lua_gettop(L); index++) {
+        size_t length = 0;
+        if (lua_type(L, index) == LUA_TSTRING) {
+            const char *text = lua_tolstring(L, index, &length);
+            lua_pushlstring(guest, text, length);
+        } else if (lua_type(L, index) == LUA_TNUMBER) {
+            lua_pushnumber(guest, lua_tonumber(L, index));
+        } else if (lua_islightuserdata(L, index)) {
+            lua_pushlightuserdata(guest, lua_touserdata(L, index));
+        } else if (lua_isboolean(L, index)) {
+            lua_pushboolean(guest, lua_toboolean(L, index));
+        } else {
+            lua_pushnil(guest);
+        }
+    }
+    /* The guest's allocations are not to count. */
+    long until_collection = mortal.until_collection;
+    mortal.until_collection = 0;
+    if (lua_pcall(guest, lua_gettop(L), 0, 0) != 0)
+        post_error(guest);
+    lua_settop(guest, 2);
+    mortal.until_collection = until_collection;
+    return 0;
+}
+
+/* collecting(n, f, ...) is pcall, with the collector restarted at Lua's nth allocation. */
+static int collecting(lua_State *L)
+{
+    mortal.until_collection = (long)luaL_checkinteger(L, 1);
+    int results = pcall_rest(L);
+    mortal.until_collection = 0;
+    return results;
+}
+
+/* As os.exit(0, true), but the process goes on. */
+static void close_and_leave(lua_State *L, lua_Debug *at)
+{
+    (void)at;
+    lua_sethook(L, NULL, 0, 0);
+    lua_close(L);
+    longjmp(mortal.exit, 1);
+}
+
+/* exiting(n, f, ...) is pcall, unless f comes to its nth instruction of Lua. */
+static int exiting(lua_State *L)
+{
+    lua_sethook(L, close_and_leave, LUA_MASKCOUNT, (int)luaL_checkinteger(L, 1));
+    int results = pcall_rest(L);
+    lua_sethook(L, NULL, 0, 0);
+    return results;
+}
+
+static int count_open_files(void)
+{
+    int count = 0;
+    for (int descriptor = 0; descriptor < 32; descriptor++)
+        count += fcntl(descriptor, F_GETFD) != -1;
+    return count;
+}
+
+/* What outlived a state, or NULL. */
+static const char *leak_in(const heap *of_tensors, const heap *of_lua)
+{
+    return of_tensors->live != 0 ? "tensor memory outlived lua_close"
+           : of_lua->blocks != 0 ? "Lua's memory outlived lua_close"
+                                 : NULL;
+}
+
+static void live_and_close(const char *source)
+{
+    if (setjmp(mortal.exit) != 0)
+        return;
+    if (luaL_dostring(mortal.L, source) != 0)
+        post_error(mortal.L);
+    lua_close(mortal.L);
+}
+
+/* in_mortal(source, listener) runs the source in a new state and closes that. It gives what has
+ * leaked, or nil. */
+static int in_mortal(lua_State *L)
+{
+    static const luaL_Reg controls[] = {{"open", open_in_mortal},
+                                        {"tell", tell},
+                                        {"collecting", collecting},
+                                        {"exiting", exiting},
+                                        {NULL, NULL}};
+    int open_files = count_open_files();
+    mortal.tensor_heap = mortal.lua_heap = (heap){0};
+    mortal.guest = L;
+    mortal.L = new_state(&mortal.lua_heap, controls);
+    live_and_close(luaL_checkstring(L, 1));
+    lua_pushstring(L, count_open_files() > open_files
+                          ? "an open file outlived lua_close"
+                          : leak_in(&mortal.tensor_heap, &mortal.lua_heap));
+    return 1;
 }
 
 static _Noreturn void be_guest(const char *source, const char *folder)
 {
+    static const luaL_Reg controls[] = {
+        {"report", report},   {"begin", begin},     {"interrupting", interrupting},
+        {"failing", failing}, {"tracing", tracing}, {"in_mortal", in_mortal},
+        {NULL, NULL}};
     int nowhere = open("/dev/null", O_RDWR);
     if (chdir(folder) != 0 || dup2(nowhere, STDIN_FILENO) < 0 || dup2(nowhere, STDOUT_FILENO) < 0)
         abort();
-    lua_State *L = new_state();
-    mt_error error;
-    offer_controls(L);
-    if (open_module(L, &error) != MT_OK)
-        post(error.message);
-    else if (luaL_dostring(L, source) != 0)
-        post(lua_isstring(L, -1) ? lua_tostring(L, -1) : "the script raised");
+    lua_State *L = new_state(&lua_heap, controls);
+    if (open_module(L, &tensor_heap) && luaL_dostring(L, source) != 0)
+        post_error(L);
     strcpy(board->activity, "lua_close");
     lua_close(L);
-    if (tensor_heap.live != 0)
-        post("tensor memory outlived lua_close");
-    if (lua_blocks != 0)
-        post("Lua's memory outlived lua_close");
+    const char *leak = leak_in(&tensor_heap, &lua_heap);
+    if (leak)
+        post(leak);
     exit(0); /* not _exit, so that the leak checker runs */
 }
 
