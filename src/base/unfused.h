@@ -7,6 +7,10 @@
 #pragma STDC FP_CONTRACT OFF
 #elif defined(__GNUC__) && defined(__FP_FAST_FMA)
 #pragma GCC optimize("fp-contract=off")
+/* On x86 the vectoriser fuses a complex product even so. */
+#ifdef __FMA__
+#pragma GCC optimize("no-tree-slp-vectorize")
+#endif
 #endif
 
 #endif

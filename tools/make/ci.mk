@@ -13,7 +13,7 @@ CI_PACKAGES += binutils ccache clang g++
 # The longest go first, so that no core idles at the end.
 CI_LONG_STEPS := rock sanitize clang tidy
 CI_STEPS += wide $(DEBIAN_LUAS) jit-off levels no-blas peers examples warnings lint rockspec \
-    exports bench
+    exports unfused bench
 CI_ALL_STEPS = $(CI_LONG_STEPS) $(CI_STEPS)
 
 CPU_FLAGS = $(shell grep -m1 -E '^(flags|Features)' /proc/cpuinfo)
@@ -95,6 +95,9 @@ ci-lint:
 
 ci-exports: module
 	tools/check-exports.sh $(MODULE)
+
+ci-unfused:
+	tools/check-unfused.sh gcc clang
 
 ci-rockspec:
 	tools/write-rockspec.sh | diff $(ROCKSPEC) - || { echo 'Run `make rockspec`.'; exit 1; }
