@@ -31,10 +31,10 @@ local function run_on_windows(lua, source, environment)
     end
     steps[#steps + 1] = ('%s "%s" <nul >"%s" 2>&1'):format(lua, script, log)
     local result, _, status = os.execute(table.concat(steps, "&& "))
-    file = assert(io.open(log))
+    os.remove(script)
+    file = assert(io.open(log), "cmd.exe did not start")
     local output = file:read("*a")
     file:close()
-    os.remove(script)
     os.remove(log)
     return output, status or result
 end

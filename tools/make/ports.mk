@@ -78,7 +78,10 @@ LUA_ENV += WINEPREFIX='$(MOONTENSOR_CACHE)/wine' WINEDEBUG=-all WINEPATH='$(WIND
     WINEDLLOVERRIDES='mscoree,mshtml,opencl,winemenubuilder.exe,winedbg.exe=' \
     LUA_INIT=@spec/support/windows.lua
 TEST_ENV += MOONTENSOR_TEST_LUA='$(LUA).exe'
-LUA_COMMAND := wine $(WINDOWS_LUA)/$(LUA).exe
+# Debian's Wine has no preloader, so once in thousands of starts the system puts the heap where
+# Wine needs a page, and the process never runs. A container may not allow fixed addresses.
+FIXED_ADDRESSES := $(shell setarch -R true 2>/dev/null && echo setarch -R)
+LUA_COMMAND := $(FIXED_ADDRESSES) wine $(WINDOWS_LUA)/$(LUA).exe
 BUSTED += --exclude-tags=posix,lapack
 endif
 
