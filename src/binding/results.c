@@ -1,5 +1,6 @@
 #include "binding/results.h"
 #include "binding/pacing.h"
+#include "interop/share.h"
 
 #include <string.h>
 
@@ -14,8 +15,7 @@ void mtl_push_handles(mtl_call *call, int count)
 
 void mtl_raise_exclusive(mtl_call *call)
 {
-    mtl_raise(call, "an exclusive tensor cannot have a lasting alias; use borrow, copy or "
-                    "into_tensor");
+    mtl_raise(call, MT_EXCLUSIVE_REFUSAL);
 }
 
 static bool is_forbidden_alias(const mt_storage *storage)

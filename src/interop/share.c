@@ -5,9 +5,7 @@
 mt_status mt_share_check(mt_context *context, const mt_view *view)
 {
     if (view->storage->flags & MT_STORAGE_EXCLUSIVE)
-        return mt_fail(
-            context, MT_INVALID,
-            "an exclusive tensor cannot have a lasting alias; use borrow, copy or into_tensor");
+        return mt_fail(context, MT_INVALID, MT_EXCLUSIVE_REFUSAL);
     return mt_exchange_settle(context, view);
 }
 

@@ -12,6 +12,9 @@ typedef enum mt_copy {
     MT_COPY_NEVER
 } mt_copy;
 
+#define MT_EXCLUSIVE_REFUSAL \
+    "an exclusive tensor cannot have a lasting alias; use borrow, copy or into_tensor"
+
 /* Fails if nothing may point at `view`'s elements. */
 mt_status mt_share_check(mt_context *context, const mt_view *view);
 
