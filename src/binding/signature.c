@@ -151,9 +151,28 @@ static bool ends_positionals(mtl_call *call, const mtl_signature *signature, int
     return mtl_is_options(call->L, index);
 }
 
+static bool is_named(const mtl_call *call, const char *name)
+{
+    return strcmp(call->function->name, name) == 0;
+}
+
+static _Noreturn MT_COLD void raise_missing(mtl_call *call)
+{
+    /* NumPy and PyTorch give where a second meaning with one argument. */
+    bool wants_indices = call->count == 1 && is_named(call, "where");
+    mtl_raise(call, "missing argument #%d (%s)%s", call->count + 1,
+              mtl_argument_name(call, call->count + 1).text,
+              wants_indices ? "; for the indices of the true elements use nonzero" : "");
+}
+
 static _Noreturn void raise_surplus(mtl_call *call, const mtl_signature *signature, int index)
 {
     const mtl_function *function = call->function;
+    /* PyTorch's min and max also compare two tensors. */
+    if (index == 2 && mtl_to_handle(call->L, call->state, index) &&
+        (is_named(call, "min") || is_named(call, "max")))
+        mtl_raise(call, "surplus argument #2 (%s); to compare two tensors use %simum",
+                  mtl_value_text(call, index).text, function->name);
     bool has_optional = function->optional != NULL;
     bool axis_follows = find_word(function->options, "axis", strlen("axis")).length > 0;
     mtl_raise(
@@ -185,8 +204,7 @@ static void parse_trailing(mtl_call *call, const mtl_signature *signature, int i
 void mtl_parse_arguments(mtl_call *call, const mtl_signature *signature)
 {
     if (call->count < signature->required)
-        mtl_raise(call, "missing argument #%d (%s)", call->count + 1,
-                  mtl_argument_name(call, call->count + 1).text);
+        raise_missing(call);
     if (call->function->flags & (MTL_VARIADIC | MTL_METAMETHOD))
         return;
     int index = signature->required + 1;
