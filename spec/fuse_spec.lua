@@ -23,6 +23,21 @@ describe("a fused function", function()
         )
     end)
 
+    if runtime.has_integers then
+        it("leaves // and the bit operators between Lua numbers to Lua", function()
+            local zero = tn.zeros(1, "int64")
+            for _, term in ipairs({ "a // b", "a >> b", "a << b", "a & b", "a | b", "a ~ b", "~a" }) do
+                local plain =
+                    runtime.compile("return function(t, a, b) return t + (" .. term .. ") end")()
+                local fused = tn.fuse(plain)
+                for _, pair in ipairs({ { -8, 1 }, { 8, -1 }, { math.maxinteger - 2, 2 } }) do
+                    local a, b = pair[1], pair[2]
+                    assert.equal(plain(0, a, b), fused(zero, a, b):item(), term)
+                end
+            end
+        end)
+    end
+
     it("is traced once for each combination of dtypes", function()
         local seen = {}
         local f = tn.fuse(function(a, k)

@@ -152,6 +152,21 @@ static int fingerprint(mtl_call *call)
     return 1;
 }
 
+#if LUA_VERSION_NUM >= 503
+/* An operator of Lua's own that older Luas could not parse in lua/. */
+static int operate(mtl_call *call)
+{
+    int operands = call->function->variant == LUA_OPBNOT ? 1 : 2;
+    for (int index = 1; index <= operands; index++) {
+        if (lua_type(call->L, index) != LUA_TNUMBER)
+            mtl_raise_expected(call, index, "a number");
+        lua_pushvalue(call->L, index);
+    }
+    lua_arith(call->L, call->function->variant);
+    return 1;
+}
+#endif
+
 static const mtl_function functions[] = {
     {"new_tracer", new_tracer, NULL, NULL, NULL, MTL_INTERNAL, 0},
     {"call_tracing", call_tracing, "fn", NULL, NULL, MTL_INTERNAL | MTL_VARIADIC, 0},
@@ -159,6 +174,15 @@ static const mtl_function functions[] = {
     {"convert_tables", convert_tables, "x1 x2 x3 x4 x5 operation", NULL, NULL, MTL_INTERNAL, 0},
     {"parameter_count", parameter_count, "fn", NULL, NULL, MTL_INTERNAL, 0},
     {"fingerprint", fingerprint, NULL, NULL, NULL, MTL_INTERNAL | MTL_VARIADIC, 0},
+#if LUA_VERSION_NUM >= 503
+    {"idiv", operate, "a b", NULL, NULL, MTL_INTERNAL, LUA_OPIDIV},
+    {"band", operate, "a b", NULL, NULL, MTL_INTERNAL, LUA_OPBAND},
+    {"bor", operate, "a b", NULL, NULL, MTL_INTERNAL, LUA_OPBOR},
+    {"bxor", operate, "a b", NULL, NULL, MTL_INTERNAL, LUA_OPBXOR},
+    {"bnot", operate, "a", NULL, NULL, MTL_INTERNAL, LUA_OPBNOT},
+    {"shl", operate, "a b", NULL, NULL, MTL_INTERNAL, LUA_OPSHL},
+    {"shr", operate, "a b", NULL, NULL, MTL_INTERNAL, LUA_OPSHR},
+#endif
 };
 
 void mtl_open_tracer(const mtl_builder *builder)

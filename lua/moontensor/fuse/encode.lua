@@ -34,6 +34,9 @@ local OPERATORS = {
     __pow = function(a, b) return a ^ b end,
     __unm = function(a) return -a end,
 }
+for _, event in ipairs({ "idiv", "band", "bor", "bxor", "bnot", "shl", "shr" }) do
+    OPERATORS["__" .. event] = core.internal[event] -- from Lua 5.3 on
+end
 
 ---@param program moontensor.Program
 ---@param value any
