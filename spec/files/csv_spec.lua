@@ -181,6 +181,17 @@ describe("CSV", function()
         assert.same(names, select(2, tn.decode(text, "csv")))
     end)
 
+    it("is split only at tabs as .tsv, unless told otherwise", function()
+        local folder = support.folder()
+        finally(folder.remove)
+        local text, column = "1,5\n2,25\n", { { 1.5 }, { 2.25 } }
+        local path = folder("x.tsv", text)
+        expect.values(tn.decode(text, "tsv"), column)
+        expect.values(tn.load(path), column)
+        expect.values(tn.load_csv(path), column)
+        expect.values(tn.load_csv(path, { delimiter = "," }), { { 1, 5 }, { 2, 25 } })
+    end)
+
     it("goes through files, by their ending too", function()
         local folder = support.folder()
         finally(folder.remove)

@@ -53,6 +53,12 @@ local function extension_of(path)
     return lower(match(path, "%.(%w+)$") or "")
 end
 
+---@param path any
+---@return string
+local function text_format_of(path)
+    return extension_of(path) == "tsv" and "tsv" or "csv"
+end
+
 ---Takes the option `format` out of `options`, or else goes by the path.
 ---@param path any
 ---@param options table
@@ -83,6 +89,17 @@ local function check_options(options, known, name)
     end
 end
 
+---Detection would split a single column with decimal commas at those.
+---@param name string
+---@param options table
+---@return table options
+local function with_delimiter(name, options)
+    if name == "tsv" and options.delimiter == nil then
+        options.delimiter = "\t"
+    end
+    return options
+end
+
 ---@param name string
 ---@param x any
 ---@param options table
@@ -93,10 +110,7 @@ local function prepare(name, x, options)
         check.fail("an index of shards can be loaded but not saved; save one .safetensors file")
     end
     check_options(options, format.write_options, name)
-    if name == "tsv" and options.delimiter == nil then
-        options.delimiter = "\t"
-    end
-    return format.prepare(x, options)
+    return format.prepare(x, with_delimiter(name, options))
 end
 
 ---@param path string
@@ -126,7 +140,7 @@ local function load(path, name, mode, options)
     if mode and not format.inspect then
         check.fail("text cannot be mapped as a tensor; leave out mmap")
     end
-    return tn.scope(sources.with_file, path, mode, format.read, options)
+    return tn.scope(sources.with_file, path, mode, format.read, with_delimiter(name, options))
 end
 
 function formats.load(path, options)
@@ -138,8 +152,7 @@ function formats.load(path, options)
 end
 
 function formats.load_csv(path, options)
-    extension_of(path)
-    return load(path, "csv", nil, options)
+    return load(path, text_format_of(path), nil, options)
 end
 
 function formats.save(path, x, options)
@@ -147,7 +160,7 @@ function formats.save(path, x, options)
 end
 
 function formats.save_csv(path, x, options)
-    tn.scope(save, path, extension_of(path) == "tsv" and "tsv" or "csv", x, options)
+    tn.scope(save, path, text_format_of(path), x, options)
 end
 
 function formats.mmap(path, options)
@@ -164,7 +177,7 @@ function formats.decode(bytes, name, options)
     end
     local format = format_named(check.choice(name, "format", FORMATS))
     check_options(options, format.read_options, name)
-    return tn.scope(format.read, sources.of_string(bytes), options)
+    return tn.scope(format.read, sources.of_string(bytes), with_delimiter(name, options))
 end
 
 ---Holds the pieces in tensors until the end, so that the memory limit counts them.
