@@ -159,7 +159,9 @@ end
 function check.array(value, name, dtype)
     local ok, result = pcall(asarray, value, dtype)
     if not ok and type(result) == "string" then
-        result = gsub(result, "^(.-asarray: )x%f[^%w_]", "%1" .. name)
+        result = gsub(result, "^(.-asarray: )x%f[^%w_]", function(start)
+            return start .. name -- which may hold a %
+        end)
     end
     return ok and result or error(result, 0)
 end

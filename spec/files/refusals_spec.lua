@@ -14,6 +14,11 @@ describe("files", function()
         assert.equal("a.csv\nb.index.json\n", folder.list())
     end)
 
+    it("name the entry whose table is no tensor", function()
+        expect.refused("encode", { { { 1 }, { 1, 2 } }, "npy" }, "x[2] has length 2")
+        expect.refused("encode", { { ["5%"] = { 1, "a" } }, "npz" }, '"5%"[2] must be a number')
+    end)
+
     it("are not made from what has no bytes, or from metadata that is not a table", function()
         expect.refused("save", { folder("a.npy"), tn.unsized({ -1, 2 }) }, "unsized")
         expect.refused("save", { folder("a.safetensors"), named, { metadata = "pt" } }, "metadata")

@@ -158,7 +158,7 @@ function tensors.operand(value, name)
         if not (is_array or type(value) == "table" and value[1] ~= nil) then
             check.expected(value, name, "a tensor")
         end
-        return tn.tensor(value)
+        return check.array(value, name)
     elseif value.device ~= "cpu" then
         check.fail('%s is on %s; bring it over with to("cpu")', name, value.device)
     elseif value.is_unsized then
