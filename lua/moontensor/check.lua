@@ -6,7 +6,8 @@ local next_pair = core.internal.next_pair
 local asarray, is_tensor = core.module.asarray, core.module.is_tensor
 local error, ipairs, pcall, select = error, ipairs, pcall, select
 local tostring, type = tostring, type
-local concat, floor, format, gsub = table.concat, math.floor, string.format, string.gsub
+local concat, floor = table.concat, math.floor
+local format, gsub, match = string.format, string.gsub, string.match
 
 local check = {}
 
@@ -14,6 +15,33 @@ local check = {}
 ---@param ... any
 function check.fail(message, ...)
     error(select("#", ...) > 0 and format(message, ...) or message, 0)
+end
+
+---Drops the position and the name that an error from one of our own functions begins with.
+---@param message string
+---@return string
+local function bare(message)
+    message = match(message, '^[^"\n]-:%d+: (.*)$') or message
+    return match(message, "^[%l%d_]+: (.*)$") or message
+end
+
+---@param place string
+---@param ok boolean
+---@return any ...
+local function locate(place, ok, ...)
+    if ok then
+        return ...
+    end
+    local problem = ...
+    error(type(problem) == "string" and place .. ": " .. bare(problem) or problem, 0)
+end
+
+---Calls `action`, and begins any error that it raises with `place`.
+---@param place string
+---@param action function
+---@return any ...
+function check.within(place, action, ...)
+    return locate(place, pcall(action, ...))
 end
 
 ---@param value any

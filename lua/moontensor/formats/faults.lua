@@ -1,6 +1,6 @@
--- Errors that say where in a file they arose.
-local error, pcall, type = error, pcall, type
-local gsub, match, sub = string.gsub, string.match, string.sub
+-- Quotes what a file holds for an error, and closes a file whatever happens.
+local error, pcall = error, pcall
+local gsub, sub = string.gsub, string.sub
 
 local faults = {}
 
@@ -18,32 +18,7 @@ function faults.quote_path(path)
     return (#path > 400 and '"...' or '"') .. gsub(sub(path, -400), "%c", "?") .. '"'
 end
 
----Drops the position and the name that an error from one of our own functions begins with.
----@param message string
----@return string
-local function bare(message)
-    message = match(message, '^[^"\n]-:%d+: (.*)$') or message
-    return match(message, "^[%l%d_]+: (.*)$") or message
-end
-
----@param place string
----@param ok boolean
----@return any ...
-local function locate(place, ok, ...)
-    if ok then
-        return ...
-    end
-    local problem = ...
-    error(type(problem) == "string" and place .. ": " .. bare(problem) or problem, 0)
-end
-
----Calls `action`, and begins any error that it raises with `place`.
----@param place string
----@param action function
----@return any ...
-function faults.within(place, action, ...)
-    return locate(place, pcall(action, ...))
-end
+faults.within = require("moontensor.check").within -- for moontensor.ffi
 
 ---@param resource any
 ---@param ok boolean

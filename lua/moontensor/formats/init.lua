@@ -119,7 +119,7 @@ end
 ---@param options table
 local function save(path, name, x, options)
     local emit = prepare(name, x, options)
-    faults.within(faults.quote_path(path), function()
+    check.within(faults.quote_path(path), function()
         local draft = internal.begin_draft(path)
         faults.closing(draft, function()
             emit(function(bytes)

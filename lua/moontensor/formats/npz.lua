@@ -97,7 +97,7 @@ local function each_member(source, visit)
     local seen = {}
     for _, member in ipairs(zip.read_directory(source)) do
         local name = match(member.name, "^(.*)%.npy$") or member.name
-        faults.within("member " .. faults.quote(member.name), function()
+        check.within("member " .. faults.quote(member.name), function()
             local start = zip.locate(source, member)
             if seen[name] then
                 check.fail("another member has the same name")
@@ -185,7 +185,7 @@ function npz.prepare(x, options)
         then
             check.fail("%s cannot be a name in a zip file", faults.quote(item.name))
         end
-        item.header = faults.within(faults.quote(item.name), npy.header_of, item.tensor)
+        item.header = check.within(faults.quote(item.name), npy.header_of, item.tensor)
     end
     return function(write)
         local members, offset = {}, 0

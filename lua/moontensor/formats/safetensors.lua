@@ -136,7 +136,7 @@ function safetensors.read_header(source)
     local header, arrays = json.parse_object(source:text(8, length, "the header")), {}
     for name, record in next_pair, header do
         if name ~= METADATA then
-            arrays[#arrays + 1] = faults.within(
+            arrays[#arrays + 1] = check.within(
                 "tensor " .. faults.quote(name),
                 parse_record,
                 name,
@@ -155,7 +155,7 @@ end
 ---@return any tensor
 function safetensors.read_array(source, array)
     local place = "tensor " .. faults.quote(array.name)
-    return faults.within(place, source.tensor, source, array.offset, array)
+    return check.within(place, source.tensor, source, array.offset, array)
 end
 
 ---@param source moontensor.Source

@@ -102,7 +102,7 @@ end
 ---@param options? any
 ---@return any ...
 function sources.with_file(path, mode, action, options)
-    return faults.within(faults.quote_path(path), function()
+    return check.within(faults.quote_path(path), function()
         local file, size = internal.open_file(path, mode == "r+")
         return faults.closing(file, function()
             local source = { handle = file, size = size, path = path, mode = mode }

@@ -164,7 +164,7 @@ function tensors.operand(value, name)
     elseif value.is_unsized then
         check.fail("%s is unsized, and has no elements to save", name)
     end
-    faults.within(name, tensors.describe, value.dtype, value.shape) -- or it would not load again
+    check.within(name, tensors.describe, value.dtype, value.shape) -- or it would not load again
     return value
 end
 

@@ -1,7 +1,6 @@
 -- CPython inside LuaJIT: a small bridge for trading tensors with Python's libraries.
 local check = require("moontensor.check")
 local core = require("moontensor.core")
-local faults = require("moontensor.formats.faults")
 require("moontensor")
 
 if not core.internal.load_python then
@@ -152,7 +151,7 @@ end
 ---@param ... any the tensor and the options
 ---@return any
 function py.capsule(...)
-    local capsule = faults.within("capsule", core.internal.capsule, ...)
+    local capsule = check.within("capsule", core.internal.capsule, ...)
     return locked(function()
         return to_lua(to_python(capsule))
     end)
