@@ -55,7 +55,6 @@ build = {
         ["moontensor.help.pages"] = "lua/moontensor/help/pages.lua",
         ["moontensor.help.topics"] = "lua/moontensor/help/topics.lua",
         ["moontensor"] = "lua/moontensor/init.lua",
-        ["moontensor.linalg"] = "lua/moontensor/linalg.lua",
         ["moontensor.linalg.einsum"] = "lua/moontensor/linalg/einsum.lua",
         ["moontensor.linalg.matrices"] = "lua/moontensor/linalg/matrices.lua",
         ["moontensor.linalg.norms"] = "lua/moontensor/linalg/norms.lua",

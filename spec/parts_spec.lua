@@ -15,6 +15,15 @@ describe("a function written in Lua", function()
             assert(not package.loaded["moontensor.statistics"])]])
     end)
 
+    it("does not load its neighbours", function()
+        run([[
+            assert(tn.dot({ 1, 2 }, { 3, 4 }) == 11 and tn.describe({ 1, 3 }).mean == 2)
+            assert(#tn.encode({ 1 }, "npy") == 136)
+            for part in ("linalg.einsum linalg.norms help.pages plot.draw formats.csv"):gmatch("%S+") do
+                assert(not package.loaded["moontensor." .. part], part)
+            end]])
+    end)
+
     it("leaves a script's replacement in place", function()
         run([[
             local median = tn.median

@@ -1,6 +1,6 @@
--- Loading and saving. The formats' own code loads when one of these is first called.
+-- Declares the functions that load and save.
 local define = require("moontensor.core").internal.define
-local load_part = require("moontensor.parts")
+local formats = require("moontensor.formats")
 
 local CSV_READING = "columns header delimiter decimal skip footer dtype missing"
 local CSV_WRITING = "header delimiter decimal"
@@ -23,8 +23,6 @@ for _, declaration in ipairs({
         options = "metadata compress " .. CSV_WRITING,
     },
 }) do
-    function declaration.run(...)
-        return load_part("moontensor.formats")[declaration.name](...)
-    end
+    declaration.run = formats[declaration.name]
     define(declaration)
 end

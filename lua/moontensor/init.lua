@@ -13,18 +13,22 @@ end
 
 -- A name after a colon is a method too.
 local PARTS = {
-    explore = "help :describe plot.histogram plot.image plot.line plot.scatter",
+    explore = ":describe",
     fft = "fft.fftfreq fft.fftshift fft.ifftshift fft.rfftfreq",
     files = "decode :encode"
         .. (internal.is_sandboxed and "" or " load load_csv mmap save save_csv"),
     fuse = "fuse :map",
-    linalg = [[einsum :dot :tensordot :vecdot linalg.cross linalg.matrix_norm linalg.matrix_power
-        linalg.matrix_rank linalg.outer linalg.pinv linalg.tensordot linalg.trace linalg.vecdot
-        linalg.vector_norm]],
+    ["help.pages"] = "help",
+    ["linalg.einsum"] = "einsum",
+    ["linalg.matrices"] = "linalg.matrix_power linalg.matrix_rank linalg.pinv linalg.trace",
+    ["linalg.norms"] = "linalg.matrix_norm linalg.vector_norm",
+    ["linalg.products"] = [[:dot :tensordot :vecdot linalg.cross linalg.outer linalg.tensordot
+        linalg.vecdot]],
     manipulation = [[:broadcast_arrays :diff :meshgrid :repeat_interleave :roll :split :tile
         :unstack]],
     nn = "nn.batch_norm nn.embedding nn.interpolate nn.linear",
     padding = ":pad",
+    ["plot.draw"] = "plot.histogram plot.image plot.line plot.scatter",
     printing = "print_options",
     sets = ":isin :unique_all :unique_counts :unique_inverse :unique_values",
     statistics = ":convolve :corrcoef :cov :histogram :interp :median :quantile",

@@ -1,4 +1,4 @@
-/* The functions of tn.linalg that factor matrices. lua/moontensor/linalg.lua composes the rest. */
+/* The functions of tn.linalg that factor matrices. lua/moontensor/linalg/ composes the rest. */
 #include "binding/arguments.h"
 #include "binding/matmul.h"
 #include "binding/module.h"

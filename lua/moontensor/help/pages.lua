@@ -145,4 +145,6 @@ function pages.show(...)
     print(page)
 end
 
+core.internal.define({ name = "help", variadic = true, run = pages.show })
+
 return pages

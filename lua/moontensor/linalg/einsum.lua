@@ -4,8 +4,9 @@ local check = require("moontensor.check")
 local dtypes = require("moontensor.dtypes")
 local operands = require("moontensor.linalg.operands")
 local read_subscripts = require("moontensor.linalg.subscripts")
-local tn = require("moontensor.core").module
+local core = require("moontensor.core")
 
+local tn = core.module
 local ipairs, rawget, select, type = ipairs, rawget, select, type
 local huge, min, remove = math.huge, math.min, table.remove
 
@@ -303,4 +304,4 @@ local function einsum(subscripts, ...)
     return operands.result(result, result.shape)
 end
 
-return { einsum = einsum }
+core.internal.define({ name = "einsum", required = "subscripts", variadic = true, run = einsum })

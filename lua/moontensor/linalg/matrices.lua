@@ -2,16 +2,15 @@
 local check = require("moontensor.check")
 local dtypes = require("moontensor.dtypes")
 local operands = require("moontensor.linalg.operands")
-local tn = require("moontensor.core").module
+local core = require("moontensor.core")
 
+local tn, define = core.module, core.internal.define
 local floor, max, tostring, type = math.floor, math.max, tostring, type
-
-local matrices = {}
 
 ---@param x any
 ---@param options {offset: any, dtype: any}
 ---@return Tensor|number
-function matrices.trace(x, options)
+local function trace(x, options)
     local diagonal = tn.linalg.diagonal(operands.matrices(x), { offset = options.offset })
     return tn.sum(diagonal, -1, { dtype = options.dtype })
 end
@@ -19,7 +18,7 @@ end
 ---@param x any
 ---@param n any
 ---@return Tensor
-function matrices.matrix_power(x, n)
+local function matrix_power(x, n)
     x, n = operands.matrices(x), check.integer(n, "n")
     if x:len(-1) ~= x:len(-2) then
         check.fail("expected a square matrix or a batch of them, got shape %s", tostring(x.shape))
@@ -68,7 +67,7 @@ end
 ---@param x any
 ---@param options {rtol: any}
 ---@return Tensor|integer
-function matrices.matrix_rank(x, options)
+local function matrix_rank(x, options)
     x = operands.matrices(x)
     return tn.sum(significant(x, tn.linalg.svdvals(x), options.rtol), -1, { dtype = "int64" })
 end
@@ -76,7 +75,7 @@ end
 ---@param x any
 ---@param options {rtol: any}
 ---@return Tensor
-function matrices.pinv(x, options)
+local function pinv(x, options)
     x = operands.matrices(x)
     local u, s, vh = tn.linalg.svd(x, { full_matrices = false })
     local inverses = tn.where(significant(x, s, options.rtol), 1 / s, 0)
@@ -84,4 +83,7 @@ function matrices.pinv(x, options)
     return tn.matmul(operands.conjugate(vh).mT, scaled.mT) --[[@as Tensor]]
 end
 
-return matrices
+define({ name = "linalg.matrix_power", required = "x n", run = matrix_power })
+define({ name = "linalg.matrix_rank", required = "x", options = "rtol", run = matrix_rank })
+define({ name = "linalg.pinv", required = "x", options = "rtol", run = pinv })
+define({ name = "linalg.trace", required = "x", options = "offset dtype", run = trace })

@@ -4,10 +4,8 @@ local check = require("moontensor.check")
 local dtypes = require("moontensor.dtypes")
 local operands = require("moontensor.linalg.operands")
 
-local tn, next_pair = core.module, core.internal.next_pair
+local tn, define, next_pair = core.module, core.internal.define, core.internal.next_pair
 local huge, ipairs, sqrt, type = math.huge, ipairs, math.sqrt, type
-
-local norms = {}
 
 local REAL_PART = { complex64 = "float32", complex128 = "float64" }
 local KEEP = { keepdims = true }
@@ -88,7 +86,7 @@ end
 ---@param x any
 ---@param options {axis: any, keepdims: any, ord: any}
 ---@return Tensor|number
-function norms.vector_norm(x, options)
+local function vector_norm(x, options)
     x = check.operand(x, "x")
     if next_pair(options) == nil and x.ndim == 1 and x.dtype == "float64" then
         return sqrt(tn.matmul(x, x) --[[@as number]])
@@ -127,11 +125,17 @@ end
 ---@param x any
 ---@param options {keepdims: any, ord: any}
 ---@return Tensor|number
-function norms.matrix_norm(x, options)
+local function matrix_norm(x, options)
     x = operands.matrices(x)
     local keepdims = check.flag(options.keepdims, "keepdims")
     local values = matrix_norms(x, options.ord == nil and "fro" or options.ord)
     return finish(x, { x.ndim - 1, x.ndim }, values, keepdims)
 end
 
-return norms
+define({ name = "linalg.matrix_norm", required = "x", options = "keepdims ord", run = matrix_norm })
+define({
+    name = "linalg.vector_norm",
+    required = "x",
+    options = "axis keepdims ord",
+    run = vector_norm,
+})

@@ -1,11 +1,10 @@
 -- Products of two tensors, by way of matmul.
 local check = require("moontensor.check")
 local operands = require("moontensor.linalg.operands")
-local tn = require("moontensor.core").module
+local core = require("moontensor.core")
 
+local tn, define = core.module, core.internal.define
 local ipairs, tostring, type = ipairs, tostring, type
-
-local products = {}
 
 ---@param a Tensor
 ---@param b Tensor
@@ -72,7 +71,7 @@ end
 ---@param b any
 ---@param options {axes: any}
 ---@return Tensor|number|boolean
-function products.tensordot(a, b, options)
+local function tensordot(a, b, options)
     a, b = operands.pair(a, b)
     return contract(a, b, read_axes(options.axes == nil and 2 or options.axes, a, b))
 end
@@ -80,7 +79,7 @@ end
 ---@param a any
 ---@param b any
 ---@return Tensor|number|boolean
-function products.dot(a, b)
+local function dot(a, b)
     a, b = operands.pair(a, b)
     if a.ndim == 0 or b.ndim == 0 then
         return contract(a, b, {}, {})
@@ -115,7 +114,7 @@ end
 ---@param b any
 ---@param options {axis: any}
 ---@return Tensor|number|boolean
-function products.vecdot(a, b, options)
+local function vecdot(a, b, options)
     a, b = operands.pair(a, b)
     a, b = with_vectors_last(operands.conjugate(a), b, options.axis)
     local sums = operands.dots(a, b)
@@ -125,7 +124,7 @@ end
 ---@param a any
 ---@param b any
 ---@return Tensor
-function products.outer(a, b)
+local function outer(a, b)
     a, b = operands.pair(a, b)
     if a.ndim ~= 1 or b.ndim ~= 1 then
         refuse(a, b, "each must have one axis")
@@ -137,7 +136,7 @@ end
 ---@param b any
 ---@param options {axis: any}
 ---@return Tensor
-function products.cross(a, b, options)
+local function cross(a, b, options)
     a, b = operands.pair(a, b)
     local left, right = with_vectors_last(a, b, options.axis)
     if left:len(-1) ~= 3 then
@@ -152,4 +151,10 @@ function products.cross(a, b, options)
     return options.axis and tn.moveaxis(result, -1, options.axis) or result
 end
 
-return products
+define({ name = "dot", required = "a b", run = dot })
+define({ name = "tensordot", required = "a b", optional = "axes", run = tensordot })
+define({ name = "vecdot", required = "a b", options = "axis", run = vecdot })
+define({ name = "linalg.cross", required = "a b", options = "axis", run = cross })
+define({ name = "linalg.outer", required = "a b", run = outer })
+define({ name = "linalg.tensordot", required = "a b", optional = "axes", run = tensordot })
+define({ name = "linalg.vecdot", required = "a b", options = "axis", run = vecdot })

@@ -173,10 +173,21 @@ local function draw(kind, x, options)
     print(lines)
 end
 
----@param kind string
----@param x any
----@param options table
----@return string?
-return function(kind, x, options)
-    return tn.scope(draw, kind, x, options)
+local PLOTS = {
+    line = { optional = "y", options = "labels" },
+    scatter = { optional = "y", options = "labels" },
+    histogram = { optional = "bins", options = "range" },
+    image = { options = "range" },
+}
+
+for kind, own in internal.next_pair, PLOTS do
+    internal.define({
+        name = "plot." .. kind,
+        required = "x",
+        optional = own.optional,
+        options = own.options .. " title xlabel ylabel width height file format",
+        run = function(x, options)
+            return tn.scope(draw, kind, x, options)
+        end,
+    })
 end
