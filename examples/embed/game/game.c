@@ -109,18 +109,24 @@ static bool load_script(lua_State *L, const char *path)
 
 int main(int count, char **arguments)
 {
+    if (count != 2) {
+        (void)fputs("usage: game SCRIPT\n", stderr);
+        return 2;
+    }
     for (int k = 0; k < PARTICLES; k++)
         scripted[k] = expected[k] =
             (particle){{0, (float)(1 + k % 7)}, {(float)(k % 5 - 2), (float)(k % 3)}, "spark"};
 
     lua_State *L = luaL_newstate();
-    bool ok = count == 2 && load_script(L, arguments[1]);
+    bool ok = load_script(L, arguments[1]);
     for (int frame = 0; ok && frame < FRAMES; frame++) {
         ok = run_frame(L);
         for (int k = 0; k < PARTICLES; k++)
             step_in_c(&expected[k]);
     }
     lua_close(L);
+    if (!ok)
+        return 1;
 
     /* Every value is a small multiple of a power of two, so no step rounds. */
     int agreeing = 0;
@@ -130,5 +136,5 @@ int main(int count, char **arguments)
                     scripted[k].sprite == expected[k].sprite;
     printf("After %d frames, %d of %d particles are where C puts them\n", FRAMES, agreeing,
            PARTICLES);
-    return !ok || agreeing != PARTICLES;
+    return agreeing != PARTICLES;
 }
