@@ -128,7 +128,7 @@ function tn.ones(shape, options, ...) end
 
 ---A tensor with every element set to the value.
 ---@param shape tn.Shape
----@param fill_value number|boolean|string
+---@param fill_value number|boolean|string|tn.Tensor
 ---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
 ---@param ... any
 ---@return tn.Tensor
@@ -169,14 +169,14 @@ function Tensor:ones_like(options, ...) end
 
 ---The value, with the shape and dtype of x.
 ---@param x tn.Array
----@param fill_value number|boolean|string
+---@param fill_value number|boolean|string|tn.Tensor
 ---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
 ---@param ... any
 ---@return tn.Tensor
 function tn.full_like(x, fill_value, options, ...) end
 
 ---The value, with the shape and dtype of x.
----@param fill_value number|boolean|string
+---@param fill_value number|boolean|string|tn.Tensor
 ---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
 ---@param ... any
 ---@return tn.Tensor
@@ -237,7 +237,7 @@ function tn.linspace(start, stop, num, options, ...) end
 function Tensor:get(...) end
 
 ---Writes the last argument at one index for each axis.
----@param ... number|boolean|string
+---@param ... number|boolean|string|tn.Tensor
 function Tensor:set(...) end
 
 ---An element as exact decimal text, for 64-bit integers that a Lua number cannot hold.
@@ -286,7 +286,7 @@ function tn.tobytes(x) end
 ---@return string
 function Tensor:tobytes() end
 
----Copies a string that holds exactly the bytes of the shape.
+---Copies a string that holds exactly the bytes of the shape. The default is one axis of uint8.
 ---@param bytes string
 ---@param options? {dtype?: tn.DType, shape?: tn.Shape, device?: string, exclusive?: boolean}|tn.DType
 ---@param ... any
@@ -715,13 +715,13 @@ function tn.squeeze(x, axis) end
 ---@return tn.Tensor
 function Tensor:squeeze(axis) end
 
----A view with new axes of length 1, at these positions of the result.
+---A view with new axes of length 1, at these positions of the result; by default one in front.
 ---@param x tn.Array
 ---@param axis? tn.Axes|table
 ---@return tn.Tensor
 function tn.expand_dims(x, axis) end
 
----A view with new axes of length 1, at these positions of the result.
+---A view with new axes of length 1, at these positions of the result; by default one in front.
 ---@param axis? tn.Axes|table
 ---@return tn.Tensor
 function Tensor:expand_dims(axis) end
@@ -807,14 +807,14 @@ function Tensor:astype(dtype, options, ...) end
 
 ---Overwrites the tensor with source, which broadcasts, is cast as by astype, and may overlap it.
 ---@param source tn.Array
----@param options? {where?: tn.Tensor, async?: boolean}
+---@param options? {where?: tn.Array, async?: boolean}
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:copy_(source, options, ...) end
 
 ---Sets every element, or those where the mask is true, to one value.
----@param value number|boolean|tn.Tensor
----@param options? {where?: tn.Tensor}
+---@param value number|boolean|string|tn.Tensor
+---@param options? {where?: tn.Array}
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:fill_(value, options, ...) end
@@ -830,12 +830,14 @@ function tn.can_cast(from, to) end
 ---@return boolean
 function Tensor:can_cast(to) end
 
----The dtype that the arguments promote to. Lua values take the dtype of the tensors beside them.
+---The dtype that the arguments promote to. Lua values take the dtype of the tensors beside them, so
+---they cannot be the only arguments.
 ---@param ... tn.DType|tn.Array
 ---@return tn.DType
 function tn.result_type(...) end
 
----The dtype that the arguments promote to. Lua values take the dtype of the tensors beside them.
+---The dtype that the arguments promote to. Lua values take the dtype of the tensors beside them, so
+---they cannot be the only arguments.
 ---@param ... tn.DType|tn.Array
 ---@return tn.DType
 function Tensor:result_type(...) end
@@ -2524,7 +2526,7 @@ function Tensor:bitwise_invert(options, ...) end
 ---@return tn.Tensor
 function Tensor:bitwise_invert_(options, ...) end
 
----Shifts left, as `<<` does. A negative or too large count gives 0.
+---Shifts left, as `<<` does on a tensor. A negative or too large count gives 0.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
@@ -2532,14 +2534,14 @@ function Tensor:bitwise_invert_(options, ...) end
 ---@return tn.Tensor|number|any
 function tn.bitwise_left_shift(x1, x2, options, ...) end
 
----Shifts left, as `<<` does. A negative or too large count gives 0.
+---Shifts left, as `<<` does on a tensor. A negative or too large count gives 0.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:bitwise_left_shift(x2, options, ...) end
 
----Shifts left, as `<<` does. A negative or too large count gives 0.
+---Shifts left, as `<<` does on a tensor. A negative or too large count gives 0.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
 ---@param ... any
@@ -3332,7 +3334,7 @@ function tn.linalg.matrix_power(x, n) end
 function tn.linalg.matrix_rank(x, options, ...) end
 
 ---The same as `matrix_transpose`.
----@param x tn.Tensor
+---@param x tn.Array
 ---@return tn.Tensor
 function tn.linalg.matrix_transpose(x) end
 
@@ -3614,8 +3616,9 @@ function tn.nn.linear(x, weight, bias) end
 ---@return tn.Tensor
 function tn.nn.conv2d(x, weight, bias, stride, padding, dilation, groups) end
 
----The largest element in each window over the last two axes. The stride is the kernel's size by
----default, and ceil_mode keeps a partial last window. It takes integers of up to 32 bits too.
+---The largest element in each window over the last two axes of x, which is shaped as for conv2d.
+---The stride is the kernel's size by default, and ceil_mode keeps a partial last window. It takes
+---integers of up to 32 bits too.
 ---@param x tn.Array
 ---@param kernel_size integer|integer[]
 ---@param stride? integer|integer[]|{ceil_mode?: boolean}
@@ -3771,7 +3774,7 @@ function tn.fuse(fn) end
 
 ---Reads a tensor from .npy, or a table of them by name from .npz, .safetensors or a sharded model's
 ---.index.json. Safetensors metadata is the second result. With mmap, true or a mode of tn.mmap, the
----tensors are views of the file.
+---tensors are views of the file. A .csv or .tsv file is read as by load_csv.
 ---@param path string
 ---@param options? {mmap?: boolean|string, format?: string}
 ---@param ... any
@@ -3780,7 +3783,7 @@ function tn.load(path, options, ...) end
 
 ---Writes a tensor as .npy, or a table of them by name as .npz or .safetensors. A save that fails
 ---leaves the old file whole. compress is for .npz, and metadata, a table of strings, for
----.safetensors.
+---.safetensors. A .csv or .tsv file is written as by save_csv.
 ---@param path string
 ---@param x tn.Array|table
 ---@param options? {format?: string, metadata?: table, compress?: boolean}
@@ -4151,8 +4154,8 @@ function Tensor:to_layout(layout) end
 ---@return tn.Tensor
 function tn.unsized(shape, options, ...) end
 
----Whether a tensor has this one's dtype, device and shape, and no other layout. If not, it also
----gives the reason.
+---Whether a tensor has this unsized one's dtype, device and shape, and no other layout. If not, it
+---also gives the reason.
 ---@param tensor tn.Tensor
 ---@return boolean, string?
 function Tensor:accepts(tensor) end

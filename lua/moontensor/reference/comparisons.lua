@@ -275,7 +275,7 @@ return {
             params = "x1: Array, x2: Array",
             options = "out: Tensor, where: Tensor",
             returns = "Tensor|number",
-            text = "Shifts left, as `<<` does. A negative or too large count gives 0.",
+            text = "Shifts left, as `<<` does on a tensor. A negative or too large count gives 0.",
             example = "tn.bitwise_left_shift(3, 2)",
             shows = "12",
             in_place = true,

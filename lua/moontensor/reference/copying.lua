@@ -35,7 +35,7 @@ return {
         {
             name = "Tensor:copy_",
             params = "source: Array",
-            options = "where: Tensor, async: boolean",
+            options = "where: Array, async: boolean",
             returns = "Tensor",
             text = "Overwrites the tensor with source, which broadcasts, is cast as by astype,"
                 .. " and may overlap it.",
@@ -44,8 +44,8 @@ return {
         },
         {
             name = "Tensor:fill_",
-            params = "value: number|boolean|Tensor",
-            options = "where: Tensor",
+            params = "value: number|boolean|string|Tensor",
+            options = "where: Array",
             returns = "Tensor",
             text = "Sets every element, or those where the mask is true, to one value.",
             example = "tn.zeros(2):fill_(7)",
@@ -65,7 +65,7 @@ return {
             params = "...: DType|Array",
             returns = "DType",
             text = "The dtype that the arguments promote to. Lua values take the dtype of the "
-                .. "tensors beside them.",
+                .. "tensors beside them, so they cannot be the only arguments.",
             example = 'tn.result_type("int8", "uint8")',
             shows = "int16",
         },

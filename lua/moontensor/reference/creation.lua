@@ -45,7 +45,7 @@ return {
         },
         {
             name = "full",
-            params = "shape: Shape, fill_value: number|boolean|string",
+            params = "shape: Shape, fill_value: number|boolean|string|Tensor",
             options = "dtype: DType, device: string, exclusive: boolean",
             returns = "Tensor",
             text = "A tensor with every element set to the value.",
@@ -81,7 +81,7 @@ return {
         },
         {
             name = "full_like",
-            params = "x: Array, fill_value: number|boolean|string",
+            params = "x: Array, fill_value: number|boolean|string|Tensor",
             options = "dtype: DType, device: string, exclusive: boolean",
             returns = "Tensor",
             text = "The value, with the shape and dtype of x.",

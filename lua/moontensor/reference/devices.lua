@@ -58,8 +58,8 @@ return {
             name = "Tensor:accepts",
             params = "tensor: Tensor",
             returns = "boolean, string?",
-            text = "Whether a tensor has this one's dtype, device and shape, and no other "
-                .. "layout. If not, it also gives the reason.",
+            text = "Whether a tensor has this unsized one's dtype, device and shape, and no "
+                .. "other layout. If not, it also gives the reason.",
             example = "select(2, tn.unsized({-1, 3}):accepts(tn.zeros({2, 4})))",
             shows = "expected shape (-1, 3), got (2, 4)",
         },

@@ -14,7 +14,7 @@ return {
         },
         {
             name = "Tensor:set",
-            params = "...: number|boolean|string",
+            params = "...: number|boolean|string|Tensor",
             returns = "nil",
             text = "Writes the last argument at one index for each axis.",
             example = [[
@@ -79,7 +79,8 @@ t]],
             params = "bytes: string",
             options = "dtype: DType, shape: Shape, device: string, exclusive: boolean",
             returns = "Tensor",
-            text = "Copies a string that holds exactly the bytes of the shape.",
+            text = "Copies a string that holds exactly the bytes of the shape. The default is "
+                .. "one axis of uint8.",
             example = 'tn.frombytes("hi", {dtype = "uint8", shape = {2}})',
             shows = "tensor({104, 105}, shape=(2), dtype=uint8)",
         },

@@ -13,7 +13,8 @@ return {
             returns = "Tensor|table, table?",
             text = "Reads a tensor from .npy, or a table of them by name from .npz, .safetensors "
                 .. "or a sharded model's .index.json. Safetensors metadata is the second result. "
-                .. "With mmap, true or a mode of tn.mmap, the tensors are views of the file.",
+                .. "With mmap, true or a mode of tn.mmap, the tensors are views of the file. "
+                .. "A .csv or .tsv file is read as by load_csv.",
             example = [[
 local path = os.tmpname()
 tn.save(path, tn.range(1, 3), {format = "npy"})
@@ -31,7 +32,8 @@ x:sum()]],
             returns = "nil",
             text = "Writes a tensor as .npy, or a table of them by name as .npz or .safetensors. "
                 .. "A save that fails leaves the old file whole. compress is for .npz, and "
-                .. "metadata, a table of strings, for .safetensors.",
+                .. "metadata, a table of strings, for .safetensors. A .csv or .tsv file is "
+                .. "written as by save_csv.",
             example = [[
 local path = os.tmpname()
 tn.save(path, {bias = tn.ones{2}}, {format = "safetensors", metadata = {step = "7"}})

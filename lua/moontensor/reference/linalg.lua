@@ -203,7 +203,7 @@ return {
         },
         {
             name = "linalg.matrix_transpose",
-            params = "x: Tensor",
+            params = "x: Array",
             returns = "Tensor",
             text = "The same as `matrix_transpose`.",
             example = "tn.linalg.matrix_transpose(tn.zeros{2, 3}).shape",

@@ -29,9 +29,9 @@ return {
                 .. "padding?: integer|integer[], dilation?: integer|integer[]",
             options = "ceil_mode: boolean",
             returns = "Tensor",
-            text = "The largest element in each window over the last two axes. The stride is "
-                .. "the kernel's size by default, and ceil_mode keeps a partial last "
-                .. "window. It takes integers of up to 32 bits too.",
+            text = "The largest element in each window over the last two axes of x, which is "
+                .. "shaped as for conv2d. The stride is the kernel's size by default, and "
+                .. "ceil_mode keeps a partial last window. It takes integers of up to 32 bits too.",
             example = "tn.nn.max_pool2d({{{1, 2}, {4, 3}}}, 2):item()",
             shows = "4",
         },

@@ -58,7 +58,8 @@ return {
             name = "expand_dims",
             params = "x: Array, axis?: Axes",
             returns = "Tensor",
-            text = "A view with new axes of length 1, at these positions of the result.",
+            text = "A view with new axes of length 1, at these positions of the result; "
+                .. "by default one in front.",
             example = "tn.zeros(3):expand_dims(-1).shape",
             shows = "(3, 1)",
         },

@@ -10,7 +10,7 @@ return {
                 .. " NaN comes last in both directions.",
             example = "tn.sort{3, 1, 2}",
             shows = "tensor({1, 2, 3}, shape=(3), dtype=float64)",
-            differs = "sort, argsort and searchsorted refuse complex numbers.",
+            differs = "sort, argsort, topk and searchsorted refuse complex numbers.",
         },
         {
             name = "argsort",
