@@ -26,7 +26,7 @@ describe("a fused function", function()
     if runtime.has_integers then
         it("leaves // and the bit operators between Lua numbers to Lua", function()
             local zero = tn.zeros(1, "int64")
-            for _, term in ipairs({ "a // b", "a >> b", "a << b", "a & b", "a | b", "a ~ b", "~a" }) do
+            for term in ("a//b a>>b a<<b a&b a|b a~b ~a"):gmatch("%S+") do
                 local plain =
                     runtime.compile("return function(t, a, b) return t + (" .. term .. ") end")()
                 local fused = tn.fuse(plain)

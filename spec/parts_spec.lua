@@ -19,7 +19,8 @@ describe("a function written in Lua", function()
         run([[
             assert(tn.dot({ 1, 2 }, { 3, 4 }) == 11 and tn.describe({ 1, 3 }).mean == 2)
             assert(#tn.encode({ 1 }, "npy") == 136)
-            for part in ("linalg.einsum linalg.norms help.pages plot.draw formats.csv"):gmatch("%S+") do
+            local neighbours = "linalg.einsum linalg.norms help.pages plot.draw formats.csv"
+            for part in neighbours:gmatch("%S+") do
                 assert(not package.loaded["moontensor." .. part], part)
             end]])
     end)
