@@ -24,7 +24,6 @@ build = {
         ["moontensor.check"] = "lua/moontensor/check.lua",
         ["moontensor.dtypes"] = "lua/moontensor/dtypes.lua",
         ["moontensor.embedded"] = "lua/moontensor/embedded.lua",
-        ["moontensor.explore"] = "lua/moontensor/explore.lua",
         ["moontensor.fastpath"] = "lua/moontensor/fastpath.lua",
         ["moontensor.fastpath.access"] = "lua/moontensor/fastpath/access.lua",
         ["moontensor.ffi"] = "lua/moontensor/ffi.lua",

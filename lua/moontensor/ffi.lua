@@ -1,11 +1,10 @@
 -- DLPack structs and raw pointers as LuaJIT cdata.
 local check = require("moontensor.check")
 local core = require("moontensor.core")
-local faults = require("moontensor.formats.faults")
 require("moontensor")
 
 -- Through `within` an error begins with the function's name, not with a position in this file.
-local internal, within = core.internal, faults.within
+local internal, within = core.internal, check.within
 if not internal.from_managed then
     error("moontensor.ffi is not available in a sandbox", 0)
 end

@@ -13,7 +13,6 @@ end
 
 -- A name after a colon is a method too.
 local PARTS = {
-    explore = ":describe",
     fft = "fft.fftfreq fft.fftshift fft.ifftshift fft.rfftfreq",
     files = "decode :encode"
         .. (internal.is_sandboxed and "" or " load load_csv mmap save save_csv"),
@@ -28,6 +27,7 @@ local PARTS = {
         :unstack]],
     nn = "nn.batch_norm nn.embedding nn.interpolate nn.linear",
     padding = ":pad",
+    ["plot.describe"] = ":describe",
     ["plot.draw"] = "plot.histogram plot.image plot.line plot.scatter",
     printing = "print_options",
     sets = ":isin :unique_all :unique_counts :unique_inverse :unique_values",

@@ -1,7 +1,6 @@
 -- tostring for tensors, and its settings.
 local check = require("moontensor.check")
 local core = require("moontensor.core")
-local faults = require("moontensor.formats.faults")
 local format_tensor = require("moontensor.printing.tensor")
 
 local huge = math.huge
@@ -64,5 +63,5 @@ end
 ---@param tensor any
 ---@return string
 return function(tensor)
-    return faults.within("tostring", to_string, tensor)
+    return check.within("tostring", to_string, tensor)
 end

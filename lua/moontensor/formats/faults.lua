@@ -18,8 +18,6 @@ function faults.quote_path(path)
     return (#path > 400 and '"...' or '"') .. gsub(sub(path, -400), "%c", "?") .. '"'
 end
 
-faults.within = require("moontensor.check").within -- for moontensor.ffi
-
 ---@param resource any
 ---@param ok boolean
 ---@return any ...

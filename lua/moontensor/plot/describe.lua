@@ -1,11 +1,12 @@
 -- t:describe().
 local bars = require("moontensor.plot.bars")
 local cells = require("moontensor.plot.cells")
-local faults = require("moontensor.formats.faults")
+local check = require("moontensor.check")
+local core = require("moontensor.core")
 local samples = require("moontensor.plot.samples")
 local text = require("moontensor.repl.text")
-local tn = require("moontensor.core").module
 
+local tn = core.module
 local concat, ceil = table.concat, math.ceil
 
 local ROWS = { "shape", "dtype", "device", "memory", "min", "max", "mean", "std", "nan", "inf" }
@@ -14,7 +15,7 @@ local Description = {}
 ---@param description table
 ---@return string
 function Description.__tostring(description)
-    local precision, rows = faults.within("describe", tn.print_options).precision, {}
+    local precision, rows = check.within("describe", tn.print_options).precision, {}
     for _, name in ipairs(ROWS) do
         local value = description[name]
         if name == "memory" then
@@ -69,7 +70,7 @@ end
 
 ---@param x any
 ---@return table
-return function(x)
+local function describe(x)
     local tensor = tn.is_tensor(x) and x or samples.real_tensor(x, "x")
     local description = { shape = tensor.shape, dtype = tensor.dtype, device = tensor.device }
     if not tensor.is_unsized then
@@ -78,3 +79,5 @@ return function(x)
     end
     return setmetatable(description, Description)
 end
+
+core.internal.define({ name = "describe", required = "x", run = describe })

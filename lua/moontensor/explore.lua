@@ -1,4 +1,0 @@
--- Declares describe.
-local describe = require("moontensor.plot.describe")
-
-require("moontensor.core").internal.define({ name = "describe", required = "x", run = describe })
