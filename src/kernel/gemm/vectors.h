@@ -59,11 +59,11 @@ MT_INLINE void OF_STORED(dot_band)(const mt_gemv *work, int64_t first, int heigh
     int64_t at = 0, columns = work->columns;
     /* Short rows side by side look like no stream to the processor, so a later band is asked for,
      * in the order in which it lies. */
-    uintptr_t later = (uintptr_t)rows[0] + (uintptr_t)work->row_stride * (uintptr_t)height + 2048;
-    const int step = height * chains * LANES * (int)sizeof(ELEMENT);
-    for (; columns - at >= chains * LANES; at += chains * LANES) {
-        for (int line = 0; fetches && line < step; line += 64, later += 64)
-            MT_PREFETCH((const void *)later);
+    uintptr_t later = (uintptr_t)work->row_stride * (uintptr_t)height + MT_PREFETCH_LEAD;
+    const size_t step = (size_t)(height * chains * LANES) * sizeof(ELEMENT);
+    for (; columns - at >= chains * LANES; at += chains * LANES, later += step) {
+        if (fetches)
+            mt_prefetch_span(rows[0], later, step);
         foreach(chain, chains) ADD_PRODUCTS(chain, OF_STORED(widen)(rows[row] + at + chain * LANES),
                                             SIMD(load)(vectors[twin] + at + chain * LANES));
     }
