@@ -181,15 +181,34 @@ describe("CSV", function()
         assert.same(names, select(2, tn.decode(text, "csv")))
     end)
 
-    it("is split only at tabs as .tsv, unless told otherwise", function()
+    it("keeps a single column with decimal commas as one", function()
+        local column = { { 1.5 }, { 2 }, { -2.25 } }
+        for _, format in ipairs({ "csv", "tsv" }) do
+            local text = tn.encode(column, format, { decimal = "," })
+            assert.equal('"1,5"\n"2,0"\n"-2,25"\n', text)
+            expect.values(tn.decode(text, format), column)
+            expect.values(tn.decode(text, format, { decimal = "," }), column)
+            text = tn.encode(column, format, { decimal = ",", header = { "x" } })
+            expect.values(tn.decode(text, format), column)
+        end
+    end)
+
+    it("asks what the comma means in a .tsv that could be read two ways", function()
         local folder = support.folder()
         finally(folder.remove)
-        local text, column = "1,5\n2,25\n", { { 1.5 }, { 2.25 } }
-        local path = folder("x.tsv", text)
-        expect.values(tn.decode(text, "tsv"), column)
-        expect.values(tn.load(path), column)
-        expect.values(tn.load_csv(path), column)
+        local path = folder("x.tsv", "1,5\n2,25\n")
+        for _, load in ipairs({ tn.load, tn.load_csv }) do
+            assert.error_matches(function()
+                load(path)
+            end, "line 1 could hold one number or two")
+        end
+        expect.values(tn.load_csv(path, { decimal = "," }), { { 1.5 }, { 2.25 } })
         expect.values(tn.load_csv(path, { delimiter = "," }), { { 1, 5 }, { 2, 25 } })
+    end)
+
+    it("finds the delimiter of a .tsv that has no tabs", function()
+        expect.values(tn.decode("x,y\n1,2\n3,4\n", "tsv"), { { 1, 2 }, { 3, 4 } })
+        expect.values(tn.decode("1.5 2.5 3.5\n", "tsv"), { { 1.5, 2.5, 3.5 } })
     end)
 
     it("goes through files, by their ending too", function()

@@ -165,7 +165,7 @@ local function check_headless(sample, top)
     end
 end
 
----"1,5" under a single name is more likely one number than two under a title.
+---"1,5" under a single name, or in a .tsv, is more likely one number than two.
 ---@param sample moontensor.TextSample
 ---@param first integer
 ---@param options table
@@ -256,7 +256,7 @@ local function find_top(sample, options)
     local width = data_width(sample, first)
     local is_header = could_be_header(sample, rows[first - 1], width)
     local top = is_header and first - 1 or first
-    if not is_header and first > 1 then
+    if not is_header and (first > 1 or options.expects_tabs) then
         check_decimal_commas(sample, first, options)
     end
     is_header = check.flag(options.header, "header", is_header)

@@ -89,17 +89,6 @@ local function check_options(options, known, name)
     end
 end
 
----Detection would split a single column with decimal commas at those.
----@param name string
----@param options table
----@return table options
-local function with_delimiter(name, options)
-    if name == "tsv" and options.delimiter == nil then
-        options.delimiter = "\t"
-    end
-    return options
-end
-
 ---@param name string
 ---@param x any
 ---@param options table
@@ -110,7 +99,10 @@ local function prepare(name, x, options)
         check.fail("an index of shards can be loaded but not saved; save one .safetensors file")
     end
     check_options(options, format.write_options, name)
-    return format.prepare(x, with_delimiter(name, options))
+    if name == "tsv" and options.delimiter == nil then
+        options.delimiter = "\t"
+    end
+    return format.prepare(x, options)
 end
 
 ---@param path string
@@ -140,7 +132,8 @@ local function load(path, name, mode, options)
     if mode and not format.inspect then
         check.fail("text cannot be mapped as a tensor; leave out mmap")
     end
-    return tn.scope(sources.with_file, path, mode, format.read, with_delimiter(name, options))
+    options.expects_tabs = name == "tsv"
+    return tn.scope(sources.with_file, path, mode, format.read, options)
 end
 
 function formats.load(path, options)
@@ -177,7 +170,8 @@ function formats.decode(bytes, name, options)
     end
     local format = format_named(check.choice(name, "format", FORMATS))
     check_options(options, format.read_options, name)
-    return tn.scope(format.read, sources.of_string(bytes), with_delimiter(name, options))
+    options.expects_tabs = name == "tsv"
+    return tn.scope(format.read, sources.of_string(bytes), options)
 end
 
 ---Holds the pieces in tensors until the end, so that the memory limit counts them.
