@@ -47,6 +47,7 @@ build = {
         ["moontensor.fuse"] = "lua/moontensor/fuse.lua",
         ["moontensor.fuse.call"] = "lua/moontensor/fuse/call.lua",
         ["moontensor.fuse.encode"] = "lua/moontensor/fuse/encode.lua",
+        ["moontensor.fuse.operators"] = "lua/moontensor/fuse/operators.lua",
         ["moontensor.fuse.trace"] = "lua/moontensor/fuse/trace.lua",
         ["moontensor.help.advice"] = "lua/moontensor/help/advice.lua",
         ["moontensor.help.catalog"] = "lua/moontensor/help/catalog.lua",

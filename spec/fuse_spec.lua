@@ -33,8 +33,18 @@ describe("a fused function", function()
                 for _, pair in ipairs({ { -8, 1 }, { 8, -1 }, { math.maxinteger - 2, 2 } }) do
                     local a, b = pair[1], pair[2]
                     assert.equal(plain(0, a, b), fused(zero, a, b):item(), term)
+                    assert.equal(plain(0, a, b), tn.fuse(plain)(zero, a, b):item(), term)
                 end
             end
+        end)
+
+        it("lets integers wrap on their way to a tensor, as Lua does", function()
+            local low_bits = runtime.compile("return function(t, k) return t & -1 >> 64 - k end")()
+            expect.values(tn.fuse(low_bits)(tn.tensor({ 255 }, "uint8"), 4), { 15 })
+            local doubled = tn.fuse(function(t, k)
+                return t + k * 2
+            end)
+            expect.values(doubled(tn.zeros(1, "int64"), math.maxinteger), { -2 })
         end)
     end
 

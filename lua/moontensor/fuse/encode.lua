@@ -1,6 +1,7 @@
 -- Turns traced nodes into the code that internal.run_fused reads: see src/binding/fuse.c.
 local core = require("moontensor.core")
 local check = require("moontensor.check")
+local operator_for = require("moontensor.fuse.operators")
 
 local ipairs, select, type = ipairs, select, type
 local apply, astype = core.internal.apply, core.module.astype
@@ -22,21 +23,6 @@ local MAX_DEPTH = 512
 ---@field program moontensor.Program
 ---@field steps integer[][]
 ---@field sources table<moontensor.Node, integer>
-
--- Between Lua numbers an operator is Lua's own, as it would be without fusion.
--- stylua: ignore
-local OPERATORS = {
-    __add = function(a, b) return a + b end,
-    __sub = function(a, b) return a - b end,
-    __mul = function(a, b) return a * b end,
-    __div = function(a, b) return a / b end,
-    __mod = function(a, b) return a % b end,
-    __pow = function(a, b) return a ^ b end,
-    __unm = function(a) return -a end,
-}
-for _, event in ipairs({ "idiv", "band", "bor", "bxor", "bnot", "shl", "shr" }) do
-    OPERATORS["__" .. event] = core.internal[event] -- from Lua 5.3 on
-end
 
 ---@param program moontensor.Program
 ---@param value any
@@ -62,7 +48,7 @@ end
 ---@param from integer[] the slots of its inputs
 ---@return fun(values: any[])
 local function evaluator(node, slot, from)
-    local operator, variant, options = OPERATORS[node.name], node.variant, node.options
+    local name, variant, options = node.name, node.variant, node.options
     local activate = node.activate
     local a, b, c, d, e = from[1], from[2], from[3], from[4], from[5]
     if node.kind == "cast" then
@@ -76,7 +62,8 @@ local function evaluator(node, slot, from)
     end
     return function(values)
         local x, y = values[a], values[b]
-        if operator and type(x) == "number" and (y == nil or type(y) == "number") then
+        local operator = operator_for(name --[[@as string]], x, y)
+        if operator then
             values[slot] = operator(x, y)
         else
             values[slot] = apply(x, y, values[c], values[d], values[e], variant)

@@ -4,6 +4,7 @@
 -- the error that the unfused call would.
 local core = require("moontensor.core")
 local check = require("moontensor.check")
+local operator_for = require("moontensor.fuse.operators")
 
 local next_pair = core.internal.next_pair
 local error, ipairs, pcall, rawget = error, ipairs, pcall, rawget
@@ -156,7 +157,9 @@ local function record_operation(node, ...)
             x[k], node.is_plain = inputs[k].example, node.is_plain and inputs[k].is_plain
         end
     end
-    node.example = try(internal.apply, x[1], x[2], x[3], x[4], x[5], node.variant)
+    local operator = operator_for(node.name, x[1], x[2])
+    node.example = operator and try(operator, x[1], x[2])
+        or try(internal.apply, x[1], x[2], x[3], x[4], x[5], node.variant)
     if not node.is_plain then
         node.example = example_of(node.example)
         note_conversions(
