@@ -13,6 +13,16 @@ local PURE_VALUES = [[_VERSION assert error getmetatable ipairs pcall rawequal r
 local PURE_LIBRARIES = "math string table"
 local OPTIONAL_MODULES = { "moontensor.ffi", "moontensor.python" }
 
+---From Lua 5.2 on, a host may have put a library behind a proxy with __pairs.
+---@param library table
+---@return any ... what a for loop takes
+local function members(library)
+    if host._VERSION == "Lua 5.1" then
+        return next_pair, library
+    end
+    return host.pairs(library)
+end
+
 ---@return table<string, any>
 local function copy_pure_globals()
     local globals = {}
@@ -21,7 +31,7 @@ local function copy_pure_globals()
     end
     for library in PURE_LIBRARIES:gmatch("%S+") do
         globals[library] = {}
-        for name, value in next_pair, host[library] do
+        for name, value in members(host[library]) do
             globals[library][name] = value
         end
     end

@@ -9,6 +9,18 @@ describe("the embedded module #posix", function()
         assert.truthy(shown:find("float64"))
     end)
 
+    if _VERSION ~= "Lua 5.1" then
+        it("copies a library that the host has put behind a proxy", function()
+            local before = [[
+                local real = math
+                math = setmetatable({}, { __pairs = function() return next, real end })]]
+            hosted(
+                { sandboxed = true, before = before },
+                'assert(tostring(tn.ones(2)):find("1, 1"))'
+            )
+        end)
+    end
+
     for name, before in pairs({
         ffi = "package.preload.ffi, package.loaded.ffi = nil, nil",
         ["the compiler"] = "if jit then jit.off() end",
