@@ -55,7 +55,7 @@ internal.define({
 ---@return string
 local function to_string(tensor)
     if not core.module.is_tensor(tensor) then
-        check.expected(tensor, "tostring: x", "a tensor")
+        check.expected(tensor, "x", "a tensor")
     end
     return format_tensor(tensor, internal.print_settings)
 end

@@ -1,5 +1,6 @@
 -- What a hunt uses inside the harsh host. A hunt is a module with `targets(settings)`, which lists
 -- tables that have a name, and `try(target, rng, effort)`.
+require("spec.support.steady_pairs")
 local harsh = require("harsh_guest")
 local random = require("spec.support.random")
 local runtime = require("spec.support.runtime")
