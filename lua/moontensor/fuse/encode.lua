@@ -3,7 +3,7 @@ local core = require("moontensor.core")
 local check = require("moontensor.check")
 local operator_for = require("moontensor.fuse.operators")
 
-local ipairs, select, type = ipairs, select, type
+local ipairs, select = ipairs, select
 local apply, astype = core.internal.apply, core.module.astype
 
 local SPECIAL_OPERATIONS = { activation = 254, cast = 255 }
