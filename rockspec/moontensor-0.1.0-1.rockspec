@@ -167,6 +167,7 @@ build = {
                 "src/binding/nested.c",
                 "src/binding/nn.c",
                 "src/binding/operands.c",
+                "src/binding/origin.c",
                 "src/binding/ownership.c",
                 "src/binding/pacing.c",
                 "src/binding/parameters.c",

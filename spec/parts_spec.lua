@@ -68,6 +68,35 @@ describe("a function written in Lua", function()
         )
     end)
 
+    it("keeps the place of an error in a script, whatever the script is called", function()
+        local tn = require("moontensor")
+        for _, file in ipairs({
+            "try_moontensor.lua",
+            "moontensor_demo.lua",
+            "moontensor.lua",
+            "moontensor/demo.lua",
+            "/home/moontensor/examples/fuse.lua",
+            "not_moontensor/fuse.lua",
+        }) do
+            local callback = (loadstring or load)("error('refused')", "@" .. file)
+            assert.equal("map: " .. file .. ":1: refused", select(2, pcall(tn.map, 1, callback)))
+        end
+    end)
+
+    it("leaves out the place of an error in one of its own parts", function()
+        local tn = require("moontensor")
+        require("moontensor.formats")
+        for _, source in ipairs({
+            "@/home/moontensor/lua/moontensor/fuse.lua",
+            "@C:\\rocks\\moontensor\\fuse.lua",
+            "@./moontensor/formats/init.lua",
+            "=moontensor.linalg.norms",
+        }) do
+            local part = (loadstring or load)("error('refused')", source)
+            assert.equal("map: refused", select(2, pcall(tn.map, 1, part)))
+        end
+    end)
+
     it("names itself when its part cannot be found, and works once it can", function()
         local output = run([[
             local path = package.path

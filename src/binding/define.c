@@ -13,6 +13,7 @@
 #include "binding/arguments.h"
 #include "binding/borrow.h"
 #include "binding/module.h"
+#include "binding/origin.h"
 #include "binding/results.h"
 #include "binding/signature.h"
 
@@ -96,23 +97,12 @@ static int push_arguments(mtl_call *call, const mtl_signature *signature)
     return count + 1;
 }
 
-/* Skips "file:line: " if the file is one of ours, and then an inner function's "name: ". */
-static const char *skip_origin(const char *message)
-{
-    const char *colon = strstr(message, ": ");
-    const char *ours = strstr(message, "moontensor");
-    if (colon && ours && ours < colon && colon[-1] >= '0' && colon[-1] <= '9')
-        message = colon + 2;
-    size_t name = strspn(message, "abcdefghijklmnopqrstuvwxyzT0123456789_.");
-    return name > 0 && strncmp(message + name, ": ", 2) == 0 ? message + name + 2 : message;
-}
-
 static int raise_as_own(mtl_call *call)
 {
     lua_State *L = call->L;
     if (lua_type(L, -1) != LUA_TSTRING)
         return lua_error(L);
-    return luaL_error(L, "%s: %s", call->name, skip_origin(lua_tostring(L, -1)));
+    return luaL_error(L, "%s: %s", call->name, mtl_skip_origin(call->L, lua_tostring(L, -1)));
 }
 
 static int run_defined(mtl_call *call)
