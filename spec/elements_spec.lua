@@ -162,6 +162,19 @@ describe("elements", function()
         expect.values({ complex:item() }, { 0 / 0, 0 / 0 })
     end)
 
+    it("read as the same floats in a hot loop", function()
+        local values = { 1.5, -2 ^ 100, 2 ^ -149, math.huge, -math.huge, -1 / math.huge, 0 / 0 }
+        for _, dtype in ipairs { "float32", "float64" } do
+            local t = tn.tensor(values, dtype)
+            local read, expected = {}, {}
+            for i = 1, 2000 do
+                read[i] = t:get(i % #values + 1)
+                expected[i] = values[i % #values + 1]
+            end
+            expect.values(read, expected)
+        end
+    end)
+
     it("read any non-zero byte as true", function()
         local flags = tn.frombytes("\0\1\2\255", { dtype = "bool", shape = { 4 } })
         assert.same({ false, true, true, true }, { flags[1], flags[2], flags[3], flags[4] })

@@ -1,4 +1,4 @@
--- That LuaJIT compiles element access. What the calls return is in elements_spec.lua.
+-- That LuaJIT compiles element access, and safely. What the calls return is in elements_spec.lua.
 local child = require("spec.support.child")
 local runtime = require("spec.support.runtime")
 
@@ -74,6 +74,50 @@ describe("the fast path", function()
             end]])
         assert.equal("C 1 Lua 1 ", output)
     end)
+
+    -- A hook stands in for another thread. It interrupts one `get` at each instruction in turn.
+    local INTERRUPTED_GET = [[
+        local tn = require("moontensor")
+        local t, other = tn.empty(1, "DTYPE"), tn.full(1, 7, "DTYPE")
+        -- The bits that LuaJIT uses for `true`, as a float32 and as a float64.
+        local bytes = t.itemsize == 4 and "\0\0\244\255" or "\0\0\0\0\0\128\254\255"
+        local disguised = tn.frombytes(bytes, "DTYPE")
+        jit.opt.start("hotloop=30000") -- compiled code runs no hooks
+        local seen, turn, ran = {}, 0, true
+        while ran do
+            turn, ran = turn + 1, false
+            t:fill_(2.5)
+            debug.sethook(function()
+                debug.sethook()
+                ran = true
+                INTERRUPTION
+            end, "", turn)
+            local value = t:get(1)
+            debug.sethook()
+            seen[tostring(value)] = true
+        end
+        local values = {}
+        for value in pairs(seen) do
+            values[#values + 1] = value
+        end
+        table.sort(values)
+        io.write(table.concat(values, " "))
+    ]]
+
+    local function values_read(dtype, interruption)
+        local parts = { DTYPE = dtype, INTERRUPTION = interruption }
+        return child.output((INTERRUPTED_GET:gsub("%u+", parts)))
+    end
+
+    for _, dtype in ipairs { "float32", "float64" } do
+        it("reads a " .. dtype .. " as a number, whenever a NaN is written over it", function()
+            assert.equal("2.5 nan", values_read(dtype, "t:copy_(disguised)"))
+        end)
+
+        it("reads its own " .. dtype .. ", whenever another is read in between", function()
+            assert.equal("2.5", values_read(dtype, "other:get(1) disguised:get(1)"))
+        end)
+    end
 
     it("compiles each form of access", function()
         assert_compiles("value = matrix:get(i, 2)")

@@ -26,12 +26,12 @@ local Handle = ffi.typeof([[struct {
 }]])
 local HandlePointer = ffi.typeof("const $ *", Handle)
 local Signed, Unsigned = ffi.typeof("int64_t"), ffi.typeof("uint64_t")
-local ElementPointer = ffi.typeof([[union {
+local Element = ffi.typeof([[union {
     int8_t int8; int16_t int16; int32_t int32; int64_t int64;
-    uint8_t uint8; uint16_t uint16; uint32_t uint32;
+    uint8_t uint8; uint16_t uint16; uint32_t uint32; uint64_t uint64;
     float float32; double float64;
-    struct { int32_t low_word, high_word; };
-} *]])
+}]])
+local ElementPointer = ffi.typeof("$ *", Element)
 
 local BOOL, INT64, UINT64, FLOAT32, FLOAT64, FREED = 0, 4, 8, 11, 12, 17
 local INLINE_AXES = 4
@@ -153,28 +153,43 @@ local function load_integer(handle, obstacles, element, dtype)
     return value >= LOWEST[dtype] and value <= EXACT and tonumber(value) or nil
 end
 
----LuaJIT keeps its other types in NaNs, so one is recognised by its bits and never loaded.
+-- LuaJIT keeps its other types in NaNs, so none may be loaded, and another thread can write one at
+-- any moment. So an element is read once, as bits, which become a float in a cell of our own.
+---@type any, any
+local cell32, cell64 = Element(), Element()
+local TWICE_INFINITY = Unsigned(0x7FF) * 2 ^ 53 -- doubling drops the sign
+
+---@param bits integer
+---@return number? value nil if a finaliser or hook used the cell meanwhile
+local function as_float32(bits)
+    if band(bits, 0x7FFFFFFF) > 0x7F800000 then
+        return NAN
+    end
+    cell32.int32 = bits
+    local value = cell32.float32
+    return cell32.int32 == bits and value or nil
+end
+
+---@param bits any a uint64
+---@return number? value nil if a finaliser or hook used the cell meanwhile
+local function as_float64(bits)
+    if bits + bits > TWICE_INFINITY then
+        return NAN
+    end
+    cell64.uint64 = bits
+    local value = cell64.float64
+    return cell64.uint64 == bits and value or nil
+end
+
 ---@param handle any
 ---@param element any
 ---@return number|boolean|nil value nil when C must decide
 local function load(handle, element)
     local dtype, obstacles = handle.dtype, handle.obstacles
     if dtype == FLOAT32 then
-        if
-            is_reachable(handle, dtype, obstacles)
-            and band(element.int32, 0x7FFFFFFF) > 0x7F800000
-        then
-            return NAN
-        end
-        return is_reachable(handle, dtype, obstacles) and element.float32 or nil
+        return is_reachable(handle, dtype, obstacles) and as_float32(element.int32) or nil
     elseif dtype == FLOAT64 then
-        if
-            is_reachable(handle, dtype, obstacles)
-            and band(element.high_word, 0x7FFFFFFF) > 0x7FF00000
-        then
-            return NAN
-        end
-        return is_reachable(handle, dtype, obstacles) and element.float64 or nil
+        return is_reachable(handle, dtype, obstacles) and as_float64(element.uint64) or nil
     elseif dtype == BOOL and is_reachable(handle, dtype, obstacles) then
         return element.uint8 ~= 0
     end
