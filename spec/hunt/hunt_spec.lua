@@ -25,6 +25,11 @@ describe("in a forked host, every public function #posix", function()
         assert.is_true(hunt("ambush")["calls cut short"] > least)
     end)
 
+    it("gives a result or a clear error while another thread writes its elements", function()
+        local counts = hunt("race")
+        assert.is_true(counts.results > 200 and counts.overwrites > 20)
+    end)
+
     it("gives a result or a clear error while its state closes", function()
         local counts = hunt("closing")
         assert.is_true(counts.targets > 400 and counts.results > 500 and counts.errors > 400)

@@ -17,8 +17,10 @@ local settings = {
     corpus = not given.seed and given.corpus or nil, -- a replay starts afresh
 }
 
+local ALL_HUNTS = "fuzz sweep starve coldstart ambush closing race chains"
+
 local hunts, totals, found = {}, {}, 0
-for hunt in (given.hunt or "fuzz sweep starve coldstart ambush closing chains"):gmatch("%a+") do
+for hunt in (given.hunt or ALL_HUNTS):gmatch("%a+") do
     hunts[#hunts + 1], totals[hunt] = hunt, {}
 end
 
