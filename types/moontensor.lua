@@ -436,8 +436,8 @@ function Tensor:put(indices, values, axis, options, ...) end
 ---As put, but writes to the tensor and returns it. The mask where has the tensor's shape.
 ---@param indices tn.Array
 ---@param values tn.Array
----@param axis? integer|{base?: integer, where?: tn.Array}
----@param options? {base?: integer, where?: tn.Array}
+---@param axis? integer|{base?: integer, where?: tn.Tensor|table}
+---@param options? {base?: integer, where?: tn.Tensor|table}
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:put_(indices, values, axis, options, ...) end
@@ -446,8 +446,8 @@ function Tensor:put_(indices, values, axis, options, ...) end
 ---that repeats adds each time.
 ---@param indices tn.Array
 ---@param values tn.Array
----@param axis? integer|{base?: integer, where?: tn.Array}
----@param options? {base?: integer, where?: tn.Array}
+---@param axis? integer|{base?: integer, where?: tn.Tensor|table}
+---@param options? {base?: integer, where?: tn.Tensor|table}
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:index_add_(indices, values, axis, options, ...) end
@@ -807,14 +807,14 @@ function Tensor:astype(dtype, options, ...) end
 
 ---Overwrites the tensor with source, which broadcasts, is cast as by astype, and may overlap it.
 ---@param source tn.Array
----@param options? {where?: tn.Array, async?: boolean}
+---@param options? {where?: tn.Tensor|table, async?: boolean}
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:copy_(source, options, ...) end
 
 ---Sets every element, or those where the mask is true, to one value.
 ---@param value number|boolean|string|tn.Tensor
----@param options? {where?: tn.Array}
+---@param options? {where?: tn.Tensor|table}
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:fill_(value, options, ...) end
@@ -878,7 +878,7 @@ function Tensor:isdtype(kind) end
 ---the dtype of the tensor beside it, and integers wrap.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.add(x1, x2, options, ...) end
@@ -887,7 +887,7 @@ function tn.add(x1, x2, options, ...) end
 ---or as `out`, and writes only where the mask `where` is true. A Lua number or nested table takes
 ---the dtype of the tensor beside it, and integers wrap.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:add(x2, options, ...) end
@@ -896,7 +896,7 @@ function Tensor:add(x2, options, ...) end
 ---or as `out`, and writes only where the mask `where` is true. A Lua number or nested table takes
 ---the dtype of the tensor beside it, and integers wrap.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:add_(x2, options, ...) end
@@ -904,21 +904,21 @@ function Tensor:add_(x2, options, ...) end
 ---Subtracts, as `-` does. Not for two `bool` tensors.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.subtract(x1, x2, options, ...) end
 
 ---Subtracts, as `-` does. Not for two `bool` tensors.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:subtract(x2, options, ...) end
 
 ---Subtracts, as `-` does. Not for two `bool` tensors.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:subtract_(x2, options, ...) end
@@ -926,21 +926,21 @@ function Tensor:subtract_(x2, options, ...) end
 ---Short for `subtract`.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.sub(x1, x2, options, ...) end
 
 ---Short for `subtract`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:sub(x2, options, ...) end
 
 ---Short for `subtract`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:sub_(x2, options, ...) end
@@ -948,21 +948,21 @@ function Tensor:sub_(x2, options, ...) end
 ---Multiplies elementwise, as `*` does.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.multiply(x1, x2, options, ...) end
 
 ---Multiplies elementwise, as `*` does.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:multiply(x2, options, ...) end
 
 ---Multiplies elementwise, as `*` does.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:multiply_(x2, options, ...) end
@@ -970,21 +970,21 @@ function Tensor:multiply_(x2, options, ...) end
 ---Short for `multiply`.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.mul(x1, x2, options, ...) end
 
 ---Short for `multiply`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:mul(x2, options, ...) end
 
 ---Short for `multiply`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:mul_(x2, options, ...) end
@@ -992,21 +992,21 @@ function Tensor:mul_(x2, options, ...) end
 ---Divides, as `/` does. Integers give `float64`.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.divide(x1, x2, options, ...) end
 
 ---Divides, as `/` does. Integers give `float64`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:divide(x2, options, ...) end
 
 ---Divides, as `/` does. Integers give `float64`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:divide_(x2, options, ...) end
@@ -1014,21 +1014,21 @@ function Tensor:divide_(x2, options, ...) end
 ---Short for `divide`.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.div(x1, x2, options, ...) end
 
 ---Short for `divide`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:div(x2, options, ...) end
 
 ---Short for `divide`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:div_(x2, options, ...) end
@@ -1036,21 +1036,21 @@ function Tensor:div_(x2, options, ...) end
 ---Divides and rounds down, as `//` does. An integer divided by zero is 0.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.floor_divide(x1, x2, options, ...) end
 
 ---Divides and rounds down, as `//` does. An integer divided by zero is 0.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:floor_divide(x2, options, ...) end
 
 ---Divides and rounds down, as `//` does. An integer divided by zero is 0.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:floor_divide_(x2, options, ...) end
@@ -1058,21 +1058,21 @@ function Tensor:floor_divide_(x2, options, ...) end
 ---The remainder with the sign of `x2`, as `%` gives it. An integer modulo zero is 0.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.remainder(x1, x2, options, ...) end
 
 ---The remainder with the sign of `x2`, as `%` gives it. An integer modulo zero is 0.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:remainder(x2, options, ...) end
 
 ---The remainder with the sign of `x2`, as `%` gives it. An integer modulo zero is 0.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:remainder_(x2, options, ...) end
@@ -1080,135 +1080,135 @@ function Tensor:remainder_(x2, options, ...) end
 ---Raises to a power, as `^` does.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.pow(x1, x2, options, ...) end
 
 ---Raises to a power, as `^` does.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:pow(x2, options, ...) end
 
 ---Raises to a power, as `^` does.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:pow_(x2, options, ...) end
 
 ---Negates, as unary `-` does.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.negative(x, options, ...) end
 
 ---Negates, as unary `-` does.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:negative(options, ...) end
 
 ---Negates, as unary `-` does.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:negative_(options, ...) end
 
 ---A copy of the elements.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.positive(x, options, ...) end
 
 ---A copy of the elements.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:positive(options, ...) end
 
 ---A copy of the elements.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:positive_(options, ...) end
 
 ---`x * x`.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.square(x, options, ...) end
 
 ---`x * x`.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:square(options, ...) end
 
 ---`x * x`.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:square_(options, ...) end
 
 ---`1 / x`, in the dtype of `x`, so integers truncate.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.reciprocal(x, options, ...) end
 
 ---`1 / x`, in the dtype of `x`, so integers truncate.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:reciprocal(options, ...) end
 
 ---`1 / x`, in the dtype of `x`, so integers truncate.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:reciprocal_(options, ...) end
 
 ---The absolute value, which is real for a complex number.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.abs(x, options, ...) end
 
 ---The absolute value, which is real for a complex number.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:abs(options, ...) end
 
 ---The absolute value, which is real for a complex number.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:abs_(options, ...) end
 
 ----1, 0, 1 or NaN; `x / abs(x)` for a complex number.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.sign(x, options, ...) end
 
 ----1, 0, 1 or NaN; `x / abs(x)` for a complex number.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:sign(options, ...) end
 
 ----1, 0, 1 or NaN; `x / abs(x)` for a complex number.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:sign_(options, ...) end
@@ -1216,21 +1216,21 @@ function Tensor:sign_(options, ...) end
 ---The smaller of each pair, or NaN if either is.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.minimum(x1, x2, options, ...) end
 
 ---The smaller of each pair, or NaN if either is.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:minimum(x2, options, ...) end
 
 ---The smaller of each pair, or NaN if either is.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:minimum_(x2, options, ...) end
@@ -1238,21 +1238,21 @@ function Tensor:minimum_(x2, options, ...) end
 ---The larger of each pair, or NaN if either is.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.maximum(x1, x2, options, ...) end
 
 ---The larger of each pair, or NaN if either is.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:maximum(x2, options, ...) end
 
 ---The larger of each pair, or NaN if either is.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:maximum_(x2, options, ...) end
@@ -1260,27 +1260,27 @@ function Tensor:maximum_(x2, options, ...) end
 ---Limits the elements to the bounds. Beside integers, a Lua bound must be whole, and may lie beyond
 ---the dtype's range on its own side.
 ---@param x tn.Array
----@param min? tn.Array|{out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
----@param max? tn.Array|{out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param min? tn.Array|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param max? tn.Array|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.clip(x, min, max, options, ...) end
 
 ---Limits the elements to the bounds. Beside integers, a Lua bound must be whole, and may lie beyond
 ---the dtype's range on its own side.
----@param min? tn.Array|{out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
----@param max? tn.Array|{out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param min? tn.Array|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param max? tn.Array|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:clip(min, max, options, ...) end
 
 ---Limits the elements to the bounds. Beside integers, a Lua bound must be whole, and may lie beyond
 ---the dtype's range on its own side.
----@param min? tn.Array|{out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
----@param max? tn.Array|{out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param min? tn.Array|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param max? tn.Array|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:clip_(min, max, options, ...) end
@@ -1289,7 +1289,7 @@ function Tensor:clip_(min, max, options, ...) end
 ---@param condition tn.Array
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.where(condition, x1, x2, options, ...) end
@@ -1297,83 +1297,83 @@ function tn.where(condition, x1, x2, options, ...) end
 ---`x1` where the `bool` condition is true, and `x2` elsewhere.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:where(x1, x2, options, ...) end
 
 ---Replaces NaN by 0 and infinities by the dtype's largest finite values, or by the given ones.
 ---@param x tn.Array
----@param options? {nan?: number, posinf?: number, neginf?: number, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {nan?: number, posinf?: number, neginf?: number, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.nan_to_num(x, options, ...) end
 
 ---Replaces NaN by 0 and infinities by the dtype's largest finite values, or by the given ones.
----@param options? {nan?: number, posinf?: number, neginf?: number, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {nan?: number, posinf?: number, neginf?: number, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:nan_to_num(options, ...) end
 
 ---Replaces NaN by 0 and infinities by the dtype's largest finite values, or by the given ones.
----@param options? {nan?: number, posinf?: number, neginf?: number, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {nan?: number, posinf?: number, neginf?: number, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:nan_to_num_(options, ...) end
 
 ---Rounds down.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.floor(x, options, ...) end
 
 ---Rounds down.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:floor(options, ...) end
 
 ---Rounds down.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:floor_(options, ...) end
 
 ---Rounds up.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.ceil(x, options, ...) end
 
 ---Rounds up.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:ceil(options, ...) end
 
 ---Rounds up.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:ceil_(options, ...) end
 
 ---Rounds towards zero.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.trunc(x, options, ...) end
 
 ---Rounds towards zero.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:trunc(options, ...) end
 
 ---Rounds towards zero.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:trunc_(options, ...) end
@@ -1381,81 +1381,81 @@ function Tensor:trunc_(options, ...) end
 ---Rounds to a number of decimals, by default 0, and halves to the even neighbour. A negative number
 ---rounds to tens, hundreds and so on. With decimals, out comes third.
 ---@param x tn.Array
----@param decimals? integer|{out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param decimals? integer|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.round(x, decimals, options, ...) end
 
 ---Rounds to a number of decimals, by default 0, and halves to the even neighbour. A negative number
 ---rounds to tens, hundreds and so on. With decimals, out comes third.
----@param decimals? integer|{out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param decimals? integer|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:round(decimals, options, ...) end
 
 ---Rounds to a number of decimals, by default 0, and halves to the even neighbour. A negative number
 ---rounds to tens, hundreds and so on. With decimals, out comes third.
----@param decimals? integer|{out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param decimals? integer|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:round_(decimals, options, ...) end
 
 ---The real parts.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.real(x, options, ...) end
 
 ---The real parts.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:real(options, ...) end
 
 ---The real parts.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:real_(options, ...) end
 
 ---The imaginary parts, which are zero for real numbers.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.imag(x, options, ...) end
 
 ---The imaginary parts, which are zero for real numbers.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:imag(options, ...) end
 
 ---The imaginary parts, which are zero for real numbers.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:imag_(options, ...) end
 
 ---The complex conjugate.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.conj(x, options, ...) end
 
 ---The complex conjugate.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:conj(options, ...) end
 
 ---The complex conjugate.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:conj_(options, ...) end
@@ -1463,14 +1463,14 @@ function Tensor:conj_(options, ...) end
 ---Complex numbers with real parts `x1` and imaginary parts `x2`.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function tn.complex(x1, x2, options, ...) end
 
 ---Complex numbers with real parts `x1` and imaginary parts `x2`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:complex(x2, options, ...) end
@@ -1478,21 +1478,21 @@ function Tensor:complex(x2, options, ...) end
 ---The magnitude of `x1` with the sign of `x2`.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.copysign(x1, x2, options, ...) end
 
 ---The magnitude of `x1` with the sign of `x2`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:copysign(x2, options, ...) end
 
 ---The magnitude of `x1` with the sign of `x2`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:copysign_(x2, options, ...) end
@@ -1500,21 +1500,21 @@ function Tensor:copysign_(x2, options, ...) end
 ---The neighbouring float in the direction of `x2`.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.nextafter(x1, x2, options, ...) end
 
 ---The neighbouring float in the direction of `x2`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:nextafter(x2, options, ...) end
 
 ---The neighbouring float in the direction of `x2`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:nextafter_(x2, options, ...) end
@@ -1522,420 +1522,420 @@ function Tensor:nextafter_(x2, options, ...) end
 ---The square root. In this and the functions below, integers become the smallest float that holds
 ---them: 8 bits give `float16`, 16 give `float32`, and more give `float64`.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.sqrt(x, options, ...) end
 
 ---The square root. In this and the functions below, integers become the smallest float that holds
 ---them: 8 bits give `float16`, 16 give `float32`, and more give `float64`.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:sqrt(options, ...) end
 
 ---The square root. In this and the functions below, integers become the smallest float that holds
 ---them: 8 bits give `float16`, 16 give `float32`, and more give `float64`.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:sqrt_(options, ...) end
 
 ---The real cube root.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.cbrt(x, options, ...) end
 
 ---The real cube root.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:cbrt(options, ...) end
 
 ---The real cube root.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:cbrt_(options, ...) end
 
 ---e to the power `x`.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.exp(x, options, ...) end
 
 ---e to the power `x`.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:exp(options, ...) end
 
 ---e to the power `x`.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:exp_(options, ...) end
 
 ---2 to the power `x`.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.exp2(x, options, ...) end
 
 ---2 to the power `x`.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:exp2(options, ...) end
 
 ---2 to the power `x`.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:exp2_(options, ...) end
 
 ---`exp(x) - 1`, accurate near zero.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.expm1(x, options, ...) end
 
 ---`exp(x) - 1`, accurate near zero.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:expm1(options, ...) end
 
 ---`exp(x) - 1`, accurate near zero.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:expm1_(options, ...) end
 
 ---The natural logarithm.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.log(x, options, ...) end
 
 ---The natural logarithm.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:log(options, ...) end
 
 ---The natural logarithm.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:log_(options, ...) end
 
 ---The logarithm to base 2.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.log2(x, options, ...) end
 
 ---The logarithm to base 2.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:log2(options, ...) end
 
 ---The logarithm to base 2.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:log2_(options, ...) end
 
 ---The logarithm to base 10.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.log10(x, options, ...) end
 
 ---The logarithm to base 10.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:log10(options, ...) end
 
 ---The logarithm to base 10.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:log10_(options, ...) end
 
 ---`log(1 + x)`, accurate near zero.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.log1p(x, options, ...) end
 
 ---`log(1 + x)`, accurate near zero.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:log1p(options, ...) end
 
 ---`log(1 + x)`, accurate near zero.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:log1p_(options, ...) end
 
 ---The sine of an angle in radians.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.sin(x, options, ...) end
 
 ---The sine of an angle in radians.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:sin(options, ...) end
 
 ---The sine of an angle in radians.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:sin_(options, ...) end
 
 ---The cosine of an angle in radians.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.cos(x, options, ...) end
 
 ---The cosine of an angle in radians.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:cos(options, ...) end
 
 ---The cosine of an angle in radians.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:cos_(options, ...) end
 
 ---The tangent of an angle in radians.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.tan(x, options, ...) end
 
 ---The tangent of an angle in radians.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:tan(options, ...) end
 
 ---The tangent of an angle in radians.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:tan_(options, ...) end
 
 ---The inverse sine.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.asin(x, options, ...) end
 
 ---The inverse sine.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:asin(options, ...) end
 
 ---The inverse sine.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:asin_(options, ...) end
 
 ---The inverse cosine.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.acos(x, options, ...) end
 
 ---The inverse cosine.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:acos(options, ...) end
 
 ---The inverse cosine.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:acos_(options, ...) end
 
 ---The inverse tangent.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.atan(x, options, ...) end
 
 ---The inverse tangent.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:atan(options, ...) end
 
 ---The inverse tangent.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:atan_(options, ...) end
 
 ---The hyperbolic sine.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.sinh(x, options, ...) end
 
 ---The hyperbolic sine.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:sinh(options, ...) end
 
 ---The hyperbolic sine.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:sinh_(options, ...) end
 
 ---The hyperbolic cosine.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.cosh(x, options, ...) end
 
 ---The hyperbolic cosine.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:cosh(options, ...) end
 
 ---The hyperbolic cosine.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:cosh_(options, ...) end
 
 ---The hyperbolic tangent.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.tanh(x, options, ...) end
 
 ---The hyperbolic tangent.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:tanh(options, ...) end
 
 ---The hyperbolic tangent.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:tanh_(options, ...) end
 
 ---The inverse hyperbolic sine.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.asinh(x, options, ...) end
 
 ---The inverse hyperbolic sine.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:asinh(options, ...) end
 
 ---The inverse hyperbolic sine.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:asinh_(options, ...) end
 
 ---The inverse hyperbolic cosine.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.acosh(x, options, ...) end
 
 ---The inverse hyperbolic cosine.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:acosh(options, ...) end
 
 ---The inverse hyperbolic cosine.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:acosh_(options, ...) end
 
 ---The inverse hyperbolic tangent.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.atanh(x, options, ...) end
 
 ---The inverse hyperbolic tangent.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:atanh(options, ...) end
 
 ---The inverse hyperbolic tangent.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:atanh_(options, ...) end
 
 ---The error function of real numbers.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.erf(x, options, ...) end
 
 ---The error function of real numbers.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:erf(options, ...) end
 
 ---The error function of real numbers.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:erf_(options, ...) end
@@ -1943,21 +1943,21 @@ function Tensor:erf_(options, ...) end
 ---The angle of the point with ordinate `x1` and abscissa `x2`.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.atan2(x1, x2, options, ...) end
 
 ---The angle of the point with ordinate `x1` and abscissa `x2`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:atan2(x2, options, ...) end
 
 ---The angle of the point with ordinate `x1` and abscissa `x2`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:atan2_(x2, options, ...) end
@@ -1965,21 +1965,21 @@ function Tensor:atan2_(x2, options, ...) end
 ---`sqrt(x1^2 + x2^2)`, without overflow on the way.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.hypot(x1, x2, options, ...) end
 
 ---`sqrt(x1^2 + x2^2)`, without overflow on the way.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:hypot(x2, options, ...) end
 
 ---`sqrt(x1^2 + x2^2)`, without overflow on the way.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:hypot_(x2, options, ...) end
@@ -1987,21 +1987,21 @@ function Tensor:hypot_(x2, options, ...) end
 ---`log(exp(x1) + exp(x2))`, without overflow on the way.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.logaddexp(x1, x2, options, ...) end
 
 ---`log(exp(x1) + exp(x2))`, without overflow on the way.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:logaddexp(x2, options, ...) end
 
 ---`log(exp(x1) + exp(x2))`, without overflow on the way.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:logaddexp_(x2, options, ...) end
@@ -2010,7 +2010,7 @@ function Tensor:logaddexp_(x2, options, ...) end
 ---exact value.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function tn.eq(x1, x2, options, ...) end
@@ -2018,7 +2018,7 @@ function tn.eq(x1, x2, options, ...) end
 ---Whether the elements are equal. In every comparison, integers meet each other and Lua numbers by
 ---exact value.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function Tensor:eq(x2, options, ...) end
@@ -2026,7 +2026,7 @@ function Tensor:eq(x2, options, ...) end
 ---Whether the elements are equal. In every comparison, integers meet each other and Lua numbers by
 ---exact value.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:eq_(x2, options, ...) end
@@ -2042,21 +2042,21 @@ function Tensor:equal(...) end
 ---Whether `x1` differs from `x2`.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function tn.not_equal(x1, x2, options, ...) end
 
 ---Whether `x1` differs from `x2`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function Tensor:not_equal(x2, options, ...) end
 
 ---Whether `x1` differs from `x2`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:not_equal_(x2, options, ...) end
@@ -2064,21 +2064,21 @@ function Tensor:not_equal_(x2, options, ...) end
 ---Short for `not_equal`.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function tn.ne(x1, x2, options, ...) end
 
 ---Short for `not_equal`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function Tensor:ne(x2, options, ...) end
 
 ---Short for `not_equal`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:ne_(x2, options, ...) end
@@ -2086,21 +2086,21 @@ function Tensor:ne_(x2, options, ...) end
 ---Whether `x1` is less than `x2`.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function tn.less(x1, x2, options, ...) end
 
 ---Whether `x1` is less than `x2`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function Tensor:less(x2, options, ...) end
 
 ---Whether `x1` is less than `x2`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:less_(x2, options, ...) end
@@ -2108,21 +2108,21 @@ function Tensor:less_(x2, options, ...) end
 ---Short for `less`.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function tn.lt(x1, x2, options, ...) end
 
 ---Short for `less`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function Tensor:lt(x2, options, ...) end
 
 ---Short for `less`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:lt_(x2, options, ...) end
@@ -2130,21 +2130,21 @@ function Tensor:lt_(x2, options, ...) end
 ---Whether `x1` is at most `x2`.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function tn.less_equal(x1, x2, options, ...) end
 
 ---Whether `x1` is at most `x2`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function Tensor:less_equal(x2, options, ...) end
 
 ---Whether `x1` is at most `x2`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:less_equal_(x2, options, ...) end
@@ -2152,21 +2152,21 @@ function Tensor:less_equal_(x2, options, ...) end
 ---Short for `less_equal`.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function tn.le(x1, x2, options, ...) end
 
 ---Short for `less_equal`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function Tensor:le(x2, options, ...) end
 
 ---Short for `less_equal`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:le_(x2, options, ...) end
@@ -2174,21 +2174,21 @@ function Tensor:le_(x2, options, ...) end
 ---Whether `x1` is greater than `x2`.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function tn.greater(x1, x2, options, ...) end
 
 ---Whether `x1` is greater than `x2`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function Tensor:greater(x2, options, ...) end
 
 ---Whether `x1` is greater than `x2`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:greater_(x2, options, ...) end
@@ -2196,21 +2196,21 @@ function Tensor:greater_(x2, options, ...) end
 ---Short for `greater`.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function tn.gt(x1, x2, options, ...) end
 
 ---Short for `greater`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function Tensor:gt(x2, options, ...) end
 
 ---Short for `greater`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:gt_(x2, options, ...) end
@@ -2218,21 +2218,21 @@ function Tensor:gt_(x2, options, ...) end
 ---Whether `x1` is at least `x2`.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function tn.greater_equal(x1, x2, options, ...) end
 
 ---Whether `x1` is at least `x2`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function Tensor:greater_equal(x2, options, ...) end
 
 ---Whether `x1` is at least `x2`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:greater_equal_(x2, options, ...) end
@@ -2240,21 +2240,21 @@ function Tensor:greater_equal_(x2, options, ...) end
 ---Short for `greater_equal`.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function tn.ge(x1, x2, options, ...) end
 
 ---Short for `greater_equal`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function Tensor:ge(x2, options, ...) end
 
 ---Short for `greater_equal`.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:ge_(x2, options, ...) end
@@ -2262,14 +2262,14 @@ function Tensor:ge_(x2, options, ...) end
 ---Whether `abs(x1 - x2) <= atol + rtol * abs(x2)`, with `rtol` 1e-5 and `atol` 1e-8 by default.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {rtol?: number, atol?: number, equal_nan?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {rtol?: number, atol?: number, equal_nan?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function tn.isclose(x1, x2, options, ...) end
 
 ---Whether `abs(x1 - x2) <= atol + rtol * abs(x2)`, with `rtol` 1e-5 and `atol` 1e-8 by default.
 ---@param x2 tn.Array
----@param options? {rtol?: number, atol?: number, equal_nan?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {rtol?: number, atol?: number, equal_nan?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function Tensor:isclose(x2, options, ...) end
@@ -2306,52 +2306,52 @@ function Tensor:array_equal(x2, options, ...) end
 
 ---Whether each element is NaN.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function tn.isnan(x, options, ...) end
 
 ---Whether each element is NaN.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function Tensor:isnan(options, ...) end
 
 ---Whether each element is infinite.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function tn.isinf(x, options, ...) end
 
 ---Whether each element is infinite.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function Tensor:isinf(options, ...) end
 
 ---Whether each element is neither infinite nor NaN.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function tn.isfinite(x, options, ...) end
 
 ---Whether each element is neither infinite nor NaN.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function Tensor:isfinite(options, ...) end
 
 ---Whether each element has its sign bit set, as -0 has.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function tn.signbit(x, options, ...) end
 
 ---Whether each element has its sign bit set, as -0 has.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function Tensor:signbit(options, ...) end
@@ -2359,21 +2359,21 @@ function Tensor:signbit(options, ...) end
 ---Whether both are true. Any number but zero counts as true.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function tn.logical_and(x1, x2, options, ...) end
 
 ---Whether both are true. Any number but zero counts as true.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function Tensor:logical_and(x2, options, ...) end
 
 ---Whether both are true. Any number but zero counts as true.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:logical_and_(x2, options, ...) end
@@ -2381,21 +2381,21 @@ function Tensor:logical_and_(x2, options, ...) end
 ---Whether either is true. Any number but zero counts as true.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function tn.logical_or(x1, x2, options, ...) end
 
 ---Whether either is true. Any number but zero counts as true.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function Tensor:logical_or(x2, options, ...) end
 
 ---Whether either is true. Any number but zero counts as true.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:logical_or_(x2, options, ...) end
@@ -2403,40 +2403,40 @@ function Tensor:logical_or_(x2, options, ...) end
 ---Whether exactly one is true. Any number but zero counts as true.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function tn.logical_xor(x1, x2, options, ...) end
 
 ---Whether exactly one is true. Any number but zero counts as true.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function Tensor:logical_xor(x2, options, ...) end
 
 ---Whether exactly one is true. Any number but zero counts as true.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:logical_xor_(x2, options, ...) end
 
 ---Whether each element is false or zero.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function tn.logical_not(x, options, ...) end
 
 ---Whether each element is false or zero.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function Tensor:logical_not(options, ...) end
 
 ---Whether each element is false or zero.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:logical_not_(options, ...) end
@@ -2444,21 +2444,21 @@ function Tensor:logical_not_(options, ...) end
 ---The bitwise and of integers or bools, as `&` gives it.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.bitwise_and(x1, x2, options, ...) end
 
 ---The bitwise and of integers or bools, as `&` gives it.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:bitwise_and(x2, options, ...) end
 
 ---The bitwise and of integers or bools, as `&` gives it.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:bitwise_and_(x2, options, ...) end
@@ -2466,21 +2466,21 @@ function Tensor:bitwise_and_(x2, options, ...) end
 ---The bitwise or of integers or bools, as `|` gives it.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.bitwise_or(x1, x2, options, ...) end
 
 ---The bitwise or of integers or bools, as `|` gives it.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:bitwise_or(x2, options, ...) end
 
 ---The bitwise or of integers or bools, as `|` gives it.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:bitwise_or_(x2, options, ...) end
@@ -2488,40 +2488,40 @@ function Tensor:bitwise_or_(x2, options, ...) end
 ---The bitwise xor of integers or bools, as `~` gives it.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.bitwise_xor(x1, x2, options, ...) end
 
 ---The bitwise xor of integers or bools, as `~` gives it.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:bitwise_xor(x2, options, ...) end
 
 ---The bitwise xor of integers or bools, as `~` gives it.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:bitwise_xor_(x2, options, ...) end
 
 ---Flips every bit, as unary `~` does.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.bitwise_invert(x, options, ...) end
 
 ---Flips every bit, as unary `~` does.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:bitwise_invert(options, ...) end
 
 ---Flips every bit, as unary `~` does.
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:bitwise_invert_(options, ...) end
@@ -2529,21 +2529,21 @@ function Tensor:bitwise_invert_(options, ...) end
 ---Shifts left, as `<<` does on a tensor. A negative or too large count gives 0.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.bitwise_left_shift(x1, x2, options, ...) end
 
 ---Shifts left, as `<<` does on a tensor. A negative or too large count gives 0.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:bitwise_left_shift(x2, options, ...) end
 
 ---Shifts left, as `<<` does on a tensor. A negative or too large count gives 0.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:bitwise_left_shift_(x2, options, ...) end
@@ -2551,21 +2551,21 @@ function Tensor:bitwise_left_shift_(x2, options, ...) end
 ---Shifts right, as `>>` does on a tensor. Signed integers keep their sign, unlike Lua's own.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.bitwise_right_shift(x1, x2, options, ...) end
 
 ---Shifts right, as `>>` does on a tensor. Signed integers keep their sign, unlike Lua's own.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:bitwise_right_shift(x2, options, ...) end
 
 ---Shifts right, as `>>` does on a tensor. Signed integers keep their sign, unlike Lua's own.
 ---@param x2 tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:bitwise_right_shift_(x2, options, ...) end
@@ -2575,8 +2575,8 @@ function Tensor:bitwise_right_shift_(x2, options, ...) end
 ---number of threads never changes a result. In every reduction, keepdims leaves the reduced axes
 ---with a length of 1.
 ---@param x tn.Array
----@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.sum(x, axis, options, ...) end
@@ -2585,68 +2585,68 @@ function tn.sum(x, axis, options, ...) end
 ---says otherwise, and 16-bit floats in float32. Floats are added pairwise along every axis, and the
 ---number of threads never changes a result. In every reduction, keepdims leaves the reduced axes
 ---with a length of 1.
----@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:sum(axis, options, ...) end
 
 ---Multiplies the elements along the axes, or all of them, in the dtypes that sum uses.
 ---@param x tn.Array
----@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.prod(x, axis, options, ...) end
 
 ---Multiplies the elements along the axes, or all of them, in the dtypes that sum uses.
----@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:prod(axis, options, ...) end
 
 ---The average along the axes, or of everything. Integers give float64, and no elements give NaN.
 ---@param x tn.Array
----@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.mean(x, axis, options, ...) end
 
 ---The average along the axes, or of everything. Integers give float64, and no elements give NaN.
----@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:mean(axis, options, ...) end
 
 ---The least element along the axes, or of all. Any NaN makes it NaN, and an empty axis raises.
 ---@param x tn.Array
----@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.min(x, axis, options, ...) end
 
 ---The least element along the axes, or of all. Any NaN makes it NaN, and an empty axis raises.
----@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:min(axis, options, ...) end
 
 ---The greatest element along the axes, or of all. Any NaN makes it NaN, and an empty axis raises.
 ---@param x tn.Array
----@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.max(x, axis, options, ...) end
 
 ---The greatest element along the axes, or of all. Any NaN makes it NaN, and an empty axis raises.
----@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:max(axis, options, ...) end
@@ -2654,16 +2654,16 @@ function Tensor:max(axis, options, ...) end
 ---The index of the first least element, or of the first NaN. Over several axes it counts their
 ---elements in row-major order.
 ---@param x tn.Array
----@param axis? tn.Axes|{base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
----@param options? {base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param axis? tn.Axes|{base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|integer|any
 function tn.argmin(x, axis, options, ...) end
 
 ---The index of the first least element, or of the first NaN. Over several axes it counts their
 ---elements in row-major order.
----@param axis? tn.Axes|{base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
----@param options? {base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param axis? tn.Axes|{base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|integer|any
 function Tensor:argmin(axis, options, ...) end
@@ -2671,61 +2671,61 @@ function Tensor:argmin(axis, options, ...) end
 ---The index of the first greatest element, or of the first NaN. Over several axes it counts their
 ---elements in row-major order.
 ---@param x tn.Array
----@param axis? tn.Axes|{base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
----@param options? {base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param axis? tn.Axes|{base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|integer|any
 function tn.argmax(x, axis, options, ...) end
 
 ---The index of the first greatest element, or of the first NaN. Over several axes it counts their
 ---elements in row-major order.
----@param axis? tn.Axes|{base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
----@param options? {base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param axis? tn.Axes|{base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|integer|any
 function Tensor:argmax(axis, options, ...) end
 
 ---Whether some element is true or not zero.
 ---@param x tn.Array
----@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
----@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function tn.any(x, axis, options, ...) end
 
 ---Whether some element is true or not zero.
----@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
----@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function Tensor:any(axis, options, ...) end
 
 ---Whether every element is true or not zero.
 ---@param x tn.Array
----@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
----@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function tn.all(x, axis, options, ...) end
 
 ---Whether every element is true or not zero.
----@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
----@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|boolean|any
 function Tensor:all(axis, options, ...) end
 
 ---How many elements are true or not zero.
 ---@param x tn.Array
----@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
----@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|integer|any
 function tn.count_nonzero(x, axis, options, ...) end
 
 ---How many elements are true or not zero.
----@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
----@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|integer|any
 function Tensor:count_nonzero(axis, options, ...) end
@@ -2734,8 +2734,8 @@ function Tensor:count_nonzero(axis, options, ...) end
 ---correction. That is 0 by default, and 1 for a sample; ddof is another name for it. It is worked
 ---out in 64 bits.
 ---@param x tn.Array
----@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.var(x, axis, options, ...) end
@@ -2743,113 +2743,113 @@ function tn.var(x, axis, options, ...) end
 ---The variance: the squared distances from the mean, added and divided by their count less
 ---correction. That is 0 by default, and 1 for a sample; ddof is another name for it. It is worked
 ---out in 64 bits.
----@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:var(axis, options, ...) end
 
 ---The standard deviation, which is the square root of var.
 ---@param x tn.Array
----@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.std(x, axis, options, ...) end
 
 ---The standard deviation, which is the square root of var.
----@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:std(axis, options, ...) end
 
 ---As sum, skipping NaN.
 ---@param x tn.Array
----@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.nansum(x, axis, options, ...) end
 
 ---As sum, skipping NaN.
----@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:nansum(axis, options, ...) end
 
 ---As mean, skipping NaN.
 ---@param x tn.Array
----@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.nanmean(x, axis, options, ...) end
 
 ---As mean, skipping NaN.
----@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:nanmean(axis, options, ...) end
 
 ---As var, skipping NaN.
 ---@param x tn.Array
----@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.nanvar(x, axis, options, ...) end
 
 ---As var, skipping NaN.
----@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:nanvar(axis, options, ...) end
 
 ---As std, skipping NaN.
 ---@param x tn.Array
----@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.nanstd(x, axis, options, ...) end
 
 ---As std, skipping NaN.
----@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {correction?: number, ddof?: number, dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:nanstd(axis, options, ...) end
 
 ---As min, skipping NaN unless there is nothing else.
 ---@param x tn.Array
----@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.nanmin(x, axis, options, ...) end
 
 ---As min, skipping NaN unless there is nothing else.
----@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:nanmin(axis, options, ...) end
 
 ---As max, skipping NaN unless there is nothing else.
 ---@param x tn.Array
----@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.nanmax(x, axis, options, ...) end
 
 ---As max, skipping NaN unless there is nothing else.
----@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param axis? tn.Axes|{dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:nanmax(axis, options, ...) end
@@ -2889,16 +2889,16 @@ function Tensor:cumulative_prod(axis, options, ...) end
 ---The middle value along the axes, or of everything; the mean of the middle two if their count is
 ---even. Any NaN makes it NaN.
 ---@param x tn.Array
----@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
----@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.median(x, axis, options, ...) end
 
 ---The middle value along the axes, or of everything; the mean of the middle two if their count is
 ---even. Any NaN makes it NaN.
----@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
----@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:median(axis, options, ...) end
@@ -2907,8 +2907,8 @@ function Tensor:median(axis, options, ...) end
 ---result. method says what to take between two elements, and is linear by default.
 ---@param x tn.Array
 ---@param q tn.Array
----@param axis? tn.Axes|{keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint", out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
----@param options? {keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint", out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param axis? tn.Axes|{keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint", out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint", out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.quantile(x, q, axis, options, ...) end
@@ -2916,8 +2916,8 @@ function tn.quantile(x, q, axis, options, ...) end
 ---The values below which the fractions q of the elements lie. The axes of q come first in the
 ---result. method says what to take between two elements, and is linear by default.
 ---@param q tn.Array
----@param axis? tn.Axes|{keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint", out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
----@param options? {keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint", out?: tn.Tensor, where?: tn.Tensor}|tn.Tensor
+---@param axis? tn.Axes|{keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint", out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint", out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:quantile(q, axis, options, ...) end
@@ -3164,8 +3164,8 @@ function Tensor:isin(members, options, ...) end
 ---an operand.
 ---@param a tn.Array
 ---@param b tn.Array
----@param out? tn.Tensor|{dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param out? tn.Tensor|{dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|boolean|any
 function tn.matmul(a, b, out, options, ...) end
@@ -3174,8 +3174,8 @@ function tn.matmul(a, b, out, options, ...) end
 ---and a column on the right. Integers wrap, 16-bit floats add up in float32, and `out` may overlap
 ---an operand.
 ---@param b tn.Array
----@param out? tn.Tensor|{dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param out? tn.Tensor|{dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|boolean|any
 function Tensor:matmul(b, out, options, ...) end
@@ -3304,8 +3304,8 @@ function tn.linalg.lstsq(a, b, rcond) end
 ---The same as `matmul`.
 ---@param a tn.Array
 ---@param b tn.Array
----@param out? tn.Tensor|{dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
----@param options? {dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor}|tn.DType|tn.Tensor
+---@param out? tn.Tensor|{dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
+---@param options? {dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|boolean|any
 function tn.linalg.matmul(a, b, out, options, ...) end
@@ -3642,21 +3642,21 @@ function tn.nn.avg_pool2d(x, kernel_size, stride, padding, options, ...) end
 
 ---The larger of x and 0. It takes integers too.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Array}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.nn.relu(x, options, ...) end
 
 ---1 / (1 + exp(-x)). A subnormal result may be 0.
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Array}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.nn.sigmoid(x, options, ...) end
 
 ---x * sigmoid(x).
 ---@param x tn.Array
----@param options? {out?: tn.Tensor, where?: tn.Array}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.nn.silu(x, options, ...) end
@@ -3664,7 +3664,7 @@ function tn.nn.silu(x, options, ...) end
 ---x times the share of the normal distribution below x. With approximate = "tanh", the common
 ---approximation of that.
 ---@param x tn.Array
----@param options? {approximate?: string, out?: tn.Tensor, where?: tn.Array}|tn.Tensor
+---@param options? {approximate?: string, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor|number|any
 function tn.nn.gelu(x, options, ...) end

@@ -4,7 +4,7 @@ return {
         {
             name = "add",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "Adds, as `+` does. Like every function here it broadcasts, takes an output "
                 .. "as its last argument or as `out`, and writes only where the mask `where` is "
@@ -20,7 +20,7 @@ return {
         {
             name = "subtract",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "Subtracts, as `-` does. Not for two `bool` tensors.",
             example = "tn.subtract(2, 3)",
@@ -30,7 +30,7 @@ return {
         {
             name = "sub",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "Short for `subtract`.",
             example = "tn.sub(5, 3)",
@@ -40,7 +40,7 @@ return {
         {
             name = "multiply",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "Multiplies elementwise, as `*` does.",
             example = "tn.multiply(2, 3)",
@@ -50,7 +50,7 @@ return {
         {
             name = "mul",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "Short for `multiply`.",
             example = "tn.mul(5, 3)",
@@ -60,7 +60,7 @@ return {
         {
             name = "divide",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "Divides, as `/` does. Integers give `float64`.",
             example = "tn.divide(1, 4)",
@@ -70,7 +70,7 @@ return {
         {
             name = "div",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "Short for `divide`.",
             example = "tn.div(5, 2)",
@@ -80,7 +80,7 @@ return {
         {
             name = "floor_divide",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "Divides and rounds down, as `//` does. An integer divided by zero is 0.",
             example = "tn.floor_divide(-7, 2)",
@@ -90,7 +90,7 @@ return {
         {
             name = "remainder",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The remainder with the sign of `x2`, as `%` gives it. An integer modulo zero "
                 .. "is 0.",
@@ -101,7 +101,7 @@ return {
         {
             name = "pow",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "Raises to a power, as `^` does.",
             example = "tn.pow(2, 10)",
@@ -113,7 +113,7 @@ return {
         {
             name = "negative",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "Negates, as unary `-` does.",
             example = "tn.negative(2)",
@@ -123,7 +123,7 @@ return {
         {
             name = "positive",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "A copy of the elements.",
             example = "tn.positive(-2)",
@@ -134,7 +134,7 @@ return {
         {
             name = "square",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "`x * x`.",
             example = "tn.square(-3)",
@@ -144,7 +144,7 @@ return {
         {
             name = "reciprocal",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "`1 / x`, in the dtype of `x`, so integers truncate.",
             example = "tn.reciprocal(4)",
@@ -155,7 +155,7 @@ return {
         {
             name = "abs",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The absolute value, which is real for a complex number.",
             example = "tn.abs(tn.complex(3, 4))",
@@ -165,7 +165,7 @@ return {
         {
             name = "sign",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "-1, 0, 1 or NaN; `x / abs(x)` for a complex number.",
             example = "tn.sign(-5)",
@@ -175,7 +175,7 @@ return {
         {
             name = "minimum",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The smaller of each pair, or NaN if either is.",
             example = "tn.minimum(2, 3)",
@@ -186,7 +186,7 @@ return {
         {
             name = "maximum",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The larger of each pair, or NaN if either is.",
             example = "tn.maximum(2, 3)",
@@ -197,7 +197,7 @@ return {
         {
             name = "clip",
             params = "x: Array, min?: Array, max?: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "Limits the elements to the bounds. Beside integers, a Lua bound must be "
                 .. "whole, and may lie beyond the dtype's range on its own side.",
@@ -209,7 +209,7 @@ return {
         {
             name = "where",
             params = "condition: Array, x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "`x1` where the `bool` condition is true, and `x2` elsewhere.",
             example = "tn.where({true, false}, 1, 10):sum()",
@@ -220,7 +220,8 @@ return {
         {
             name = "nan_to_num",
             params = "x: Array",
-            options = "nan: number, posinf: number, neginf: number, out: Tensor, where: Tensor",
+            options = "nan: number, posinf: number, neginf: number"
+                .. ", out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "Replaces NaN by 0 and infinities by the dtype's largest finite values, or by "
                 .. "the given ones.",
@@ -231,7 +232,7 @@ return {
         {
             name = "floor",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "Rounds down.",
             example = "tn.floor(-1.5)",
@@ -241,7 +242,7 @@ return {
         {
             name = "ceil",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "Rounds up.",
             example = "tn.ceil(-1.5)",
@@ -251,7 +252,7 @@ return {
         {
             name = "trunc",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "Rounds towards zero.",
             example = "tn.trunc(-1.5)",
@@ -261,7 +262,7 @@ return {
         {
             name = "round",
             params = "x: Array, decimals?: integer",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "Rounds to a number of decimals, by default 0, and halves to the even "
                 .. "neighbour. A negative number rounds to tens, hundreds and so on. With "
@@ -275,7 +276,7 @@ return {
         {
             name = "real",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The real parts.",
             example = "tn.real(tn.complex(3, 4))",
@@ -286,7 +287,7 @@ return {
         {
             name = "imag",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The imaginary parts, which are zero for real numbers.",
             example = "tn.imag(tn.complex(3, 4))",
@@ -297,7 +298,7 @@ return {
         {
             name = "conj",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The complex conjugate.",
             example = "tn.complex(3, 4):conj():imag()",
@@ -307,7 +308,7 @@ return {
         {
             name = "complex",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor",
             text = "Complex numbers with real parts `x1` and imaginary parts `x2`.",
             example = 'tn.complex(tn.ones(2, "float32"), 0).dtype',
@@ -316,7 +317,7 @@ return {
         {
             name = "copysign",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The magnitude of `x1` with the sign of `x2`.",
             example = "tn.copysign(3, -1)",
@@ -326,7 +327,7 @@ return {
         {
             name = "nextafter",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The neighbouring float in the direction of `x2`.",
             example = "tn.nextafter(1, 2) == 1 + 2 ^ -52",

@@ -4,7 +4,7 @@ return {
         {
             name = "eq",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|boolean",
             text = "Whether the elements are equal. In every comparison, integers meet each "
                 .. "other and Lua numbers by exact value.",
@@ -23,7 +23,7 @@ return {
         {
             name = "not_equal",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|boolean",
             text = "Whether `x1` differs from `x2`.",
             example = "tn.not_equal(1, 2)",
@@ -33,7 +33,7 @@ return {
         {
             name = "ne",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|boolean",
             text = "Short for `not_equal`.",
             example = "tn.tensor{1, 2, 3}:ne(2)",
@@ -43,7 +43,7 @@ return {
         {
             name = "less",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|boolean",
             text = "Whether `x1` is less than `x2`.",
             example = "tn.less(1, 2)",
@@ -54,7 +54,7 @@ return {
         {
             name = "lt",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|boolean",
             text = "Short for `less`.",
             example = "tn.tensor{1, 2, 3}:lt(2)",
@@ -64,7 +64,7 @@ return {
         {
             name = "less_equal",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|boolean",
             text = "Whether `x1` is at most `x2`.",
             example = "tn.less_equal(1, 2)",
@@ -75,7 +75,7 @@ return {
         {
             name = "le",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|boolean",
             text = "Short for `less_equal`.",
             example = "tn.tensor{1, 2, 3}:le(2)",
@@ -85,7 +85,7 @@ return {
         {
             name = "greater",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|boolean",
             text = "Whether `x1` is greater than `x2`.",
             example = "tn.greater(1, 2)",
@@ -96,7 +96,7 @@ return {
         {
             name = "gt",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|boolean",
             text = "Short for `greater`.",
             example = "tn.tensor{1, 2, 3}:gt(2)",
@@ -106,7 +106,7 @@ return {
         {
             name = "greater_equal",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|boolean",
             text = "Whether `x1` is at least `x2`.",
             example = "tn.greater_equal(1, 2)",
@@ -117,7 +117,7 @@ return {
         {
             name = "ge",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|boolean",
             text = "Short for `greater_equal`.",
             example = "tn.tensor{1, 2, 3}:ge(2)",
@@ -127,7 +127,8 @@ return {
         {
             name = "isclose",
             params = "x1: Array, x2: Array",
-            options = "rtol: number, atol: number, equal_nan: boolean, out: Tensor, where: Tensor",
+            options = "rtol: number, atol: number, equal_nan: boolean"
+                .. ", out: Tensor, where: Tensor|table",
             returns = "Tensor|boolean",
             text = "Whether `abs(x1 - x2) <= atol + rtol * abs(x2)`, with `rtol` 1e-5 and `atol` "
                 .. "1e-8 by default.",
@@ -157,7 +158,7 @@ return {
         {
             name = "isnan",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|boolean",
             text = "Whether each element is NaN.",
             example = "tn.isnan(0 / 0)",
@@ -166,7 +167,7 @@ return {
         {
             name = "isinf",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|boolean",
             text = "Whether each element is infinite.",
             example = "tn.isinf(1 / 0)",
@@ -175,7 +176,7 @@ return {
         {
             name = "isfinite",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|boolean",
             text = "Whether each element is neither infinite nor NaN.",
             example = "tn.isfinite(1 / 0)",
@@ -184,7 +185,7 @@ return {
         {
             name = "signbit",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|boolean",
             text = "Whether each element has its sign bit set, as -0 has.",
             example = "tn.signbit(-2)",
@@ -193,7 +194,7 @@ return {
         {
             name = "logical_and",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|boolean",
             text = "Whether both are true. Any number but zero counts as true.",
             example = "tn.logical_and(2, 0)",
@@ -203,7 +204,7 @@ return {
         {
             name = "logical_or",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|boolean",
             text = "Whether either is true. Any number but zero counts as true.",
             example = "tn.logical_or(2, 0)",
@@ -213,7 +214,7 @@ return {
         {
             name = "logical_xor",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|boolean",
             text = "Whether exactly one is true. Any number but zero counts as true.",
             example = "tn.logical_xor(2, 0)",
@@ -223,7 +224,7 @@ return {
         {
             name = "logical_not",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|boolean",
             text = "Whether each element is false or zero.",
             example = "tn.logical_not(0)",
@@ -233,7 +234,7 @@ return {
         {
             name = "bitwise_and",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The bitwise and of integers or bools, as `&` gives it.",
             example = "tn.bitwise_and(6, 5)",
@@ -243,7 +244,7 @@ return {
         {
             name = "bitwise_or",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The bitwise or of integers or bools, as `|` gives it.",
             example = "tn.bitwise_or(6, 5)",
@@ -253,7 +254,7 @@ return {
         {
             name = "bitwise_xor",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The bitwise xor of integers or bools, as `~` gives it.",
             example = "tn.bitwise_xor(6, 5)",
@@ -263,7 +264,7 @@ return {
         {
             name = "bitwise_invert",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "Flips every bit, as unary `~` does.",
             example = "tn.bitwise_invert(5)",
@@ -273,7 +274,7 @@ return {
         {
             name = "bitwise_left_shift",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "Shifts left, as `<<` does on a tensor. A negative or too large count gives 0.",
             example = "tn.bitwise_left_shift(3, 2)",
@@ -283,7 +284,7 @@ return {
         {
             name = "bitwise_right_shift",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "Shifts right, as `>>` does on a tensor. Signed integers keep their sign, "
                 .. "unlike Lua's own.",

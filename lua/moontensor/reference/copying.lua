@@ -35,7 +35,7 @@ return {
         {
             name = "Tensor:copy_",
             params = "source: Array",
-            options = "where: Array, async: boolean",
+            options = "where: Tensor|table, async: boolean",
             returns = "Tensor",
             text = "Overwrites the tensor with source, which broadcasts, is cast as by astype,"
                 .. " and may overlap it.",
@@ -45,7 +45,7 @@ return {
         {
             name = "Tensor:fill_",
             params = "value: number|boolean|string|Tensor",
-            options = "where: Array",
+            options = "where: Tensor|table",
             returns = "Tensor",
             text = "Sets every element, or those where the mask is true, to one value.",
             example = "tn.zeros(2):fill_(7)",

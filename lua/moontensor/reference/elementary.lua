@@ -4,7 +4,7 @@ return {
         {
             name = "sqrt",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The square root. In this and the functions below, integers become the "
                 .. "smallest float that holds them: 8 bits give `float16`, 16 give `float32`, "
@@ -16,7 +16,7 @@ return {
         {
             name = "cbrt",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The real cube root.",
             example = "tn.cbrt(-8)",
@@ -26,7 +26,7 @@ return {
         {
             name = "exp",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "e to the power `x`.",
             example = "tn.exp(0)",
@@ -36,7 +36,7 @@ return {
         {
             name = "exp2",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "2 to the power `x`.",
             example = "tn.exp2(3)",
@@ -46,7 +46,7 @@ return {
         {
             name = "expm1",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "`exp(x) - 1`, accurate near zero.",
             example = "tn.expm1(0)",
@@ -56,7 +56,7 @@ return {
         {
             name = "log",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The natural logarithm.",
             example = "tn.log(1)",
@@ -66,7 +66,7 @@ return {
         {
             name = "log2",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The logarithm to base 2.",
             example = "tn.log2(8)",
@@ -76,7 +76,7 @@ return {
         {
             name = "log10",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The logarithm to base 10.",
             example = "tn.log10(100)",
@@ -86,7 +86,7 @@ return {
         {
             name = "log1p",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "`log(1 + x)`, accurate near zero.",
             example = "tn.log1p(0)",
@@ -96,7 +96,7 @@ return {
         {
             name = "sin",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The sine of an angle in radians.",
             example = "tn.sin(0)",
@@ -106,7 +106,7 @@ return {
         {
             name = "cos",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The cosine of an angle in radians.",
             example = "tn.cos(0)",
@@ -116,7 +116,7 @@ return {
         {
             name = "tan",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The tangent of an angle in radians.",
             example = "tn.tan(0)",
@@ -126,7 +126,7 @@ return {
         {
             name = "asin",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The inverse sine.",
             example = "tn.asin(0)",
@@ -136,7 +136,7 @@ return {
         {
             name = "acos",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The inverse cosine.",
             example = "tn.acos(1)",
@@ -146,7 +146,7 @@ return {
         {
             name = "atan",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The inverse tangent.",
             example = "tn.atan(0)",
@@ -156,7 +156,7 @@ return {
         {
             name = "sinh",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The hyperbolic sine.",
             example = "tn.sinh(0)",
@@ -166,7 +166,7 @@ return {
         {
             name = "cosh",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The hyperbolic cosine.",
             example = "tn.cosh(0)",
@@ -176,7 +176,7 @@ return {
         {
             name = "tanh",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The hyperbolic tangent.",
             example = "tn.tanh(100)",
@@ -186,7 +186,7 @@ return {
         {
             name = "asinh",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The inverse hyperbolic sine.",
             example = "tn.asinh(0)",
@@ -196,7 +196,7 @@ return {
         {
             name = "acosh",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The inverse hyperbolic cosine.",
             example = "tn.acosh(1)",
@@ -207,7 +207,7 @@ return {
         {
             name = "atanh",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The inverse hyperbolic tangent.",
             example = "tn.atanh(0)",
@@ -217,7 +217,7 @@ return {
         {
             name = "erf",
             params = "x: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The error function of real numbers.",
             example = "tn.erf(10)",
@@ -227,7 +227,7 @@ return {
         {
             name = "atan2",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The angle of the point with ordinate `x1` and abscissa `x2`.",
             example = "tn.atan2(0, -1) == math.pi",
@@ -237,7 +237,7 @@ return {
         {
             name = "hypot",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "`sqrt(x1^2 + x2^2)`, without overflow on the way.",
             example = "tn.hypot(5, 12)",
@@ -247,7 +247,7 @@ return {
         {
             name = "logaddexp",
             params = "x1: Array, x2: Array",
-            options = "out: Tensor, where: Tensor",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "`log(exp(x1) + exp(x2))`, without overflow on the way.",
             example = "tn.logaddexp(1000, 0)",

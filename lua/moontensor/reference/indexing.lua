@@ -62,7 +62,7 @@ sum]],
         {
             name = "Tensor:put_",
             params = "indices: Array, values: Array, axis?: integer",
-            options = "base: integer, where: Array",
+            options = "base: integer, where: Tensor|table",
             returns = "Tensor",
             text = "As put, but writes to the tensor and returns it. The mask where has the "
                 .. "tensor's shape.",
@@ -72,7 +72,7 @@ sum]],
         {
             name = "Tensor:index_add_",
             params = "indices: Array, values: Array, axis?: integer",
-            options = "base: integer, where: Array",
+            options = "base: integer, where: Tensor|table",
             returns = "Tensor",
             text = "Adds values to the slices that the indices name along an axis, the first "
                 .. "by default. An index that repeats adds each time.",

@@ -7,7 +7,7 @@ return {
         {
             name = "matmul",
             params = "a: Array, b: Array, out?: Tensor",
-            options = "dtype: DType, out: Tensor, where: Tensor",
+            options = "dtype: DType, out: Tensor, where: Tensor|table",
             returns = "Tensor|number|boolean",
             text = "The matrix product over the last two axes; the others broadcast. A vector is "
                 .. "a row on the left and a column on the right. Integers wrap, 16-bit floats "
@@ -164,7 +164,7 @@ return {
         {
             name = "linalg.matmul",
             params = "a: Array, b: Array, out?: Tensor",
-            options = "dtype: DType, out: Tensor, where: Tensor",
+            options = "dtype: DType, out: Tensor, where: Tensor|table",
             returns = "Tensor|number|boolean",
             text = "The same as `matmul`.",
             example = "tn.linalg.matmul({1, 2}, {3, 4})",

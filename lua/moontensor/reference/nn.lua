@@ -50,7 +50,7 @@ return {
         {
             name = "nn.relu",
             params = "x: Array",
-            options = "out: Tensor, where: Array",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The larger of x and 0. It takes integers too.",
             example = "tn.nn.relu{-1, 2}",
@@ -59,7 +59,7 @@ return {
         {
             name = "nn.sigmoid",
             params = "x: Array",
-            options = "out: Tensor, where: Array",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "1 / (1 + exp(-x)). A subnormal result may be 0.",
             example = "tn.nn.sigmoid(0)",
@@ -68,7 +68,7 @@ return {
         {
             name = "nn.silu",
             params = "x: Array",
-            options = "out: Tensor, where: Array",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "x * sigmoid(x).",
             example = "tn.nn.silu(100)",
@@ -77,7 +77,7 @@ return {
         {
             name = "nn.gelu",
             params = "x: Array",
-            options = "approximate: string, out: Tensor, where: Array",
+            options = "approximate: string, out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "x times the share of the normal distribution below x. With approximate = "
                 .. '"tanh", the common approximation of that.',

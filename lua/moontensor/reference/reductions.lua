@@ -4,7 +4,7 @@ return {
         {
             name = "sum",
             params = "x: Array, axis?: Axes",
-            options = "dtype: DType, keepdims: boolean, out: Tensor, where: Tensor",
+            options = "dtype: DType, keepdims: boolean, out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "Adds the elements along the axes, or all of them. Bools and integers add "
                 .. "in 64 bits unless dtype says otherwise, and 16-bit floats in float32. "
@@ -19,7 +19,7 @@ return {
         {
             name = "prod",
             params = "x: Array, axis?: Axes",
-            options = "dtype: DType, keepdims: boolean, out: Tensor, where: Tensor",
+            options = "dtype: DType, keepdims: boolean, out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "Multiplies the elements along the axes, or all of them, in the dtypes that"
                 .. " sum uses.",
@@ -29,7 +29,7 @@ return {
         {
             name = "mean",
             params = "x: Array, axis?: Axes",
-            options = "dtype: DType, keepdims: boolean, out: Tensor, where: Tensor",
+            options = "dtype: DType, keepdims: boolean, out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The average along the axes, or of everything. Integers give float64, and "
                 .. "no elements give NaN.",
@@ -39,7 +39,7 @@ return {
         {
             name = "min",
             params = "x: Array, axis?: Axes",
-            options = "dtype: DType, keepdims: boolean, out: Tensor, where: Tensor",
+            options = "dtype: DType, keepdims: boolean, out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The least element along the axes, or of all. Any NaN makes it NaN, and an "
                 .. "empty axis raises.",
@@ -50,7 +50,7 @@ return {
         {
             name = "max",
             params = "x: Array, axis?: Axes",
-            options = "dtype: DType, keepdims: boolean, out: Tensor, where: Tensor",
+            options = "dtype: DType, keepdims: boolean, out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The greatest element along the axes, or of all. Any NaN makes it NaN, and "
                 .. "an empty axis raises.",
@@ -60,7 +60,7 @@ return {
         {
             name = "argmin",
             params = "x: Array, axis?: Axes",
-            options = "base: integer, keepdims: boolean, out: Tensor, where: Tensor",
+            options = "base: integer, keepdims: boolean, out: Tensor, where: Tensor|table",
             returns = "Tensor|integer",
             text = "The index of the first least element, or of the first NaN. Over several "
                 .. "axes it counts their elements in row-major order.",
@@ -70,7 +70,7 @@ return {
         {
             name = "argmax",
             params = "x: Array, axis?: Axes",
-            options = "base: integer, keepdims: boolean, out: Tensor, where: Tensor",
+            options = "base: integer, keepdims: boolean, out: Tensor, where: Tensor|table",
             returns = "Tensor|integer",
             text = "The index of the first greatest element, or of the first NaN. Over several"
                 .. " axes it counts their elements in row-major order.",
@@ -80,7 +80,7 @@ return {
         {
             name = "any",
             params = "x: Array, axis?: Axes",
-            options = "keepdims: boolean, out: Tensor, where: Tensor",
+            options = "keepdims: boolean, out: Tensor, where: Tensor|table",
             returns = "Tensor|boolean",
             text = "Whether some element is true or not zero.",
             example = "tn.tensor{1, 5}:gt(4):any()",
@@ -89,7 +89,7 @@ return {
         {
             name = "all",
             params = "x: Array, axis?: Axes",
-            options = "keepdims: boolean, out: Tensor, where: Tensor",
+            options = "keepdims: boolean, out: Tensor, where: Tensor|table",
             returns = "Tensor|boolean",
             text = "Whether every element is true or not zero.",
             example = "tn.all{1, 0}",
@@ -98,7 +98,7 @@ return {
         {
             name = "count_nonzero",
             params = "x: Array, axis?: Axes",
-            options = "keepdims: boolean, out: Tensor, where: Tensor",
+            options = "keepdims: boolean, out: Tensor, where: Tensor|table",
             returns = "Tensor|integer",
             text = "How many elements are true or not zero.",
             example = "tn.count_nonzero{4, 0, 2}",
@@ -108,7 +108,7 @@ return {
             name = "var",
             params = "x: Array, axis?: Axes",
             options = "correction: number, ddof: number, dtype: DType, keepdims: boolean, out: "
-                .. "Tensor, where: Tensor",
+                .. "Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The variance: the squared distances from the mean, added and divided by "
                 .. "their count less correction. That is 0 by default, and 1 for a sample; "
@@ -122,7 +122,7 @@ return {
             name = "std",
             params = "x: Array, axis?: Axes",
             options = "correction: number, ddof: number, dtype: DType, keepdims: boolean, out: "
-                .. "Tensor, where: Tensor",
+                .. "Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The standard deviation, which is the square root of var.",
             example = "tn.std{1, 5}",
@@ -131,7 +131,7 @@ return {
         {
             name = "nansum",
             params = "x: Array, axis?: Axes",
-            options = "dtype: DType, keepdims: boolean, out: Tensor, where: Tensor",
+            options = "dtype: DType, keepdims: boolean, out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "As sum, skipping NaN.",
             example = "tn.nansum{1, 0/0, 2}",
@@ -140,7 +140,7 @@ return {
         {
             name = "nanmean",
             params = "x: Array, axis?: Axes",
-            options = "dtype: DType, keepdims: boolean, out: Tensor, where: Tensor",
+            options = "dtype: DType, keepdims: boolean, out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "As mean, skipping NaN.",
             example = "tn.nanmean{1, 0/0, 3}",
@@ -150,7 +150,7 @@ return {
             name = "nanvar",
             params = "x: Array, axis?: Axes",
             options = "correction: number, ddof: number, dtype: DType, keepdims: boolean, out: "
-                .. "Tensor, where: Tensor",
+                .. "Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "As var, skipping NaN.",
             example = "tn.nanvar{1, 0/0, 5}",
@@ -160,7 +160,7 @@ return {
             name = "nanstd",
             params = "x: Array, axis?: Axes",
             options = "correction: number, ddof: number, dtype: DType, keepdims: boolean, out: "
-                .. "Tensor, where: Tensor",
+                .. "Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "As std, skipping NaN.",
             example = "tn.nanstd{1, 0/0, 5}",
@@ -169,7 +169,7 @@ return {
         {
             name = "nanmin",
             params = "x: Array, axis?: Axes",
-            options = "dtype: DType, keepdims: boolean, out: Tensor, where: Tensor",
+            options = "dtype: DType, keepdims: boolean, out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "As min, skipping NaN unless there is nothing else.",
             example = "tn.nanmin{0/0, 4, 2}",
@@ -178,7 +178,7 @@ return {
         {
             name = "nanmax",
             params = "x: Array, axis?: Axes",
-            options = "dtype: DType, keepdims: boolean, out: Tensor, where: Tensor",
+            options = "dtype: DType, keepdims: boolean, out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "As max, skipping NaN unless there is nothing else.",
             example = "tn.nanmax{0/0, 4, 2}",

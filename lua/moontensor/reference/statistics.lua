@@ -4,7 +4,7 @@ return {
         {
             name = "median",
             params = "x: Array, axis?: Axes",
-            options = "keepdims: boolean, out: Tensor, where: Tensor",
+            options = "keepdims: boolean, out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The middle value along the axes, or of everything; the mean of the middle "
                 .. "two if their count is even. Any NaN makes it NaN.",
@@ -16,7 +16,7 @@ return {
             name = "quantile",
             params = "x: Array, q: Array, axis?: Axes",
             options = 'keepdims: boolean, method: "linear"|"lower"|"higher"|"nearest"|"midpoint"'
-                .. ", out: Tensor, where: Tensor",
+                .. ", out: Tensor, where: Tensor|table",
             returns = "Tensor|number",
             text = "The values below which the fractions q of the elements lie. The axes of q "
                 .. "come first in the result. method says what to take between two elements, "
