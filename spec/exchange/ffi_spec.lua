@@ -110,6 +110,23 @@ describe("moontensor.ffi", function()
         assert.equal(before, tn.memory().live)
     end)
 
+    for dtype, ctype in pairs({ float32 = "float", float64 = "double" }) do
+        it("gives a " .. ctype .. " pointer whose writes `get` sees in a compiled loop", function()
+            local loop = runtime.compile([[
+                local t, pointer, written, read = ...
+                for i = 1, #written do
+                    pointer[0] = written[i]
+                    read[i] = t:get(1)
+                end]])
+            local t, written, read = tn.zeros(1, dtype), {}, {}
+            for i = 1, 1000 do
+                written[i], read[i] = i <= 200 and 0 / 0 or i, 0
+            end
+            loop(t, dl.pointer(t, ctype), written, read)
+            expect.values(read, written)
+        end)
+    end
+
     it("from_dltensor borrows, and keeps the owner for every view", function()
         local alive = setmetatable({}, { __mode = "k" })
         local pointer, struct = foreign({ legacy = true })

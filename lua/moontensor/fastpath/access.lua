@@ -155,6 +155,8 @@ end
 
 -- LuaJIT keeps its other types in NaNs, so none may be loaded, and another thread can write one at
 -- any moment. So an element is read once, as bits, which become a float in a cell of our own.
+-- The compiler assumes that storing a float cannot change those bits, and would use them again. The
+-- store to the cell stops it, as does `fill` where there is no such store.
 ---@type any, any
 local cell32, cell64 = Element(), Element()
 local TWICE_INFINITY = Unsigned(0x7FF) * 2 ^ 53 -- doubling drops the sign
@@ -163,6 +165,7 @@ local TWICE_INFINITY = Unsigned(0x7FF) * 2 ^ 53 -- doubling drops the sign
 ---@return number? value nil if a finaliser or hook used the cell meanwhile
 local function as_float32(bits)
     if band(bits, 0x7FFFFFFF) > 0x7F800000 then
+        fill(scratch, 1)
         return NAN
     end
     cell32.int32 = bits
@@ -174,6 +177,7 @@ end
 ---@return number? value nil if a finaliser or hook used the cell meanwhile
 local function as_float64(bits)
     if bits + bits > TWICE_INFINITY then
+        fill(scratch, 1)
         return NAN
     end
     cell64.uint64 = bits
