@@ -295,8 +295,7 @@ describe("rows", function()
     end)
 end)
 
--- The race below is deliberate, so ThreadSanitizer would report it.
-if (os.getenv("LD_PRELOAD") or ""):find("tsan") then
+if runtime.detects_races then
     return
 end
 

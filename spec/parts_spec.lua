@@ -68,7 +68,7 @@ describe("a function written in Lua", function()
         )
     end)
 
-    it("keeps the place of an error in a script, whatever the script is called", function()
+    it("keeps the place of an error in a script that has moontensor in its path", function()
         local tn = require("moontensor")
         for _, file in ipairs({
             "try_moontensor.lua",

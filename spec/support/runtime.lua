@@ -7,6 +7,8 @@ local runtime = {
     is_compiling = jit ~= nil and jit.status(),
     has_integers = math.type ~= nil,
     is_windows = package.config:sub(1, 1) == "\\",
+    -- ThreadSanitizer would report the specs that race on purpose.
+    detects_races = (os and os.getenv("LD_PRELOAD") or ""):find("tsan") ~= nil,
     unpack = table.unpack or unpack,
 }
 
