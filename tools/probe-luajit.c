@@ -19,14 +19,26 @@ enum {
     MISCOUNTED = 10
 };
 
-static const char script[] = "local function wrap(i) return { i, tostring(i) } end\n"
-                             "local function work()\n"
-                             "    local kept = {}\n"
-                             "    for i = 1, 100 do kept[i] = wrap(i + 0.5) end\n"
-                             "    for i = 1, 100 do kept[i] = function() return i end end\n"
+static const char loops[] = "local function wrap(i) return { i, tostring(i) } end\n"
+                            "local function work()\n"
+                            "    local kept = {}\n"
+                            "    for i = 1, 100 do kept[i] = wrap(i + 0.5) end\n"
+                            "    for i = 1, 100 do kept[i] = function() return i end end\n"
+                            "end\n"
+                            "for _ = 1, 100 do work() end\n"
+                            "return work";
+
+/* The interpreter's own string.sub leaves the top of the stack where the last C function had it,
+ * and the message of a failure is put there. The padding moves that slot across a frame. */
+static const char slices[] = "local text = ('x'):rep(400)\n"
+                             "local function cut(i) return (text:sub(1, i)) end\n"
+                             "local turns = {}\n"
+                             "for i = 1, 300 do\n"
+                             "    local padding = ('local _ '):rep(i % 8)\n"
+                             "    turns[i] = loadstring('local cut, i = ... os.clock() ' ..\n"
+                             "        padding .. 'return (cut(i))')\n"
                              "end\n"
-                             "for _ = 1, 100 do work() end\n"
-                             "return work";
+                             "return function() for i = 1, 300 do turns[i](cut, i) end end";
 
 static size_t live;
 static long countdown;
@@ -43,7 +55,7 @@ static void *allocate(void *user, void *old, size_t old_size, size_t size)
     return NULL;
 }
 
-static int fail_one(long allocation, int mode)
+static int fail_one(const char *script, long allocation, int mode)
 {
     lua_State *L = lua_newstate(allocate, NULL);
     luaL_openlibs(L);
@@ -57,26 +69,27 @@ static int fail_one(long allocation, int mode)
     return live == 0 ? SOUND : MISCOUNTED;
 }
 
-static void probe(const char *name, int mode)
+static void probe(const char *name, const char *script, int mode)
 {
     int crashes = 0, miscounts = 0;
     for (long allocation = 1; allocation <= TRIALS; allocation++) {
         int status = 0;
         pid_t child = fork();
         if (child == 0)
-            _exit(fail_one(allocation, mode));
+            _exit(fail_one(script, allocation, mode));
         if (child < 0 || waitpid(child, &status, 0) != child)
             abort();
         crashes += WIFSIGNALED(status);
         miscounts += WIFEXITED(status) && WEXITSTATUS(status) == MISCOUNTED;
     }
-    printf("compiler %s: of %d failed allocations, %d crashed and %d miscounted a block\n", name,
-           TRIALS, crashes, miscounts);
+    printf("%s: of %d failed allocations, %d crashed and %d miscounted a block\n", name, TRIALS,
+           crashes, miscounts);
 }
 
 int main(void)
 {
-    probe("on", LUAJIT_MODE_ON);
-    probe("off", LUAJIT_MODE_OFF);
+    probe("compiled loops", loops, LUAJIT_MODE_ON);
+    probe("interpreted loops", loops, LUAJIT_MODE_OFF);
+    probe("interpreted string.sub", slices, LUAJIT_MODE_OFF);
     return 0;
 }

@@ -5,6 +5,8 @@ local runtime = require("spec.support.runtime")
 local tn = require("moontensor")
 local values = require("spec.hunt.values")
 
+guest.guard_builtins()
+
 local coldstart = {}
 
 local x = tn.tensor({ { 4, 1 }, { 1, 3 } })

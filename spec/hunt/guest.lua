@@ -46,6 +46,18 @@ function guest.interpreting(action, ...)
     end
 end
 
+-- When one of these cannot allocate, LuaJIT's interpreter puts the message at a stale top of the
+-- stack, which can be over a frame. A call from C sets the top first.
+-- Parts keep the functions that they find, so this must come before any loads.
+function guest.guard_builtins()
+    if runtime.is_luajit then
+        for _, name in ipairs({ "char", "lower", "reverse", "sub", "upper" }) do
+            rawset(string, name, harsh.through_c(string[name]))
+        end
+        rawset(_G, "tostring", harsh.through_c(tostring))
+    end
+end
+
 -- Calls an `action` that fails Lua's allocator, as far as this Lua can bear it. Debian 12's LuaJIT
 -- then crashes in compiled code, and an older one anywhere, so the specs spare LuaJIT altogether.
 function guest.starving_lua(effort, action, ...)

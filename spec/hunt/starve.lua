@@ -4,6 +4,8 @@ local manners = require("spec.hunt.manners")
 local tn = require("moontensor")
 local values = require("spec.hunt.values")
 
+guest.guard_builtins()
+
 local starve = { targets = require("spec.hunt.surface") }
 
 -- The share of calls, and the number of a call's allocations, that one unit of effort covers.

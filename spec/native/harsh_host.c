@@ -158,6 +158,22 @@ static int failing(lua_State *L)
     return lua_gettop(L) - 1;
 }
 
+static int call_upvalue(lua_State *L)
+{
+    lua_pushvalue(L, lua_upvalueindex(1));
+    lua_insert(L, 1);
+    lua_call(L, lua_gettop(L) - 1, LUA_MULTRET);
+    return lua_gettop(L);
+}
+
+/* through_c(f) gives a C function that calls f. */
+static int through_c(lua_State *L)
+{
+    lua_settop(L, 1);
+    lua_pushcclosure(L, call_upvalue, 1);
+    return 1;
+}
+
 /* Coverage. An edge is a hash of two places that ran one after the other, in Lua or in C. */
 static struct {
     uint8_t hits[1 << EDGE_BITS];  /* in this call */
@@ -381,9 +397,9 @@ static int in_mortal(lua_State *L)
 static _Noreturn void be_guest(const char *source, const char *folder)
 {
     static const luaL_Reg controls[] = {
-        {"report", report},   {"begin", begin},     {"interrupting", interrupting},
-        {"failing", failing}, {"tracing", tracing}, {"in_mortal", in_mortal},
-        {NULL, NULL}};
+        {"report", report},       {"begin", begin},     {"interrupting", interrupting},
+        {"failing", failing},     {"tracing", tracing}, {"in_mortal", in_mortal},
+        {"through_c", through_c}, {NULL, NULL}};
     int nowhere = open("/dev/null", O_RDWR);
     if (chdir(folder) != 0 || dup2(nowhere, STDIN_FILENO) < 0 || dup2(nowhere, STDOUT_FILENO) < 0)
         abort();
