@@ -60,6 +60,15 @@ describe("the moontensor command #posix", function()
         )
     end)
 
+    it("names no file of its own for an error in a tail call", function()
+        local call = "tn.ones(3):reshape(2)"
+        for _, command in ipairs({ "echo '%s' | moontensor -i", "moontensor -e 'return %s'" }) do
+            local output = support.shell(command:format(call))
+            assert.truthy(output:find("reshape: cannot arrange", 1, true), output)
+            assert.falsy(output:find("%.lua:%d"), output)
+        end
+    end)
+
     it("reports a mistake at the prompt, and input that ends too soon", function()
         local output = support.shell("printf '1 + + 2\\n3\\nif x then\\n' | moontensor -i")
         assert.truthy(output:find("> stdin:1: [^\n]*\n> 3\n.*ends in the middle"), output)

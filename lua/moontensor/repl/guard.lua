@@ -4,9 +4,10 @@ local text = require("moontensor.repl.text")
 
 local concat, find, get_info, stderr, stdout =
     table.concat, string.find, debug.getinfo, io.stderr, io.stdout
-local format, tostring, type, xpcall = string.format, tostring, type, xpcall
+local format, sub, tostring, type, xpcall = string.format, string.sub, tostring, type, xpcall
 
 local MOST_FRAMES = 12
+local OWN_SOURCE = "moontensor[/\\.]repl[/\\.]"
 
 ---@param raised any
 ---@return string
@@ -22,6 +23,23 @@ local function message_of(raised)
     return format("(error object is a %s value)", type(raised))
 end
 
+---After a tail call, such as any call typed as an expression, LuaJIT blames the command's own line.
+---@param message string
+---@return string
+local function without_own_place(message)
+    for level = 3, 100 do
+        local frame = get_info(level, "Sl")
+        if not frame then
+            break
+        end
+        local place = format("%s:%d: ", frame.short_src, frame.currentline)
+        if find(frame.source, OWN_SOURCE) and sub(message, 1, #place) == place then
+            return sub(message, #place + 1)
+        end
+    end
+    return message
+end
+
 ---The calls that led to an error, less those of C and of the command itself.
 ---@param outermost function
 ---@return string[]
@@ -34,7 +52,7 @@ local function frames_below(outermost)
         elseif #frames == MOST_FRAMES then
             frames[#frames + 1] = "..."
             break
-        elseif frame.currentline > 0 and not find(frame.source, "moontensor[/\\.]repl[/\\.]") then
+        elseif frame.currentline > 0 and not find(frame.source, OWN_SOURCE) then
             local name = frame.name and frame.name ~= "chunk" and " in '" .. frame.name .. "'" or ""
             frames[#frames + 1] = format("%s:%d%s", frame.short_src, frame.currentline, name)
         end
@@ -48,7 +66,7 @@ end
 return function(action, prefix)
     local succeeded, report = false, nil
     local function explain(raised)
-        local message, frames = message_of(raised), frames_below(action)
+        local message, frames = without_own_place(message_of(raised)), frames_below(action)
         return #frames > 1 and message .. "\nstack traceback:\n\t" .. concat(frames, "\n\t")
             or message
     end
