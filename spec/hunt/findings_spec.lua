@@ -69,6 +69,18 @@ describe("a fused function", function()
     end)
 end)
 
+describe("a description", function()
+    it("raises under its own name when a field cannot be printed, as in a closing state", function()
+        local description = tn.ones({ 2 }):describe()
+        description.shape = setmetatable({}, {
+            __tostring = function()
+                error("gone")
+            end,
+        })
+        assert.equal("describe: gone", select(2, pcall(tostring, description)))
+    end)
+end)
+
 describe("attention", function()
     local attend = tn.nn.scaled_dot_product_attention
 

@@ -14,8 +14,8 @@ local Description = {}
 
 ---@param description table
 ---@return string
-function Description.__tostring(description)
-    local precision, rows = check.within("describe", tn.print_options).precision, {}
+local function as_text(description)
+    local precision, rows = tn.print_options().precision, {}
     for _, name in ipairs(ROWS) do
         local value = description[name]
         if name == "memory" then
@@ -27,6 +27,12 @@ function Description.__tostring(description)
     rows[#rows + 1] = description.histogram and { "histogram", description.histogram }
     local note = description.dtype:find("complex") and description.min and "\n(of the magnitudes)"
     return concat(text.align(rows), "\n") .. (note or "")
+end
+
+---@param description table
+---@return string
+function Description.__tostring(description)
+    return check.within("describe", as_text, description)
 end
 
 ---@param tensor any
