@@ -157,32 +157,23 @@ end
 -- any moment. So an element is read once, as bits, which become a float in a cell of our own.
 -- The compiler assumes that storing a float cannot change those bits, and would use them again. The
 -- store to the cell stops it, as does `fill` where there is no such store.
----@type any, any
 local cell32, cell64 = Element(), Element()
 local TWICE_INFINITY = Unsigned(0x7FF) * 2 ^ 53 -- doubling drops the sign
 
----@param bits integer
+---@param bits any
+---@param is_nan boolean
+---@param cell any
+---@param bits_field string
+---@param float_field string
 ---@return number? value nil if a finaliser or hook used the cell meanwhile
-local function as_float32(bits)
-    if band(bits, 0x7FFFFFFF) > 0x7F800000 then
+local function as_float(bits, is_nan, cell, bits_field, float_field)
+    if is_nan then
         fill(scratch, 1)
         return NAN
     end
-    cell32.int32 = bits
-    local value = cell32.float32
-    return cell32.int32 == bits and value or nil
-end
-
----@param bits any a uint64
----@return number? value nil if a finaliser or hook used the cell meanwhile
-local function as_float64(bits)
-    if bits + bits > TWICE_INFINITY then
-        fill(scratch, 1)
-        return NAN
-    end
-    cell64.uint64 = bits
-    local value = cell64.float64
-    return cell64.uint64 == bits and value or nil
+    cell[bits_field] = bits
+    local value = cell[float_field]
+    return cell[bits_field] == bits and value or nil
 end
 
 ---@param handle any
@@ -190,10 +181,12 @@ end
 ---@return number|boolean|nil value nil when C must decide
 local function load(handle, element)
     local dtype, obstacles = handle.dtype, handle.obstacles
-    if dtype == FLOAT32 then
-        return is_reachable(handle, dtype, obstacles) and as_float32(element.int32) or nil
-    elseif dtype == FLOAT64 then
-        return is_reachable(handle, dtype, obstacles) and as_float64(element.uint64) or nil
+    if dtype == FLOAT32 and is_reachable(handle, dtype, obstacles) then
+        local bits = element.int32
+        return (as_float(bits, band(bits, 0x7FFFFFFF) > 0x7F800000, cell32, "int32", "float32"))
+    elseif dtype == FLOAT64 and is_reachable(handle, dtype, obstacles) then
+        local bits = element.uint64
+        return (as_float(bits, bits + bits > TWICE_INFINITY, cell64, "uint64", "float64"))
     elseif dtype == BOOL and is_reachable(handle, dtype, obstacles) then
         return element.uint8 ~= 0
     end
