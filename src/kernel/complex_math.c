@@ -4,6 +4,8 @@
 
 #include "kernel/complex_math.h"
 
+#include "kernel/circular.h"
+
 #include <math.h>
 
 #define PAIR(re, im) ((mt_complex128){re, im})
@@ -85,8 +87,8 @@ mt_complex128 mt_complex_exp(mt_complex128 z)
     if (isinf(z.re) && !isfinite(z.im))
         return z.re > 0 ? PAIR(INFINITY, NAN) : PAIR(0, copysign(0, z.im));
     if (z.re > LARGEST_EXPONENT)
-        return PAIR(times_exp(cos(z.im), z.re, 1), times_exp(sin(z.im), z.re, 1));
-    return scaled(PAIR(cos(z.im), sin(z.im)), exp(z.re));
+        return PAIR(times_exp(mt_cos(z.im), z.re, 1), times_exp(mt_sin(z.im), z.re, 1));
+    return scaled(PAIR(mt_cos(z.im), mt_sin(z.im)), exp(z.re));
 }
 
 mt_complex128 mt_complex_exp2(mt_complex128 z)
@@ -99,8 +101,8 @@ mt_complex128 mt_complex_expm1(mt_complex128 z)
     mt_complex128 power = mt_complex_exp(z);
     if (!(fabs(z.re) < 1))
         return PAIR(power.re - 1, power.im);
-    double sine = sin(z.im / 2);
-    return PAIR(expm1(z.re) * cos(z.im) - 2 * sine * sine, power.im);
+    double sine = mt_sin(z.im / 2);
+    return PAIR(expm1(z.re) * mt_cos(z.im) - 2 * sine * sine, power.im);
 }
 
 static double log_magnitude(mt_complex128 z)
@@ -182,7 +184,7 @@ mt_complex128 mt_complex_sinh(mt_complex128 z)
         return PAIR(sinh(z.re), z.im);
     if (!isfinite(z.im) && (z.re == 0 || isinf(z.re)))
         return PAIR(z.re, NAN);
-    return PAIR(times_sinh(cos(z.im), z.re), times_cosh(sin(z.im), z.re));
+    return PAIR(times_sinh(mt_cos(z.im), z.re), times_cosh(mt_sin(z.im), z.re));
 }
 
 mt_complex128 mt_complex_cosh(mt_complex128 z)
@@ -191,7 +193,7 @@ mt_complex128 mt_complex_cosh(mt_complex128 z)
         return PAIR(cosh(z.re), copysign(0, z.re) * z.im);
     if (!isfinite(z.im) && (z.re == 0 || isinf(z.re)))
         return z.re == 0 ? PAIR(NAN, 0) : PAIR(INFINITY, NAN);
-    return PAIR(times_cosh(cos(z.im), z.re), times_sinh(sin(z.im), z.re));
+    return PAIR(times_cosh(mt_cos(z.im), z.re), times_sinh(mt_sin(z.im), z.re));
 }
 
 mt_complex128 mt_complex_tanh(mt_complex128 z)
@@ -204,8 +206,8 @@ mt_complex128 mt_complex_tanh(mt_complex128 z)
         return PAIR(z.re == 0 ? z.re : NAN, NAN);
     }
     if (fabs(z.re) > 22)
-        return PAIR(copysign(1, z.re), 4 * sin(z.im) * cos(z.im) * exp(-2 * fabs(z.re)));
-    double tangent = tan(z.im), secant_squared = 1 + tangent * tangent, s = sinh(z.re);
+        return PAIR(copysign(1, z.re), 4 * mt_sin(z.im) * mt_cos(z.im) * exp(-2 * fabs(z.re)));
+    double tangent = mt_tan(z.im), secant_squared = 1 + tangent * tangent, s = sinh(z.re);
     double divisor = 1 + secant_squared * s * s;
     return PAIR(secant_squared * sqrt(1 + s * s) * s / divisor, tangent / divisor);
 }

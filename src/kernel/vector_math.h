@@ -10,6 +10,7 @@
 #define MT_KERNEL_VECTOR_MATH_H
 
 #include "kernel/simd.h"
+#include "kernel/circular.h"
 #include "kernel/math/coefficients.h"
 #include "kernel/math/width.h"
 

@@ -1,7 +1,8 @@
 /* Calling SLEEF on a vector of MT_BITS floats, or the C library on each lane when SLEEF is absent.
  *
  * SLEEF(name, limit) names the function in both. Arguments larger than `limit` always go to the C
- * library, because some of SLEEF's functions overflow before their results do. */
+ * library, because some of SLEEF's functions overflow before their results do.
+ * SLEEF_OR(name, scalar, limit) takes `scalar` in place of the C library's function. */
 
 #ifndef ROUTINE
 /* Clang passes wide vectors on the stack unless the command line enables them, whatever the target
@@ -25,15 +26,15 @@
 #endif
 
 #ifdef SLEEF_SUFFIX
-#define ROUTINE(function, largest)                                                                \
-    {                                                                                             \
-        .sleef = {.name = "Sleef_" #function SLEEF_SUFFIX}, .libm = (mt_symbol)MT_LIBM(function), \
-        .limit = (T)(largest)                                                                     \
+#define ROUTINE(function, scalar, largest)                                                      \
+    {                                                                                           \
+        .sleef = {.name = "Sleef_" #function SLEEF_SUFFIX}, .libm = (mt_symbol)MT_LIBM(scalar), \
+        .limit = (T)(largest)                                                                   \
     }
 #else
-#define ROUTINE(function, largest)                                  \
-    {                                                               \
-        .libm = (mt_symbol)MT_LIBM(function), .limit = (T)(largest) \
+#define ROUTINE(function, scalar, largest)                        \
+    {                                                             \
+        .libm = (mt_symbol)MT_LIBM(scalar), .limit = (T)(largest) \
     }
 #endif
 #endif

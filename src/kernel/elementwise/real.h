@@ -113,7 +113,7 @@ MT_INLINE MT_VF TYPED(hypotenuse)(MT_VF a, MT_VF b)
 /* Squares and square roots are common, and have quick, correctly rounded forms. */
 MT_INLINE MT_VF TYPED(power)(MT_VF a, MT_VF b)
 {
-    static TYPED(routine) general = ROUTINE(pow, 1e37);
+    static TYPED(routine) general = ROUTINE(pow, pow, 1e37);
     MT_VI is_square = MT_MASK(b == MT_K(2)),
           is_root = MT_MASK(b == MT_K(0.5)) & MT_MASK(a >= MT_K(0));
     MT_VF result = a * a;

@@ -1,4 +1,4 @@
-/* Sine and cosine. Arguments too large for the quick reduction go to the C library. */
+/* Sine and cosine. Arguments too large for the quick reduction go to kernel/circular.h. */
 
 #if MT_BITS == 32 && MT_HAS_FMA
 
@@ -52,14 +52,14 @@ MT_INLINE MT_VF MT_F(sin)(MT_VF x)
     MT_VF size = MT_F(abs)(x), positive = MT_F(shifted_sine)(size, 0);
     MT_VF result = MT_FROM_BITS(MT_TO_BITS(positive) ^ (MT_TO_BITS(x) & MT_SIGN_BIT));
     unsigned large = MT_LANES_ABOVE(size, MT_K(MT_CIRCULAR_LIMIT));
-    return MT_UNLIKELY(large) ? MT_F(patch)(result, large, MT_LIBM(sin), x) : result;
+    return MT_UNLIKELY(large) ? MT_F(patch)(result, large, MT_LIBM(mt_sin), x) : result;
 }
 
 MT_INLINE MT_VF MT_F(cos)(MT_VF x)
 {
     MT_VF size = MT_F(abs)(x), result = MT_F(shifted_sine)(size, 1);
     unsigned large = MT_LANES_ABOVE(size, MT_K(MT_CIRCULAR_LIMIT));
-    return MT_UNLIKELY(large) ? MT_F(patch)(result, large, MT_LIBM(cos), x) : result;
+    return MT_UNLIKELY(large) ? MT_F(patch)(result, large, MT_LIBM(mt_cos), x) : result;
 }
 
 #undef MT_CIRCULAR_LIMIT
