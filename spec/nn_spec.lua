@@ -239,6 +239,11 @@ describe("pooling and resizing", function()
 end)
 
 describe("linear, embedding and attention", function()
+    it("refuse a negative index, which is padding and not a row from the end", function()
+        refuses("embedding", { { -100 }, tn.ones({ 200, 2 }), { base = 0 } }, "negative", "-100")
+        refuses("embedding", { tn.tensor({ 1, -1 }, "int8"), tn.ones({ 2, 2 }) }, "negative")
+    end)
+
     it("use PyTorch's layouts", function()
         expect.values(
             nn.linear({ 1, 2 }, { { 1, 0 }, { 3, 4 }, { 0, 1 } }, { 0, 0, 5 }),

@@ -64,6 +64,17 @@ describe("histogram", function()
         expect.values(select(2, tn.histogram({ 2, 2 }, 1)), { 1.5, 2.5 })
     end)
 
+    it("has distinct edges, or raises", function()
+        local constants = { float16 = 65504, bfloat16 = -1e3, float32 = 1e9, float64 = 1e300 }
+        for dtype, value in pairs(constants) do
+            local counts, edges = tn.histogram(tn.full(2, value, dtype), 50)
+            assert.same({ 2, 2 }, { counts:max(), counts:sum() })
+            assert.is_true(edges:diff():gt(0):all() and edges:isfinite():all())
+        end
+        expect.refused("histogram", { tn.tensor({ 1e9, 1e9 + 64 }, "float32"), 50 }, "fewer")
+        expect.refused("histogram", { tn.ones(1, "float16"), { range = { 0, 1e6 } } }, "astype")
+    end)
+
     it("refuses bad arguments", function()
         expect.refused("histogram", { { 1, inf } }, "finite")
         expect.refused("histogram", { { 1 }, "auto" }, "bins must be a count")
@@ -97,6 +108,23 @@ describe("cov and corrcoef", function()
         expect.values(tn.corrcoef(t[1], t[2]), { { 1, -1 }, { -1, 1 } })
         expect.values(t[2]:cov(), 4)
         expect.refused("cov", { t, { 1, 2 } }, "3 observations", "has 2")
+    end)
+
+    it("find no variance in a constant, and nor do var and std", function()
+        for length = 2, 200 do
+            local x, y = tn.full(length * length, 0.1), tn.full(length * length, 0.7)
+            expect.values(tn.corrcoef(x, y), { { nan, nan }, { nan, nan } })
+            expect.values({ x:cov(), x:var(), y:std(), x:nanstd() }, { 0, 0, 0, 0 })
+            assert.is_false(x:reshape(length, length):var(1):any())
+            assert.equal(0, tn.complex(x, y):var())
+        end
+        local matrix = tn.corrcoef({ { 0.1, 0.1, 0.1 }, { 1, 2, 3 }, { 3, 2, 1 } })
+        expect.values(matrix, { { nan, nan, nan }, { nan, 1, -1 }, { nan, -1, 1 } }, 1e-15)
+    end)
+
+    it("see a spread of one unit in the last place", function()
+        local x = { 1, 1 + 2 ^ -52 }
+        expect.values({ tn.std(x), tn.cov(x) }, { 2 ^ -53, 2 ^ -105 })
     end)
 end)
 
@@ -132,7 +160,7 @@ describe("convolve", function()
             end
         end
         for _, dtype in ipairs({ "float32", "float64", "int32" }) do
-            expect.tensor(tn.tensor(a, dtype):convolve(v), dtype, { 999 }, wanted)
+            expect.tensor(tn.tensor(a, dtype):convolve(tn.tensor(v, dtype)), dtype, { 999 }, wanted)
         end
     end)
 end)

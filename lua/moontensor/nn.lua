@@ -71,6 +71,14 @@ internal.define({
         if weight.ndim ~= 2 then
             check.fail("weight must have shape (entries, features), got %s", tostring(weight.shape))
         end
+        indices = check.array(indices, "indices")
+        -- take would count a padding id such as -100 from the end.
+        local least = indices.size > 0
+            and not indices.dtype:find("^[bcu]")
+            and indices:min("float64")
+        if least and least < 0 then
+            check.fail("indices must not be negative, got %s", check.describe(least))
+        end
         return weight:take(indices, 1, options)
     end,
 })

@@ -6,9 +6,9 @@ local dtypes = require("moontensor.dtypes")
 local tn, internal = core.module, core.internal
 local define, describe, is_complex = internal.define, check.describe, dtypes.is_complex
 local insert, ipairs, tostring, type = table.insert, ipairs, tostring, type
-local floor, huge, max, min = math.floor, math.huge, math.max, math.min
+local abs, floor, huge, max, min = math.abs, math.floor, math.huge, math.max, math.min
 
-local FROM_ZERO, LAST_FROM_ZERO = { base = 0 }, { axis = -1, base = 0 }
+local KEEP, LAST_FROM_ZERO = { keepdims = true }, { axis = -1, base = 0 }
 
 ---@param dtype DType
 ---@return DType
@@ -167,8 +167,9 @@ define({
 
 ---@param x Tensor
 ---@param range any
+---@param bins number
 ---@return number first, number last
-local function histogram_range(x, range)
+local function histogram_range(x, range, bins)
     local first, last = 0.0, 1.0
     if range ~= nil then
         local ends = real_array(range, "range"):astype("float64")
@@ -189,7 +190,10 @@ local function histogram_range(x, range)
         )
     end
     if first == last then
-        return first - 0.5, last + 0.5
+        -- Wide enough for the edges to differ in their dtype.
+        local info = tn.finfo(inexact(x.dtype))
+        local margin = max(0.5, abs(first) * info.eps * bins)
+        return max(first - margin, -info.max), min(last + margin, info.max)
     end
     return first, last
 end
@@ -203,9 +207,19 @@ local function bin_edges(x, options)
         if check.integer(bins, "bins") < 1 then
             check.fail("bins must be at least 1, got %s", describe(bins))
         end
-        local first, last = histogram_range(x, options.range)
-        local unit = last - first < huge and 1 or 2 -- halving keeps the span finite
-        return tn.linspace(first / unit, last / unit, bins + 1):mul_(unit):astype(inexact(x.dtype))
+        local first, last = histogram_range(x, options.range, bins)
+        local edges = tn.linspace(first, last, bins + 1, inexact(x.dtype))
+        if not edges:slice(1, 1, -2):lt(edges:slice(1, 2, -1)):all() then
+            check.fail(
+                "%s has too few values from %s to %s for %s bins; ask for fewer%s",
+                edges.dtype,
+                describe(first),
+                describe(last),
+                describe(bins),
+                edges.dtype == "float64" and "" or ", or convert with astype"
+            )
+        end
+        return edges
     elseif type(bins) ~= "table" and not tn.is_tensor(bins) then
         check.expected(bins, "bins", "a count or the edges")
     end
@@ -261,12 +275,46 @@ local function variables(value, name, in_rows)
     return array.ndim < 2 and array:reshape({ 1, array.size }) or in_rows and array or array.T
 end
 
+---@param centred Tensor
+---@return Tensor sums of the products of each pair of rows
+local function products_of(centred)
+    return centred:matmul((is_complex(centred.dtype) and centred:conj() or centred).T)
+end
+
+---@param matrix Tensor
+---@return Tensor
+local function real_diagonal(matrix)
+    return tn.linalg.diagonal(matrix):real()
+end
+
+---The sums of products of the rows' deviations. The quick way fails where squares overflow or
+---underflow, and for a row so nearly constant that the rounding of its mean passes for its spread.
+---Then each row is measured from its first element instead, in a unit near its largest.
+---@param rows Tensor
+---@return Tensor products
+---@return Tensor? units a column with one for each row, if they are not all 1
+local function deviation_products(rows)
+    local dtype = is_complex(rows.dtype) and "complex128" or "float64"
+    local means = rows:mean(2, dtype, KEEP)
+    local products = products_of(rows - means)
+    local squares = real_diagonal(products)
+    local noise = means:flatten():abs():mul_(2 ^ -45):square_():mul_(rows:len(2)):add_(2 ^ -900)
+    if rows.size == 0 or squares:gt(noise):logical_and_(squares:lt(huge)):all() then
+        return products, nil
+    end
+    rows = rows:astype(dtype)
+    local sizes = tn.maximum(rows:real():abs_(), rows:imag():abs_()):max(2, KEEP)
+    -- Powers of 4, so that dividing by them and taking their roots are exact.
+    local units = 4 ^ sizes:log2_():div_(2):floor_():clip_(-511, 511)
+    rows:div_(units):sub_(rows:slice(2, 1, 1))
+    return products_of(rows:sub_(rows:mean(2, KEEP))), units
+end
+
 ---@param x Array
 ---@param options table
----@return Tensor
-local function covariance(x, options)
+---@return Tensor rows one for each variable
+local function observations(x, options)
     local in_rows = check.flag(options.rowvar, "rowvar", true)
-    local ddof = check.number(options.ddof == nil and 1 or options.ddof, "ddof")
     local rows = variables(x, "x", in_rows)
     if options.y ~= nil then
         local more = variables(options.y, "y", in_rows)
@@ -275,10 +323,7 @@ local function covariance(x, options)
         end
         rows = tn.concat({ rows, more })
     end
-    local dtype = is_complex(rows.dtype) and "complex128" or "float64"
-    local centred = rows - rows:mean(2, dtype, { keepdims = true })
-    local conjugate = is_complex(dtype) and centred:conj() or centred
-    return centred:matmul(conjugate.T):div_(max(rows:len(2) - ddof, 0))
+    return rows
 end
 
 ---@param matrix Tensor
@@ -293,7 +338,16 @@ define({
     optional = "y",
     options = "rowvar ddof",
     run = function(x, options)
-        return lone_or_matrix(covariance(x, options))
+        local ddof = check.number(options.ddof == nil and 1 or options.ddof, "ddof")
+        local rows = observations(x, options)
+        local matrix, units = deviation_products(rows)
+        matrix:div_(max(rows:len(2) - ddof, 0))
+        if units then
+            -- One unit times the other may be out of range, though the result is not.
+            local root = units:sqrt() * units:sqrt().T
+            matrix:mul_(root):mul_(root)
+        end
+        return lone_or_matrix(matrix)
     end,
 })
 
@@ -303,10 +357,9 @@ define({
     optional = "y",
     options = "rowvar",
     run = function(x, options)
-        local matrix = covariance(x, options)
-        local count = #matrix
-        local spread = matrix:flatten():take(tn.arange(count) * (count + 1), FROM_ZERO)
-        spread = spread:real():sqrt()
+        local rows = observations(x, options)
+        local matrix = deviation_products(rows):div_(max(rows:len(2) - 1, 0))
+        local spread = real_diagonal(matrix):sqrt_()
         matrix:div_(spread:expand_dims(2)):div_(spread)
         -- Rounding can take a real or an imaginary part just past 1.
         matrix:view("float64"):clip_(-1, 1)

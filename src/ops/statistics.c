@@ -11,7 +11,8 @@
 #include <string.h>
 
 enum {
-    STRETCH = 1024
+    STRETCH = 1024,
+    CONVOLVED = 256 /* results that are worked on together */
 };
 
 static mt_tile stretch_of(const mt_view *line, int64_t first)
@@ -149,7 +150,15 @@ typedef struct convolution {
     mt_convolver run;
     const char *signal, *taps;
     int64_t length, tap_count, item_size;
+    bool would_drift; /* float32 with many taps, whose sums then move into doubles now and again */
 } convolution;
+
+/* Adds the float32 `sums` to `totals`, and zeroes them. */
+static void carry(double *totals, float *sums, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        totals[i] += sums[i], sums[i] = 0;
+}
 
 /* Adds the taps from `low` up to `high` into elements `first` up to `end`, which start at `out`. */
 static void add_taps(const convolution *job, char *out, int64_t first, int64_t end, int64_t low,
@@ -164,30 +173,43 @@ static void add_taps(const convolution *job, char *out, int64_t first, int64_t e
 static mt_status convolve_stretch(mt_context *context, const convolution *job, char *out,
                                   int64_t first, int64_t end)
 {
-    int64_t last_tap = mt_min(job->tap_count, end) - 1;
+    double totals[CONVOLVED];
+    int64_t last_tap = mt_min(job->tap_count, end) - 1, pending = 0;
+    if (job->would_drift)
+        memset(totals, 0, sizeof totals);
     for (int64_t tap = mt_max(0, first - job->length + 1), next = 0; tap <= last_tap; tap = next) {
         int64_t from = mt_max(first, tap), to = mt_min(end, tap + job->length);
         bool reaches_all = from == first && to == end;
         next = reaches_all ? mt_min(mt_min(first, last_tap) + 1, tap + STRETCH) : tap + 1;
         add_taps(job, out + (from - first) * job->item_size, from, to, tap, next);
+        if (job->would_drift && (pending += next - tap) >= STRETCH / 4) {
+            carry(totals, (float *)out, end - first);
+            pending = 0;
+        }
         MT_TRY(mt_poll(context, (to - from) * (next - tap)));
     }
+    for (int64_t i = 0; job->would_drift && i < end - first; i++)
+        ((float *)out)[i] = (float)(totals[i] + ((float *)out)[i]);
     return MT_OK;
 }
 
 mt_status mt_op_convolve(mt_context *context, mt_view *result, const mt_view *signal,
                          const mt_view *taps, int64_t first, int64_t count)
 {
-    const int64_t stretch = 256;
     const mt_convolve_kernels *kernels = mt_convolve();
-    convolution job = {kernels->int64,   signal->data,   taps->data,
-                       signal->shape[0], taps->shape[0], mt_dtype_size(signal->dtype)};
+    convolution job = {kernels->int64,
+                       signal->data,
+                       taps->data,
+                       signal->shape[0],
+                       taps->shape[0],
+                       mt_dtype_size(signal->dtype),
+                       signal->dtype == MT_FLOAT32 && taps->shape[0] > STRETCH};
     if (signal->dtype != MT_INT64)
         job.run = signal->dtype == MT_FLOAT32 ? kernels->float32 : kernels->float64;
     MT_TRY(mt_view_create(context, result, signal->dtype, (mt_shape){1, &count}));
     mt_status status = MT_OK;
-    for (int64_t done = 0; done < count && status == MT_OK; done += stretch) {
-        int64_t width = mt_min(stretch, count - done);
+    for (int64_t done = 0; done < count && status == MT_OK; done += CONVOLVED) {
+        int64_t width = mt_min(CONVOLVED, count - done);
         char *out = result->data + done * job.item_size;
         memset(out, 0, (size_t)(width * job.item_size));
         status = convolve_stretch(context, &job, out, first + done, first + done + width);

@@ -39,16 +39,55 @@ local function reduce(name, x, axes)
     return tn[name == "max" and is_empty and "sum" or name](x, axes, KEEP)
 end
 
----@param x Tensor
----@param axes integer[]
----@return Tensor
-local function euclidean(x, axes)
-    local _, working = dtypes_of(x)
-    local vectors = operands.merge(x, { operands.other_axes(axes, x.ndim), axes })
-    if REAL_PART[x.dtype] then
+-- From this up, a sum of powers has lost nothing to underflow.
+local LEAST_SUM = { float32 = 2 ^ -70, float64 = 2 ^ -900 }
+
+---@param vectors Tensor a matrix, with a vector in each row
+---@param order number
+---@return Tensor sums a column
+local function sums_of_powers(vectors, order)
+    local _, working = dtypes_of(vectors)
+    if order ~= 2 then
+        return tn.sum(magnitudes(vectors):pow_(order), 2, KEEP) --[[@as Tensor]]
+    elseif REAL_PART[vectors.dtype] then
         vectors = tn.contiguous(vectors):view(working)
     end
-    return tn.sqrt(operands.dots(vectors, vectors, working)) --[[@as Tensor]]
+    return operands.dots(vectors, vectors, working):squeeze(3)
+end
+
+---@param sums Tensor
+---@param order number
+---@return Tensor sums
+local function take_root(sums, order)
+    return order == 2 and sums:sqrt_() or sums:pow_(1 / order)
+end
+
+---For vectors whose powers overflow or underflow: each is measured in units of the element that
+---counts most in it.
+---@param vectors Tensor
+---@param order number
+---@return Tensor
+local function scaled_norms(vectors, order)
+    local sizes = magnitudes(vectors)
+    local units = reduce(order > 0 and "max" or "min", sizes, { 2 })
+    units:fill_(1, { where = units:eq(0):logical_or_(units:isinf()) })
+    return take_root(sums_of_powers(sizes:div_(units), order), order):mul_(units)
+end
+
+---@param x Tensor
+---@param axes integer[]
+---@param order number
+---@return Tensor
+local function power_norms(x, axes, order)
+    local vectors = operands.merge(x, { operands.other_axes(axes, x.ndim), axes })
+    local sums = sums_of_powers(vectors, order)
+    local least = LEAST_SUM[sums.dtype]
+    if vectors.size == 0 or (sums:min() >= least and sums:max() < huge) then
+        return take_root(sums, order)
+    end
+    local is_lost = sums:lt(least):logical_or_(sums:isinf()):squeeze(2)
+    take_root(sums, order)[is_lost] = scaled_norms(vectors[is_lost], order)
+    return sums
 end
 
 ---@param x Tensor
@@ -56,18 +95,14 @@ end
 ---@param order number
 ---@return Tensor
 local function vector_norms(x, axes, order)
-    if order == 2 then
-        return euclidean(x, axes)
-    end
-    local sizes = magnitudes(x)
     if order == huge or order == -huge then
-        return reduce(order > 0 and "max" or "min", sizes, axes)
+        return reduce(order > 0 and "max" or "min", magnitudes(x), axes)
     elseif order == 0 then
-        return reduce("sum", tn.ne(sizes, 0) --[[@as Tensor]], axes)
+        return reduce("sum", tn.ne(magnitudes(x), 0) --[[@as Tensor]], axes)
     elseif order == 1 then
-        return reduce("sum", sizes, axes)
+        return reduce("sum", magnitudes(x), axes)
     end
-    return reduce("sum", sizes ^ order, axes) ^ (1 / order)
+    return power_norms(x, axes, order)
 end
 
 ---@param x Tensor
@@ -89,7 +124,10 @@ end
 local function vector_norm(x, options)
     x = check.operand(x, "x")
     if next_pair(options) == nil and x.ndim == 1 and x.dtype == "float64" then
-        return sqrt(tn.matmul(x, x) --[[@as number]])
+        local sum = tn.matmul(x, x) --[[@as number]]
+        if sum >= LEAST_SUM.float64 and sum < huge then
+            return sqrt(sum)
+        end
     end
     local axes, keepdims =
         check.axes(options.axis, x.ndim), check.flag(options.keepdims, "keepdims")
@@ -110,7 +148,7 @@ local function matrix_norms(x, order)
     local rows, columns = x.ndim - 1, x.ndim
     local extreme = type(order) == "number" and order < 0 and "min" or "max"
     if order == "fro" then
-        return euclidean(x, { rows, columns })
+        return power_norms(x, { rows, columns }, 2)
     elseif order == "nuc" or order == 2 or order == -2 then
         local values = tn.linalg.svdvals(operands.cast(x, dtypes.widened(x.dtype)))
         return reduce(order == "nuc" and "sum" or extreme, values, { rows })

@@ -119,16 +119,49 @@ MT_INLINE double NN(moment)(const NN(row) * row, MT_VF centre, bool squares)
     return total / (double)row->length;
 }
 
-MT_INLINE void NN(normalize)(const NN(row) * row, const mt_row_recipe *recipe)
+/* Sets the mean to take off, and returns the square of what to divide by. */
+MT_INLINE double NN(measure)(const NN(row) * row, mt_row_function function, double epsilon,
+                             MT_VF *mean)
 {
-    const MT_REAL *weight = recipe->weight, *bias = recipe->bias;
-    MT_VF mean = MT_K(0);
-    if (recipe->function == MT_LAYER_NORM) {
+    *mean = MT_K(0);
+    if (function == MT_LAYER_NORM) {
         /* Counting from an element keeps the mean of a constant row exact. */
         MT_VF start = MT_K(row->in[0]);
-        mean = start + MT_K(NN(moment)(row, start, false));
+        *mean = start + MT_K(NN(moment)(row, start, false));
     }
-    MT_VF scale = MT_K(1) / MT_F(sqrt)(MT_K(NN(moment)(row, mean, true) + recipe->epsilon));
+    return NN(moment)(row, *mean, true) + epsilon;
+}
+
+/* For a row whose squares overflow or underflow. A norm does not depend on the unit, so this writes
+ * the row to `out` in a unit that brings it near 1, and returns epsilon in that unit. */
+static MT_NOINLINE double NN(rescale)(MT_REAL *out, const MT_REAL *in, int64_t length,
+                                      double epsilon)
+{
+    double largest = sqrt(epsilon);
+    int exponent = 0;
+    for (int64_t k = 0; k < length; k++)
+        largest = fmax(largest, fabs((double)in[k]));
+    if (isfinite(largest))
+        (void)frexp(largest, &exponent);
+    for (int64_t k = 0; k < length; k++)
+        out[k] = MT_LIBM(ldexp)(in[k], -exponent);
+    return ldexp(epsilon, -2 * exponent);
+}
+
+MT_INLINE void NN(normalize)(NN(row) * row, const mt_row_recipe *recipe)
+{
+    const MT_REAL *weight = recipe->weight, *bias = recipe->bias;
+    const double limit = MT_BY_WIDTH(0x1p100, 0x1p900);
+    MT_VF mean;
+    double square = NN(measure)(row, recipe->function, recipe->epsilon, &mean);
+    if (MT_UNLIKELY(!(square > 1 / limit && square < limit))) {
+        double epsilon = NN(rescale)(row->out, row->in, row->length, recipe->epsilon);
+        *row = NN(open_row)(row->out, row->out, row->length);
+        square = NN(measure)(row, recipe->function, epsilon, &mean);
+        /* A constant row must still be divided by more than 0. */
+        square = square < 1 / limit && recipe->epsilon > 0 ? 1 / limit : square;
+    }
+    MT_VF scale = MT_K(1) / MT_F(sqrt)(MT_K(square));
     for (int64_t k = 0; k < row->body; k += MT_LANES) {
         MT_VF y = (MT_F(load)(row->in + k) - mean) * scale;
         y = weight ? y * MT_F(load)(weight + k) : y;

@@ -2,6 +2,7 @@
 #include "kernel/reduce/bytes.h"
 #include "kernel/reduce/extremes.h"
 #include "kernel/reduce/moments.h"
+#include "kernel/reduce/nanmean.h"
 #include "kernel/reduce/positions.h"
 #include "kernel/reduce/sums.h"
 

@@ -1,48 +1,131 @@
-/* Variances, and means that skip NaN, all in float64. A block is read twice while it is in the
- * cache, for its mean and then for the deviations from it, so a large offset cancels nothing. */
+/* Variances, all in float64. A block is read twice while it is in the cache, for its mean and then
+ * for the deviations from it, so a large offset cancels nothing.
+ *
+ * That quick way fails in two cases: when squares overflow or underflow, and when the elements are
+ * so nearly equal that the rounding of their mean would pass for their spread. Both show in its
+ * result, and such a block is then read again, an element at a time. */
 #ifndef MT_KERNEL_REDUCE_MOMENTS_H
 #define MT_KERNEL_REDUCE_MOMENTS_H
 
 #include "base/checked.h"
-#include "kernel/reduce/sums.h"
+#include "kernel/reduce/nanmean.h"
 
 enum {
     STRETCH = 1024, /* of a row, read twice at a time */
     COLUMNS = 256   /* likewise, of a block */
 };
 
+/* Between these, a sum of squares has lost nothing to underflow and can be added to another. */
+#define LEAST_SQUARES 0x1p-900
+#define MOST_SQUARES 0x1p1000
+
+/* The square of a bound on the relative error of a block's mean. */
+#define MEAN_NOISE 0x1p-90
+
 typedef struct moments {
     double count;
-    mt_complex128 sum;
-    double squares; /* of the distances from the mean */
+    mt_complex128 mean;
+    /* The sum of the squared distances from the mean. Where that would be out of range, this is
+     * negative, and holds minus the standard deviation, which always fits. */
+    double squares;
 } moments;
 
-MT_INLINE double squared_distance(mt_complex128 a, mt_complex128 b)
+MT_INLINE double squared_size(mt_complex128 z)
 {
-    return (a.re - b.re) * (a.re - b.re) + (a.im - b.im) * (a.im - b.im);
+    return z.re * z.re + z.im * z.im;
 }
 
-MT_INLINE mt_complex128 mean_of(moments cell)
+MT_INLINE mt_complex128 difference(mt_complex128 a, mt_complex128 b)
 {
-    return (mt_complex128){cell.sum.re / cell.count, cell.sum.im / cell.count};
+    return (mt_complex128){a.re - b.re, a.im - b.im};
+}
+
+MT_INLINE double deviation_of(moments cell, double freedom)
+{
+    return cell.squares < 0 ? -cell.squares * sqrt(cell.count / freedom)
+                            : sqrt(cell.squares / freedom);
+}
+
+/* (b - a) * factor, even if b - a overflows. */
+MT_INLINE double share_of_gap(double a, double b, double factor)
+{
+    return isinf(b - a) ? b * factor - a * factor : (b - a) * factor;
+}
+
+MT_INLINE double mean_between(double a, double b, double share)
+{
+    return isinf(b - a) ? a * (1 - share) + b * share : a + (b - a) * share;
+}
+
+/* As join_moments, but it squares nothing. */
+static MT_NOINLINE moments join_deviations(moments a, moments b)
+{
+    double count = a.count + b.count, share = b.count / count;
+    if (isnan(a.squares) || isnan(b.squares))
+        return (moments){count, {NAN, NAN}, NAN};
+    double weight = sqrt(a.count / count * share);
+    double within = hypot(deviation_of(a, count), deviation_of(b, count));
+    double between = hypot(share_of_gap(a.mean.re, b.mean.re, weight),
+                           share_of_gap(a.mean.im, b.mean.im, weight));
+    mt_complex128 mean = {mean_between(a.mean.re, b.mean.re, share),
+                          mean_between(a.mean.im, b.mean.im, share)};
+    return (moments){count, mean, -hypot(within, between)};
 }
 
 /* The squares of a union are those of its parts, and what the gap between their means adds. */
 MT_INLINE moments join_moments(moments a, moments b)
 {
-    double count = a.count + b.count, weight = a.count * b.count;
-    double gap = weight > 0 ? squared_distance(mean_of(a), mean_of(b)) * (weight / count) : 0;
-    return (moments){count, add_complex128(a.sum, b.sum), a.squares + b.squares + gap};
+    if (a.count == 0 || b.count == 0)
+        return a.count == 0 ? b : a;
+    mt_complex128 gap = difference(b.mean, a.mean);
+    double count = a.count + b.count, share = b.count / count;
+    double squares = a.squares + b.squares + squared_size(gap) * (a.count * share);
+    if (MT_UNLIKELY(!(a.squares >= 0 && b.squares >= 0 && squares <= MOST_SQUARES &&
+                      (squares >= LEAST_SQUARES || (gap.re == 0 && gap.im == 0)))))
+        return join_deviations(a, b);
+    return (moments){count, {a.mean.re + gap.re * share, a.mean.im + gap.im * share}, squares};
 }
 
 DEFINE_MERGE(moments, moments, join_moments)
 
-MT_INLINE double count_numbers(const double *x, int64_t count)
+/* The elements behind one cell. */
+typedef struct line {
+    const char *data;
+    int64_t count, stride;
+    mt_dtype dtype;
+} line;
+
+MT_INLINE mt_complex128 element_of(line x, int64_t i)
 {
-    int64_t numbers = 0;
-    for (int64_t i = 0; i < count; i++)
-        numbers += x[i] == x[i];
-    return (double)numbers;
+    const void *element = x.data + i * x.stride;
+    if (x.dtype == MT_COMPLEX128)
+        return *(const mt_complex128 *)element;
+    return (mt_complex128){
+        x.dtype == MT_FLOAT32 ? *(const float *)element : *(const double *)element, 0};
+}
+
+static MT_NOINLINE moments moments_one_by_one(line x, bool skips_nan)
+{
+    moments cell = {0, {0, 0}, 0};
+    for (int64_t i = 0; i < x.count; i++) {
+        mt_complex128 z = element_of(x, i);
+        if (z.re == cell.mean.re && z.im == cell.mean.im && cell.squares >= 0)
+            cell.count++;
+        else if (isfinite(z.re) && isfinite(z.im))
+            cell = join_moments(cell, (moments){1, z, 0});
+        else if (!skips_nan || !(isnan(z.re) || isnan(z.im)))
+            return (moments){(double)x.count, {NAN, NAN}, NAN};
+    }
+    return cell;
+}
+
+/* `quick` if it can be trusted. */
+MT_INLINE moments checked_moments(moments quick, line x, bool skips_nan)
+{
+    double noise = squared_size(quick.mean) * (quick.count * MEAN_NOISE);
+    return MT_LIKELY(quick.squares > noise + LEAST_SQUARES && quick.squares <= MOST_SQUARES)
+               ? quick
+               : moments_one_by_one(x, skips_nan);
 }
 
 MT_INLINE mt_vf64 squared_deviations(const double *x, double mean, bool skips_nan)
@@ -56,8 +139,8 @@ MT_INLINE moments real_moments(const double *x, int64_t count, bool skips_nan)
 {
     const int64_t lanes = MT_LANES64;
     moments cell = {skips_nan ? count_numbers(x, count) : (double)count, {0, 0}, 0};
-    cell.sum.re = skips_nan ? nansum_float64_row(x, count) : sum_float64_row(x, count);
-    double mean = cell.sum.re / cell.count;
+    double sum = skips_nan ? nansum_float64_row(x, count) : sum_float64_row(x, count);
+    double mean = cell.mean.re = sum / cell.count;
     mt_vf64 a = mt_f64_splat(0), b = a;
     int64_t at = 0;
     for (; at + 4 * lanes <= count; at += 4 * lanes) {
@@ -69,7 +152,7 @@ MT_INLINE moments real_moments(const double *x, int64_t count, bool skips_nan)
     for (; at < count; at++)
         cell.squares += skips_nan && isnan(x[at]) ? 0 : (x[at] - mean) * (x[at] - mean);
     cell.squares += mt_f64_total(a + b);
-    return cell;
+    return checked_moments(cell, (line){(const char *)x, count, sizeof *x, MT_FLOAT64}, skips_nan);
 }
 
 MT_INLINE moments single_moments(const float *x, int64_t count, bool skips_nan)
@@ -78,6 +161,11 @@ MT_INLINE moments single_moments(const float *x, int64_t count, bool skips_nan)
     for (int64_t i = 0; i < count; i++)
         widened[i] = x[i];
     return real_moments(widened, count, skips_nan);
+}
+
+MT_INLINE line column_of(const mt_reduce_block *block, int64_t column, int64_t size, mt_dtype dtype)
+{
+    return (line){block->data + column * size, block->rows, block->row_stride, dtype};
 }
 
 /* What an element adds to its column's count, sum and squares. */
@@ -99,7 +187,7 @@ MT_INLINE moments single_moments(const float *x, int64_t count, bool skips_nan)
             totals[i] += term(a[i]) + term(b[i]);                           \
     }
 
-#define DEFINE_MOMENTS_DOWN(kind, element)                                                 \
+#define DEFINE_MOMENTS_DOWN(kind, element, dtype)                                          \
     MT_INLINE void kind##_moments_down(moments *cells, const mt_reduce_block *block,       \
                                        bool skips_nan)                                     \
     {                                                                                      \
@@ -116,36 +204,39 @@ MT_INLINE moments single_moments(const float *x, int64_t count, bool skips_nan)
                 means[i] = sums[i] / counts[i];                                            \
             ADD_ROWS(element, squares, SQUARED)                                            \
             for (int64_t i = 0; i < width; i++)                                            \
-                cells[first + i] = (moments){counts[i], {sums[i], 0}, squares[i]};         \
+                cells[first + i] = checked_moments(                                        \
+                    (moments){counts[i], {means[i], 0}, squares[i]},                       \
+                    column_of(block, first + i, sizeof(element), dtype), skips_nan);       \
         }                                                                                  \
     }
 
-DEFINE_MOMENTS_DOWN(single, float)
-DEFINE_MOMENTS_DOWN(real, double)
+DEFINE_MOMENTS_DOWN(single, float, MT_FLOAT32)
+DEFINE_MOMENTS_DOWN(real, double, MT_FLOAT64)
 
-static moments strided_moments(const char *data, int64_t count, int64_t stride, bool skips_nan)
+static moments strided_moments(line x, bool skips_nan)
 {
     moments cell = {0, {0, 0}, 0};
-    for (int64_t i = 0; i < count; i++) {
-        mt_complex128 z = *(const mt_complex128 *)(data + i * stride);
+    mt_complex128 sum = {0, 0};
+    for (int64_t i = 0; i < x.count; i++) {
+        mt_complex128 z = *(const mt_complex128 *)(x.data + i * x.stride);
         if (!skips_nan || !(isnan(z.re) || isnan(z.im))) {
             cell.count++;
-            cell.sum = add_complex128(cell.sum, z);
+            sum = add_complex128(sum, z);
         }
     }
-    mt_complex128 mean = mean_of(cell);
-    for (int64_t i = 0; i < count; i++) {
-        mt_complex128 z = *(const mt_complex128 *)(data + i * stride);
+    cell.mean = (mt_complex128){sum.re / cell.count, sum.im / cell.count};
+    for (int64_t i = 0; i < x.count; i++) {
+        mt_complex128 z = *(const mt_complex128 *)(x.data + i * x.stride);
         if (!skips_nan || !(isnan(z.re) || isnan(z.im)))
-            cell.squares += squared_distance(z, mean);
+            cell.squares += squared_size(difference(z, cell.mean));
     }
-    return cell;
+    return checked_moments(cell, x, skips_nan);
 }
 
 MT_NOINLINE static moments complex_moments(const mt_complex128 *x, int64_t count, bool skips_nan)
 {
     if (count <= MT_MAX_DOWN)
-        return strided_moments((const char *)x, count, sizeof *x, skips_nan);
+        return strided_moments((line){(const char *)x, count, sizeof *x, MT_COMPLEX128}, skips_nan);
     return join_moments(complex_moments(x, count / 2, skips_nan),
                         complex_moments(x + count / 2, count - count / 2, skips_nan));
 }
@@ -153,8 +244,13 @@ MT_NOINLINE static moments complex_moments(const mt_complex128 *x, int64_t count
 MT_INLINE void complex_moments_down(moments *cells, const mt_reduce_block *block, bool skips_nan)
 {
     for (int64_t i = 0; i < block->columns; i++)
-        cells[i] = strided_moments(block->data + i * (int64_t)sizeof(mt_complex128), block->rows,
-                                   block->row_stride, skips_nan);
+        cells[i] =
+            strided_moments(column_of(block, i, sizeof(mt_complex128), MT_COMPLEX128), skips_nan);
+}
+
+MT_INLINE double freedom_of(moments cell, double correction)
+{
+    return cell.count - correction > 0 ? cell.count - correction : NAN;
 }
 
 static void finish_variance(void *results, const void *cells, int64_t count,
@@ -164,33 +260,19 @@ static void finish_variance(void *results, const void *cells, int64_t count,
     double correction = ending->correction;
     MT_INDEPENDENT_LOOP
     for (int64_t i = 0; i < count; i++) {
-        double freedom = cell[i].count - correction;
-        ((double *)results)[i] = cell[i].squares / (freedom > 0 ? freedom : NAN);
+        double squares = cell[i].squares;
+        bool is_root = squares < 0;
+        double quotient = (is_root ? cell[i].count : squares) / freedom_of(cell[i], correction);
+        ((double *)results)[i] = is_root ? squares * quotient * squares : quotient;
     }
 }
 
 static void finish_deviation(void *results, const void *cells, int64_t count,
                              const mt_reduce_ending *ending)
 {
-    finish_variance(results, cells, count, ending);
+    const moments *cell = cells;
     for (int64_t i = 0; i < count; i++)
-        ((double *)results)[i] = sqrt(((double *)results)[i]);
-}
-
-static void finish_real_mean(void *results, const void *cells, int64_t count,
-                             const mt_reduce_ending *ending)
-{
-    (void)ending;
-    for (int64_t i = 0; i < count; i++)
-        ((double *)results)[i] = mean_of(((const moments *)cells)[i]).re;
-}
-
-static void finish_complex_mean(void *results, const void *cells, int64_t count,
-                                const mt_reduce_ending *ending)
-{
-    (void)ending;
-    for (int64_t i = 0; i < count; i++)
-        ((mt_complex128 *)results)[i] = mean_of(((const moments *)cells)[i]);
+        ((double *)results)[i] = deviation_of(cell[i], freedom_of(cell[i], ending->correction));
 }
 
 #define MOMENTS(loops, finish, dtype)                                               \
@@ -220,9 +302,5 @@ DEFINE_MOMENTS(var_float64, std_float64, double, real, false)
 DEFINE_MOMENTS(nanvar_float64, nanstd_float64, double, real, true)
 DEFINE_MOMENTS(var_complex128, std_complex128, mt_complex128, complex, false)
 DEFINE_MOMENTS(nanvar_complex128, nanstd_complex128, mt_complex128, complex, true)
-
-static const mt_reducer nanmean_float64 = MOMENTS(nanvar_float64, finish_real_mean, MT_FLOAT64);
-static const mt_reducer nanmean_complex128 =
-    MOMENTS(nanvar_complex128, finish_complex_mean, MT_COMPLEX128);
 
 #endif

@@ -15,6 +15,7 @@
 #define STAGED_PER_PASS 65536 /* elements */
 #define TILE_WIDTH 256
 #define FEW_PIXELS 16
+#define LONG_SUM 65536 /* a sum of more terms than this would drift in float32 */
 
 /* With few filters a tile is larger, so that its border is staged less often. */
 #define TILE_SIZE(filters) ((filters) < 8 ? 2048 : 480)
@@ -304,7 +305,9 @@ mt_status mt_op_conv2d(mt_context *context, mt_view *result, const mt_view *x,
     MT_TRY(mt_windowed_shape(context, &shape, x, convolution->windows, false));
     MT_TRY(check_channels(context, x, convolution));
     shape.at[shape.count - 3] = convolution->weight->shape[0];
-    MT_TRY(mt_view_create(context, result, mt_dtype_widened(dtype), mt_shape_of_dims(&shape)));
+    bool is_long = mt_view_size(convolution->weight) / LONG_SUM > convolution->weight->shape[0];
+    MT_TRY(mt_view_create(context, result, is_long ? MT_FLOAT64 : mt_dtype_widened(dtype),
+                          mt_shape_of_dims(&shape)));
     mt_holdings holdings = {0};
     mt_status status = mt_view_size(result) > 0
                            ? convolve_arranged(context, &holdings, result, x, convolution)
