@@ -1,5 +1,6 @@
 local child = require("spec.support.child")
 local expect = require("spec.support.expect")
+local random = require("spec.support.random")
 local runtime = require("spec.support.runtime")
 local strided = require("spec.support.strided")
 local tn = require("moontensor")
@@ -41,6 +42,56 @@ describe("linalg.solve and linalg.inv", function()
         local batch = tn.eye(2):broadcast_to({ 3, 2000, 2, 2 }):copy()
         batch[{ 2, 1500 }], batch[{ 3, 1 }] = 0, 0
         raises("inv", { batch }, "matrix at (2, 1500) is singular")
+    end)
+
+    it("refuse a matrix that is singular but for rounding, at any size and scale", function()
+        raises("inv", { { { 3, 2, 1 }, { 2, 2, 0 }, { 1, 0, 1 } } }, "singular")
+        local rng = random(5)
+        for trial = 1, 400 do
+            local order = trial % 10 == 0 and rng:integer(9, 60) or rng:integer(2, 8)
+            local function factor(shape)
+                local parts = rng:integers({ shape[1], shape[2], 2 }, -9, 9)
+                return trial % 3 == 0 and complex(parts) or tn.tensor(parts)[{ {}, {}, 1 }]
+            end
+            local singular = factor({ order, order - 1 }):matmul(factor({ order - 1, order }))
+            if trial % 2 == 0 then
+                singular:mul_(2 ^ tn.tensor(rng:integers({ order, 1 }, -200, 200)))
+                singular:mul_(2 ^ tn.tensor(rng:integers({ order }, -200, 200)))
+            end
+            raises("inv", { singular }, "singular")
+            raises("solve", { singular, tn.ones(order) }, "singular")
+            assert.has_no.errors(function()
+                linalg.det(singular)
+            end)
+        end
+    end)
+
+    it("go by the option rcond", function()
+        local near = { { 1, 1 }, { 1, 1 + 2 ^ -30 } } -- whose condition is about 2^32
+        expect.values(linalg.solve(near, { 0, 1 }), { -2 ^ 30, 2 ^ 30 }, 0)
+        expect.values(linalg.solve(near, { 0, 1 }, { rcond = 2 ^ -33 }), { -2 ^ 30, 2 ^ 30 }, 0)
+        raises("solve", { near, { 0, 1 }, { rcond = 2 ^ -31 } }, "rcond")
+        raises("inv", { near, { rcond = 2 ^ -31 } }, "rcond")
+        local nearer = { { 1, 1 }, { 1, 1 + 2 ^ -52 } }
+        raises("solve", { nearer, { 0, 1 } }, "singular")
+        expect.values(linalg.solve(nearer, { 0, 1 }, { rcond = 0 }), { -2 ^ 52, 2 ^ 52 }, 0)
+        raises("inv", { tn.ones({ 2, 2 }), { rcond = 0 } }, "singular")
+        raises("inv", { near, { rcond = -1 } }, "at least 0")
+    end)
+
+    it("solve a system whose rows and columns are in very different units", function()
+        expect.values(linalg.solve({ { 1, 1e20 }, { 1, 1 } }, { 1e20, 2 }), { 1, 1 }, 1e-15)
+        local rng = random(6)
+        for _, order in ipairs({ 3, 12, 70 }) do
+            local rows = 10 ^ tn.tensor(rng:integers({ order, 1 }, -100, 100))
+            local columns = 10 ^ tn.tensor(rng:integers({ order }, -100, 100))
+            local plain = tn.tensor(rng:uniforms({ order, order }, 1, 2)) + tn.eye(order) * order
+            local scaled = plain * rows * columns
+            local x = linalg.solve(scaled, plain:sum(2) * rows:flatten())
+            expect.values(x * columns, tn.ones(order), 1e-13)
+            local inverse = linalg.inv(scaled) * rows.T * columns:expand_dims(2)
+            expect.values(inverse:matmul(plain), tn.eye(order), 1e-13)
+        end
     end)
 
     it("do not mistake bad scaling for that", function()

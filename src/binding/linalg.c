@@ -7,6 +7,7 @@
 #include "ops/linalg.h"
 #include "ops/matmul.h"
 
+#include <float.h>
 #include <math.h>
 
 #define MOST_RESULTS 4
@@ -28,9 +29,19 @@ static int finish(mtl_call *call, int count)
         return finish(call, count);                        \
     } while (0)
 
+static double rcond_option(mtl_call *call, double absent)
+{
+    int index = mtl_option(call, "rcond");
+    double rcond = index != 0 ? mtl_number(call, index) : absent;
+    if (index != 0 && !(rcond >= 0 && isfinite(rcond)))
+        mtl_raise_expected(call, index, "a finite number of at least 0");
+    return rcond;
+}
+
 static int inv(mtl_call *call)
 {
-    RETURN_RESULTS(call, 1, mt_op_inverse(call->context, results, &x));
+    double rcond = rcond_option(call, DBL_EPSILON);
+    RETURN_RESULTS(call, 1, mt_op_solve(call->context, results, &x, NULL, rcond));
 }
 
 /* The variant of det, eigh, eig and their twins is the number of results. */
@@ -89,18 +100,16 @@ static void read_system(mtl_call *call, mt_view *a, mt_view *b)
 static int solve(mtl_call *call)
 {
     mt_view a, b, x;
+    double rcond = rcond_option(call, DBL_EPSILON);
     read_system(call, &a, &b);
-    MTL_CREATE(call, &x, mt_op_solve(call->context, &x, &a, &b));
+    MTL_CREATE(call, &x, mt_op_solve(call->context, &x, &a, &b, rcond));
     return 1;
 }
 
 static int lstsq(mtl_call *call)
 {
     mt_view a, b, results[MOST_RESULTS];
-    int index = mtl_option(call, "rcond");
-    double cutoff = index != 0 ? mtl_number(call, index) : -1;
-    if (index != 0 && !(cutoff >= 0 && isfinite(cutoff)))
-        mtl_raise_expected(call, index, "a finite number of at least 0");
+    double cutoff = rcond_option(call, -1);
     read_system(call, &a, &b);
     MTL_CREATE_MANY(call, results, 4, mt_op_least_squares(call->context, results, &a, &b, cutoff));
     return finish(call, 4);
@@ -137,11 +146,11 @@ static const mtl_function functions[] = {
     {"linalg.eigh", eigh, "x", NULL, "upper", 0, 2},
     {"linalg.eigvals", eig, "x", NULL, NULL, 0, 1},
     {"linalg.eigvalsh", eigh, "x", NULL, "upper", 0, 1},
-    {"linalg.inv", inv, "x", NULL, NULL, 0, 0},
+    {"linalg.inv", inv, "x", NULL, "rcond", 0, 0},
     {"linalg.lstsq", lstsq, "a b", "rcond", NULL, 0, 0},
     {"linalg.qr", qr, "x", NULL, "mode", 0, 0},
     {"linalg.slogdet", det, "x", NULL, NULL, 0, 2},
-    {"linalg.solve", solve, "a b", NULL, NULL, 0, 0},
+    {"linalg.solve", solve, "a b", NULL, "rcond", 0, 0},
     {"linalg.svd", svd, "x", NULL, "full_matrices", 0, 0},
     {"linalg.svdvals", svdvals, "x", NULL, NULL, 0, 0},
 };

@@ -9,9 +9,10 @@
 
 MT_HIDE_BEGIN
 
-/* A `b` with one axis is a vector. */
-mt_status mt_op_solve(mt_context *context, mt_view *x, const mt_view *a, const mt_view *b);
-mt_status mt_op_inverse(mt_context *context, mt_view *result, const mt_view *a);
+/* A `b` with one axis is a vector, and NULL asks for the inverse. It fails if the reciprocal
+ * condition of `a` is under `rcond`: see linalg/condition.h. */
+mt_status mt_op_solve(mt_context *context, mt_view *x, const mt_view *a, const mt_view *b,
+                      double rcond);
 
 /* The determinant, or else its sign and the logarithm of its magnitude. */
 mt_status mt_op_determinant(mt_context *context, mt_view *results, const mt_view *a, bool as_log);

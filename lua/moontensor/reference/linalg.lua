@@ -11,7 +11,8 @@ return {
             returns = "Tensor|number|boolean",
             text = "The matrix product over the last two axes; the others broadcast. A vector is "
                 .. "a row on the left and a column on the right. Integers wrap, 16-bit floats "
-                .. "add up in float32, and `out` may overlap an operand.",
+                .. "add up in float32, and `out` may overlap an operand. Here and in the other "
+                .. "products, a table beside an integer tensor is int64, or uint64 beside that.",
             example = "tn.matmul({{1, 2}, {3, 4}}, {1, 1})[2]",
             shows = "7",
             differs = "With a narrower float `dtype`, the operands are not rounded to 16 bits "
@@ -53,7 +54,7 @@ return {
             text = 'Sums of products in Einstein\'s notation, such as `"bij,bjk->bik"`. A label '
                 .. "repeated on one operand takes a diagonal, and `...` stands for axes that "
                 .. "broadcast. Without `->`, the result has the labels that appear once, in "
-                .. "ASCII order.",
+                .. "ASCII order. An output without `...` sums over those axes, as in PyTorch.",
             example = 'tn.einsum("ij,ji", {{1, 2}, {3, 4}}, {{1, 2}, {3, 4}})',
             shows = "29",
             differs = "It never returns a view, and always chooses an order of contraction, so "
@@ -141,12 +142,15 @@ return {
         {
             name = "linalg.inv",
             params = "x: Array",
+            options = "rcond: number",
             returns = "Tensor",
-            text = "The inverse. A singular matrix raises.",
+            text = "The inverse. A singular matrix raises, and so does one whose reciprocal "
+                .. "condition, estimated after scaling its rows and columns, is under `rcond`. "
+                .. "That is 2^-52 by default; inverse iteration needs 0.",
             example = "tn.linalg.inv({{2, 0}, {0, 4}}):get(2, 2)",
             shows = "0.25",
-            differs = "Here and in `linalg.solve`, a pivot that is only rounding error is 0, "
-                .. "so such a matrix raises where NumPy may return huge numbers.",
+            differs = "Here and in `linalg.solve`, a matrix that is singular but for rounding "
+                .. "raises, where NumPy may return huge numbers.",
         },
         {
             name = "linalg.lstsq",
@@ -249,9 +253,10 @@ return {
         {
             name = "linalg.solve",
             params = "a: Array, b: Array",
+            options = "rcond: number",
             returns = "Tensor",
             text = "The `x` for which `a:matmul(x)` is `b`, which is a vector if it has one axis "
-                .. "and otherwise matrices. A singular `a` raises.",
+                .. "and otherwise matrices. A singular `a` raises, by the test of `linalg.inv`.",
             example = "tn.linalg.solve({{0, 2}, {4, 1}}, {4, 6})[2]",
             shows = "2",
         },

@@ -1,11 +1,15 @@
 /* The operations that rest on the factorisations of factor.h. */
 #include "ops/linalg.h"
-#include "ops/linalg/factor.h"
+#include "ops/linalg/condition.h"
+
+#include <float.h>
 
 enum {
     LU,
     PIVOTS,
-    SIDES
+    SIDES,
+    PROBE,
+    EXPONENTS
 };
 
 static mt_status begin_lu(mt_context *context, mt_problem *problem, const mt_view *a,
@@ -20,45 +24,69 @@ static mt_status begin_lu(mt_context *context, mt_problem *problem, const mt_vie
 }
 
 /* They live in a buffer that is never read as doubles. */
-static int *pivots_of(const mt_solver *solver)
+static int *integers_of(const mt_solver *solver, int buffer)
 {
-    return (int *)(void *)solver->buffers[PIVOTS].data;
+    return (int *)(void *)solver->buffers[buffer].data;
 }
 
 static mt_status factor_lu(mt_solver *solver)
 {
-    MT_TRY(mt_solver_load(solver, &solver->buffers[LU], &solver->inputs[0]));
-    return mt_lu_factor(solver, &solver->buffers[LU], pivots_of(solver));
+    return mt_lu_factor(solver, &solver->buffers[LU], integers_of(solver, PIVOTS));
+}
+
+static mt_status load_lu(mt_solver *solver)
+{
+    return mt_solver_load(solver, &solver->buffers[LU], &solver->inputs[0]);
+}
+
+/* Starts again, for a matrix that is nearly singular or else badly scaled. */
+static mt_status solve_scaled(mt_solver *solver, const mt_lu *lu, double rcond)
+{
+    const mt_dense *sides = &solver->buffers[SIDES];
+    int *rows = integers_of(solver, EXPONENTS), *columns = rows + sides->rows;
+    double norm = 0;
+    MT_TRY(load_lu(solver));
+    MT_TRY(mt_equilibrate(solver, lu->factors, rows, columns, &norm));
+    MT_TRY(factor_lu(solver));
+    MT_TRY(mt_lu_check(solver, lu, norm, rcond));
+    MT_TRY(mt_scale_rows(solver, sides, rows));
+    MT_TRY(mt_lu_solve(solver, lu->factors, lu->pivots, sides));
+    return mt_scale_rows(solver, sides, columns);
 }
 
 /* Without right-hand sides it inverts. */
 static mt_status solve_one(mt_solver *solver)
 {
-    const mt_dense *sides = &solver->buffers[SIDES];
+    const mt_dense *a = &solver->buffers[LU], *sides = &solver->buffers[SIDES];
+    const mt_lu lu = {a, integers_of(solver, PIVOTS), &solver->buffers[PROBE]};
+    double rcond = *(const double *)solver->problem->settings;
+    bool is_clear = false;
+    MT_TRY(load_lu(solver));
+    double norm = mt_dense_norm(a->data, a->rows * a->columns, a->parts);
     MT_TRY(factor_lu(solver));
+    MT_TRY(mt_lu_screen(solver, &lu, norm, rcond > DBL_EPSILON ? rcond : DBL_EPSILON, &is_clear));
     if (solver->problem->inputs[1] != NULL)
         MT_TRY(mt_solver_load(solver, sides, &solver->inputs[1]));
     else
         mt_dense_set_identity(sides);
-    MT_TRY(mt_lu_solve(solver, &solver->buffers[LU], pivots_of(solver), sides));
+    MT_TRY(is_clear ? mt_lu_solve(solver, a, lu.pivots, sides) : solve_scaled(solver, &lu, rcond));
     return mt_solver_store(solver, &solver->outputs[0], sides);
 }
 
-mt_status mt_op_solve(mt_context *context, mt_view *x, const mt_view *a, const mt_view *b)
+mt_status mt_op_solve(mt_context *context, mt_view *x, const mt_view *a, const mt_view *b,
+                      double rcond)
 {
     mt_problem problem;
     MT_TRY(begin_lu(context, &problem, a, b));
     int64_t sides = b != NULL ? problem.sides : problem.rows;
     mt_problem_add_buffer(&problem, problem.rows, sides, problem.parts);
+    mt_problem_add_buffer(&problem, problem.rows, 1, problem.parts);
+    mt_problem_add_buffer(&problem, problem.rows, 1, 1);
     mt_problem_add_output(&problem, problem.dtype, b != NULL && b->ndim == 1 ? 1 : 2, problem.rows,
                           sides);
     problem.solve = solve_one;
+    problem.settings = &rcond;
     return mt_problem_run(context, x, &problem);
-}
-
-mt_status mt_op_inverse(mt_context *context, mt_view *result, const mt_view *a)
-{
-    return mt_op_solve(context, result, a, NULL);
 }
 
 /* A number times a power of two, which holds any product of pivots. */
@@ -104,8 +132,9 @@ MT_INLINE void store_scalar(const mt_tile *output, mt_complex128 value)
 
 static mt_status determinant_of_one(mt_solver *solver)
 {
+    MT_TRY(load_lu(solver));
     MT_TRY(factor_lu(solver));
-    wide_number product = multiply_pivots(&solver->buffers[LU], pivots_of(solver));
+    wide_number product = multiply_pivots(&solver->buffers[LU], integers_of(solver, PIVOTS));
     double re = product.fraction.re, im = product.fraction.im;
     if (solver->problem->output_count == 1) {
         int exponent = (int)mt_max(mt_min(product.exponent, 4096), -4096);

@@ -28,7 +28,7 @@ int64_t mt_lu_spare_size(int64_t order, int64_t sides);
 /* With partial pivoting: row k changed places with row pivots[k]. A singular matrix is no fault. */
 mt_status mt_lu_factor(mt_solver *solver, const mt_dense *a, int *pivots);
 
-/* Replaces `b` by the solution, or fails if the matrix was singular. */
+/* Replaces `b` by the solution. condition.h tells whether there is one. */
 mt_status mt_lu_solve(mt_solver *solver, const mt_dense *lu, const int *pivots, const mt_dense *b);
 
 int64_t mt_cholesky_spare_size(int64_t order);

@@ -1,7 +1,5 @@
 #include "ops/linalg/factor.h"
 
-#include <float.h>
-
 /* Where to split: a multiple of the narrow width, so that products get whole vectors. */
 static int64_t first_half(int64_t count)
 {
@@ -141,27 +139,8 @@ mt_status mt_lu_factor(mt_solver *solver, const mt_dense *a, int *pivots)
     return swap_rows(solver, &left, pivots, half, a->columns);
 }
 
-/* Whether a pivot is 0, or so small beside the terms that cancelled to leave it that it is only
- * their rounding error. Scaling rows or columns does not change the answer. */
-static bool pivot_is_lost(const mt_dense *lu, int64_t at, double largest)
-{
-    double pivot = mt_dense_size(mt_dense_get(lu, at, at)), cancelled = 0;
-    if (pivot > 2 * DBL_EPSILON * (double)at * largest) /* no element of L is much above 1 */
-        return false;
-    for (int64_t term = 0; term < at; term++)
-        cancelled +=
-            mt_dense_size(mt_dense_get(lu, at, term)) * mt_dense_size(mt_dense_get(lu, term, at));
-    return pivot == 0 || (pivot < DBL_EPSILON * cancelled && isfinite(cancelled));
-}
-
 mt_status mt_lu_solve(mt_solver *solver, const mt_dense *lu, const int *pivots, const mt_dense *b)
 {
-    for (int64_t at = 0; at < lu->rows; at++) {
-        if (pivot_is_lost(lu, at,
-                          lu->parts * mt_dense_largest(mt_dense_at(lu, 0, at), at, lu->parts)))
-            return mt_solver_fail(solver, "is singular");
-        MT_TRY(mt_solver_poll(solver, at));
-    }
     MT_TRY(swap_rows(solver, b, pivots, 0, lu->rows));
     MT_TRY(solve_triangle(solver, lu, b, false));
     return solve_triangle(solver, lu, b, true);
