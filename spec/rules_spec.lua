@@ -203,6 +203,18 @@ describe("names", function()
         end
     end)
 
+    it("refuse a method that is called with a dot", function()
+        local t = matrix()
+        for name in pairs(require("moontensor.core").methods) do
+            for _, arguments in ipairs({ {}, { 1 }, { { 1, 2 }, t } }) do
+                expect.raises(function()
+                    t[name]((table.unpack or unpack)(arguments))
+                end, name .. ": ", "colon")
+            end
+        end
+        assert.equal(1, tn.sum(1))
+    end)
+
     it("never stand for both a property and a function", function()
         local properties = [[shape strides dtype ndim size itemsize nbytes byte_offset device layout
             T mT is_contiguous is_valid is_writable is_frozen is_exclusive is_unsized]]

@@ -16,7 +16,7 @@ local LARGEST_CALL = 2 ^ 17
 local function add_functions(targets, prefix, holder)
     for _, key in ipairs(values.sorted_keys(holder)) do
         local value = rawget(holder, key)
-        local is_twin = holder == core.methods and rawequal(value, rawget(tn, key))
+        local is_twin = holder == core.methods and rawget(tn, key) ~= nil
         if type(value) == "function" then
             local name = (is_twin and "" or prefix) .. key
             local target = targets[name] or { name = name, run = value, calls = {}, places = {} }

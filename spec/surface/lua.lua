@@ -10,8 +10,8 @@ local read = require("spec.files.support").read
 local tn = require("moontensor")
 
 -- A function written in Lua gets its declaration when it is first called.
-for _, fn in next, core.internal.announced do
-    pcall(fn, false)
+for _, waiting in next, core.internal.announced do
+    pcall(waiting[1], false)
 end
 assert(next(core.internal.announced) == nil)
 
@@ -39,7 +39,7 @@ end
 local function put_namespace(prefix, space)
     for name, value in pairs(space) do
         local words = type(value) == "function" and signature(value) or { type(value) }
-        if space == tn and rawequal(core.methods[name], value) then
+        if space == tn and core.methods[name] then
             words[#words + 1] = "method"
         end
         put(prefix .. name, words)
@@ -51,7 +51,7 @@ end
 
 local function put_methods(class, methods)
     for name, method in pairs(methods) do
-        if not rawequal(rawget(tn, name), method) then
+        if class ~= "Tensor" or not rawget(tn, name) then
             put(class .. ":" .. name, signature(method))
         end
     end

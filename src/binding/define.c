@@ -189,9 +189,15 @@ static int announce(mtl_call *call)
     lua_pushvalue(L, 3);
     lua_pushvalue(L, 4);
     lua_pushcclosure(L, invoke_announced, LOAD);
-    lua_pushvalue(L, -1);
-    lua_setfield(L, announced, function.name);
+    /* The function waits in a list, with its method if it has one. */
+    lua_createtable(L, 2, 0);
+    lua_pushvalue(L, -2);
+    lua_rawseti(L, -2, 1);
+    lua_insert(L, -2);
     mtl_place(&builder, &function);
+    lua_getfield(L, builder.methods, function.name);
+    lua_rawseti(L, -2, 2);
+    lua_setfield(L, announced, function.name);
     return 0;
 }
 
@@ -229,12 +235,15 @@ static int define(mtl_call *call)
     lua_pushstring(L, function->name);
     lua_pushvalue(L, -1);
     lua_rawget(L, announced);
-    if (lua_tocfunction(L, -1) != invoke_announced)
+    if (!lua_istable(L, -1))
         return 0;
-    int waiting = lua_gettop(L);
-    for (int upvalue = DEFINITION; upvalue <= TEXTS; upvalue++) {
-        lua_pushvalue(L, announced + upvalue);
-        lua_setupvalue(L, waiting, upvalue);
+    for (int k = 1; k <= 2; k++) {
+        lua_rawgeti(L, -1, k);
+        for (int upvalue = DEFINITION; lua_iscfunction(L, -1) && upvalue <= TEXTS; upvalue++) {
+            lua_pushvalue(L, announced + upvalue);
+            lua_setupvalue(L, -2, upvalue);
+        }
+        lua_pop(L, 1);
     }
     lua_pop(L, 1);
     lua_pushnil(L);

@@ -40,6 +40,39 @@ static void set_in_namespace(const mtl_builder *builder, const char *name, const
     lua_remove(L, -2);
 }
 
+/* A method is a closure with its function's upvalues, and after them that function and its name. */
+enum {
+    FUNCTION = MTL_MAX_UPVALUES + 1,
+    NAME
+};
+
+/* With a dot in place of the colon, a.sum(1) would be the sum of 1. Any userdata passes here, since
+ * the function refuses those that it cannot take. */
+static int invoke_method(lua_State *L)
+{
+    if (MT_LIKELY(lua_type(L, 1) == LUA_TUSERDATA))
+        return lua_tocfunction(L, lua_upvalueindex(FUNCTION))(L);
+    const char *name = lua_tostring(L, lua_upvalueindex(NAME));
+    return luaL_error(L,
+                      "%s: a method's first argument must be a tensor, got %s; call it with a "
+                      "colon, as t:%s(...)",
+                      name, luaL_typename(L, 1), name);
+}
+
+/* Replaces the C function on top of the stack. */
+static void make_method(lua_State *L, const char *name)
+{
+    int function = lua_gettop(L);
+    luaL_checkstack(L, NAME + 2, name);
+    for (int upvalue = 1; upvalue <= MTL_MAX_UPVALUES; upvalue++)
+        if (!lua_getupvalue(L, function, upvalue))
+            lua_pushnil(L);
+    lua_pushvalue(L, function);
+    lua_pushstring(L, name);
+    lua_pushcclosure(L, invoke_method, NAME);
+    lua_replace(L, function);
+}
+
 void mtl_place(const mtl_builder *builder, const mtl_function *function)
 {
     lua_State *L = builder->L;
@@ -55,8 +88,10 @@ void mtl_place(const mtl_builder *builder, const mtl_function *function)
     } else {
         if (!(function->flags & MTL_METHOD_ONLY))
             set_field(L, builder->module, function->name);
-        if (!(function->flags & MTL_NO_METHOD))
+        if (!(function->flags & MTL_NO_METHOD)) {
+            make_method(L, function->name);
             set_field(L, builder->methods, function->name);
+        }
     }
     lua_pop(L, 1);
 }

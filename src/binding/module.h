@@ -25,7 +25,10 @@ void mtl_register(const mtl_builder *builder, const mtl_function *functions, int
 /* Pushes one static function, such as a method for another kind of userdata. Needs 3 slots. */
 void mtl_push_function(lua_State *L, mtl_state *state, const mtl_function *function);
 
-/* Pops the value on top of the stack into the places that `function`'s name and flags give it. */
+#define MTL_MAX_UPVALUES 3
+
+/* Pops the C function on top of the stack into the places that `function`'s name and flags give it.
+ * A method is a second closure, with a copy of the upvalues, that first checks its receiver. */
 void mtl_place(const mtl_builder *builder, const mtl_function *function);
 
 /* Pushes the core table. `settings` count only the first time in a Lua state. */

@@ -98,7 +98,7 @@ function pages.find(value)
     elseif getmetatable(value) == "moontensor.Generator" then
         return named_page("Generator")
     end
-    for _, members in ipairs({ catalog.functions(), tn }) do
+    for _, members in ipairs({ catalog.functions(), tn, core.methods }) do
         for name, member in next_pair, members do
             if rawequal(member, value) then
                 return named_page(name)
