@@ -117,7 +117,7 @@ describe("matmul", function()
         end
         local ones = tn.ones({ 2, 2 }, "uint8")
         assert.equal("int16", ones:matmul(ones:astype("int8")).dtype)
-        assert.equal("uint8", ones:matmul({ 1, 2 }).dtype)
+        assert.equal("int64", ones:matmul({ 1, 2 }).dtype)
     end)
 
     it("writes only the elements of out that where chooses", function()

@@ -22,7 +22,7 @@ describe("dot", function()
     it("multiplies numbers, vectors and matrices", function()
         assert.equal(6, tn.dot(2, 3))
         assert.equal(32, tn.dot({ 1, 2, 3 }, { 4, 5, 6 }))
-        expect.tensor(tn.tensor({ 1, 2 }, "int8"):dot(3), "int8", { 2 }, { 3, 6 })
+        expect.tensor(tn.tensor({ 1, 2 }, "int8"):dot(3), "int64", { 2 }, { 3, 6 })
         expect.values(counting(2, 2):dot(counting(2, 2)), { { 7, 10 }, { 15, 22 } })
     end)
 
@@ -143,6 +143,11 @@ describe("einsum", function()
         expect.values(tn.einsum("ii->i", tn.exclusive(a)), { 1, 4 })
     end)
 
+    it("sums over an ellipsis that the output lacks", function()
+        expect.values(tn.einsum("i...->i", counting(2, 2, 2)), { 10, 26 })
+        expect.values(tn.einsum("...i,...i->", counting(2, 2), { 1, 10 }), 64)
+    end)
+
     it("explains bad subscripts", function()
         refuses(tn.einsum, {
             { { a, a }, "einsum: subscripts must be a string" },
@@ -153,11 +158,35 @@ describe("einsum", function()
             { { "......", a }, "only letters" },
             { { "ij->k", a }, "label k" },
             { { "ij->ii", a }, "repeats the label i" },
-            { { "...j->j", a }, '"..."' },
             { { "ij,j", a, { 1, 2, 3 } }, "label j has lengths 2 and 3" },
             { { "ii", counting(2, 1) }, "label i has lengths 2 and 1" },
             { { "ij", a, { optimize = true } }, "optimize" },
             { { "ij", a, { dtype = "int8" } }, "astype" },
         })
+    end)
+end)
+
+describe("a table beside integers in a sum of products", function()
+    local bytes = tn.tensor({ 100, 200, 250 }, "uint8")
+
+    it("is int64", function()
+        expect.tensor(tn.convolve(bytes, { 1, 1, 1 }), "int64", { 5 }, { 100, 300, 550, 450, 250 })
+        expect.values(tn.convolve({ 1, -1 }, bytes, "valid"), { 100, 50 })
+        for _, product in ipairs({ tn.matmul, tn.dot, tn.vecdot }) do
+            expect.values(
+                { product(bytes, { 1, 1, 1 }), product({ -1, 0, 0 }, bytes) },
+                { 550, -100 }
+            )
+        end
+        expect.values(tn.tensordot(bytes, { 2, 2, 2 }, 1), 1100)
+        expect.values(tn.einsum("i,i", bytes, { 2, 2, 2 }), 1100)
+        expect.values(tn.linalg.outer(bytes, { 3 }), { { 300 }, { 600 }, { 750 } })
+        expect.values(tn.linalg.cross(bytes, { 0, 0, 2 }), { 400, -200, 0 })
+    end)
+
+    it("is uint64 beside uint64, which int64 would take through float64", function()
+        local large = tn.tensor({ { "18446744073709551615" } }, "uint64")
+        assert.equal("18446744073709551615", large:matmul({ 1 }):get_string(1))
+        assert.equal("18446744073709551615", large[1]:convolve({ 1 }):get_string(1))
     end)
 end)

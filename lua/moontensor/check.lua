@@ -11,6 +11,9 @@ local format, gsub, match = string.format, string.gsub, string.match
 
 local check = {}
 
+local NARROW_INTEGERS =
+    { int8 = true, int16 = true, int32 = true, uint8 = true, uint16 = true, uint32 = true }
+
 ---@param message string a format, if there are further arguments
 ---@param ... any
 function check.fail(message, ...)
@@ -207,13 +210,15 @@ function check.beside(value, name, other)
     return check.array(value, name, adopts and other.dtype or nil)
 end
 
----As `beside`, for a value to compute with.
+---As `beside`, for a factor in a sum of products. Those soon outgrow a narrow integer, so beside one
+---a Lua value is int64.
 ---@param value any
 ---@param name string
 ---@param other? any
 ---@return Tensor
 function check.operand(value, name, other)
-    local x = check.beside(value, name, other)
+    local widens = not is_tensor(value) and is_tensor(other) and NARROW_INTEGERS[other.dtype]
+    local x = widens and check.array(value, name, "int64") or check.beside(value, name, other)
     if x.dtype:find("^float8") then
         check.fail("cannot compute with %s; convert with astype", x.dtype)
     end

@@ -11,6 +11,9 @@ static mt_dtype dtype_beside(mtl_call *call, int index, const mt_view *other, un
 {
     if (other == NULL || !mt_dtype_is(other->dtype, kinds))
         return MT_NO_DTYPE;
+    /* A sum of products soon outgrows a narrow integer. */
+    if (mt_dtype_is(other->dtype, MT_KIND_INTEGER) && other->dtype != MT_UINT64)
+        return MT_INT64;
     return mtl_dtype_beside(call, index, other->dtype);
 }
 

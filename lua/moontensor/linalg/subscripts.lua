@@ -65,12 +65,8 @@ end
 
 ---@param term string
 ---@param counts table<string, integer>
----@param hidden integer
-local function check_output(term, counts, hidden)
-    local _, has_ellipsis = examine(term)
-    if hidden > 0 and not has_ellipsis then
-        check.fail('the output must have "..." too, since it stands for %d axes', hidden)
-    end
+local function check_output(term, counts)
+    examine(term)
     for position, letter in term:gmatch("()([A-Za-z])") do
         if not counts[letter] then
             check.fail("the output's label %s is on no operand", letter)
@@ -101,6 +97,6 @@ return function(text, ndims)
         end
     end
     local output = arrow and text:sub(arrow + 2) or implied_output(counts)
-    check_output(output, counts, most_hidden)
+    check_output(output, counts)
     return inputs, labels_of(output, most_hidden)
 end
