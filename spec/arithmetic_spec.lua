@@ -50,10 +50,10 @@ end)
 
 describe("integer arithmetic", function()
     it("wraps", function()
-        expect.values(tn.tensor({ 200 }, "uint8") + 100, { 44 })
+        expect.values(tn.tensor({ 200 }, "uint8") + tn.tensor(100, "uint8"), { 44 })
         expect.values(tn.tensor({ 65535 }, "uint16"):square(), { 1 })
         expect.values(tn.tensor({ 2 ^ 31 - 1 }, "int32") + 1, { -2 ^ 31 })
-        expect.values(tn.tensor({ 3 }, "uint8") ^ 6, { 729 % 256 })
+        expect.values(tn.tensor({ 3 }, "uint8") ^ tn.tensor(6, "uint8"), { 729 % 256 })
         for _, dtype in ipairs(dtypes.signed) do
             local lowest = tn.full(70, -2 ^ (8 * dtypes.size[dtype] - 1), dtype)
             assert.is_true(lowest == -lowest and lowest == lowest:abs())

@@ -143,8 +143,8 @@ describe("elements", function()
             end
         end
         local t = tn.zeros(2, "float32")
-        t[1], t[2] = 2 ^ 24 + 1, 1e300
-        assert.same({ 2 ^ 24, math.huge }, { t[1], t[2] })
+        t[1], t[2] = 2 ^ 24 + 1, 2 ^ 128 - 2 ^ 104 + 2 ^ 102
+        assert.same({ 2 ^ 24, 2 ^ 128 - 2 ^ 104 }, { t[1], t[2] })
     end)
 
     it("read as numbers when a NaN has every bit set, or looks like a tagged value", function()

@@ -85,7 +85,7 @@ describe("a fused function", function()
         local scale = tn.fuse(function(a, k)
             return a * (k / 2 + tn.sqrt(k))
         end)
-        expect.tensor(scale(bytes, 4), "uint8", { 2 }, { 4, 32 })
+        expect.tensor(scale(bytes:astype("int16"), 4), "int16", { 2 }, { 4, 800 })
         assert.equal(12, scale(3, 4))
     end)
 

@@ -135,6 +135,32 @@ describe("sort, argsort and topk", function()
 end)
 
 describe("searchsorted", function()
+    it("finds the exact place among 64-bit integers of the other sign", function()
+        local digits = { "9007199254740992", "9007199254740993", "9007199254740994" }
+        for _, pair in ipairs({ { "uint64", "int64" }, { "int64", "uint64" } }) do
+            local sorted, sought = tn.tensor(digits, pair[1]), tn.tensor(digits, pair[2])
+            for _, variant in ipairs(strided(sought:tile({ 100, 1 }))) do
+                expect.values(sorted:searchsorted(variant.tensor)[100], { 1, 2, 3 })
+                expect.values(
+                    sorted:searchsorted(variant.tensor, { side = "right" })[90],
+                    { 2, 3, 4 }
+                )
+            end
+            expect.values(sought:isin(sorted[{ { 2, 2 } }]), { false, true, false })
+            expect.values(sorted:searchsorted({ -1, 0.5, 2 ^ 53 + 2, inf, nan }), { 1, 1, 3, 4, 4 })
+            expect.values(sorted:searchsorted({ 0.5, 2 ^ 53 }, { side = "right" }), { 1, 2 })
+            expect.values(sorted:isin({ 0.5, 2 ^ 53 }), { true, false, false })
+        end
+        local ends = tn.tensor({ "0", "9223372036854775807" }, "int64")
+        expect.values(ends:searchsorted(2 ^ 63), 3)
+        expect.values(ends:searchsorted(tn.tensor({ "9223372036854775808" }, "uint64")), { 3 })
+        expect.values(
+            ends:astype("uint64"):searchsorted(tn.full(1, -1, "int8"), { side = "right" }),
+            { 1 }
+        )
+        expect.values(tn.isin({ 0.5, 0, 2 ^ 63 }, ends), { false, true, false })
+    end)
+
     it("gives the position at which to insert", function()
         local t = tn.tensor({ 1, 2, 2, inf, nan })
         expect.values(t:searchsorted({ 0, 2, 3, inf, nan }), { 1, 2, 4, 4, 5 })

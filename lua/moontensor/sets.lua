@@ -115,23 +115,30 @@ define({
     end,
 })
 
-local ADOPTED = { "real floating", "complex floating", "int64", "uint64" }
+local ENDS = { int64 = { -2 ^ 63, 2 ^ 63 }, uint64 = { 0, 2 ^ 64 } }
 
 ---Membership goes by value, so a Lua value is exact beside integers and rounds beside floats.
 ---@param value Array
 ---@param name string
 ---@param other Array
 ---@return Tensor
+---@return Tensor? fits false for the numbers that no 64-bit integer beside them can equal
 local function beside(value, name, other)
     local dtype = not tn.is_tensor(value) and tn.is_tensor(other) and other.dtype
-    if not (dtype and tn.isdtype(dtype, ADOPTED)) then
+    if dtype and dtypes.is_inexact(dtype) then
+        return check.array(value, name, "float64"):astype(dtype)
+    elseif not ENDS[dtype] then
         return check.array(value, name)
     end
     local ok, result = pcall(check.array, value, name, dtype)
-    if not ok and type(result) == "string" and result:find("does not fit", 1, true) then
-        return check.array(value, name) -- a fraction is no member, but no mistake either
+    if ok or type(result) ~= "string" or not result:find("does not fit", 1, true) then
+        return ok and result or error(result, 0)
     end
-    return ok and result or error(result, 0)
+    -- A fraction is no member, but no mistake either.
+    local numbers = check.array(value, name)
+    local flat = numbers:flatten()
+    local is_in_range = flat:ge(ENDS[dtype][1]):logical_and_(flat:lt(ENDS[dtype][2]))
+    return numbers:astype(dtype), is_in_range:logical_and_(flat:eq(flat:floor()))
 end
 
 local INDEX_LIKE = { "signed integer", "uint8", "uint16", "uint32" }
@@ -179,9 +186,12 @@ define({
     options = "invert",
     run = function(x, members, options)
         local inverts = check.flag(options.invert, "invert", false)
-        local array, list = beside(x, "x", members), beside(members, "members", x):flatten()
-        local found = list.size == 0 and tn.zeros(array.shape, "bool")
-            or contains(array:flatten(), list):reshape(array.shape)
+        local array, can_be_member = beside(x, "x", members)
+        local list, is_member = beside(members, "members", x)
+        list = is_member and list:flatten()[is_member] or list:flatten()
+        local found = list.size == 0 and tn.zeros(array.size, "bool")
+            or contains(array:flatten(), list)
+        found = (can_be_member and found:logical_and_(can_be_member) or found):reshape(array.shape)
         if array.ndim == 0 then
             return found:item() ~= inverts
         end

@@ -34,6 +34,7 @@ MT_INLINE void locate_inputs(mtl_call *call, mtl_inputs *inputs, mt_op op)
     int *indices = inputs->indices;
     inputs->op = op;
     inputs->by_value = false;
+    inputs->literal = -1;
     for (int k = 0; k < MT_MAX_INPUTS; k++)
         indices[k] = k + 1;
     if (op == MT_OP_clip) {
@@ -76,6 +77,25 @@ static void make_plan(mtl_call *call, mt_plan *plan, const mtl_inputs *inputs, m
               mt_op_plan(call->context, plan, inputs->op, inputs->dtypes, out, inputs->by_value));
 }
 
+static MT_NOINLINE void run_guarded(mtl_call *call, mt_plan *plan, const mtl_inputs *inputs,
+                                    const mt_view *out, const mt_view *where)
+{
+    mt_guard guard;
+    mt_overflow overflow = {0};
+    mtl_guard_plan(call, &guard, plan, inputs, out->dtype, &overflow);
+    MTL_RUN(call, mt_guarded_run(call->context, plan, out, inputs->views, where));
+}
+
+static MT_NOINLINE void create_guarded(mtl_call *call, mt_plan *plan, const mtl_inputs *inputs)
+{
+    mt_view result;
+    mt_guard guard;
+    mt_overflow overflow = {0};
+    mtl_guard_plan(call, &guard, plan, inputs, MT_NO_DTYPE, &overflow);
+    MTL_CREATE(call, &result, mt_guarded_create(call->context, plan, &result, inputs->views));
+    mtl_collapse(call, lua_gettop(call->L));
+}
+
 static int write_result(mtl_call *call, mtl_inputs *inputs, int out_index)
 {
     mt_view out, mask;
@@ -85,7 +105,11 @@ static int write_result(mtl_call *call, mtl_inputs *inputs, int out_index)
         mtl_read_literals(call, inputs, out.dtype);
     const mt_view *where = mtl_where_option(call, &mask);
     make_plan(call, &plan, inputs, out.dtype);
-    MTL_RUN(call, mt_plan_run(call->context, &plan, &out, inputs->views, where));
+    if (mtl_needs_guard(inputs, &plan, out.dtype)) {
+        run_guarded(call, &plan, inputs, &out, where);
+    } else {
+        MTL_RUN(call, mt_plan_run(call->context, &plan, &out, inputs->views, where));
+    }
     lua_pushvalue(call->L, out_index);
     return 1;
 }
@@ -101,6 +125,10 @@ int mtl_push_elementwise(mtl_call *call, const mtl_inputs *inputs)
     mt_view result;
     mt_plan plan;
     make_plan(call, &plan, inputs, MT_NO_DTYPE);
+    if (mtl_needs_guard(inputs, &plan, MT_NO_DTYPE)) {
+        create_guarded(call, &plan, inputs);
+        return 1;
+    }
     int axes = 0;
     for (int k = 0; k < plan.inputs; k++)
         axes |= inputs->views[k].ndim;

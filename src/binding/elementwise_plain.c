@@ -142,7 +142,11 @@ MT_INLINE bool find_inputs(lua_State *L, const plain_signature *plain, plain_cal
         return false;
     call->operands[1] = a ? a->data : repeats;
     call->operands[2] = b ? b->data : repeats;
-    return a && b ? is_like(b, a) : repeat_number(L, state, a ? 2 : 1, call, repeats);
+    if (a && b)
+        return is_like(b, a);
+    return !mt_op_is_guarded((mt_op)plain->signature.function->variant,
+                             (mt_dtype)call->model->dtype) &&
+           repeat_number(L, state, a ? 2 : 1, call, repeats);
 }
 
 MT_INLINE bool run_plain(lua_State *L, plain_signature *plain, int count)

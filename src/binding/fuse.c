@@ -34,6 +34,8 @@ typedef struct decoder {
     int16_t nodes[1 + MAX_SOURCES];
     mt_view outs[MT_MAX_FUSED_RESULTS];
     mt_fusion fusion;
+    mt_overflow overflow;
+    mt_guard guards[MAX_SOURCES / 2]; /* room for one in each step */
 } decoder;
 
 static int next_word(decoder *reader, int lowest, int highest)
@@ -147,6 +149,7 @@ static int read_operation(decoder *reader, mt_op op, mt_dtype out)
     int sources[MT_MAX_INPUTS], node = 0;
     inputs.op = op;
     inputs.by_value = false;
+    inputs.literal = -1;
     for (int k = 0; k < MT_MAX_INPUTS; k++) {
         inputs.indices[k] = next_word(reader, mt_op_can_omit(op, k) ? 0 : 1, reader->known);
         sources[k] = node_of(reader, inputs.indices[k]);
@@ -155,6 +158,11 @@ static int read_operation(decoder *reader, mt_op op, mt_dtype out)
     mt_plan plan;
     mtl_read_literals(call, &inputs, out);
     mtl_check(call, mt_op_plan(call->context, &plan, op, inputs.dtypes, out, inputs.by_value));
+    if (mtl_needs_guard(&inputs, &plan, out)) {
+        reader->fusion.overflow = &reader->overflow;
+        mtl_guard_plan(call, &reader->guards[reader->known - reader->values], &plan, &inputs, out,
+                       &reader->overflow);
+    }
     for (int k = 0; k < plan.inputs; k++)
         if (sources[k] == UNREAD)
             sources[k] = add_view(reader, &inputs.views[k]);
@@ -252,6 +260,8 @@ static int run_fused(mtl_call *call)
     unpack_values(&reader);
     reader.fusion.result_count = reader.fusion.graph.node_count = reader.fusion.graph.tensor_count =
         0;
+    reader.fusion.overflow = NULL;
+    atomic_init(&reader.overflow.is_found, false);
     for (int k = 0; k < reader.outputs; k++)
         mtl_writable_tensor(call, reader.arguments + 1 + k, &reader.outs[k]);
     for (int k = 0; k < steps; k++)

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* What the numbers of a literal are like, beside an integer dtype. */
+/* What the numbers of a literal are like, beside a dtype. */
 enum {
     HAS_LOW = 1,      /* a whole number below its range, or minus infinity */
     HAS_HIGH = 2,     /* one above it */
@@ -113,6 +113,34 @@ static void read_bound(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype besid
     inputs->dtypes[k] = beside;
 }
 
+/* Which way a number may lie beyond the range of a float dtype and be rounded to an infinity, as
+ * HAS_LOW and HAS_HIGH: any way if it is only compared, and as a bound the way that clips nothing.
+ */
+static unsigned harmless_excess(mt_op op, int k)
+{
+    if (mt_ops[op].rule >= MT_RULE_TEST || (op == MT_OP_nextafter && k == 1))
+        return HAS_LOW | HAS_HIGH;
+    if (op == MT_OP_maximum || (op == MT_OP_clip && k == 1))
+        return HAS_LOW;
+    return op == MT_OP_minimum || (op == MT_OP_clip && k == 2) ? HAS_HIGH : 0;
+}
+
+/* The 16-bit floats compute in float32, so a number enters their arithmetic as that: rounded to 16
+ * bits first, 1e5 would be an infinity. It still counts as `dtype` in the promotion. */
+static void read_as_float(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype dtype)
+{
+    mt_op op = inputs->op;
+    unsigned harmless = harmless_excess(op, k);
+    bool is_stored = op == MT_OP_where || op == MT_OP_clip || op == MT_OP_nextafter ||
+                     mt_ops[op].inputs == 1 || mt_dtype_is(dtype, MT_KIND_FLOAT8);
+    if (harmless == (HAS_LOW | HAS_HIGH) ||
+        (harmless && (survey(call, inputs->indices[k], dtype, 0, 1) & HAS_MISFIT) == harmless))
+        mtl_rounded_value(call, inputs->indices[k], dtype, &inputs->views[k], &inputs->elements[k]);
+    else
+        use_value(call, inputs, k, harmless || is_stored ? dtype : mt_dtype_widened(dtype));
+    inputs->dtypes[k] = dtype;
+}
+
 /* Where integers become floats anyway, a number beside them need not be whole. */
 static void read_beside_integers(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype beside)
 {
@@ -123,6 +151,8 @@ static void read_beside_integers(mtl_call *call, mtl_inputs *inputs, int k, mt_d
         read_comparand(call, inputs, k, beside);
     else if (rule == MT_RULE_CLIP && k > 0)
         read_bound(call, inputs, k, beside);
+    else if (mt_dtype_size(working) == 2 && mt_dtype_is(working, MT_KIND_FLOAT))
+        read_as_float(call, inputs, k, working);
     else if (mtl_to_scalar(call, inputs->indices[k], beside, &value))
         use_scalar(call, inputs, k, value, working);
     else
@@ -145,8 +175,11 @@ static void read_value(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype besid
         dtype = dtype_alone(inputs->op);
     if (mt_dtype_is(dtype, MT_KIND_INTEGER))
         read_beside_integers(call, inputs, k, dtype);
-    else
+    else if (dtype == MT_BOOL)
         use_value(call, inputs, k, dtype);
+    else
+        read_as_float(call, inputs, k, dtype);
+    inputs->literal = k;
 }
 
 /* What a bound or a setting is when it is left out. */
@@ -181,8 +214,19 @@ static void read_setting(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype com
     else if (index != 0)
         value =
             lua_isboolean(call->L, index) ? lua_toboolean(call->L, index) : mtl_number(call, index);
-    use_scalar(call, inputs, k, mt_scalar_of_double(value), MT_FLOAT64);
+    if (inputs->op == MT_OP_nan_to_num && mt_dtype_is(common, MT_KIND_INEXACT))
+        use_scalar(call, inputs, k, mt_scalar_of_double(value), mt_dtype_real(common));
+    else
+        use_scalar(call, inputs, k, mt_scalar_of_double(value), MT_FLOAT64);
     inputs->dtypes[k] = MT_NO_DTYPE;
+}
+
+void mtl_guard_plan(mtl_call *call, mt_guard *guard, mt_plan *plan, const mtl_inputs *inputs,
+                    mt_dtype out, mt_overflow *overflow)
+{
+    mtl_revalidate(call);
+    mt_guard_plan(guard, plan, inputs->op, out == MT_NO_DTYPE ? plan->result : out,
+                  &inputs->views[inputs->literal], inputs->literal, overflow);
 }
 
 void mtl_read_literals(mtl_call *call, mtl_inputs *inputs, mt_dtype out)

@@ -12,7 +12,7 @@ typedef struct reader {
     int root;
     const mt_view *view;
     mt_dtype dtype;
-    bool is_inferred;
+    bool is_inferred, may_overflow;
     mt_dims path;
 } reader;
 
@@ -63,7 +63,9 @@ static void store_element(const reader *in, int index, void *element)
             in, index, in->view ? "a number or a boolean" : "a tensor, number, boolean or table");
     if (in->is_inferred && (value.kind != MT_KIND_FLOAT || in->dtype == MT_BOOL))
         check_inferred(in, index, value);
-    if (mt_scalar_store(call->context, value, in->dtype, element) != MT_OK)
+    if (in->may_overflow)
+        mt_scalar_round(value, in->dtype, element);
+    else if (mt_scalar_store(call->context, value, in->dtype, element) != MT_OK)
         mtl_raise(call, "%s: %s", place_text(in).text, call->context->message);
 }
 
@@ -152,6 +154,7 @@ static void start_reader(reader *in, mtl_call *call, int index, mt_dtype dtype)
     in->call = call;
     in->root = index;
     in->view = NULL;
+    in->may_overflow = false;
     in->is_inferred = dtype == MT_NO_DTYPE;
     in->dtype = in->is_inferred ? mtl_natural_dtype(call->L, index) : dtype;
     in->path.count = 0;
@@ -165,12 +168,14 @@ mt_dtype mtl_store_lone(mtl_call *call, int index, mt_dtype dtype, void *element
     return in.dtype;
 }
 
-mtl_handle *mtl_push_nested(mtl_call *call, int index, mt_dtype dtype, mt_view *view)
+static mtl_handle *push_nested(mtl_call *call, int index, mt_dtype dtype, mt_view *view,
+                               bool may_overflow)
 {
     lua_State *L = call->L;
     reader in;
     mt_dims shape;
     start_reader(&in, call, index, dtype);
+    in.may_overflow = may_overflow;
     measure(call, index, &shape);
     luaL_checkstack(L, 2 * shape.count + LUA_MINSTACK, call->name);
     MTL_CREATE(call, view, mt_view_create(call->context, view, in.dtype, mt_shape_of_dims(&shape)));
@@ -182,4 +187,14 @@ mtl_handle *mtl_push_nested(mtl_call *call, int index, mt_dtype dtype, mt_view *
         store_element(&in, index, view->data);
     lua_pop(L, 1);
     return lua_touserdata(L, -1);
+}
+
+mtl_handle *mtl_push_nested(mtl_call *call, int index, mt_dtype dtype, mt_view *view)
+{
+    return push_nested(call, index, dtype, view, false);
+}
+
+mtl_handle *mtl_push_rounded(mtl_call *call, int index, mt_dtype dtype, mt_view *view)
+{
+    return push_nested(call, index, dtype, view, true);
 }

@@ -114,6 +114,20 @@ void mtl_value(mtl_call *call, int index, mt_dtype dtype, mt_view *view, mt_elem
                           (mt_shape){0, NULL});
 }
 
+void mtl_rounded_value(mtl_call *call, int index, mt_dtype dtype, mt_view *view,
+                       mt_element *element)
+{
+    mt_scalar value;
+    if (dtype == MT_NO_DTYPE || mt_dtype_is(dtype, MT_KIND_INTEGER)) {
+        mtl_value(call, index, dtype, view, element);
+    } else if (mtl_to_scalar(call, index, dtype, &value)) {
+        mt_scalar_round(value, dtype, element);
+        mt_view_of_memory(view, element, dtype, (mt_shape){0, NULL});
+    } else {
+        record(call, index, mtl_push_rounded(call, index, dtype, view), true);
+    }
+}
+
 mt_dtype mtl_dtype_beside(mtl_call *call, int index, mt_dtype beside)
 {
     return beside == MT_BOOL ? mtl_natural_dtype(call->L, index) : beside;

@@ -40,6 +40,11 @@ void mtl_array(mtl_call *call, int index, mt_dtype dtype, mt_view *view);
  * serves only as an input. */
 void mtl_value(mtl_call *call, int index, mt_dtype dtype, mt_view *view, mt_element *element);
 
+/* As mtl_value, for what is compared and not stored: a number beyond the range of a float `dtype`
+ * becomes an infinity instead of raising. For a tensor, `dtype` is MT_NO_DTYPE. */
+void mtl_rounded_value(mtl_call *call, int index, mt_dtype dtype, mt_view *view,
+                       mt_element *element);
+
 /* The dtype that the Lua value at `index` takes beside a tensor of `beside`. */
 mt_dtype mtl_dtype_beside(mtl_call *call, int index, mt_dtype beside);
 

@@ -50,9 +50,11 @@ static mt_dtype dtype_of_sought(mtl_call *call, int index, mt_dtype sorted)
     if (mtl_is_tensor(call, index))
         return MT_NO_DTYPE;
     mt_dtype dtype = mtl_dtype_beside(call, index, sorted);
+    if (!mt_dtype_is(dtype, MT_KIND_INTEGER))
+        return dtype;
     if (mtl_to_scalar(call, index, dtype, &value))
         return mt_scalar_fits(value, dtype) ? dtype : MT_FLOAT64;
-    return mt_dtype_is(dtype, MT_KIND_INTEGER) ? mtl_comparand_dtype(call, index, dtype) : dtype;
+    return mtl_comparand_dtype(call, index, dtype);
 }
 
 static int searchsorted(mtl_call *call)
@@ -65,7 +67,8 @@ static int searchsorted(mtl_call *call)
     search.after_equals = side && mtl_choice(call, side, sides) == 1;
     search.base = mtl_base_option(call);
     mtl_array(call, 1, MT_NO_DTYPE, &sorted);
-    mtl_value(call, 2, dtype_of_sought(call, 2, sorted.dtype), &values, &lone);
+    search.by_value = !mtl_is_tensor(call, 2);
+    mtl_rounded_value(call, 2, dtype_of_sought(call, 2, sorted.dtype), &values, &lone);
     if (order)
         mtl_array(call, order, MT_INT64, &sorter);
     MTL_CREATE(call, &result, mt_op_searchsorted(call->context, &result, &values, &search));

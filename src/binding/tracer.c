@@ -81,16 +81,21 @@ static void read_operation(mtl_call *call, mtl_inputs *inputs)
         mtl_raise_expected(call, 1 + MT_MAX_INPUTS, "the number of an operation");
     inputs->op = (mt_op)op;
     inputs->by_value = false;
+    inputs->literal = -1;
     call->name = mt_ops[op].name;
     for (int k = 0; k < MT_MAX_INPUTS; k++)
         inputs->indices[k] = lua_isnil(call->L, k + 1) && mt_op_can_omit(inputs->op, k) ? 0 : k + 1;
     mtl_read_inputs(call, inputs);
 }
 
+/* An example's element is made up, so it may wrap around. */
 static int apply(mtl_call *call)
 {
+    bool has_examples = call->function->variant;
     mtl_inputs inputs;
     read_operation(call, &inputs);
+    if (has_examples)
+        inputs.literal = -1;
     return mtl_push_elementwise(call, &inputs);
 }
 
@@ -103,6 +108,7 @@ static int convert_tables(mtl_call *call)
     for (int k = 0; k < mt_ops[inputs.op].inputs; k++) {
         mt_view copy;
         if (lua_istable(call->L, k + 1) && !inputs.by_value &&
+            !mt_op_is_guarded(inputs.op, inputs.views[k].dtype) &&
             inputs.views[k].dtype == inputs.dtypes[k])
             MTL_CREATE(call, &copy, mt_op_copy(call->context, &copy, &inputs.views[k]));
         else
@@ -170,7 +176,8 @@ static int operate(mtl_call *call)
 static const mtl_function functions[] = {
     {"new_tracer", new_tracer, NULL, NULL, NULL, MTL_INTERNAL, 0},
     {"call_tracing", call_tracing, "fn", NULL, NULL, MTL_INTERNAL | MTL_VARIADIC, 0},
-    {"apply", apply, "x1 x2 x3 x4 x5 operation", NULL, NULL, MTL_INTERNAL, 0},
+    {"apply", apply, "x1 x2 x3 x4 x5 operation", NULL, NULL, MTL_INTERNAL, false},
+    {"apply_to_examples", apply, "x1 x2 x3 x4 x5 operation", NULL, NULL, MTL_INTERNAL, true},
     {"convert_tables", convert_tables, "x1 x2 x3 x4 x5 operation", NULL, NULL, MTL_INTERNAL, 0},
     {"parameter_count", parameter_count, "fn", NULL, NULL, MTL_INTERNAL, 0},
     {"fingerprint", fingerprint, NULL, NULL, NULL, MTL_INTERNAL | MTL_VARIADIC, 0},

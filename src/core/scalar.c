@@ -102,9 +102,26 @@ static bool is_in_range(mt_scalar whole, mt_dtype dtype)
     return whole.natural <= mt_dtype_highest(dtype);
 }
 
+/* Whether a finite part would round to an infinity, or to NaN in a dtype that has none. */
+MT_INLINE bool overflows(double part, mt_dtype dtype)
+{
+    enum {
+        FITS_EVERY_FLOAT = 448
+    };
+    if (!(fabs(part) > FITS_EVERY_FLOAT) || isinf(part))
+        return false;
+    if (dtype == MT_FLOAT32 || dtype == MT_COMPLEX64)
+        return isinf((float)part);
+    return mt_dtype_size(dtype) <= 2 && dtype != MT_BOOL &&
+           !isfinite(mt_minifloat_decode(dtype, mt_minifloat_encode(dtype, part)));
+}
+
 bool mt_scalar_fits(mt_scalar value, mt_dtype dtype)
 {
-    return !mt_dtype_is(dtype, MT_KIND_INTEGER) || is_in_range(as_integer_if_whole(value), dtype);
+    if (mt_dtype_is(dtype, MT_KIND_INTEGER))
+        return is_in_range(as_integer_if_whole(value), dtype);
+    return !overflows(mt_scalar_to_double(value), dtype) &&
+           !overflows(imaginary_part(value), dtype);
 }
 
 static void store_bits(uint64_t bits, mt_dtype dtype, void *element)
@@ -124,8 +141,9 @@ static void store_bits(uint64_t bits, mt_dtype dtype, void *element)
     }
 }
 
-static void store_inexact(double re, double im, mt_dtype dtype, void *element)
+void mt_scalar_round(mt_scalar value, mt_dtype dtype, void *element)
 {
+    double re = mt_scalar_to_double(value), im = imaginary_part(value);
     if (dtype == MT_FLOAT64)
         *(double *)element = re;
     else if (dtype == MT_FLOAT32)
@@ -143,7 +161,12 @@ static void store_inexact(double re, double im, mt_dtype dtype, void *element)
 mt_status mt_scalar_store(mt_context *context, mt_scalar value, mt_dtype dtype, void *element)
 {
     if (!mt_dtype_is(dtype, MT_KIND_INTEGER)) {
-        store_inexact(mt_scalar_to_double(value), imaginary_part(value), dtype, element);
+        if (MT_UNLIKELY(dtype != MT_FLOAT64 && !mt_scalar_fits(value, dtype)))
+            return mt_fail(context, MT_INVALID,
+                           "%s does not fit %s, which holds numbers up to %s; convert with astype",
+                           mt_scalar_text(value).text, mt_dtype_name(dtype),
+                           mt_double_text(mt_float_format_of(mt_dtype_real(dtype)).largest).text);
+        mt_scalar_round(value, dtype, element);
         return MT_OK;
     }
     mt_scalar whole = as_integer_if_whole(value);

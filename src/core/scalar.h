@@ -47,9 +47,12 @@ mt_scalar mt_scalar_load(mt_dtype dtype, const void *element);
 /* Whether mt_scalar_store would succeed. */
 bool mt_scalar_fits(mt_scalar value, mt_dtype dtype);
 
-/* Floats round and bool takes the value's truth. A fraction, NaN or out-of-range value for an
- * integer dtype fails, and writes nothing. */
+/* Floats round and bool takes the value's truth. It fails, and writes nothing, for a finite value
+ * beyond the dtype's range, and for a fraction, NaN or infinity in an integer dtype. */
 mt_status mt_scalar_store(mt_context *context, mt_scalar value, mt_dtype dtype, void *element);
+
+/* The same for a dtype that is not an integer, but beyond its range a value becomes an infinity. */
+void mt_scalar_round(mt_scalar value, mt_dtype dtype, void *element);
 
 /* The real part, rounded. */
 double mt_scalar_to_double(mt_scalar value);

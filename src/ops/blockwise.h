@@ -36,7 +36,7 @@ static inline bool mt_blockwise_takes(const mt_blockwise *work, int k, mt_dtype 
 
 /* The outputs are writable and have one shape, to which the inputs and the mask broadcast. Inputs
  * that overlap an output behave as if copied first. Nothing is written unless it succeeds or is
- * interrupted. */
+ * interrupted. Work that only reads has no outputs, and its first input gives the shape. */
 mt_status mt_blockwise_run(mt_context *context, const mt_blockwise *work);
 
 MT_HIDE_END

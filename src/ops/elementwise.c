@@ -43,16 +43,21 @@ static mt_status common_shape(mt_context *context, mt_dims *shape, const mt_view
     return MT_OK;
 }
 
-mt_status mt_plan_run(mt_context *context, const mt_plan *plan, const mt_view *out,
-                      const mt_view *inputs, const mt_view *where)
+mt_status mt_plan_check_shapes(mt_context *context, const mt_plan *plan, const mt_view *out,
+                               const mt_view *inputs, const mt_view *where)
 {
     if (!are_alike_or_lone(mt_shape_of(out), inputs, plan->inputs)) {
         mt_dims shape;
         MT_TRY(common_shape(context, &shape, inputs, plan->inputs));
         MT_TRY(mt_broadcast_check(context, mt_shape_of_dims(&shape), mt_shape_of(out)));
     }
-    if (where)
-        MT_TRY(mt_broadcast_check(context, mt_shape_of(where), mt_shape_of(out)));
+    return where ? mt_broadcast_check(context, mt_shape_of(where), mt_shape_of(out)) : MT_OK;
+}
+
+mt_status mt_plan_run(mt_context *context, const mt_plan *plan, const mt_view *out,
+                      const mt_view *inputs, const mt_view *where)
+{
+    MT_TRY(mt_plan_check_shapes(context, plan, out, inputs, where));
     return run_blockwise(context, plan, out, inputs, where);
 }
 

@@ -63,6 +63,10 @@ bool mt_op_accepts(mt_op op, mt_dtype common);
 mt_status mt_op_plan(mt_context *context, mt_plan *plan, mt_op op, const mt_dtype *inputs,
                      mt_dtype out, bool by_value);
 
+/* Fails unless the inputs and the mask broadcast to `out`. */
+mt_status mt_plan_check_shapes(mt_context *context, const mt_plan *plan, const mt_view *out,
+                               const mt_view *inputs, const mt_view *where);
+
 /* `inputs` is an array of plan->inputs views. `where` may be NULL. */
 mt_status mt_plan_run(mt_context *context, const mt_plan *plan, const mt_view *out,
                       const mt_view *inputs, const mt_view *where);

@@ -152,6 +152,8 @@ mt_status mt_fusion_create(mt_context *context, const mt_fusion *fusion, mt_view
                              fusion->graph.nodes[result->node].tensors);
     }
     mt_status status = run_passes(context, fusion, made);
+    if (status == MT_OK && fusion->overflow)
+        status = mt_overflow_check(context, fusion->overflow);
     if (status != MT_OK)
         release_all(context, made, fusion->result_count);
     return status;
@@ -206,6 +208,8 @@ mt_status mt_fusion_write(mt_context *context, const mt_fusion *fusion, const mt
 {
     for (int k = 0; k < fusion->result_count; k++)
         MT_TRY(check_output(context, fusion, &fusion->results[k], &outs[k], where));
+    if (fusion->overflow) /* which must be known before anything is written */
+        return write_by_copying(context, fusion, outs, where);
     unsigned all = (1U << fusion->result_count) - 1;
     if (!fusion->results[0].is_reduced && pass_of(fusion, outs, 0) == all)
         return run_elementwise(context, fusion, all, outs, where, true);

@@ -4,6 +4,7 @@
 #define MT_OPS_FUSE_H
 
 #include "ops/fuse_graph.h"
+#include "ops/overflow.h"
 #include "ops/reducers.h"
 
 MT_HIDE_BEGIN
@@ -22,6 +23,7 @@ typedef struct mt_fusion {
     int result_count;
     mt_fused_result results[MT_MAX_FUSED_RESULTS];
     mt_graph graph;
+    const mt_overflow *overflow; /* that the guarded operations share, or NULL if there is none */
 } mt_fusion;
 
 /* Adds a result whose fields are all set. The fusion has room for it. */

@@ -4,6 +4,7 @@
 #include "base/checked.h"
 #include "ops/pack.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -19,14 +20,39 @@ static mt_status store_block(mt_context *context, const mt_view *target, int64_t
     return mt_poll(context, count);
 }
 
-static mt_status fill_floats(mt_context *context, const mt_view *target, double start, double step)
+/* Element k is `unit` * (start + k * step), except that the last is `*last` if that is given. An
+ * integer dtype takes the floor. */
+typedef struct progression {
+    double start, step, unit;
+    const double *last;
+} progression;
+
+static double value_at(const progression *values, const mt_view *target, int64_t k)
 {
-    double block[BLOCK];
+    double value = values->last && k == target->shape[0] - 1
+                       ? *values->last
+                       : values->unit * (values->start + (k == 0 ? 0 : (double)k * values->step));
+    return mt_dtype_is(target->dtype, MT_KIND_INTEGER) ? floor(value) : value;
+}
+
+static mt_status fill_floats(mt_context *context, const mt_view *target, progression values)
+{
+    int64_t length = target->shape[0];
+    double block[BLOCK], start = values.start, step = values.step, unit = values.unit;
+    mt_element end;
+    for (int k = 0; k < 2 && length > 0; k++)
+        MT_TRY(mt_scalar_store(context,
+                               mt_scalar_of_double(value_at(&values, target, k * (length - 1))),
+                               target->dtype, &end));
     for (int64_t first = 0; first < target->shape[0]; first += BLOCK) {
         int count = (int)mt_min(BLOCK, target->shape[0] - first);
         for (int k = 0; k < count; k++)
-            block[k] = start + ((double)first + k) * step;
-        block[0] = first == 0 ? start : block[0]; /* even when the step is infinite */
+            block[k] = unit * (start + ((double)first + k) * step);
+        block[0] = first == 0 ? unit * start : block[0]; /* even when the step is infinite */
+        if (values.last && first + count == length)
+            block[count - 1] = *values.last;
+        for (int k = 0; mt_dtype_is(target->dtype, MT_KIND_INTEGER) && k < count; k++)
+            block[k] = floor(block[k]);
         MT_TRY(store_block(context, target, first, block, MT_FLOAT64));
     }
     return MT_OK;
@@ -85,16 +111,26 @@ static bool count_exactly(mt_context *context, const mt_scalar bounds[3], bool i
     return true;
 }
 
+/* A bound on the error of (stop - start) / step, whose operands are rounded too. */
+static double rounding_in_steps(double start, double stop, double step)
+{
+    return fmin(4 * DBL_EPSILON * fmax(fabs(start / step), fabs(stop / step)), 0.25);
+}
+
+/* `reaches_stop` tells whether the last value is `stop`, but for rounding. */
 static mt_status count_range(mt_context *context, const mt_scalar bounds[3], bool is_inclusive,
-                             int64_t *result)
+                             int64_t *result, bool *reaches_stop)
 {
     double start = mt_scalar_to_double(bounds[0]);
     double stop = mt_scalar_to_double(bounds[1]);
     double step = mt_scalar_to_double(bounds[2]);
     if (step == 0)
         return mt_fail(context, MT_INVALID, "step must not be 0");
-    double count = is_inclusive ? floor((stop - start) / step) + 1 : ceil((stop - start) / step);
-    if (!count_exactly(context, bounds, is_inclusive, &count) && start != stop)
+    double steps = (stop - start) / step, slack = rounding_in_steps(start, stop, step);
+    double count = is_inclusive ? floor(steps + slack) + 1 : ceil(steps);
+    *reaches_stop = is_inclusive && count > 1 && fabs(steps - (count - 1)) <= slack;
+    bool starts_at_stop = start == stop || (is_inclusive && fabs(steps) < slack);
+    if (!count_exactly(context, bounds, is_inclusive, &count) && !starts_at_stop)
         count = (stop > start) == (step > 0) ? (count < 1 ? 1 : count) : count * 0;
     if (!(count < 0x1p62) || !isfinite(start))
         return mt_fail(context, MT_INVALID, "cannot count from %s to %s in steps of %s",
@@ -136,26 +172,30 @@ mt_status mt_op_range(mt_context *context, mt_view *result, mt_dtype dtype, mt_s
     uint64_t step_bits = 0;
     if (dtype == MT_BOOL)
         return mt_fail(context, MT_INVALID, "dtype must be a numeric dtype, got bool");
-    MT_TRY(count_range(context, bounds, is_inclusive, &count));
+    bool reaches_stop = false;
+    MT_TRY(count_range(context, bounds, is_inclusive, &count, &reaches_stop));
+    double last = mt_scalar_to_double(stop);
+    progression values = {mt_scalar_to_double(start), mt_scalar_to_double(step), 1, NULL};
+    /* Whole numbers have not been rounded on the way. */
+    if (reaches_stop && (values.start != floor(values.start) || values.step != floor(values.step)))
+        values.last = &last;
     if (is_integer)
         MT_TRY(plan_integers(context, dtype, bounds, count, &start_bits, &step_bits));
     MT_TRY(mt_view_create(context, result, dtype, (mt_shape){1, &count}));
     return mt_view_keep_if(context, result,
                            is_integer ? fill_integers(context, result, start_bits, step_bits)
-                                      : fill_floats(context, result, mt_scalar_to_double(start),
-                                                    mt_scalar_to_double(step)));
+                                      : fill_floats(context, result, values));
 }
 
 static mt_status fill_between(mt_context *context, const mt_view *target, double start, double stop,
                               bool is_inclusive)
 {
     int64_t count = target->shape[0];
-    MT_TRY(fill_floats(context, target, start,
-                       (stop - start) / (double)mt_max(count - is_inclusive, 1)));
-    if (!is_inclusive || count < 2)
-        return MT_OK;
-    return mt_scalar_store(context, mt_scalar_of_double(stop), target->dtype,
-                           target->data + (count - 1) * target->strides[0]);
+    /* Halving keeps the distance finite. */
+    double unit = isinf(stop - start) && isfinite(start) && isfinite(stop) ? 2 : 1;
+    double step = (stop / unit - start / unit) / (double)mt_max(count - is_inclusive, 1);
+    const double *last = is_inclusive && count > 1 ? &stop : NULL;
+    return fill_floats(context, target, (progression){start / unit, step, unit, last});
 }
 
 static mt_status fill_parts(mt_context *context, const mt_view *target, mt_scalar start,
@@ -177,10 +217,15 @@ static mt_status fill_parts(mt_context *context, const mt_view *target, mt_scala
 mt_status mt_op_linspace(mt_context *context, mt_view *result, mt_dtype dtype, mt_scalar start,
                          mt_scalar stop, int64_t count, bool is_inclusive)
 {
-    if (!mt_dtype_is(dtype, MT_KIND_INEXACT))
+    bool is_complex = start.kind == MT_KIND_COMPLEX || stop.kind == MT_KIND_COMPLEX;
+    if (!mt_dtype_is(dtype, MT_KIND_INEXACT | (is_complex ? 0 : MT_KIND_INTEGER)))
         return mt_fail(context, MT_INVALID,
-                       "dtype must be a float or complex dtype, got %s; convert with astype",
+                       "cannot compute these points in %s; convert with astype",
                        mt_dtype_name(dtype));
+    for (int k = 0; k < 2 && mt_dtype_is(dtype, MT_KIND_INTEGER); k++)
+        if (!mt_scalar_is_exact_double(k ? stop : start))
+            return mt_fail(context, MT_INVALID, "float64 would round %s; use arange or range",
+                           mt_scalar_text(k ? stop : start).text);
     if (count < 0)
         return mt_fail(context, MT_INVALID, "num must not be negative, got %" PRId64, count);
     MT_TRY(mt_view_create(context, result, dtype, (mt_shape){1, &count}));

@@ -8,6 +8,7 @@
 #include "ops/reducers.h"
 #include "ops/sort_keys.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -20,6 +21,7 @@ typedef struct plan {
     const mt_search *search;
     mt_key_format format;
     int64_t length;
+    bool is_exact; /* the keys are the sorted 64-bit integers, which no common dtype would hold */
     int64_t *keys; /* of every sorted value, or NULL if each is fetched when it is needed */
 } plan;
 
@@ -134,6 +136,38 @@ static mt_status search_batch(mt_context *context, const plan *job, int64_t *fou
     return mt_poll(context, 16 * count);
 }
 
+/* The sorted dtype's value that has the same place as `value`, or else -1 or 1 if that place is
+ * before or after all of them. */
+static int nearest_whole(mt_context *context, const plan *job, mt_scalar value, int64_t *whole)
+{
+    mt_dtype dtype = job->search->sorted->dtype;
+    if (value.kind == MT_KIND_FLOAT)
+        value.re = job->search->after_equals ? floor(value.re) : ceil(value.re);
+    *whole = 0;
+    if (mt_scalar_fits(value, dtype) && mt_scalar_store(context, value, dtype, whole) == MT_OK)
+        return 0;
+    return mt_scalar_to_double(value) < 0 ? -1 : 1;
+}
+
+static mt_status search_exactly(mt_context *context, const plan *job, int64_t *found,
+                                const mt_view *values, const mt_iterator *walk, int64_t first)
+{
+    int64_t count = mt_min(BATCH, walk->size - first), wholes[BATCH], sought[BATCH];
+    int sides[BATCH];
+    for (int64_t i = 0; i < count; i++) {
+        char *element[MT_MAX_OPERANDS];
+        mt_iterator_locate(walk, first + i, element);
+        sides[i] = nearest_whole(context, job, mt_scalar_load(values->dtype, *element), &wholes[i]);
+    }
+    mt_tile tile = {(char *)wholes, job->search->sorted->dtype, 1, count, 0, sizeof *wholes};
+    MT_TRY(mt_pack_keys(context, sought, &tile, &job->format, NULL));
+    MT_TRY(search_batch(context, job, found, sought, count));
+    for (int64_t i = 0; i < count; i++)
+        if (sides[i] != 0)
+            found[i] = job->search->base + (sides[i] > 0 ? job->length : 0);
+    return MT_OK;
+}
+
 static mt_status search_all(mt_context *context, const plan *job, int64_t *found,
                             const mt_view *values)
 {
@@ -144,6 +178,10 @@ static mt_status search_all(mt_context *context, const plan *job, int64_t *found
         MT_TRY(fetch_all_keys(context, job));
     mt_iterator_init(&walk, &values, 1, mt_shape_of(values), MT_ORDER_LOGICAL);
     for (int64_t first = 0; first < walk.size; first += BATCH) {
+        if (job->is_exact) {
+            MT_TRY(search_exactly(context, job, found + first, values, &walk, first));
+            continue;
+        }
         int64_t count = mt_min(BATCH, walk.size - first);
         for (mt_cursor_start(&at, &walk, first, first + count); mt_cursor_next(&at);) {
             mt_tile tile = {at.data[0], values->dtype,     at.rows,
@@ -178,8 +216,11 @@ mt_status mt_op_searchsorted(mt_context *context, mt_view *result, const mt_view
                              const mt_search *search)
 {
     MT_TRY(check_search(context, values, search));
-    mt_dtype common = mt_dtype_promote(search->sorted->dtype, values->dtype);
-    plan job = {search, mt_key_format_of(common, true, false), search->sorted->shape[0], NULL};
+    mt_dtype own = search->sorted->dtype, common = mt_dtype_promote(own, values->dtype);
+    bool is_exact = (own == MT_INT64 || own == MT_UINT64) && common == MT_FLOAT64 &&
+                    (search->by_value || mt_dtype_is(values->dtype, MT_KIND_INTEGER));
+    plan job = {search, mt_key_format_of(is_exact ? own : common, true, false),
+                search->sorted->shape[0], is_exact, NULL};
     MT_TRY(mt_view_create(context, result, MT_INT64, mt_shape_of(values)));
     if (job.length / SEARCHES_PER_COPY < mt_view_size(values)) {
         job.keys = mt_allocate(context, mt_saturating_multiply(job.length, sizeof *job.keys));

@@ -10,7 +10,8 @@ typedef struct mt_search {
     const mt_view *sorted; /* one axis, ascending, with any NaN last */
     const mt_view *sorter; /* or NULL: the positions that put `sorted` in order */
     bool after_equals;
-    int base; /* of the sorter's positions and the result's */
+    bool by_value; /* floats are sought among 64-bit integers without rounding those */
+    int base;      /* of the sorter's positions and the result's */
 } mt_search;
 
 /* Creates the positions at which inserting each of `values` would keep the order. */

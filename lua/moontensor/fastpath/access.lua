@@ -11,7 +11,8 @@ local ffi = require("ffi")
 local next_pair = core.internal.next_pair
 local select, tonumber, type = select, tonumber, type
 local real_metatable = debug.getmetatable
-local band, tobit, floor = bit.band, bit.tobit, math.floor
+local band, tobit = bit.band, bit.tobit
+local abs, floor, huge = math.abs, math.floor, math.huge
 local cast, fill = ffi.cast, ffi.fill
 local methods, metatable = core.methods, core.metatable
 
@@ -36,6 +37,7 @@ local ElementPointer = ffi.typeof("$ *", Element)
 local BOOL, INT64, UINT64, FLOAT32, FLOAT64, FREED = 0, 4, 8, 11, 12, 17
 local INLINE_AXES = 4
 local EXACT = 2 ^ 53
+local LARGEST_FLOAT32 = 2 ^ 128 - 2 ^ 104
 local NAN = 0 / 0
 
 -- By dtype. A uint64 in the plain range reads the same as an int64.
@@ -202,7 +204,7 @@ local function representation(dtype, value)
     if type(value) ~= "number" then
         return dtype == BOOL and type(value) == "boolean" and "uint8" or nil, value and 1 or 0
     elseif dtype == FLOAT32 then
-        return "float32", value
+        return not (abs(value) > LARGEST_FLOAT32 and abs(value) < huge) and "float32" or nil, value
     elseif dtype == FLOAT64 then
         return "float64", value
     end

@@ -158,8 +158,9 @@ local function record_operation(node, ...)
         end
     end
     local operator = operator_for(node.name, x[1], x[2])
+    local apply = node.is_plain and internal.apply or internal.apply_to_examples
     node.example = operator and try(operator, x[1], x[2])
-        or try(internal.apply, x[1], x[2], x[3], x[4], x[5], node.variant)
+        or try(apply, x[1], x[2], x[3], x[4], x[5], node.variant)
     if not node.is_plain then
         node.example = example_of(node.example)
         note_conversions(

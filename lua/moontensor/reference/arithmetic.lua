@@ -9,11 +9,14 @@ return {
             text = "Adds, as `+` does. Like every function here it broadcasts, takes an output "
                 .. "as its last argument or as `out`, and writes only where the mask `where` is "
                 .. "true. A Lua number or nested table takes the dtype of the tensor beside it, "
-                .. "and integers wrap.",
+                .. "and integers wrap, but with a Lua value an 8- or 16-bit result must fit.",
             example = "tn.add(2, 3)",
             shows = "5",
             differs = "A fraction or out-of-range number beside an integer tensor raises instead "
-                .. "of changing the dtype. An output takes part in the promotion. A new result "
+                .. "of changing the dtype. With a Lua value, add, subtract, multiply and pow raise "
+                .. "if an 8- or 16-bit result does not fit, as does subtract below 0 in any "
+                .. "unsigned dtype. Beside 16-bit floats a number is float32, as in PyTorch. "
+                .. "An output takes part in the promotion. A new result "
                 .. "is row-major unless all the inputs of its shape share another order in memory.",
             in_place = true,
         },

@@ -12,8 +12,8 @@ return {
             example = 'tn.tensor({1, 2, 3}, "int32")',
             shows = "tensor({1, 2, 3}, shape=(3), dtype=int32)",
             differs = "Lua numbers make float64 whether or not they are whole, here and in "
-                .. "every creator. A fraction or an out-of-range number for an integer dtype"
-                .. " raises.",
+                .. "every creator. A fraction for an integer dtype raises, and so does a finite "
+                .. "number beyond the range of any dtype.",
         },
         {
             name = "asarray",
@@ -122,7 +122,8 @@ return {
             params = "first: number, last: number, step?: number",
             options = "dtype: DType, device: string, exclusive: boolean",
             returns = "Tensor",
-            text = "Evenly spaced values that include the end, as a for loop does.",
+            text = "Evenly spaced values up to and including last. An end that the steps reach "
+                .. "within rounding is included, so `tn.range(0.1, 0.7, 0.1)` has 7 values.",
             example = "tn.range(1, 3)",
             shows = "tensor({1, 2, 3}, shape=(3), dtype=float64)",
         },
@@ -132,7 +133,7 @@ return {
             options = "endpoint: boolean, dtype: DType, device: string, exclusive: boolean",
             returns = "Tensor",
             text = "num evenly spaced values, 50 by default. The last is stop, unless "
-                .. "endpoint is false.",
+                .. "endpoint is false. An integer dtype takes the floor of each.",
             example = "tn.linspace(0, 1, 3)",
             shows = "tensor({0, 0.5, 1}, shape=(3), dtype=float64)",
         },

@@ -139,7 +139,7 @@ return {
             options = "base: integer",
             returns = "Tensor",
             text = "The rows of weight that the indices name. Token ids from a tokenizer "
-                .. "need {base = 0}.",
+                .. "need {base = 0}. A negative index raises, as in PyTorch.",
             example = "tn.nn.embedding(0, {{1, 2}, {3, 4}}, {base = 0})",
             shows = "tensor({1, 2}, shape=(2), dtype=float64)",
         },

@@ -34,7 +34,8 @@ return {
             text = "Counts the elements in each bin, and gives the bins' edges too. bins is "
                 .. "the edges, or a number (10 by default) of equal bins over range, which is "
                 .. "{least, greatest} of x by default. A bin includes its first edge, and the "
-                .. "last bin both. With density the area is 1.",
+                .. "last bin both. With density the area is 1. Equal bins raise if the dtype has "
+                .. "too few values in the range for their edges to differ.",
             example = "(tn.histogram({0, 1, 1, 4}, 2))",
             shows = "tensor({3, 1}, shape=(2), dtype=int64)",
             differs = "Weighted counts are always float64, and there are no named rules for "
@@ -69,7 +70,7 @@ return {
             options = "rowvar: boolean",
             returns = "Tensor|number",
             text = "The matrix of Pearson's correlation coefficients, for variables given as "
-                .. "to cov.",
+                .. "to cov. A constant variable gives NaN.",
             example = "tn.corrcoef({1, 2, 3}, {6, 4, 2})[1]",
             shows = "tensor({1, -1}, shape=(2), dtype=float64)",
         },
@@ -89,7 +90,8 @@ return {
             params = 'a: Array, v: Array, mode?: "full"|"same"|"valid"',
             returns = "Tensor",
             text = "The convolution of two one-axis tensors: wherever they overlap (full), as "
-                .. "long as the longer (same), or only where one covers the other (valid).",
+                .. "long as the longer (same), or only where one covers the other (valid). "
+                .. "A table beside an integer tensor is int64, as in matmul.",
             example = "tn.convolve({1, 2, 3}, {1, 10})",
             shows = "tensor({1, 12, 23, 30}, shape=(4), dtype=float64)",
         },

@@ -94,6 +94,16 @@ def linspace(g, name):
     return call(start, stop, count, endpoint=endpoint, dtype=dtype).gives(answer, scale=50, ulps=2)
 
 
+@cases("linspace")
+def whole_points(g, name):
+    start, stop, count = g.integer(0, 120), g.uniform(0, 120), g.choice([0, 1, 2, 5, 50, 1000])
+    dtype = g.dtype(INTEGER)
+    start, stop = (start - 60, stop - 60) if dtype.kind == "i" else (start, stop)
+    return call(start, stop, count, dtype=dtype).exactly(
+        np.linspace(start, stop, count, dtype=dtype)
+    )
+
+
 @cases("tensor asarray")
 def from_tables(g, name):
     x = g.array(BOOL + REAL, g.shape(empty=False, **SMALL), low=-100, high=100)

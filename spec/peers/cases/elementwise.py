@@ -264,7 +264,7 @@ def in_place(g, name):
     return case.exactly(np.where(True if mask is None else mask, peer(name[:-1])(x, other), x))
 
 
-@cases("add multiply divide lt ge eq")
+@cases("add subtract multiply divide lt ge eq")
 def with_number(g, name):
     x = g.array(REAL)
     number = g.choice((g.integer(0, 100), g.integer(-300, 300), g.integer(-20, 20) / 4))
@@ -273,10 +273,24 @@ def with_number(g, name):
     if x.dtype.kind != "f":
         info = np.iinfo(x.dtype)
         fits = number == int(number) and info.min <= number <= info.max
-        if not fits and name in ("add", "multiply"):
-            return case.raises("astype")
+        if name in ("add", "subtract", "multiply"):
+            if not fits:
+                return case.raises("astype")
+            exact = peer(name)(*(x.astype(object) if o is x else int(o) for o in operands))
+            too_low = np.any(exact < info.min)
+            if info.bits <= 16 and (too_low or np.any(exact > info.max)):
+                return case.raises("astype")
+            if too_low and name == "subtract" and info.min == 0:
+                return case.raises("astype")
         number = x.dtype.type(number) if fits else np.float64(number)
     return case.exactly(peer(name)(*(o if o is x else number for o in operands)))
+
+
+@cases("multiply divide")
+def half_with_number(g, name):
+    x = g.array(("float16", *BFLOAT16), g.shape(min_ndim=1), low=-6e4, high=6e4)
+    number = 10 ** g.uniform(-8, 8)
+    return call(x, number).exactly(getattr(to_torch(x), name)(number))
 
 
 @cases("round")
