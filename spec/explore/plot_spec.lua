@@ -159,7 +159,7 @@ describe("a plot", function()
             { "line", tn.zeros({ 2, 30 }), {}, "y has 30 columns" },
             { "line", { 1 }, { labels = { "a", "b" } }, "labels must name each of the 1 series" },
             { "line", { 1 }, { file = "a.png" }, 'file must be a path that ends in ".svg"' },
-            { "line", { 1 }, { file = "absent/a.svg" }, "cannot write absent/a.svg" },
+            { "line", { 1 }, { file = "absent/a.svg" }, '"absent/a.svg": cannot write' },
             { "line", { 1 }, { file = "a.svg", format = "text" }, "a file is SVG" },
             { "scatter", tn.ones(2, "complex64"), {}, "y is complex64" },
             { "scatter", { 1 }, { width = 1e9 }, "width must be from 20 to 1000" },

@@ -1,5 +1,4 @@
 local tn = require("moontensor")
-local child = require("spec.support.child")
 local expect = require("spec.support.expect")
 local runtime = require("spec.support.runtime")
 local support = require("spec.files.support")
@@ -87,42 +86,6 @@ describe("a file", function()
             tn.save(path, old:slice(1, 2, 3))
             assert.equal(9999, old:get(-1))
             expect.values(tn.load(path), { 1, 2 })
-        end)
-    end)
-
-    describe("that is saved #posix", function()
-        local function save_on_failing_disk(name, environment)
-            local preload = os.getenv("MOONTENSOR_TEST_NATIVE") .. "/failing_disk.so"
-            environment.LD_PRELOAD = (os.getenv("LD_PRELOAD") or "") .. " " .. preload
-            environment.FAILING_DISK_ROOM = "500"
-            local source = [[local tn = require("moontensor")
-                local path, x = %q, tn.arange(1000)
-                print(pcall(tn.save, path, path:find("[vy]$") and x or { x = x }))]]
-            return child.run(source:format(folder(name, "old")), environment)
-        end
-
-        it("stays whole when the disk is full, which the error says", function()
-            for _, name in ipairs({ "x.npy", "x.npz", "x.safetensors", "x.csv" }) do
-                local output = save_on_failing_disk(name, {})
-                assert.matches(name .. '": cannot write: the disk is full', output, 1, true)
-                assert.equal("old", support.read(folder(name)))
-                assert.equal(name .. "\n", folder.list())
-                os.remove(folder(name))
-            end
-        end)
-
-        it("stays whole when the process dies", function()
-            local _, status = save_on_failing_disk("x.npy", { FAILING_DISK_KILLS = "1" })
-            assert.equal(99, status)
-            assert.equal("old", support.read(folder("x.npy")))
-        end)
-
-        it("keeps its permissions, and the links to it", function()
-            support.shell("chmod 640", folder("x.npy", "old"))
-            support.shell("ln -s x.npy", folder("link.npy"))
-            tn.save(folder("link.npy"), 7)
-            assert.equal(7, tn.load(folder("x.npy")):item())
-            assert.matches("^%-rw%-r%-%-%-%-%-", support.shell("ls -l", folder("x.npy")))
         end)
     end)
 

@@ -31,7 +31,9 @@ void mt_file_unmap(void *base, int64_t size);
 
 #define MT_PATH_SIZE 4096
 
-/* A file being written under a temporary name beside its target. All zero is a finished one. */
+/* A file being written under a temporary name beside its target. All zero is a finished one.
+ * A path such as /dev/stdout names an open descriptor, which is written in place, at its own
+ * position: replacing the file behind it would discard a log. `temporary` is then empty. */
 typedef struct mt_draft {
     mt_file file;
     char target[MT_PATH_SIZE], temporary[MT_PATH_SIZE];

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <windows.h>
 
+#include <aclapi.h>
+
 /* Sharing deletion is what lets a save move a mapped file aside. */
 #define SHARE_ALL (FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE)
 
@@ -115,21 +117,68 @@ void mt_file_unmap(void *base, int64_t size)
     UnmapViewOfFile(base);
 }
 
-mt_status mt_draft_begin(mt_context *context, mt_draft *draft, const char *path)
+/* Opening a symbolic link opens the file that it leads to, whose own path the handle then tells. */
+static mt_status follow_links(mt_context *context, char *target, HANDLE file)
+{
+    wide_path real;
+    DWORD length = GetFinalPathNameByHandleW(file, real.text, MT_PATH_SIZE, FILE_NAME_NORMALIZED);
+    if (length == 0)
+        return fail(context, "write", GetLastError());
+    if (length >= MT_PATH_SIZE || !WideCharToMultiByte(CP_UTF8, WC_ERR_INVALID_CHARS, real.text, -1,
+                                                       target, MT_PATH_SIZE, NULL, NULL))
+        return mt_fail(context, MT_INVALID, "the path is too long, or is not UTF-8");
+    return MT_OK;
+}
+
+/* Looks at the file that a save is to replace, if there is one. `*access` gets its access list, to
+ * be given to LocalFree, unless the file system has none. */
+static mt_status find_target(mt_context *context, char *target, PSECURITY_DESCRIPTOR *access,
+                             const char *path)
 {
     wide_path wide;
     MT_TRY(widen_file_path(context, "write", &wide, path));
-    if (has_attribute(&wide, FILE_ATTRIBUTE_READONLY))
-        return fail(context, "write", ERROR_ACCESS_DENIED);
-    memcpy(draft->target, path, strlen(path) + 1);
+    memcpy(target, path, strlen(path) + 1);
+    bool is_link = has_attribute(&wide, FILE_ATTRIBUTE_REPARSE_POINT);
+    /* Asking to write honours the file's protection, which a rename would ignore. */
+    HANDLE old = CreateFileW(wide.text, GENERIC_WRITE, SHARE_ALL, NULL, OPEN_EXISTING,
+                             FILE_ATTRIBUTE_NORMAL, NULL);
+    if (old == INVALID_HANDLE_VALUE) {
+        DWORD error = GetLastError();
+        return error == ERROR_FILE_NOT_FOUND && !is_link ? MT_OK : fail(context, "write", error);
+    }
+    mt_status status = MT_OK;
+    if (GetFileType(old) != FILE_TYPE_DISK)
+        status = mt_fail(context, MT_INVALID, "cannot write: it is not a regular file");
+    else if (is_link)
+        status = follow_links(context, target, old);
+    if (status == MT_OK && GetSecurityInfo(old, SE_FILE_OBJECT, DACL_SECURITY_INFORMATION, NULL,
+                                           NULL, NULL, NULL, access) != ERROR_SUCCESS)
+        *access = NULL;
+    CloseHandle(old);
+    return status;
+}
+
+static mt_status create_temporary(mt_context *context, mt_draft *draft, PSECURITY_DESCRIPTOR access)
+{
+    wide_path wide;
     MT_TRY(mt_draft_choose_name(context, draft, "/\\:"));
     MT_TRY(widen_file_path(context, "write", &wide, draft->temporary));
-    HANDLE handle =
-        CreateFileW(wide.text, GENERIC_WRITE, 0, NULL, CREATE_NEW, FILE_ATTRIBUTE_NORMAL, NULL);
+    SECURITY_ATTRIBUTES security = {sizeof security, access, FALSE};
+    HANDLE handle = CreateFileW(wide.text, GENERIC_WRITE, 0, &security, CREATE_NEW,
+                                FILE_ATTRIBUTE_NORMAL, NULL);
     if (handle == INVALID_HANDLE_VALUE)
         return fail(context, "write", GetLastError());
     draft->file = (mt_file){true, (intptr_t)handle, 0};
     return MT_OK;
+}
+
+mt_status mt_draft_begin(mt_context *context, mt_draft *draft, const char *path)
+{
+    PSECURITY_DESCRIPTOR access = NULL;
+    MT_TRY(find_target(context, draft->target, &access, path));
+    mt_status status = create_temporary(context, draft, access);
+    LocalFree(access);
+    return status;
 }
 
 mt_status mt_draft_write(mt_context *context, mt_draft *draft, const void *bytes, int64_t size)

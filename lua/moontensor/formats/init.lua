@@ -2,6 +2,7 @@
 local check = require("moontensor.check")
 local faults = require("moontensor.formats.faults")
 local sources = require("moontensor.formats.source")
+local write_file = require("moontensor.formats.destination")
 local core = require("moontensor.core")
 local load_part = require("moontensor.parts")
 
@@ -110,16 +111,7 @@ end
 ---@param x any
 ---@param options table
 local function save(path, name, x, options)
-    local emit = prepare(name, x, options)
-    check.within(faults.quote_path(path), function()
-        local draft = internal.begin_draft(path)
-        faults.closing(draft, function()
-            emit(function(bytes)
-                internal.write_draft(draft, bytes)
-            end)
-            internal.commit_draft(draft)
-        end)
-    end)
+    write_file(path, prepare(name, x, options))
 end
 
 ---@param path string

@@ -111,21 +111,6 @@ local function terminal_style()
     return width, (ability == "truecolor" or ability == "24bit") and 24 or 8
 end
 
----@param path string
----@param contents string
-local function write_file(path, contents)
-    local file, problem = io.open(path, "wb")
-    if file then
-        local _, write_problem = file:write(contents)
-        local _, close_problem = file:close()
-        problem = (write_problem or close_problem)
-            and path .. ": " .. (write_problem or close_problem)
-    end
-    if problem then
-        check.fail("cannot write %s", text.clean(problem))
-    end
-end
-
 ---@param kind string
 ---@param x any
 ---@param options table
@@ -157,7 +142,9 @@ local function draw(kind, x, options)
         if not options.file then
             return svg
         end
-        return write_file(options.file, svg)
+        return require("moontensor.formats.destination")(options.file, function(write)
+            write(svg)
+        end)
     end
     local is_returned, width, depth = options.format or internal.is_sandboxed, 72, nil
     if not is_returned then

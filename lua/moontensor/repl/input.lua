@@ -1,9 +1,8 @@
 -- Reading lines: through libedit with a saved history, or plainly.
+local history = require("moontensor.repl.history")
 local internal = require("moontensor.core").internal
 
-local getenv, open, stdin, stdout = os.getenv, io.open, io.stdin, io.stdout
-
-local KEPT_LINES = 1000
+local getenv, stdin, stdout = os.getenv, io.stdin, io.stdout
 
 ---@return string? path nil if no history is to be saved
 local function history_path()
@@ -12,44 +11,12 @@ local function history_path()
     return path ~= "" and path or nil
 end
 
----History is a convenience, so a file that cannot be written is passed over in silence.
----@param path string
----@param mode string
----@param lines string
-local function write_history(path, mode, lines)
-    internal.create_private_file(path)
-    local file = open(path, mode)
-    if file then
-        file:write(lines, "\n")
-        file:close()
-    end
-end
-
----@param path string
-local function load_history(path)
-    local file, lines = open(path), {}
-    if not file then
-        return
-    end
-    for line in (file:read("*a") or ""):gmatch("[^\n]+") do
-        lines[#lines + 1] = line
-    end
-    file:close()
-    local first = math.max(1, #lines - KEPT_LINES + 1)
-    for number = first, #lines do
-        internal.remember_line(lines[number])
-    end
-    if first > KEPT_LINES then
-        write_history(path, "w", table.concat(lines, "\n", first))
-    end
-end
-
 ---@param variables table
 ---@return fun(prompt: string): string?
 local function editing_reader(variables)
     local path, previous = history_path(), nil
-    if path then
-        load_history(path)
+    for _, line in ipairs(path and history.load(path) or {}) do
+        internal.remember_line(line)
     end
     local function completer(line)
         local _, _, width = internal.terminal()
@@ -63,7 +30,7 @@ local function editing_reader(variables)
             previous = line
             internal.remember_line(line)
             if path then
-                write_history(path, "a", line)
+                history.append(path, line)
             end
         end
         return line
