@@ -73,6 +73,8 @@ function check.describe(value)
         return format("a tensor of shape %s and dtype %s", tostring(value.shape), value.dtype)
     elseif value == nil or type(value) == "boolean" then
         return tostring(value)
+    elseif type(value) == "userdata" and core.internal.placeholder_text(value) then
+        return tostring(value)
     end
     return is_tensor(value) and "a tensor that is no longer valid" or "a " .. type(value)
 end

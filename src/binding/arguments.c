@@ -1,4 +1,5 @@
 #include "binding/arguments.h"
+#include "binding/placeholder.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -34,6 +35,8 @@ mt_text mtl_value_text(const mtl_call *call, int index)
         return mt_text_of("%" PRId64, (int64_t)lua_tointeger(L, index));
     if (type == LUA_TNUMBER)
         return mt_double_text(lua_tonumber(L, index));
+    if (mtl_placeholder_text(L, index))
+        return *mtl_placeholder_text(L, index);
     const mtl_handle *handle = mtl_to_handle(L, call->state, index);
     return handle ? tensor_text(call, handle) : mt_text_of("a %s", lua_typename(L, type));
 }

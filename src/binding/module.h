@@ -59,6 +59,7 @@ void mtl_open_markers(const mtl_builder *builder);
 void mtl_open_matmul(const mtl_builder *builder);
 void mtl_open_nn(const mtl_builder *builder);
 void mtl_open_ownership(const mtl_builder *builder);
+void mtl_open_placeholder(const mtl_builder *builder);
 void mtl_open_pointers(const mtl_builder *builder);
 void mtl_open_properties(const mtl_builder *builder);
 void mtl_open_random(const mtl_builder *builder);
