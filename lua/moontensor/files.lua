@@ -6,7 +6,7 @@ local CSV_READING = "columns header delimiter decimal skip footer dtype missing"
 local CSV_WRITING = "header delimiter decimal"
 
 for _, declaration in ipairs({
-    { name = "load", required = "path", options = "mmap format", unsandboxed = true },
+    { name = "load", required = "path", options = "mmap format names", unsandboxed = true },
     {
         name = "save",
         required = "path x",
@@ -16,7 +16,7 @@ for _, declaration in ipairs({
     { name = "load_csv", required = "path", options = CSV_READING, unsandboxed = true },
     { name = "save_csv", required = "path x", options = CSV_WRITING, unsandboxed = true },
     { name = "mmap", required = "path", options = "mode", unsandboxed = true },
-    { name = "decode", required = "bytes format", options = CSV_READING },
+    { name = "decode", required = "bytes format", options = CSV_READING .. " names" },
     {
         name = "encode",
         required = "x format",

@@ -95,6 +95,22 @@ _G.step(1, 2), step(10), (pcall(coroutine.create, 5))
         assert.truthy(output:find('metadata: {format = "pt"}', 1, true), output)
     end)
 
+    it("lists the members that are no tensors too", function()
+        local save = [[local s = require "spec.files.support"
+            s.write("m.npz", s.zip("a.npy", s.npy("'<i2'", "(1,)", "ab"), "meta.json", "{}",
+                "format.npy", s.npy("'|S3'", "()", "csr")))]]
+        expect_run(
+            "lua -e " .. child.quote(save) .. "; moontensor info m.npz",
+            [[
+name       shape  dtype            size
+a          (1)    int16            2 B
+format     ()     "|S3" (strings)  3 B
+meta.json  -      file             2 B
+1 tensor and 2 other entries, 7 B
+]]
+        )
+    end)
+
     it("lists a file's tensors, and keeps their names from the terminal", function()
         local save = [[moontensor -e 'tn.save("m.safetensors", {w = tn.ones({20, 30}, "float32"),
             ["\27[2J"] = tn.ones(3, "uint8")})'; ]]

@@ -62,8 +62,15 @@ describe("a file", function()
                 found = tn.is_tensor(found) and found or found.a
                 expect.tensor(found, "uint16", { 1 }, { 258 })
                 assert.is_false(found.is_writable)
-                expect.refused("load", { path, { mmap = "r+" } }, "could not reach the file")
+                expect.refused("load", { path, { mmap = "r+" } }, 'map it with "r" or "c"')
             end
+        end)
+
+        it("takes no write that would spoil its checksum", function()
+            tn.save(folder("x.npz"), { a = tn.zeros(3) })
+            expect.refused("load", { folder("x.npz"), { mmap = "r+" } }, "checksum")
+            tn.load(folder("x.npz"), { mmap = "c" }).a:fill_(1)
+            expect.values(tn.load(folder("x.npz")).a, { 0, 0, 0 })
         end)
 
         it("may be 5 GB, with a flat heap and no tensor memory", function()

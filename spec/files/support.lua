@@ -117,6 +117,22 @@ function support.safetensors(header, data)
     return support.little_endian(#header, 8) .. header .. (data or "")
 end
 
+-- A zip file of stored members, given as a name and then the bytes of each.
+function support.zip(...)
+    local zip, words = require("moontensor.formats.zip"), { ... }
+    local members, bytes = {}, ""
+    for k = 1, #words, 2 do
+        local size, crc = #words[k + 1], require("moontensor.core").internal.crc32(words[k + 1], 0)
+        local member = { name = words[k], method = zip.STORED, crc = crc, header_offset = #bytes }
+        members[#members + 1], member.size, member.packed_size = member, size, size
+        bytes = bytes .. zip.local_header(member) .. words[k + 1]
+    end
+    zip.write_directory(members, #bytes, function(record)
+        bytes = bytes .. record
+    end)
+    return bytes
+end
+
 -- The formats that can hold a dtype.
 function support.formats_for(dtype)
     if dtype == "complex128" then

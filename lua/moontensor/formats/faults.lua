@@ -6,9 +6,11 @@ local faults = {}
 
 ---Untrusted text, for a message.
 ---@param text string
+---@param most? integer bytes to show
 ---@return string
-function faults.quote(text)
-    return '"' .. gsub(sub(text, 1, 100), "%c", "?") .. (#text > 100 and '..."' or '"')
+function faults.quote(text, most)
+    most = most or 100
+    return '"' .. gsub(sub(text, 1, most), "%c", "?") .. (#text > most and '..."' or '"')
 end
 
 ---A long path keeps its end, where the file's name is.

@@ -13,16 +13,17 @@ local concat, lower, match = table.concat, string.lower, string.match
 
 ---@class moontensor.FileEntry
 ---@field name? string
----@field shape integer[]
+---@field shape? integer[] nil for a member that is no array
 ---@field dtype string
 ---@field nbytes integer
+---@field is_foreign? boolean whether no tensor can hold it; `dtype` then describes its type
 
 ---@alias moontensor.Writer fun(bytes: any) takes a string or a contiguous tensor
 
 ---@class moontensor.Format
 ---@field read_options table<string, boolean>
 ---@field write_options table<string, boolean>
----@field read fun(source: moontensor.Source, options: table): any, any
+---@field read fun(source: moontensor.Source, options: table): ...
 ---@field inspect? fun(source: moontensor.Source): moontensor.FileEntry[], table?
 ---@field prepare? fun(x: any, options: table): fun(write: moontensor.Writer) checks, then writes
 
@@ -133,7 +134,9 @@ function formats.load(path, options)
     if mmap and mmap ~= true and mmap ~= "r" and mmap ~= "c" and mmap ~= "r+" then
         check.expected(mmap, "mmap", 'true, false, "r", "c" or "r+"')
     end
-    return load(path, name, mmap == true and "r" or mmap or nil, {})
+    options.mmap = nil
+    check_options(options, format_named(name).read_options, name)
+    return load(path, name, mmap == true and "r" or mmap or nil, options)
 end
 
 function formats.load_csv(path, options)

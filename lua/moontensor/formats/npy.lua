@@ -1,11 +1,15 @@
 -- NumPy's .npy: a magic string, a version, a Python dictionary as text, then the elements.
+-- Saving to an open file several times puts several such arrays in a row.
 local binary = require("moontensor.formats.binary")
 local check = require("moontensor.check")
+local choose = require("moontensor.formats.selection")
+local descr = require("moontensor.formats.descr")
 local faults = require("moontensor.formats.faults")
 local tensors = require("moontensor.formats.tensors")
-local next_pair = require("moontensor.core").internal.next_pair
+local poll = require("moontensor.core").internal.poll
 
-local tonumber = tonumber
+local ipairs, tonumber = ipairs, tonumber
+local unpack = table.unpack or unpack
 local byte, find, format, gmatch, gsub, match, rep, sub =
     string.byte,
     string.find,
@@ -19,59 +23,9 @@ local byte, find, format, gmatch, gsub, match, rep, sub =
 local MAGIC = "\147NUMPY"
 local LONGEST_HEADER = 2 ^ 20
 local ALIGNMENT = 64
+local MOST_RESULTS = 7900 -- Lua 5.1 and LuaJIT hold 8000 values on a C function's stack
 
-local DTYPES = {
-    b1 = "bool",
-    i1 = "int8",
-    i2 = "int16",
-    i4 = "int32",
-    i8 = "int64",
-    u1 = "uint8",
-    u2 = "uint16",
-    u4 = "uint32",
-    u8 = "uint64",
-    f2 = "float16",
-    f4 = "float32",
-    f8 = "float64",
-    c8 = "complex64",
-    c16 = "complex128",
-}
-local CODES = {}
-for code, dtype in next_pair, DTYPES do
-    CODES[dtype] = code
-end
-
-local REFUSED = {
-    O = "pickled Python objects, as a ragged array does; pickles are never loaded",
-    U = "strings, not numbers",
-    S = "strings, not numbers",
-    M = "dates; save them as int64",
-    m = "time spans; save them as int64",
-    V = "raw records, which is how NumPy saves bfloat16; save them as .safetensors",
-}
-
-local npy = { read_options = {}, write_options = {} }
-
----@param text string
----@return string dtype
----@return boolean is_big_endian
-local function parse_descr(text)
-    if find(text, "['\"]descr['\"]%s*:%s*[%[(]") then
-        check.fail("it holds a structured array; save each field as an array of its own")
-    end
-    local descr = match(text, "['\"]descr['\"]%s*:%s*['\"]([^'\"]*)['\"]")
-    if not descr then
-        check.fail("the header has no valid descr")
-    end
-    local order, code = match(descr, "^([<>|=]?)(.*)$")
-    local refusal = REFUSED[sub(code, 1, 1)]
-    if refusal then
-        check.fail("it holds %s", refusal)
-    elseif not DTYPES[code] then
-        check.fail("NumPy's dtype %s is not supported", faults.quote(descr))
-    end
-    return DTYPES[code], order == ">"
-end
+local npy = { read_options = { names = true }, write_options = {} }
 
 ---@param text string
 ---@return number[]
@@ -91,27 +45,62 @@ local function parse_shape(text)
     return lengths
 end
 
+---@param text string the header
+---@param lengths number[]
+---@return moontensor.StoredArray array
+---@return boolean is_sized whether its `nbytes` is known
+local function parse_type(text, lengths)
+    local name = match(text, "['\"]descr['\"]%s*:%s*u?['\"]([^'\"]*)['\"]")
+    if not name and not find(text, "['\"]descr['\"]%s*:%s*[%[(]") then
+        check.fail("the header has no valid descr")
+    end
+    local dtype, is_big_endian = descr.parse(name or "")
+    if dtype then
+        local array = tensors.describe(dtype, lengths)
+        array.is_big_endian = is_big_endian
+        return array, true
+    end
+    local label, advice, item_size = "structured", "save each field as an array of its own", nil
+    if name then
+        local what
+        what, advice, item_size = descr.explain(name)
+        label = faults.quote(name, 30) .. (what and " (" .. what .. ")" or "")
+    end
+    local array = tensors.describe(label, lengths, item_size or 1)
+    array.is_foreign, array.advice = true, advice
+    return array, item_size ~= nil
+end
+
 ---@param text string
----@return moontensor.StoredArray
+---@return moontensor.StoredArray array
+---@return boolean is_sized
 local function parse_dictionary(text)
-    local dtype, is_big_endian = parse_descr(text)
     local order = match(text, "['\"]fortran_order['\"]%s*:%s*(%a+)")
     if order ~= "True" and order ~= "False" then
         check.fail("the header has no valid fortran_order")
     elseif not (find(text, "^%s*{") and find(text, "}%s*$")) then
         check.fail("the header is not a whole dictionary")
     end
-    local array = tensors.describe(dtype, parse_shape(text))
-    array.is_big_endian, array.is_fortran = is_big_endian, order == "True"
-    return array
+    local array, is_sized = parse_type(text, parse_shape(text))
+    array.is_fortran = order == "True"
+    return array, is_sized
 end
 
----Reads the header, and checks it against the size of the whole.
 ---@param source moontensor.Readable
----@return moontensor.StoredArray array
----@return integer offset of the elements
-function npy.read_header(source)
-    local start = source:text(0, 8, "the header")
+---@param at integer
+---@return boolean
+function npy.begins_at(source, at)
+    return source.size - at >= #MAGIC and source:text(at, #MAGIC, "the header") == MAGIC
+end
+
+---Reads a header, and checks it against the size of the whole. Pickles and structured arrays are
+---taken to fill the rest.
+---@param source moontensor.Readable
+---@param at integer where the header begins
+---@param may_repeat? boolean whether another array may follow this one
+---@return moontensor.PlacedArray
+function npy.read_header(source, at, may_repeat)
+    local start = source:text(at, 8, "the header")
     local major, minor = byte(start, 7, 8)
     if sub(start, 1, 6) ~= MAGIC then
         local hint = sub(start, 1, 2) == "PK" and ", but like .npz" or ""
@@ -120,42 +109,79 @@ function npy.read_header(source)
         check.fail("version %d.%d of .npy is not supported; 1.0 to 3.0 are", major, minor)
     end
     local width = major == 1 and 2 or 4
-    local length = binary.read(source:text(8, width, "the header"), 0, width)
+    local length = binary.read(source:text(at + 8, width, "the header"), 0, width)
     if length > LONGEST_HEADER then
         check.fail("the header claims %.0f bytes, and may have %.0f", length, LONGEST_HEADER)
     end
-    local array = parse_dictionary(source:text(8 + width, length, "the header"))
-    local offset = 8 + width + length
-    if array.nbytes ~= source.size - offset then
+    local array, is_sized = parse_dictionary(source:text(at + 8 + width, length, "the header"))
+    ---@cast array moontensor.PlacedArray
+    array.offset = at + 8 + width + length
+    local rest = source.size - array.offset
+    array.nbytes = is_sized and array.nbytes or rest
+    if
+        array.nbytes ~= rest
+        and not (may_repeat and npy.begins_at(source, array.offset + array.nbytes))
+    then
         check.fail(
             "%s: the shape (%s) of %s needs %.0f bytes, but %.0f follow the header",
-            array.nbytes > source.size - offset and "the data is cut short" or "data is left over",
+            array.nbytes > rest and "the data is cut short" or "data is left over",
             tensors.join_lengths(array.shape, ", "),
             array.dtype,
             array.nbytes,
-            source.size - offset
+            rest
         )
     end
-    return array, offset
+    return array
 end
 
 ---@param source moontensor.Source
----@return any tensor
-function npy.read(source)
-    local array, offset = npy.read_header(source)
-    return source:tensor(offset, array)
+---@return moontensor.PlacedArray[] arrays named "1", "2" and so on
+local function read_headers(source)
+    local arrays, at = {}, 0
+    repeat
+        local name = format("%d", #arrays + 1)
+        local array = at == 0 and npy.read_header(source, at, true)
+            or check.within("array " .. name, npy.read_header, source, at, true)
+        arrays[#arrays + 1], array.name, at = array, name, array.offset + array.nbytes
+        poll(10000)
+    until at == source.size
+    return arrays
+end
+
+---@param source moontensor.Source
+---@param options table
+---@return any ... a result for each array
+function npy.read(source, options)
+    local arrays, results = read_headers(source), {}
+    if #arrays == 1 and arrays[1].is_foreign then
+        local advice = arrays[1].advice and "; " .. arrays[1].advice or ""
+        check.fail("no tensor can hold its type, %s%s", arrays[1].dtype, advice)
+    end
+    arrays = choose(arrays, options.names)
+    if #arrays > MOST_RESULTS then
+        local message = 'cannot return %d arrays, only %d; choose some with names = {"1", "2"}'
+        check.fail(message, #arrays, MOST_RESULTS)
+    end
+    for k, array in ipairs(arrays) do
+        results[k] = source:member(array)
+    end
+    return unpack(results)
 end
 
 ---@param source moontensor.Source
 ---@return moontensor.FileEntry[]
 function npy.inspect(source)
-    return { tensors.entry((npy.read_header(source))) }
+    local arrays, entries = read_headers(source), {}
+    for k, array in ipairs(arrays) do
+        entries[k] = tensors.entry(array, arrays[2] and array.name)
+    end
+    return entries
 end
 
 ---@param tensor any
 ---@return string
 function npy.header_of(tensor)
-    local code = CODES[tensor.dtype]
+    local code = descr.code_of(tensor.dtype)
     if not code then
         check.fail("NumPy has no %s; save it as .safetensors, or astype it", tensor.dtype)
     end

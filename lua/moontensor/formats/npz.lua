@@ -1,5 +1,6 @@
--- NumPy's .npz: a zip file of .npy members, stored or deflated.
+-- NumPy's .npz: a zip file of .npy members, stored or deflated. Other files may lie among them.
 local check = require("moontensor.check")
+local choose = require("moontensor.formats.selection")
 local faults = require("moontensor.formats.faults")
 local npy = require("moontensor.formats.npy")
 local tensors = require("moontensor.formats.tensors")
@@ -13,7 +14,7 @@ local BEST_RATIO = 1032 -- deflate needs two bits for its longest match, of 258 
 local LAST_BLOCK = "\3\0" -- an empty one, which ends a deflate stream
 local LONGEST_NAME = 0xFFFF - #".npy"
 
-local npz = { read_options = {}, write_options = { compress = true } }
+local npz = { read_options = { names = true }, write_options = { compress = true } }
 
 ---@param member moontensor.ZipMember
 local function check_member(member)
@@ -49,7 +50,13 @@ local function read_header(source, member, start)
             internal.inflate(source.handle, start, member.packed_size, offset + size, false)
         return sub(tensors.into_string(front), offset + 1)
     end
-    return npy.read_header({ size = member.size, text = text })
+    local contents = { size = member.size, text = text }
+    -- A member of any name may be an array, and one whose name says so must be.
+    if not find(member.name, "%.npy$") and not npy.begins_at(contents, 0) then
+        return { dtype = "file", nbytes = member.size, is_foreign = true }, 0
+    end
+    local array = npy.read_header(contents, 0)
+    return array, array.offset
 end
 
 ---@param member moontensor.ZipMember
@@ -63,12 +70,28 @@ end
 ---@param source moontensor.Source
 ---@param member moontensor.ZipMember
 ---@param start integer
----@return any tensor
-local function read_member(source, member, start)
+---@return any bytes all of the member, verified
+local function read_whole(source, member, start)
+    local bytes = member.method == zip.STORED and source:bytes(start, member.size, "the data")
+        or internal.inflate(source.handle, start, member.packed_size, member.size, true)
+    verify(member, internal.crc32(bytes, 0))
+    return bytes
+end
+
+---@param source moontensor.Source
+---@param name string
+---@param member moontensor.ZipMember
+---@param start integer
+---@return any member a tensor, or a placeholder
+local function read_member(source, name, member, start)
     local array, header_size = read_header(source, member, start)
-    if member.method == zip.DEFLATED then
-        local bytes = internal.inflate(source.handle, start, member.packed_size, member.size, true)
-        verify(member, internal.crc32(bytes, 0))
+    if array.is_foreign then
+        if array.shape and not source.mapping then
+            read_whole(source, member, start):free() -- damage can make a descr look foreign
+        end
+        return tensors.placeholder(array, name)
+    elseif member.method == zip.DEFLATED then
+        local bytes = read_whole(source, member, start)
         if not tensors.is_aligned(header_size, array) then
             bytes, header_size = bytes:slice(1, header_size + 1, member.size):copy(), 0
         end
@@ -92,31 +115,45 @@ local function is_clutter(name)
 end
 
 ---@param source moontensor.Source
+---@param names any nil for all
 ---@param visit fun(name: string, member: moontensor.ZipMember, start: integer)
-local function each_member(source, visit)
-    local seen = {}
+local function each_member(source, names, visit)
+    local items, seen = {}, {}
     for _, member in ipairs(zip.read_directory(source)) do
         local name = match(member.name, "^(.*)%.npy$") or member.name
-        check.within("member " .. faults.quote(member.name), function()
-            local start = zip.locate(source, member)
-            if seen[name] then
-                check.fail("another member has the same name")
-            elseif not is_clutter(member.name) then
-                seen[name] = true
-                check_member(member)
-                visit(name, member, start)
-            end
+        if is_clutter(member.name) then
+            -- Damage to a name can make it look like clutter, but not in both of its places.
+            check.within("member " .. faults.quote(member.name), zip.locate, source, member)
+        elseif seen[name] then
+            check.fail("member %s: another member has the same name", faults.quote(member.name))
+        else
+            items[#items + 1], seen[name] = { name = name, member = member }, true
+        end
+        internal.poll(1000)
+    end
+    for _, item in ipairs(choose(items, names)) do
+        check.within("member " .. faults.quote(item.member.name), function()
+            local start = zip.locate(source, item.member)
+            check_member(item.member)
+            visit(item.name, item.member, start)
         end)
         internal.poll(10000)
     end
 end
 
 ---@param source moontensor.Source
+---@param options table
 ---@return table<string, any>
-function npz.read(source)
+function npz.read(source, options)
+    if source.mode == "r+" then
+        check.fail(
+            "a write would leave its checksum wrong, and the archive unreadable; map it with "
+                .. '"r" or "c", or save it as .safetensors'
+        )
+    end
     local found = {}
-    each_member(source, function(name, member, start)
-        found[name] = read_member(source, member, start)
+    each_member(source, options.names, function(name, member, start)
+        found[name] = read_member(source, name, member, start)
     end)
     return found
 end
@@ -125,7 +162,7 @@ end
 ---@return moontensor.FileEntry[]
 function npz.inspect(source)
     local entries = {}
-    each_member(source, function(name, member, start)
+    each_member(source, nil, function(name, member, start)
         entries[#entries + 1] = tensors.entry(read_header(source, member, start), name)
     end)
     return tensors.sort_by_name(entries)

@@ -2,6 +2,7 @@
 -- with no gap between them.
 local binary = require("moontensor.formats.binary")
 local check = require("moontensor.check")
+local choose = require("moontensor.formats.selection")
 local faults = require("moontensor.formats.faults")
 local json = require("moontensor.formats.json")
 local tensors = require("moontensor.formats.tensors")
@@ -37,11 +38,7 @@ for code, dtype in next_pair, DTYPES do
     CODES[dtype] = code
 end
 
----@class moontensor.PlacedArray: moontensor.StoredArray
----@field name string
----@field offset number in the file
-
-local safetensors = { read_options = {}, write_options = { metadata = true } }
+local safetensors = { read_options = { names = true }, write_options = { metadata = true } }
 
 ---@param value any
 ---@return boolean
@@ -56,16 +53,20 @@ end
 local function parse_record(name, record, start)
     if not json.is_object(record) or not json.is_array(record.shape) then
         check.fail("the header gives it no shape")
-    elseif not DTYPES[record.dtype] then
-        check.fail("its dtype, %s, is not supported", check.describe(record.dtype))
+    elseif type(record.dtype) ~= "string" then
+        check.fail("the header gives it no dtype")
     end
     local span = json.is_array(record.data_offsets) and record.data_offsets or {}
-    if #span ~= 2 or not is_offset(span[1]) or not is_offset(span[2]) then
+    if #span ~= 2 or not is_offset(span[1]) or not is_offset(span[2]) or span[2] < span[1] then
         check.fail("its data_offsets are not two offsets in a file")
     end
-    local array = tensors.describe(DTYPES[record.dtype], record.shape)
+    local dtype = DTYPES[record.dtype]
+    local array = dtype and tensors.describe(dtype, record.shape)
+        or tensors.describe(faults.quote(record.dtype, 30), record.shape, 1)
     ---@cast array moontensor.PlacedArray
-    if span[2] - span[1] ~= array.nbytes then
+    if not dtype then
+        array.is_foreign, array.nbytes = true, span[2] - span[1]
+    elseif span[2] - span[1] ~= array.nbytes then
         check.fail(
             "the shape (%s) of %s needs %.0f bytes, but its data_offsets are %.0f and %.0f",
             tensors.join_lengths(array.shape, ", "),
@@ -152,19 +153,20 @@ end
 
 ---@param source moontensor.Source
 ---@param array moontensor.PlacedArray
----@return any tensor
+---@return any member
 function safetensors.read_array(source, array)
     local place = "tensor " .. faults.quote(array.name)
-    return check.within(place, source.tensor, source, array.offset, array)
+    return check.within(place, source.member, source, array)
 end
 
 ---@param source moontensor.Source
+---@param options table
 ---@return table<string, any> tensors
 ---@return table<string, string>? metadata
-function safetensors.read(source)
+function safetensors.read(source, options)
     local arrays, metadata = safetensors.read_header(source)
     local found = {}
-    for _, array in ipairs(arrays) do
+    for _, array in ipairs(choose(arrays, options.names)) do
         found[array.name] = safetensors.read_array(source, array)
     end
     return found, metadata

@@ -1,5 +1,6 @@
 -- A model in several .safetensors files, through the .index.json that says which holds each tensor.
 local check = require("moontensor.check")
+local choose = require("moontensor.formats.selection")
 local faults = require("moontensor.formats.faults")
 local json = require("moontensor.formats.json")
 local safetensors = require("moontensor.formats.safetensors")
@@ -10,7 +11,7 @@ local next_pair = require("moontensor.core").internal.next_pair
 local ipairs, type = ipairs, type
 local find, gsub, match = string.find, string.gsub, string.match
 
-local shards = { read_options = {}, write_options = {} }
+local shards = { read_options = { names = true }, write_options = {} }
 
 ---Goes by the name alone: Hugging Face's cache makes each shard a link to another folder.
 ---@param file string
@@ -22,8 +23,9 @@ local function stays_inside(file)
 end
 
 ---@param source moontensor.Source
+---@param names any
 ---@return { name: string, wanted: table<string, boolean> }[] files in order of name
-local function parse_index(source)
+local function parse_index(source, names)
     if source.size > json.LONGEST then
         check.fail("an index may have %d bytes, and this has %.0f", json.LONGEST, source.size)
     end
@@ -32,8 +34,12 @@ local function parse_index(source)
     if not json.is_object(map) then
         check.fail("it has no weight_map, so it is not an index of shards")
     end
-    local files, wanted = {}, {}
-    for name, file in next_pair, map do
+    local members, files, wanted = {}, {}, {}
+    for name in next_pair, map do
+        members[#members + 1] = { name = name }
+    end
+    for _, member in ipairs(choose(members, names)) do
+        local name, file = member.name, map[member.name]
         if type(file) ~= "string" or not stays_inside(gsub(file, "^%./", "")) then
             local what = "the shard of " .. faults.quote(name)
             check.expected(file, what, "a file inside the index's folder")
@@ -47,11 +53,12 @@ local function parse_index(source)
 end
 
 ---@param index moontensor.Source
+---@param names any nil for all
 ---@param visit fun(shard: moontensor.Source, array: moontensor.PlacedArray)
----@return table<string, string>? metadata of all the shards
-local function each_array(index, visit)
+---@return table<string, string>? metadata of the shards that were opened
+local function each_array(index, names, visit)
     local folder, merged = match(index.path or "", "^.*[/\\]") or "", nil
-    for _, file in ipairs(parse_index(index)) do
+    for _, file in ipairs(parse_index(index, names)) do
         sources.with_file(folder .. file.name, index.mode, function(shard)
             local arrays, metadata = safetensors.read_header(shard)
             for _, array in ipairs(arrays) do
@@ -74,11 +81,12 @@ local function each_array(index, visit)
 end
 
 ---@param source moontensor.Source
+---@param options table
 ---@return table<string, any> tensors
 ---@return table<string, string>? metadata
-function shards.read(source)
+function shards.read(source, options)
     local found = {}
-    local metadata = each_array(source, function(shard, array)
+    local metadata = each_array(source, options.names, function(shard, array)
         found[array.name] = safetensors.read_array(shard, array)
     end)
     return found, metadata
@@ -89,7 +97,7 @@ end
 ---@return table<string, string>? metadata
 function shards.inspect(source)
     local entries = {}
-    local metadata = each_array(source, function(_, array)
+    local metadata = each_array(source, nil, function(_, array)
         entries[#entries + 1] = tensors.entry(array, array.name)
     end)
     return tensors.sort_by_name(entries), metadata

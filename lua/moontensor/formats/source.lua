@@ -79,12 +79,12 @@ function Source:settle(tensor)
     return self.mode == "r" and tensor:readonly() or tensor
 end
 
----@param offset number
----@param array moontensor.StoredArray
----@return any tensor
-function Source:tensor(offset, array)
-    return self:view(offset, array)
-        or self:settle(tensors.adopt(self:bytes(offset, array.nbytes, "the data"), array))
+---@param array moontensor.PlacedArray
+---@return any member a tensor, or a placeholder
+function Source:member(array)
+    return array.is_foreign and tensors.placeholder(array, array.name)
+        or self:view(array.offset, array)
+        or self:settle(tensors.adopt(self:bytes(array.offset, array.nbytes, "the data"), array))
 end
 
 local sources = {}

@@ -17,6 +17,11 @@ local PIECE_SIZE = 2 ^ 19 -- small enough to deflate between two polls for an in
 ---@class moontensor.StoredArray: moontensor.FileEntry
 ---@field is_big_endian? boolean
 ---@field is_fortran? boolean
+---@field advice? string for one that is no tensor
+
+---@class moontensor.PlacedArray: moontensor.StoredArray
+---@field name string
+---@field offset integer of its elements
 
 local tensors = {}
 
@@ -50,12 +55,13 @@ end
 ---Checks a header's shape. Sizes stay under 2^53, where every Lua counts exactly.
 ---@param dtype string
 ---@param lengths any[]
+---@param item_size? number of a type that is none of our dtypes
 ---@return moontensor.StoredArray
-function tensors.describe(dtype, lengths)
+function tensors.describe(dtype, lengths, item_size)
     if #lengths > MOST_AXES then
         check.fail("the shape has %d axes, and a tensor may have %d", #lengths, MOST_AXES)
     end
-    local shape, span, is_empty = {}, tensors.item_size(dtype) + 0.0, false
+    local shape, span, is_empty = {}, (item_size or tensors.item_size(dtype)) + 0.0, false
     for axis, length in ipairs(lengths) do
         if type(length) ~= "number" or length < 0 or length ~= floor(length) then
             check.expected(length, "each length of the shape", "a whole number from 0 up")
@@ -73,7 +79,19 @@ end
 ---@param name? string
 ---@return moontensor.FileEntry
 function tensors.entry(array, name)
-    return { name = name, shape = array.shape, dtype = array.dtype, nbytes = array.nbytes }
+    local entry = { name = name, shape = array.shape, dtype = array.dtype, nbytes = array.nbytes }
+    entry.is_foreign = array.is_foreign
+    return entry
+end
+
+---Stands for a member that is no tensor, and raises when it is used.
+---@param array moontensor.StoredArray
+---@param name string
+---@return userdata
+function tensors.placeholder(array, name)
+    return internal.placeholder(
+        "the entry " .. faults.quote(name, 60) .. " of type " .. array.dtype
+    )
 end
 
 ---Compares bytes, since `<` follows the host's locale.

@@ -9,11 +9,13 @@ return {
         {
             name = "load",
             params = "path: string",
-            options = "mmap: boolean|string, format: string",
+            options = "mmap: boolean|string, format: string, names: string[]",
             returns = "Tensor|table, table?",
             text = "Reads a tensor from .npy, or a table of them by name from .npz, .safetensors "
                 .. "or a sharded model's .index.json. Safetensors metadata is the second result. "
                 .. "With mmap, true or a mode of tn.mmap, the tensors are views of the file. "
+                .. "With names, only those members are loaded. A member that no tensor can hold "
+                .. "raises when it is used. Further arrays in an .npy are further results. "
                 .. "A .csv or .tsv file is read as by load_csv.",
             example = [[
 local path = os.tmpname()
@@ -23,7 +25,7 @@ os.remove(path)
 x:sum()]],
             shows = "6",
             differs = "Pickles are never loaded, .npz members are read at once, and the result is "
-                .. "in the host's byte order.",
+                .. "in the host's byte order. Bytes left over after the last array raise.",
         },
         {
             name = "save",
@@ -102,7 +104,7 @@ bytes]],
         {
             name = "decode",
             params = "bytes: string, format: string",
-            options = CSV_READING,
+            options = CSV_READING .. ", names: string[]",
             returns = "Tensor|table, table?",
             text = "What load or load_csv would read from a file with these bytes.",
             example = 'tn.decode("a;b\\n1,5;2\\n", "csv"):sum()',

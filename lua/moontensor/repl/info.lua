@@ -13,20 +13,29 @@ local function shape_text(shape)
     return "(" .. table.concat(lengths, ", ") .. ")"
 end
 
+---@param count integer
+---@param one string
+---@param several string
+---@return string
+local function counted(count, one, several)
+    return ("%d %s"):format(count, count == 1 and one or several)
+end
+
 ---@param path string
 ---@return string
 return function(path)
     local entries, metadata = require("moontensor.formats").inspect(path)
-    local rows, total = { { "name", "shape", "dtype", "size" } }, 0.0
+    local rows, total, others = { { "name", "shape", "dtype", "size" } }, 0.0, 0
     for _, entry in ipairs(entries) do
         local name = text.shorten(text.clean(entry.name or "-"), 200)
-        local dtype = text.clean(entry.dtype)
-        rows[#rows + 1] = { name, shape_text(entry.shape), dtype, text.bytes(entry.nbytes) }
-        total = total + entry.nbytes
+        local shape = entry.shape and shape_text(entry.shape) or "-"
+        rows[#rows + 1] = { name, shape, text.clean(entry.dtype), text.bytes(entry.nbytes) }
+        total, others = total + entry.nbytes, others + (entry.is_foreign and 1 or 0)
     end
     local lines = text.align(rows)
-    local noun = #entries == 1 and "tensor" or "tensors"
-    lines[#lines + 1] = ("%d %s, %s"):format(#entries, noun, text.bytes(total))
+    local count = counted(#entries - others, "tensor", "tensors")
+        .. (others > 0 and " and " .. counted(others, "other entry", "other entries") or "")
+    lines[#lines + 1] = count .. ", " .. text.bytes(total)
     if metadata and next_pair(metadata) then
         lines[#lines + 1] = "metadata: " .. show.value(metadata)
     end

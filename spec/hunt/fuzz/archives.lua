@@ -14,25 +14,51 @@ local function write_anew(path, bytes)
     return support.write(path, bytes)
 end
 
--- What decodes must also map from a file, and come back the same once it is encoded again.
+local function split(ok, ...)
+    return ok, { ... }
+end
+
+local function holds_placeholder(results)
+    for _, value in pairs(type(results[1]) == "table" and results[1] or results) do
+        if not tn.is_tensor(value) then
+            return true
+        end
+    end
+    return false
+end
+
+-- An .npy file has a result for each array. The others have a table, and perhaps metadata.
+local function encode_again(format, results)
+    if format ~= "npy" then
+        return tn.encode(results[1], format, { metadata = results[2] })
+    end
+    local pieces = {}
+    for k, array in ipairs(results) do
+        pieces[k] = tn.encode(array, format)
+    end
+    return table.concat(pieces)
+end
+
+-- What decodes must also map from a file, give each member alone, and come back the same once it is
+-- encoded again.
 local function try_format(format, input, traced)
-    local ok, value, metadata = oracles.judged("decode", traced(tn.decode, input, format))
+    local ok, results = split(oracles.judged("decode", traced(tn.decode, input, format)))
     if not ok then
-        return false
+        return false, results
     end
     local path = write_anew("fuzzed." .. format, input)
-    oracles.agree(
-        "mapping",
-        { select(2, traced(tn.load, path, { mmap = true })) },
-        { value, metadata }
-    )
-    -- A name that loads may be one that cannot be saved.
-    local is_saved, again =
-        oracles.judged("encode", pcall(tn.encode, value, format, { metadata = metadata }))
-    if is_saved then
-        oracles.agree("a round trip", { tn.decode(again, format) }, { value, metadata })
+    oracles.agree("mapping", { select(2, traced(tn.load, path, { mmap = true })) }, results)
+    for key, member in pairs(format == "npy" and results or results[1]) do
+        local alone = tn.decode(input, format, { names = { tostring(key) } })
+        oracles.agree("names", alone, format == "npy" and member or { [key] = member })
     end
-    return true, value
+    -- A name that loads may be one that cannot be saved, and a placeholder never can.
+    local is_saved, again = oracles.judged("encode", pcall(encode_again, format, results))
+    if is_saved then
+        oracles.agree("saving a placeholder", holds_placeholder(results), false)
+        oracles.agree("a round trip", { tn.decode(again, format) }, results)
+    end
+    return true, results
 end
 
 local function trying(format)
@@ -50,9 +76,13 @@ local npy = {
         support.npy("'>i2'", "(2L, 2L)", "abcdefgh", 80),
         (support.npy("'>c8'", "(1, 2)", ("z"):rep(16), 83):gsub("False", "True ")),
         '\147NUMPY\3\0\54\0\0\0{"shape": (3,), "fortran_order": True, "descr": "u1"}\n123',
+        support.npy("'float32'", "(1,)", "abcd", 80) .. support.npy("'|?'", "()", "\1", 72),
+        support.npy("'<U1'", "(1,)", "a\0\0\0", 72) .. support.npy("'>h'", "()", "ab", 72),
+        support.npy("'|O'", "(2,)", "\128\4.", 72),
     },
     words = oracles.words([[True~False~'descr'~'shape'~'fortran_order'~: ~, ~(~)~()~[~{~}~'~"~L~<~>
-        |~=~b1~i1~i4~i8~u2~u8~f2~f8~f16~c16~O~U3~V2~M8~1, ~0, ~PK~ ]]),
+        |~=~b1~i1~i4~i8~u2~u8~f2~f8~f16~c16~O~U3~V2~M8~1, ~0, ~PK~ ~
+        ?~f~d~l~S3~uint8~double]]),
     try = trying("npy"),
 }
 
@@ -102,8 +132,12 @@ local members = { name = "npz-members", seeds = npy.seeds, words = npy.words, me
 function members.try(input, traced)
     local is_deflated = HAS_ZLIB and #input % 3 > 0
     local ok, found = try_format("npz", zip(input, is_deflated, #input % 5 == 0), traced)
-    local is_npy, alone = pcall(tn.decode, input, "npy")
-    oracles.agree("a member", ok and found.m, is_npy and alone)
+    local is_npy, alone = split(pcall(tn.decode, input, "npy"))
+    -- A member is one array, and of a foreign type it is a placeholder where a file raises.
+    local is_foreign = not is_npy and alone[1]:find("no tensor can hold") ~= nil
+    local member = ok and found[1].m
+    oracles.agree("a foreign member", ok and not tn.is_tensor(member), is_foreign)
+    oracles.agree("a member", tn.is_tensor(member) and member, is_npy and #alone == 1 and alone[1])
     return ok
 end
 
@@ -117,6 +151,7 @@ local records = {
         zip(small, false, true),
         zip(small, true, true),
         tn.encode({}, "npz"),
+        support.zip("meta.json", "{}", "m", small, "s.npy", support.npy("'|S1'", "()", "a", 72)),
         tn.encode(several, "npz", { compress = HAS_ZLIB }),
     },
     words = oracles.words(
@@ -134,6 +169,7 @@ local safetensors = {
         tn.encode(several, "safetensors"),
         tn.encode({ x = patterned("bfloat16", {}) }, "safetensors", { metadata = { k = "v\n" } }),
         support.safetensors('{"__metadata__":null}'),
+        support.safetensors('{"s":{"dtype":"F4","shape":[4],"data_offsets":[0,2]}}', "ab"),
         support.safetensors(
             '{ "\\u00e9" : {"shape":[2e0,1.0],"dtype":"I16","data_offsets":[0,4],"x":[true]}}',
             "abcd"

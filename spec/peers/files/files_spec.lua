@@ -1,5 +1,6 @@
 local tn = require("moontensor")
 local dtypes = require("spec.support.dtypes")
+local expect = require("spec.support.expect")
 local strided = require("spec.support.strided")
 local support = require("spec.files.support")
 local unpack = require("spec.support.runtime").unpack
@@ -68,6 +69,66 @@ describe("beside NumPy and safetensors", function()
         assert.equal(14 * 2 * 4 + 4, #paths)
         assert(support.read(folder("zip64.npz")):find("PK\6\6", 1, true))
         expect_same_reading(paths)
+    end)
+
+    it("we read every spelling of a dtype that NumPy does", function()
+        peer("write_spellings", folder.root)
+        local paths = {}
+        for name in folder.list():gmatch("[^\n]+") do
+            paths[#paths + 1] = folder(name)
+        end
+        assert(#paths > 200, #paths)
+        expect_same_reading(paths)
+    end)
+
+    it("we read the tensors that lie among other things", function()
+        peer("write_mixed", folder.root)
+        local in_archive = {
+            text = '"<U3" (strings)',
+            bytes = '"|S3" (strings)',
+            dates = '"<M8[D]" (dates)',
+            spans = '"<m8[ms]" (time spans)',
+            long = '"<f16"',
+            records = "structured",
+            objects = '"|O" (pickled',
+            ["meta.json"] = "file",
+        }
+        local in_sparse = { format = '"|S3" (strings)' }
+        for name, others in pairs({
+            ["csr.npz"] = in_sparse,
+            ["csc.npz"] = in_sparse,
+            ["coo.npz"] = in_sparse,
+            ["bsr.npz"] = in_sparse,
+            ["stored.npz"] = in_archive,
+            ["deflated.npz"] = in_archive,
+            ["scaled.safetensors"] = { scale = '"F8_E8M0"', packed = '"F4"' },
+        }) do
+            for _, mmap in ipairs({ false, true }) do
+                local found = tn.load(folder(name), { mmap = mmap })
+                expect.values(found.data:flatten(), { 1.5, 2.5, 3.5 })
+                for key, member in pairs(found) do
+                    assert.equal(others[key] == nil, tn.is_tensor(member), key)
+                end
+                for key, kind in pairs(others) do
+                    expect.refused("sum", { found[key] }, key, "of type " .. kind)
+                end
+            end
+        end
+        local row = { tn.load(folder("row.npy")) }
+        assert.equal(7, #row)
+        expect.values(row[6], { 1.5, 2.5, 3.5 })
+        expect.refused("sum", { row[7] }, "pickled")
+    end)
+
+    it("a save keeps a file's access list and attributes, and adds none", function()
+        for _, listed in ipairs({ "file", "folder" }) do
+            local path = folder(listed .. ".npy", "old")
+            peer("grant_access", path, listed)
+            local before = peer("show_access", path)
+            assert.equal(listed == "file", before:find("posix_acl_access") ~= nil)
+            tn.save(path, 1)
+            assert.equal(before, peer("show_access", path))
+        end
     end)
 
     it("they read what we write, bit for bit", function()

@@ -1,5 +1,6 @@
 """NumPy and the safetensors package, as writers and readers of files for files_spec.lua."""
 
+import os
 import struct
 import sys
 import zipfile
@@ -98,6 +99,75 @@ def write(name: str) -> None:
     setattr(zipfile, "ZIP64_LIMIT", 100)  # noqa: B010 - sizes and offsets above it use ZIP64
     np.savez(folder / "zip64.npz", **arrays)
     write_safetensors(folder)
+
+
+def write_mixed(name: str) -> None:
+    """Files with members that are no tensors, beside `data`, which is 1.5, 2.5 and 3.5."""
+    import torch
+    from safetensors.torch import save_file
+    from scipy import sparse
+
+    folder, data = Path(name), np.array([1.5, 2.5, 3.5])
+    for layout in ("csr", "csc", "coo", "bsr"):
+        matrix = sparse.coo_array(np.diag(data)).asformat(layout)
+        sparse.save_npz(folder / f"{layout}.npz", matrix, compressed=layout != "coo")
+    others = {
+        "text": np.array(["fir", "elm"]),
+        "bytes": np.array([b"fir"]),
+        "dates": np.array(["2020-01-01"], "M8[D]"),
+        "spans": np.array([5], "m8[ms]"),
+        "long": np.ones(2, np.longdouble),
+        "records": np.zeros(2, [("shape", "f4"), ("b", "i2", (2,))]),
+        "objects": np.array({"rate": 0.1}),
+    }
+    arrays: dict[str, Any] = {"data": data, **others}
+    np.savez(folder / "stored.npz", **arrays)
+    np.savez_compressed(folder / "deflated.npz", **arrays)
+    for archive_name in ("stored.npz", "deflated.npz"):
+        with zipfile.ZipFile(folder / archive_name, "a", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("meta.json", "{}")
+    with (folder / "row.npy").open("wb") as file:
+        for array in [*list(others.values())[:5], data, others["objects"]]:
+            np.save(file, array)
+    raw = torch.arange(4, dtype=torch.uint8)
+    tensors = {
+        "data": torch.from_numpy(data),
+        "scale": raw.clone().view(torch.float8_e8m0fnu),
+        "packed": raw.clone().view(torch.float4_e2m1fn_x2),
+    }
+    save_file(tensors, folder / "scaled.safetensors")
+
+
+def write_spellings(name: str) -> None:
+    """A file for each descr that NumPy takes for one of our dtypes."""
+    sized = [kind + size for kind in "biufc" for size in ("1", "2", "4", "04", "8", "16")]
+    codes = [order + code for order in ("", *"<>|=") for code in (*np.typecodes["All"], *sized)]
+    known = [np.dtype(code) for code in NUMPY_DTYPES.split()]
+    for index, descr in enumerate([*codes, *np.sctypeDict]):
+        try:
+            dtype = np.dtype(descr)
+        except TypeError:
+            continue
+        if dtype.newbyteorder("=") in known:
+            with (Path(name) / f"{index}.npy").open("wb") as file:
+                header = {"descr": descr, "fortran_order": False, "shape": (3,)}
+                npy.write_array_header_1_0(file, header)
+                file.write(random_array(dtype, (3,)).tobytes())
+
+
+def grant_access(path: str, listed: str) -> None:
+    """Gives a file or its folder an access list, in the form of Linux's posix_acl_xattr.h."""
+    entries = [(0x01, 6, -1), (0x02, 6, 1234), (0x04, 0, -1), (0x10, 6, -1), (0x20, 0, -1)]
+    value = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+    os.setxattr(path, "user.origin", b"probe")
+    if listed == "file":
+        os.setxattr(path, "system.posix_acl_access", value)
+    else:
+        os.setxattr(Path(path).parent, "system.posix_acl_default", value)
+
+
+def show_access(path: str) -> None:
+    print(oct(os.stat(path).st_mode), {k: os.getxattr(path, k) for k in sorted(os.listxattr(path))})
 
 
 def count_members(path: str) -> None:
