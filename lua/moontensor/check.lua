@@ -108,16 +108,17 @@ function check.options(options, known, caller)
                 check.describe(key)
             )
         end
-        local nearest, least
+        local nearest, best = nil, 0
         for name in known:gmatch("%S+") do
-            local distance = key == name and 0 or core.internal.edit_distance(key, name)
-            if not least or distance < least then
-                nearest, least = name, distance
+            local closeness = key == name and 3 or core.internal.closeness(key, name)
+            if closeness > best then
+                nearest, best = name, closeness
             end
         end
         if nearest ~= key then
-            local message = '%sunknown option %s; did you mean "%s"? The options are: %s'
-            check.fail(message, prefix, quoted(key), nearest, (gsub(known, " ", ", ")))
+            local guess = nearest and format('did you mean "%s"? The', nearest) or "the"
+            local message = "%sunknown option %s; %s options are: %s"
+            check.fail(message, prefix, quoted(key), guess, (gsub(known, " ", ", ")))
         end
     end
 end

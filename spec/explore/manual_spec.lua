@@ -109,12 +109,16 @@ end)
 describe("an unknown name", function()
     it("suggests ours", function()
         for source, fragment in pairs({
-            ["t:transpose()"] = "use t.T, t.mT or t:permute_dims",
+            ["t:transpose()"] = "for NumPy's transpose(a), use a.T; with more axes use a:permute_dims(axes); for PyTorch's",
             ["t.shpae"] = "did you mean t.shape?",
+            ["t:narrow()"] = "first + n - 1); our axes count from 1",
+            ["t:bool()"] = 'use t:astype("bool")',
+            ["tn.fmod"] = "there is no tn.fmod; for fmod(a, b), use a % b, but it has the sign of b",
+            ["tn.Zeros"] = "did you mean tn.zeros?",
             ["t:softmax()"] = "use tn.nn.softmax",
-            ["t:nElement()"] = "use t.size",
-            ["tn.concatenate"] = "there is no tn.concatenate; use tn.concat",
-            ["tn.zeros(3, tn.bool)"] = "there is no tn.bool; use a string",
+            ["t:nElement()"] = "for nElement(a), use a.size",
+            ["tn.concatenate"] = "use tn.concat({a, b}, axis); our axes count from 1",
+            ["tn.zeros(3, tn.bool)"] = "there is no tn.bool; a dtype is a string",
             ["tn.zeroes"] = "did you mean tn.zeros?",
             ["tn.linalg.norm"] = "tn.linalg.vector_norm",
             ["tn.random.randn"] = "tn.random.new(seed):normal",
@@ -126,6 +130,36 @@ describe("an unknown name", function()
         end
     end)
 
+    it("gets no guess unless one slip explains it", function()
+        local x = tn.ones(2)
+        for _, name in ipairs({ "conv1d", "prelu", "bilinear", "relu_" }) do
+            assert.is_nil(tn.nn[name])
+        end
+        for _, name in ipairs({ "vdot", "unflatten", "tril_", "sinc", "log3" }) do
+            local message = expect.raises(function()
+                return x[name]
+            end)
+            assert.matches('"' .. name .. '"$', message)
+        end
+        for _, dtype in ipairs({ "string", "float128", "int4", "complex32", "f4", "" }) do
+            expect.refused("astype", { x, dtype }, '"; the dtypes are bool, int8 to')
+        end
+        for typed, dtype in pairs({ unit8 = "uint8", Float32 = "float32", floa16 = "float16" }) do
+            expect.refused("astype", { x, typed }, 'did you mean "' .. dtype .. '"?')
+        end
+        expect.refused(
+            "astype",
+            { x, "float" },
+            'NumPy means "float64" by it, and PyTorch "float32"'
+        )
+        expect.raises(function()
+            tn.plot.line(x, { color = "red" })
+        end, 'unknown option "color"; the options are: y, labels')
+        expect.refused("sum", { x, { keepdim = true } }, 'did you mean "keepdims"? The options')
+        expect.refused("einsum", { "i", x, { optimize = true } }, '"; the options are: dtype')
+        expect.refused("einsum", { "i", x, { dtpye = "int8" } }, 'did you mean "dtype"?')
+    end)
+
     it("is nil on the module when there is no advice", function()
         local probes = { "__index", "_NAME", "n", "toJSON", "a_later_function", "add_", 1, true }
         for _, key in ipairs(probes) do
@@ -135,14 +169,15 @@ describe("an unknown name", function()
 
     it("is never answered with a name that does not exist either", function()
         local functions, tensor = catalog.functions(), tn.ones({ 2, 2 })
-        for names, advice in pairs(require("moontensor.help.foreign")) do
+        for _, hint in ipairs(require("moontensor.help.foreign").hints) do
+            local advice = table.concat({ hint[3], hint.but or "", hint.note or "" }, " ")
             for name in advice:gmatch("tn%.([%w_.]+)") do
                 assert.truthy(functions[name], name)
             end
-            for name in advice:gmatch("%f[%w]t[.:]([%w_]+)") do
+            for name in advice:gmatch("%f[%w]a[.:]([%w_]+)") do
                 assert.is_not_nil(tensor[name])
             end
-            for name in names:gmatch("%S+") do
+            for name in hint[1]:gmatch("%S+") do
                 assert.falsy(functions[name] or functions["Tensor:" .. name], name)
             end
         end

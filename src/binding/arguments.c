@@ -1,4 +1,5 @@
 #include "binding/arguments.h"
+#include "base/spelling.h"
 #include "binding/placeholder.h"
 
 #include <inttypes.h>
@@ -84,23 +85,27 @@ const char *mtl_string(mtl_call *call, int index, size_t *length)
     return lua_tolstring(call->L, index, length);
 }
 
-static const char *nearest_dtype(const char *text, size_t length)
+static mt_text dtype_advice(const char *text, size_t length)
 {
-    static const char *const habits[][2] = {
-        {"float", "float32"}, {"double", "float64"},     {"half", "float16"}, {"int", "int32"},
-        {"long", "int64"},    {"complex", "complex128"}, {"byte", "uint8"},   {"short", "int16"}};
+    /* A name from C, and what NumPy and PyTorch mean by it. */
+    static const char *const habits[][3] = {{"float", "float64", "float32"},
+                                            {"int", "int64", "int32"},
+                                            {"byte", "int8", "uint8"},
+                                            {"double", "float64"},
+                                            {"half", "float16"},
+                                            {"long", "int64"},
+                                            {"short", "int16"},
+                                            {"complex", "complex128"}};
     for (int k = 0; k < MT_COUNT_OF(habits); k++)
         if (strcmp(text, habits[k][0]) == 0)
-            return habits[k][1];
-    const char *nearest = NULL;
-    int least = INT32_MAX;
-    for (int k = 0; k < MT_DTYPE_COUNT; k++) {
-        const char *name = mt_dtypes[k].name;
-        int distance = mt_edit_distance(text, length, name, strlen(name));
-        nearest = distance < least ? name : nearest;
-        least = distance < least ? distance : least;
-    }
-    return nearest;
+            return habits[k][2] ? mt_text_of("NumPy means \"%s\" by it, and PyTorch \"%s\"",
+                                             habits[k][1], habits[k][2])
+                                : mt_text_of("use \"%s\"", habits[k][1]);
+    for (int k = 0; k < MT_DTYPE_COUNT; k++)
+        if (mt_closeness(text, length, mt_dtypes[k].name, strlen(mt_dtypes[k].name)))
+            return mt_text_of("did you mean \"%s\"?", mt_dtypes[k].name);
+    return mt_text_of("the dtypes are bool, int8 to int64, uint8 to uint64, float16 to float64, "
+                      "bfloat16, complex64, complex128, float8_e4m3fn and float8_e5m2");
 }
 
 mt_dtype mtl_dtype(mtl_call *call, int index)
@@ -111,8 +116,8 @@ mt_dtype mtl_dtype(mtl_call *call, int index)
     const char *text = lua_tolstring(call->L, index, &length);
     mt_dtype dtype = mt_dtype_named(text, length);
     if (dtype == MT_NO_DTYPE)
-        mtl_raise(call, "unknown dtype %s; did you mean \"%s\"?", mt_quoted_text(text, length).text,
-                  nearest_dtype(text, length));
+        mtl_raise(call, "unknown dtype %s; %s", mt_quoted_text(text, length).text,
+                  dtype_advice(text, length).text);
     return dtype;
 }
 

@@ -1,4 +1,5 @@
 #include "binding/signature.h"
+#include "base/spelling.h"
 #include "binding/arguments.h"
 
 #include <string.h>
@@ -98,17 +99,20 @@ static _Noreturn void raise_unknown_option(mtl_call *call, const char *text, siz
     const char *const lists[] = {call->function->optional, call->function->options};
     mt_text known = mt_text_of("%s", "");
     word nearest = first_word(NULL);
-    int least = INT32_MAX;
+    int best = 0;
     for (int list = 0; list < MT_COUNT_OF(lists); list++)
         FOR_EACH_WORD (name, lists[list]) {
-            int distance = mt_edit_distance(text, length, name.text, (size_t)name.length);
-            nearest = distance < least ? name : nearest;
-            least = distance < least ? distance : least;
+            int closeness = mt_closeness(text, length, name.text, (size_t)name.length);
+            nearest = closeness > best ? name : nearest;
+            best = closeness > best ? closeness : best;
             known = mt_text_of("%s%s%.*s", known.text, known.text[0] ? ", " : "", name.length,
                                name.text);
         }
-    if (nearest.length == 0)
+    if (!known.text[0])
         mtl_raise(call, "unknown option %s; it takes none", mt_quoted_text(text, length).text);
+    if (best == 0)
+        mtl_raise(call, "unknown option %s; the options are: %s", mt_quoted_text(text, length).text,
+                  known.text);
     mtl_raise(call, "unknown option %s; did you mean \"%.*s\"? The options are: %s",
               mt_quoted_text(text, length).text, nearest.length, nearest.text, known.text);
 }

@@ -1,4 +1,5 @@
 /* What the moontensor command, help and plots need of C. All of it is internal. */
+#include "base/spelling.h"
 #include "base/terminal.h"
 #include "base/line_editor.h"
 #include "base/text.h"
@@ -211,13 +212,13 @@ static int create_private_file(mtl_call *call)
     return 0;
 }
 
-static int edit_distance(mtl_call *call)
+static int closeness(mtl_call *call)
 {
     size_t a_length = 0;
     size_t b_length = 0;
     const char *a = mtl_string(call, 1, &a_length);
     const char *b = mtl_string(call, 2, &b_length);
-    mtl_push_count(call->L, mt_edit_distance(a, a_length, b, b_length));
+    mtl_push_count(call->L, mt_closeness(a, a_length, b, b_length));
     return 1;
 }
 
@@ -243,7 +244,7 @@ void mtl_open_terminal(const mtl_builder *builder)
         {"remember_line", remember_line, "line", .flags = OUTSIDE},
         {"create_private_file", create_private_file, "path", .flags = OUTSIDE},
         {"version", version, .flags = MTL_INTERNAL},
-        {"edit_distance", edit_distance, "a b", .flags = MTL_INTERNAL},
+        {"closeness", closeness, "typed name", .flags = MTL_INTERNAL},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

@@ -4,15 +4,19 @@ local foreign = require("moontensor.help.foreign")
 local load_part = require("moontensor.parts")
 
 local next_pair = core.internal.next_pair
-local tn, distance = core.module, core.internal.edit_distance
-local find, format = string.find, string.format
+local tn, closeness = core.module, core.internal.closeness
+local concat, find, format = table.concat, string.find, string.format
 
-local advice, replacements, is_property = {}, {}, {}
+local advice, hints, is_lookalike, is_property = {}, {}, {}, {}
 
-for names, ours in next_pair, foreign do
-    for name in names:gmatch("%S+") do
-        replacements[name] = ours
+for _, hint in ipairs(foreign.hints) do
+    for name in hint[1]:gmatch("%S+") do
+        hints[name] = hints[name] or {}
+        table.insert(hints[name], hint)
     end
+end
+for name in foreign.lookalikes:gmatch("%S+") do
+    is_lookalike[name] = true
 end
 for _, name in ipairs(core.internal.property_names) do
     is_property[name] = true
@@ -24,18 +28,23 @@ function advice.is_property(name)
     return is_property[name] == true
 end
 
----Short names are too alike to guess at, unless only their case differs.
+---@param name string
+---@return boolean
+local function is_dtype(name)
+    return (pcall(tn.can_cast, name, name))
+end
+
 ---@param name string
 ---@param spellings table<string, table> tables of names, by what is written before them
 ---@return string?
 local function nearest(name, spellings)
-    local best, least = nil, #name >= 8 and 2 or #name >= 4 and 1 or 0
-    for prefix, members in next_pair, spellings do
+    local best, highest = nil, 1
+    for prefix, members in next_pair, is_lookalike[name] and {} or spellings do
         for candidate in next_pair, members do
-            local apart = distance(name:lower(), tostring(candidate):lower())
+            local score = closeness(name, tostring(candidate))
             local spelling = prefix .. tostring(candidate)
-            if apart < least or apart == least and (not best or spelling < best) then
-                best, least = spelling, apart
+            if score > highest or score == highest and (not best or spelling < best) then
+                best, highest = spelling, score
             end
         end
     end
@@ -43,11 +52,27 @@ local function nearest(name, spellings)
 end
 
 ---@param name string
+---@return string? advice if the name is another library's
+local function translation(name)
+    local parts, has_axis = {}, false
+    for k, hint in ipairs(hints[name] or {}) do
+        local call = (hint.from and hint.from .. "'s " or "")
+            .. name
+            .. (hint[2] and "(" .. hint[2] .. ")" or "")
+        parts[k] = format("for %s, use %s", call, hint[3])
+            .. (hint.but and ", but " .. hint.but or "")
+            .. (hint.note and "; " .. hint.note or "")
+        has_axis = has_axis or find(hint[2] or "", "ax[ie]s") ~= nil
+    end
+    return parts[1] and concat(parts, "; ") .. (has_axis and "; our axes count from 1" or "")
+end
+
+---@param name string
 ---@return string? advice if the name is another library's, or ours in another place
 local function relocation(name)
-    if replacements[name] then
-        return "use " .. replacements[name]
-    elseif rawget(tn, name) then
+    if hints[name] then
+        return translation(name)
+    elseif type(rawget(tn, name)) == "function" then
         return "use tn." .. name
     end
     for _, space in ipairs({ "linalg", "nn", "fft", "plot" }) do
@@ -61,6 +86,9 @@ end
 ---@param name string
 ---@return string?
 function advice.for_tensor(name)
+    if is_dtype(name) then
+        return format('to convert, use t:astype("%s")', name)
+    end
     return relocation(name) or nearest(name, { ["t:"] = core.methods, ["t."] = is_property })
 end
 
@@ -85,7 +113,10 @@ function advice.for_module(prefix, key)
         return nil
     end
     local space = prefix == "" and tn or tn[prefix:sub(1, -2)]
-    local hint = relocation(key) or nearest(key, { ["tn." .. prefix] = space })
+    local hint = is_dtype(key) and format('a dtype is a string, such as "%s"', key)
+        or translation(prefix .. key)
+        or relocation(key)
+        or nearest(key, { ["tn." .. prefix] = space })
     local is_withheld = hint
         and core.internal.is_sandboxed
         and load_part("moontensor.help.catalog").entries[prefix .. key]
