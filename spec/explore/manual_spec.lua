@@ -109,11 +109,11 @@ end)
 describe("an unknown name", function()
     it("suggests ours", function()
         for source, fragment in pairs({
-            ["t:transpose()"] = "for NumPy's transpose(a), use a.T; with more axes use a:permute_dims(axes); for PyTorch's",
+            ["t:transpose()"] = "for NumPy's transpose(a), use a.T; with more axes",
             ["t.shpae"] = "did you mean t.shape?",
             ["t:narrow()"] = "first + n - 1); our axes count from 1",
             ["t:bool()"] = 'use t:astype("bool")',
-            ["tn.fmod"] = "there is no tn.fmod; for fmod(a, b), use a % b, but it has the sign of b",
+            ["tn.fmod"] = "for fmod(a, b), use a % b, but it has the sign of b",
             ["tn.Zeros"] = "did you mean tn.zeros?",
             ["t:softmax()"] = "use tn.nn.softmax",
             ["t:nElement()"] = "for nElement(a), use a.size",

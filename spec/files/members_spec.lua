@@ -98,7 +98,8 @@ describe("a file of several members", function()
         local damaged = ARCHIVE:gsub("csr", "csc")
         expect.refused("decode", { damaged, "npz" }, "checksum")
         assert.equal("a bare", keys_of(tn.decode(damaged, "npz", { names = { "bare", "a" } })))
-        for _, path in ipairs({ folder("m.npz", damaged), folder("m.safetensors", SCALED), index() }) do
+        local paths = { folder("m.npz", damaged), folder("m.safetensors", SCALED), index() }
+        for _, path in ipairs(paths) do
             local found = tn.load(path, { names = { "a" } })
             assert.equal("a", keys_of(found))
             expect.values(found.a, { 1, 2 })

@@ -117,17 +117,19 @@ void mt_file_unmap(void *base, int64_t size)
     UnmapViewOfFile(base);
 }
 
-/* Opening a symbolic link opens the file that it leads to, whose own path the handle then tells. */
-static mt_status follow_links(mt_context *context, char *target, HANDLE file)
+/* Opening a symbolic link opens the file that it leads to, whose own path the handle then tells.
+ * Some file systems cannot, and `target` then stays as it is. */
+static bool follow_links(char *target, HANDLE file)
 {
-    wide_path real;
-    DWORD length = GetFinalPathNameByHandleW(file, real.text, MT_PATH_SIZE, FILE_NAME_NORMALIZED);
-    if (length == 0)
-        return fail(context, "write", GetLastError());
-    if (length >= MT_PATH_SIZE || !WideCharToMultiByte(CP_UTF8, WC_ERR_INVALID_CHARS, real.text, -1,
-                                                       target, MT_PATH_SIZE, NULL, NULL))
-        return mt_fail(context, MT_INVALID, "the path is too long, or is not UTF-8");
-    return MT_OK;
+    wide_path wide;
+    char real[MT_PATH_SIZE];
+    DWORD length = GetFinalPathNameByHandleW(file, wide.text, MT_PATH_SIZE, FILE_NAME_NORMALIZED);
+    if (length == 0 || length >= MT_PATH_SIZE)
+        return false;
+    int size = WideCharToMultiByte(CP_UTF8, WC_ERR_INVALID_CHARS, wide.text, -1, real, sizeof real,
+                                   NULL, NULL);
+    memcpy(target, real, (size_t)size);
+    return size > 0;
 }
 
 /* Looks at the file that a save is to replace, if there is one. `*access` gets its access list, to
@@ -149,8 +151,8 @@ static mt_status find_target(mt_context *context, char *target, PSECURITY_DESCRI
     mt_status status = MT_OK;
     if (GetFileType(old) != FILE_TYPE_DISK)
         status = mt_fail(context, MT_INVALID, "cannot write: it is not a regular file");
-    else if (is_link)
-        status = follow_links(context, target, old);
+    else if (!follow_links(target, old) && is_link)
+        status = mt_fail(context, MT_SYSTEM, "cannot write: its link cannot be followed");
     if (status == MT_OK && GetSecurityInfo(old, SE_FILE_OBJECT, DACL_SECURITY_INFORMATION, NULL,
                                            NULL, NULL, NULL, access) != ERROR_SUCCESS)
         *access = NULL;

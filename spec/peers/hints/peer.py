@@ -206,9 +206,8 @@ def answer_page(answers: Answers) -> None:
             value = None
         is_pair = type(value) is tuple and ", " in ours
         results = [] if value is None else [*map(np.asarray, value if is_pair else [value])]
-        print(
-            f"row{answers.literal({'ours': ours, 'results': results} | {k: scope[k] for k in 'ab'})}"
-        )
+        row = {"ours": ours, "results": results, "a": scope["a"], "b": scope["b"]}
+        print(f"row{answers.literal(row)}")
 
 
 def list_names() -> None:
