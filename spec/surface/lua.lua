@@ -98,7 +98,7 @@ local UNKNOWN = { ["?"] = true }
 -- A function that reads its own options lists them when it refuses one.
 local function put_own_options(subject, fn, ...)
     local _, refusal = pcall(fn, ...)
-    put(subject, add_words({}, refusal:match("The options are: (.*)"):gsub(",", ""), "{%s}"))
+    put(subject, add_words({}, refusal:match("[Tt]he options are: (.*)"):gsub(",", ""), "{%s}"))
 end
 
 -- These are plain Lua functions, which pass their `...` on to a declared one.
