@@ -17,6 +17,8 @@ local function max_pool(t, size)
     end
     return dlpack.from_managed(result)
 end
+-- libtorch takes a backtrace for each error, and that aborts the process at a compiled frame.
+jit.off(max_pool)
 
 local image = tn.range(1, 16):astype("float32"):reshape(1, 4, 4)
 local pooled = max_pool(image, 2)

@@ -7,6 +7,13 @@ local loader = require("moontensor.python.api")
 local next_pair = core.internal.next_pair
 local internal, tn = core.internal, core.module
 
+-- Every call into Python is in this file, and none may be compiled. A library can walk the stack, as
+-- PyTorch does for each error, and the unwinder aborts the process at a compiled frame. Without the
+-- `jit` library the compiler is never on.
+if package.loaded.jit then
+    package.loaded.jit.off(true, true)
+end
+
 local MAX_DEPTH = 100
 local MAX_EXACT = 2 ^ 53
 

@@ -95,6 +95,36 @@ describe("moontensor.python", function()
         assert.equal(2, py.eval("1 + 1"))
     end)
 
+    it("survives PyTorch's errors in a hot loop", function()
+        local two, three, failures = torch.ones(2), torch.ones(3), 0
+        for i = 1, 20000 do
+            failures = failures + (pcall(torch.add, two, i % 5 == 0 and three or two) and 0 or 1)
+        end
+        assert.equal(4000, failures)
+    end)
+
+    it("lets calls, conversions, finalisers and deleters walk the stack", function()
+        local source = [==[
+            local tn = require("moontensor")
+            py.exec([[if True:
+                import ctypes, numpy
+                frames, backtrace, walks = (ctypes.c_void_p * 256)(), ctypes.CDLL(None).backtrace, 0
+                def walk(*_):
+                    global walks
+                    walks += backtrace(frames, 256) > 0
+                    return 0
+                class Key: __hash__ = __del__ = walk
+                class Array(numpy.ndarray): __del__ = walk]])
+            local walk, Key, Array = py.eval("walk"), py.eval("Key"), py.eval("Array")
+            for _ = 1, 1000 do
+                walk({ [Key()] = true })
+                tn.from_dlpack(Array(2))
+            end
+            require("spec.support.runtime").collect()
+            io.write(py.eval("walks"))]==]
+        assert.equal("4000", child.output(START .. source))
+    end)
+
     it("leaks no reference, on errors either", function()
         local object, count = py.eval("object()"), py.import("sys").getrefcount
         local same = py.eval("lambda x, **named: x")
