@@ -129,7 +129,12 @@ static mt_status copy(mt_context *context, int id, const mt_rectangle *rectangle
     mt_cu_rectangle both = {side_of(&rectangle->from), side_of(&rectangle->to),
                             (size_t)rectangle->width, (size_t)rectangle->rows};
     MT_TRY(report(context, enter(id), "open the device"));
-    return report(context, leave(queue_rectangle(&both)), "copy");
+    mt_cu_result result = leave(queue_rectangle(&both));
+    /* Within a device, the driver may refuse any pitch that cuMemAllocPitch did not choose. */
+    if (result == MT_CUDA_ERROR_INVALID_VALUE && rectangle->rows > 1 && !rectangle->from.is_host &&
+        !rectangle->to.is_host)
+        return mt_fail(context, MT_NEEDS_COPY, "CUDA cannot copy these rows directly");
+    return report(context, result, "copy");
 }
 
 static mt_status wait(mt_context *context, int id)

@@ -27,6 +27,7 @@ typedef struct mt_cu_rectangle {
 } mt_cu_rectangle;
 
 #define MT_CUDA_CONSTANTS(X)       \
+    X(CUDA_ERROR_INVALID_VALUE, 1) \
     X(CUDA_ERROR_OUT_OF_MEMORY, 2) \
     X(CU_MEMORYTYPE_HOST, 1)       \
     X(CU_MEMORYTYPE_DEVICE, 2)

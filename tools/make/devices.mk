@@ -6,7 +6,13 @@ CI_STEPS += devices
 CUDA_INCLUDE ?= /usr/local/cuda/include
 CHECK_DRIVERS = $(CC) -std=c11 -fsyntax-only -Isrc $(WARNINGS) -Werror tools/check-drivers.c
 
-.PHONY: test-opencl test-cuda example-opencl
+# A folder in which the stand-in for CUDA's driver has that driver's name.
+CUDA_STAND_IN := $(FIXTURE_DIR)/cuda
+$(CUDA_STAND_IN)/libcuda.so.1: $(FIXTURE_DIR)/cuda_stand_in.so
+	@mkdir -p $(@D) && cp $< $@
+test-peers: $(CUDA_STAND_IN)/libcuda.so.1
+
+.PHONY: test-opencl test-cuda test-cuda-stand-in example-opencl
 test-opencl: module fixtures ## Run the device specs on opencl:0
 	$(CHECK_DRIVERS)
 	@MOONTENSOR_TEST_DEVICE=opencl:0 $(BUSTED) $(filter-out %cuda_spec.lua,$(DEVICE_SPECS))
@@ -15,9 +21,13 @@ test-cuda: module fixtures ## Run the device specs on cuda:0 (needs cuda.h, and 
 	$(CHECK_DRIVERS) -DCHECK_CUDA -isystem '$(CUDA_INCLUDE)'
 	@MOONTENSOR_TEST_DEVICE=cuda:0 $(BUSTED) $(filter-out %opencl_spec.lua,$(DEVICE_SPECS))
 
+test-cuda-stand-in: module fixtures $(CUDA_STAND_IN)/libcuda.so.1 ## Run the CUDA copies with no GPU
+	@LD_LIBRARY_PATH='$(CURDIR)/$(CUDA_STAND_IN)' MOONTENSOR_TEST_DEVICE=cuda:0 \
+	    $(BUSTED) spec/devices/transfer_spec.lua
+
 example-opencl: module ## Run an OpenCL kernel of the example's own on a tensor
 	@$(RUN_LUA) examples/opencl/invert.lua
 
 ci-devices:
-	$(MAKE) test-opencl example-opencl
+	$(MAKE) test-opencl test-cuda-stand-in example-opencl
 	$(MAKE) test LUA=lua5.4 SPEC=spec/devices/transfer_spec.lua
