@@ -60,6 +60,16 @@ describe("to_dlpack", function()
         assert.same({ 3, 1 }, export(tn.zeros({ 0, 3 }):flip()).strides)
     end)
 
+    it("has NULL data with no element, as dlpack.h asks", function()
+        for _, t in ipairs({ tn.zeros({ 0, 3 }), matrix()[{ { 2, 1 } }] }) do
+            for _, options in ipairs({ {}, { legacy = true }, { copy = true } }) do
+                local fields, capsule = export(t, options)
+                assert.same({ 0, 0 }, { fields.address, fields.byte_offset })
+                expect.same(tn.from_dlpack(capsule), t)
+            end
+        end
+    end)
+
     it("marks read-only tensors, and others when asked", function()
         local t = matrix()
         for _, view in ipairs({ t:readonly(), t[1]:broadcast_to({ 4, 3 }) }) do

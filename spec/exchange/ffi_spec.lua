@@ -234,6 +234,12 @@ describe("moontensor.ffi", function()
         end)
     end)
 
+    it("gives an empty tensor NULL data in a DLTensor, but never a NULL pointer", function()
+        local t = tn.zeros({ 0 })
+        assert.is_true(ffi.cast("moontensor_DLTensor *", dl.to_dltensor(t)).data == nil)
+        assert.is_true(dl.pointer(t, "double") ~= nil and dl.span(t, "double") ~= nil)
+    end)
+
     it("span adds the count, and needs contiguous host memory", function()
         local t = tn.range(1, 6):reshape(2, 3)
         local pointer, count = dl.span(t, "double")

@@ -5,6 +5,7 @@
 #include "binding/exchange.h"
 #include "binding/operands.h"
 #include "binding/results.h"
+#include "device/device.h"
 #include "interop/devices.h"
 #include "interop/dltensor.h"
 #include "interop/python.h"
@@ -141,6 +142,9 @@ static int hold_tensor(mtl_call *call)
         check_has_address(call, &view);
     mt_parcel *parcel = mtl_push_capsule(call, false)->parcel;
     MTL_RUN(call, mt_dlpack_describe(call->context, &parcel->managed, &view));
+    /* Even for no bytes, C functions such as memcpy must not be given NULL. */
+    if (call->function->variant != ANY_MEMORY && mt_view_is_on_host(&view))
+        ((mt_dl_versioned *)parcel->managed.pointer)->dl_tensor.data = view.data;
     if (view.storage->flags & MT_STORAGE_ANCHORED) {
         mtl_get_user_value(call->L, 1);
         mtl_set_user_value(call->L, -2);

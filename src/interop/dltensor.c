@@ -140,8 +140,8 @@ static void write_address(mt_dl_tensor *tensor, const mt_view *view, bool is_emp
     const mt_storage *storage = view->storage;
     tensor->data = view->data;
     tensor->byte_offset = 0;
-    if (is_empty && !mt_device_is_host(storage->device)) {
-        tensor->data = NULL; /* ours may be a placeholder, which means nothing to a driver */
+    if (is_empty) {
+        tensor->data = NULL; /* as dlpack.h asks */
     } else if (!mt_device_has_addresses(storage->device)) {
         tensor->data = storage->base;
         tensor->byte_offset = (uintptr_t)view->data - (uintptr_t)storage->base;
