@@ -104,6 +104,16 @@ describe("transfers with " .. DEVICE, function()
         assert.equal(here:data_ptr(), shared:data_ptr())
     end)
 
+    it("exports onto a given device, and copies only if it must", function()
+        local here = tn.tensor({ 1, 2 })
+        local there = tn.from_dlpack(here:to_dlpack({ device = DEVICE }))
+        assert.equal(DEVICE, there.device)
+        expect.same(tn.from_dlpack(there:flip():to_dlpack({ device = "cpu" })), here:flip())
+        expect.refused("to_dlpack", { there, { device = "cpu", copy = false } }, DEVICE, "cpu")
+        tn.from_dlpack(there:to_dlpack({ device = DEVICE })):fill_(7)
+        expect.values(there:to("cpu"), { 7, 7 })
+    end)
+
     it("round-trips every dtype from every layout of the host", function()
         for _, dtype in ipairs(dtypes.all) do
             for _, shape in ipairs({ {}, { 0, 3 }, { 7 }, { 2, 3, 4 } }) do

@@ -298,6 +298,36 @@ describe("a tensor on another device", function()
         assert.equal(0, peer.deletions(struct))
     end)
 
+    it("is copied to the host by its producer, if that is asked for", function()
+        local asked = {}
+        local producer = setmetatable({}, {
+            __dlpack = function(_, options)
+                asked[#asked + 1] = options or "nothing"
+                return options and options.device and tn.range(1, 2):to_dlpack(options)
+                    or on_device(10)
+            end,
+        })
+        expect.values(tn.from_dlpack(producer, { device = "cpu" }), { 1, 2 })
+        assert.equal("rocm:77", tn.from_dlpack(producer).device)
+        expect.refused(
+            "from_dlpack",
+            { producer, { device = "cpu", copy = false } },
+            "copy is false"
+        )
+        assert.same({ "nothing", { device = "cpu" }, "nothing", { copy = false } }, asked)
+    end)
+
+    it("says that there is no driver if its producer cannot copy it either", function()
+        local producer = setmetatable({}, {
+            __dlpack = function()
+                return on_device(10)
+            end,
+        })
+        expect.refused("from_dlpack", { producer, { device = "cpu" } }, "no driver for rocm:77")
+        local remote = tn.from_dlpack(producer)
+        expect.refused("to_dlpack", { remote, { device = "cpu" } }, "no driver for rocm:77")
+    end)
+
     it("is exported again with a view's offset in the address", function()
         local fields = support.export(tn.from_dlpack((on_device(2)))[2])
         assert.same({ support.UNMAPPED + 16 + 24, 0 }, { fields.address, fields.byte_offset })

@@ -13,6 +13,7 @@ typedef struct mtl_capsule {
     mt_parcel *parcel; /* NULL once consumed */
     int32_t entry;
     bool is_legacy;
+    bool forbids_copy; /* it was exported with copy = false */
 } mtl_capsule;
 
 /* Pushes a capsule whose parcel is empty, for the caller to fill. */

@@ -9,10 +9,10 @@ static void (*const topics[])(const mtl_builder *) = {
     mtl_open_fft,         mtl_open_files,     mtl_open_fuse,       mtl_open_host,
     mtl_open_indexing,    mtl_open_iteration, mtl_open_layouts,    mtl_open_linalg,
     mtl_open_markers,     mtl_open_matmul,    mtl_open_nn,         mtl_open_ownership,
-    mtl_open_placeholder, mtl_open_pointers,  mtl_open_properties, mtl_open_random,
-    mtl_open_reduce,      mtl_open_scope,     mtl_open_selecting,  mtl_open_settings,
-    mtl_open_shape,       mtl_open_sort,      mtl_open_statistics, mtl_open_terminal,
-    mtl_open_tickets,     mtl_open_tracer,    mtl_open_unsized,
+    mtl_open_placeholder, mtl_open_pointers,  mtl_open_properties, mtl_open_python,
+    mtl_open_random,      mtl_open_reduce,    mtl_open_scope,      mtl_open_selecting,
+    mtl_open_settings,    mtl_open_shape,     mtl_open_sort,       mtl_open_statistics,
+    mtl_open_terminal,    mtl_open_tickets,   mtl_open_tracer,     mtl_open_unsized,
 };
 
 /* Raw, because the Lua parts may give these tables metatables. Leaves the value on the stack. */

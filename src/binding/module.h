@@ -62,6 +62,7 @@ void mtl_open_ownership(const mtl_builder *builder);
 void mtl_open_placeholder(const mtl_builder *builder);
 void mtl_open_pointers(const mtl_builder *builder);
 void mtl_open_properties(const mtl_builder *builder);
+void mtl_open_python(const mtl_builder *builder);
 void mtl_open_random(const mtl_builder *builder);
 void mtl_open_reduce(const mtl_builder *builder);
 void mtl_open_scope(const mtl_builder *builder);

@@ -1,5 +1,5 @@
-/* The functions that take or give raw pointers: wrap and data_ptr, and the C side of moontensor.ffi
- * and moontensor.python. Those two pass every pointer as a `void *` cdata. */
+/* The functions that take or give raw pointers: wrap and data_ptr, and the C side of
+ * moontensor.ffi, which passes every pointer as a `void *` cdata. */
 #include "binding/arguments.h"
 #include "binding/capsule.h"
 #include "binding/exchange.h"
@@ -8,7 +8,6 @@
 #include "device/device.h"
 #include "interop/devices.h"
 #include "interop/dltensor.h"
-#include "interop/python.h"
 
 void *mtl_light_pointer(mtl_call *call, int index, const char *ffi_twin)
 {
@@ -20,7 +19,7 @@ void *mtl_light_pointer(mtl_call *call, int index, const char *ffi_twin)
 }
 
 /* LuaJIT's lua_topointer gives the address of a cdata's contents. */
-static void *cdata_pointer(mtl_call *call, int index)
+void *mtl_cdata_pointer(mtl_call *call, int index)
 {
     if (lua_type(call->L, index) != MTL_TCDATA)
         mtl_raise_expected(call, index, "a pointer");
@@ -75,7 +74,7 @@ static int wrap(mtl_call *call)
 
 static int wrap_cdata(mtl_call *call)
 {
-    return push_wrapped(call, cdata_pointer(call, 1), mtl_integer(call, 3), 2);
+    return push_wrapped(call, mtl_cdata_pointer(call, 1), mtl_integer(call, 3), 2);
 }
 
 static void check_has_address(mtl_call *call, const mt_view *view)
@@ -95,30 +94,23 @@ static int data_ptr(mtl_call *call)
     return 1;
 }
 
-/* The variants of the next two. Python's bridge says which struct in an argument, and keeps a
- * PYTHON_HELD export from which it makes one for each consumer. */
+/* The variants of the next two. */
 enum {
     VERSIONED,
-    LEGACY,
-    PYTHON,
-    PYTHON_HELD
+    LEGACY
 };
 
 static int import_pointer(mtl_call *call)
 {
-    int variant = call->function->variant;
-    bool is_legacy = variant == PYTHON ? lua_toboolean(call->L, 2) : variant == LEGACY;
-    mt_managed managed = {cdata_pointer(call, 1), is_legacy};
-    mt_copy copy = mtl_copy_option(call);
+    mt_managed managed = {mtl_cdata_pointer(call, 1), call->function->variant == LEGACY};
     mtl_check(call, mt_parcel_check_unclaimed(call->context, managed.pointer));
-    mtl_push_import(call, managed, copy);
+    mtl_push_import(call, managed, false);
     return 1;
 }
 
 static int export_capsule(mtl_call *call)
 {
-    int variant = call->function->variant;
-    mtl_push_export(call, variant == LEGACY, variant == PYTHON_HELD);
+    mtl_push_export(call, (mt_export_options){.legacy = call->function->variant == LEGACY});
     return 1;
 }
 
@@ -155,7 +147,7 @@ static int hold_tensor(mtl_call *call)
 
 static int from_dltensor(mtl_call *call)
 {
-    const mt_dl_tensor *tensor = cdata_pointer(call, 1);
+    const mt_dl_tensor *tensor = mtl_cdata_pointer(call, 1);
     mt_view view;
     MTL_CREATE(
         call, &view,
@@ -168,11 +160,10 @@ static int from_dltensor(mtl_call *call)
 /* The names of a DLTensor's device and, if we have it, its dtype. */
 static int dltensor_names(mtl_call *call)
 {
-    const mt_dl_tensor *tensor = cdata_pointer(call, 1);
+    const mt_dl_tensor *tensor = mtl_cdata_pointer(call, 1);
     mtl_check(call, mt_dlpack_check_pointer(call->context, tensor));
     mt_dtype dtype = mt_dtype_from_dlpack(tensor->dtype);
-    mt_device device = {(int32_t)tensor->device.device_type, tensor->device.device_id};
-    lua_pushstring(call->L, mt_device_text(device).text);
+    lua_pushstring(call->L, mt_device_text(mt_dltensor_device(tensor)).text);
     lua_pushstring(call->L, dtype == MT_NO_DTYPE ? NULL : mt_dtype_name(dtype));
     return 2;
 }
@@ -181,26 +172,6 @@ static int is_light_userdata(mtl_call *call)
 {
     lua_pushboolean(call->L, lua_islightuserdata(call->L, 1));
     return 1;
-}
-
-/* Loads libpython from a path, if one is given. Returns the path in use and mt_python's address, or
- * nothing while there is none. */
-static int load_python(mtl_call *call)
-{
-    if (!lua_isnil(call->L, 1) && mt_python_load(call->context, mtl_string(call, 1, NULL)) != MT_OK)
-        return 0;
-    if (mt_python_path() == NULL)
-        return 0;
-    lua_pushstring(call->L, mt_python_path());
-    lua_pushlightuserdata(call->L, (void *)&mt_python);
-    return 2;
-}
-
-static int note_foreign_bytes(mtl_call *call)
-{
-    mtl_note_foreign_bytes(call->state, mtl_integer(call, 1));
-    mtl_push_handles(call, 0);
-    return 0;
 }
 
 #define WRAP_OPTIONS "dtype shape strides owner readonly"
@@ -213,19 +184,14 @@ static const mtl_function functions[] = {
     {"wrap", wrap_cdata, "pointer source capacity", NULL, WRAP_OPTIONS, PRIVATE, 0},
     {"from_managed", import_pointer, "pointer", NULL, "copy", PRIVATE, VERSIONED},
     {"from_legacy", import_pointer, "pointer", NULL, "copy", PRIVATE, LEGACY},
-    {"from_dlpack", import_pointer, "pointer is_legacy", NULL, "copy", PRIVATE, PYTHON},
     {"to_managed", export_capsule, "x", NULL, "copy readonly", PRIVATE, VERSIONED},
     {"to_legacy", export_capsule, "x", NULL, "copy readonly", PRIVATE, LEGACY},
-    {"capsule", export_capsule, "x", NULL, "copy readonly legacy", PRIVATE, PYTHON},
-    {"python", export_capsule, "x", NULL, NULL, PRIVATE, PYTHON_HELD},
     {"pointer", hold_tensor, "x", NULL, NULL, PRIVATE, AN_ADDRESS},
     {"span", hold_tensor, "x", NULL, NULL, PRIVATE, HOST_MEMORY},
     {"to_dltensor", hold_tensor, "x", NULL, NULL, PRIVATE, ANY_MEMORY},
     {"from_dltensor", from_dltensor, "pointer source owner", NULL, NULL, PRIVATE, 0},
     {"describe", dltensor_names, "pointer", NULL, NULL, PRIVATE, 0},
     {"is_light_userdata", is_light_userdata, "value", NULL, NULL, PRIVATE, 0},
-    {"load_python", load_python, "path", NULL, NULL, PRIVATE, 0},
-    {"note_foreign_bytes", note_foreign_bytes, "bytes", NULL, NULL, PRIVATE, 0},
 };
 
 void mtl_open_pointers(const mtl_builder *builder)

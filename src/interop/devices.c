@@ -23,3 +23,20 @@ mt_status mt_exchange_copy(mt_context *context, mt_view *result, const mt_view *
     return mt_fail(context, status, "cannot copy a tensor that is not in host memory (%s)%s%s",
                    context->message, reason ? ", and " : "", reason ? reason : "");
 }
+
+mt_status mt_exchange_move(mt_context *context, mt_view *result, const mt_view *source,
+                           mt_device device, mt_copy copy)
+{
+    if (copy == MT_COPY_NEVER)
+        return mt_fail(context, MT_NEEDS_COPY, "expected device %s, got %s, and copy is false",
+                       mt_device_text(device).text, mt_device_text(mt_view_device(source)).text);
+    if (mt_storage_obstacles(source->storage) == MT_OBSTACLE_PENDING)
+        MT_TRY(mt_pending_wait(context, source->storage));
+    return mt_op_copy_to(context, result, source, device, false);
+}
+
+bool mt_exchange_lacks_driver(mt_context *context, mt_device device)
+{
+    const mt_backend *backend = NULL;
+    return !mt_device_is_host(device) && mt_device_backend(context, device, &backend) != MT_OK;
+}

@@ -4,6 +4,7 @@
 
 #include "core/view.h"
 #include "interop/dlpack_abi.h"
+#include "interop/share.h"
 
 MT_HIDE_BEGIN
 
@@ -30,6 +31,13 @@ mt_status mt_exchange_settle(mt_context *context, const mt_view *view);
 /* Creates a contiguous copy on the same device. `reason`, if not NULL, says why one is needed. */
 mt_status mt_exchange_copy(mt_context *context, mt_view *result, const mt_view *source,
                            const char *reason);
+
+/* Creates a contiguous copy on another device. Fails if `copy` forbids that. */
+mt_status mt_exchange_move(mt_context *context, mt_view *result, const mt_view *source,
+                           mt_device device, mt_copy copy);
+
+/* Whether only its producer can take data off a device, because we have no driver for it. */
+bool mt_exchange_lacks_driver(mt_context *context, mt_device device);
 
 MT_HIDE_END
 

@@ -29,6 +29,9 @@ void mt_managed_pin_deleter(mt_managed managed);
 /* Fails for NULL, and for an address that no DLPack struct can have. */
 mt_status mt_dlpack_check_pointer(mt_context *context, const void *pointer);
 
+/* NULL for another major version, whose layout is unknown. */
+const mt_dl_tensor *mt_managed_tensor(mt_managed managed);
+
 /* An import has two steps, so that a caller can still fail between them. The first creates a view
  * and leaves `managed` with the caller, whatever happens. The second takes `managed` over: its
  * deleter runs after the last view, or at once if `view` does not need it. It returns how many
@@ -45,7 +48,9 @@ typedef struct mt_export_options {
     mt_copy copy;
     bool readonly;
     bool legacy;
-    bool negative_strides; /* the consumer is known to take them */
+    bool negative_strides;   /* the consumer is known to take them */
+    bool ignores_readonly;   /* the consumer may write, whatever the flag says */
+    const mt_device *device; /* where the data must be; NULL for where it is */
 } mt_export_options;
 
 /* The caller owns `result`. Its deleter is safe on any thread, and after `context` has closed. */

@@ -53,8 +53,7 @@ static mt_status read_dtype(mt_context *context, mt_dtype *dtype, mt_dl_dtype ty
 
 static mt_status read_device(mt_context *context, mt_device *device, const mt_dl_tensor *tensor)
 {
-    device->type = (int32_t)tensor->device.device_type;
-    device->id = device->type == MT_DEVICE_CPU ? 0 : tensor->device.device_id;
+    *device = mt_dltensor_device(tensor);
     if (device->type < 1)
         return mt_fail(context, MT_INVALID, "device.device_type must be positive, got %" PRId32,
                        device->type);

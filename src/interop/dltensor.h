@@ -10,6 +10,13 @@ MT_HIDE_BEGIN
 /* MT_NO_DTYPE for a type that we do not have. */
 mt_dtype mt_dtype_from_dlpack(mt_dl_dtype type);
 
+/* As the struct has it: unchecked. */
+static inline mt_device mt_dltensor_device(const mt_dl_tensor *tensor)
+{
+    mt_device device = {(int32_t)tensor->device.device_type, tensor->device.device_id};
+    return device.type == MT_DEVICE_CPU ? MT_HOST : device;
+}
+
 /* Fills in `view`, all but its storage, and the memory that it lies in. A failure names the field
  * at fault. The view may be unaligned. */
 mt_status mt_dltensor_read(mt_context *context, mt_view *view, mt_region *region,

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/thread.h"
+#include "interop/devices.h"
 #include "interop/dltensor.h"
 
 /* One allocation, which starts with the struct that the consumer sees. */
@@ -102,28 +103,72 @@ static mt_status package(mt_context *context, mt_managed *result, mt_view *view,
 
 static const char fractional_strides[] = "DLPack cannot express strides of part of an element";
 
+static bool is_marked_readonly(const mt_view *view, mt_export_options options)
+{
+    return options.readonly || !mt_view_is_writable(view);
+}
+
 static const char *barrier_to_sharing(const mt_view *view, mt_export_options options)
 {
-    if (options.legacy && (options.readonly || !mt_view_is_writable(view)))
+    if (options.legacy && is_marked_readonly(view, options))
         return "the legacy struct cannot mark data as read-only";
     return mt_dltensor_can_describe(view) ? NULL : fractional_strides;
 }
 
-/* PyTorch aborts the process when it meets a negative stride. */
+/* PyTorch writes to read-only data, and aborts the process when it meets a negative stride. */
 static const char *hazard_of_sharing(const mt_view *view, mt_export_options options)
 {
+    if (mt_view_size(view) == 0)
+        return NULL;
+    if (options.ignores_readonly && is_marked_readonly(view, options))
+        return "read-only data is shared with Python only with copy = false";
     for (int axis = 0; axis < view->ndim && !options.negative_strides; axis++)
-        if (view->strides[axis] < 0 && view->shape[axis] > 1 && mt_view_size(view) > 0)
+        if (view->strides[axis] < 0 && view->shape[axis] > 1)
             return "negative strides are shared only with copy = false";
     return NULL;
+}
+
+static mt_status share(mt_context *context, mt_view *result, const mt_view *source,
+                       mt_export_options options)
+{
+    return mt_share(context, result, source, options.copy, barrier_to_sharing(source, options),
+                    hazard_of_sharing(source, options));
+}
+
+/* A broadcast is read-only, and may be far larger than its memory. So only its distinct elements
+ * are copied, and the copy is broadcast in the same way. */
+static mt_status share_distinct(mt_context *context, mt_view *result, const mt_view *source,
+                                mt_export_options options)
+{
+    mt_view distinct;
+    mt_view_alias(&distinct, source);
+    for (int axis = 0; axis < source->ndim; axis++)
+        if (source->strides[axis] == 0 && source->shape[axis] > 1)
+            distinct.shape[axis] = 1;
+    MT_TRY(share(context, result, &distinct, options));
+    for (int axis = 0; axis < source->ndim; axis++)
+        if (distinct.shape[axis] != source->shape[axis]) {
+            result->shape[axis] = source->shape[axis];
+            result->strides[axis] = 0;
+        }
+    return MT_OK;
+}
+
+static mt_status view_to_export(mt_context *context, mt_view *result, const mt_view *source,
+                                mt_export_options options)
+{
+    if (options.device && !mt_device_equal(*options.device, source->storage->device))
+        return mt_exchange_move(context, result, source, *options.device, options.copy);
+    if (options.ignores_readonly && options.copy == MT_COPY_IF_NEEDED && !options.legacy)
+        return share_distinct(context, result, source, options);
+    return share(context, result, source, options);
 }
 
 mt_status mt_dlpack_export(mt_context *context, mt_managed *result, const mt_view *source,
                            mt_export_options options)
 {
     mt_view view;
-    MT_TRY(mt_share(context, &view, source, options.copy, barrier_to_sharing(source, options),
-                    hazard_of_sharing(source, options)));
+    MT_TRY(view_to_export(context, &view, source, options));
     view.readonly |= options.readonly;
     return package(context, result, &view, options.legacy,
                    view.storage == source->storage ? 0 : MT_DL_IS_COPIED);

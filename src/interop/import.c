@@ -74,24 +74,25 @@ mt_status mt_dlpack_borrow(mt_context *context, mt_view *result, const mt_dl_ten
     return create_view(context, result, tensor, copy, flags, (mt_managed){NULL, false});
 }
 
-static const mt_dl_tensor *tensor_of(mt_managed managed)
+const mt_dl_tensor *mt_managed_tensor(mt_managed managed)
 {
-    return managed.is_legacy ? &((const mt_dl_legacy *)managed.pointer)->dl_tensor
-                             : &((const mt_dl_versioned *)managed.pointer)->dl_tensor;
+    const mt_dl_versioned *versioned = managed.pointer;
+    if (managed.is_legacy)
+        return &((const mt_dl_legacy *)managed.pointer)->dl_tensor;
+    return versioned->version.major == MT_DL_MAJOR ? &versioned->dl_tensor : NULL;
 }
 
 mt_status mt_dlpack_import(mt_context *context, mt_view *result, mt_managed managed, mt_copy copy)
 {
     MT_TRY(mt_dlpack_check_pointer(context, managed.pointer));
-    unsigned flags = 0;
-    if (!managed.is_legacy) {
-        const mt_dl_versioned *versioned = managed.pointer;
-        if (versioned->version.major != MT_DL_MAJOR)
-            return mt_fail(context, MT_INVALID, "version.major must be %d, got %" PRIu32,
-                           MT_DL_MAJOR, versioned->version.major);
-        flags = versioned->flags & MT_DL_READ_ONLY ? MT_STORAGE_READONLY : 0;
-    }
-    return create_view(context, result, tensor_of(managed), copy, flags, managed);
+    const mt_dl_tensor *tensor = mt_managed_tensor(managed);
+    const mt_dl_versioned *versioned = managed.pointer;
+    if (tensor == NULL)
+        return mt_fail(context, MT_INVALID, "version.major must be %d, got %" PRIu32, MT_DL_MAJOR,
+                       versioned->version.major);
+    bool is_readonly = !managed.is_legacy && versioned->flags & MT_DL_READ_ONLY;
+    return create_view(context, result, tensor, copy, is_readonly ? MT_STORAGE_READONLY : 0,
+                       managed);
 }
 
 void mt_managed_pin_deleter(mt_managed managed)

@@ -13,6 +13,8 @@ static struct libpython {
     void *(*capsule_pointer)(void *capsule, const char *name);
     void *(*capsule_new)(void *pointer, const char *name, void (*destroy)(void *capsule));
     int (*parse_tuple)(void *arguments, const char *format, ...);
+    void *(*build_value)(const char *format, ...);
+    void *(*bytes_new)(const void *data, ptrdiff_t size);
     void (*set_error)(void *type, const char *message);
     void *(*import_module)(const char *name);
     void *(*get_attribute)(void *object, const char *name);
@@ -36,6 +38,8 @@ static bool resolve_all(struct libpython *functions, void *library)
            RESOLVE(functions, capsule_pointer, library, "PyCapsule_GetPointer") &&
            RESOLVE(functions, capsule_new, library, "PyCapsule_New") &&
            RESOLVE(functions, parse_tuple, library, "PyArg_ParseTuple") &&
+           RESOLVE(functions, build_value, library, "Py_BuildValue") &&
+           RESOLVE(functions, bytes_new, library, "PyBytes_FromStringAndSize") &&
            RESOLVE(functions, set_error, library, "PyErr_SetString") &&
            RESOLVE(functions, import_module, library, "PyImport_ImportModule") &&
            RESOLVE(functions, get_attribute, library, "PyObject_GetAttrString") &&
@@ -95,6 +99,8 @@ static mt_status export_again(mt_context *context, mt_managed *result, mt_dl_ver
     mt_storage *storage = mt_managed_storage((mt_managed){held, false});
     if (storage == NULL)
         return mt_fail(context, MT_INVALID, "the capsule is not one of moontensor's");
+    /* Whoever honours the flag can still hand the memory on to a library that does not. */
+    options.ignores_readonly |= (storage->flags & MT_STORAGE_FROZEN) != 0;
     if (options.copy == MT_COPY_NEVER && held->flags & MT_DL_IS_COPIED)
         return mt_fail(context, MT_NEEDS_COPY, "copy is False, but this tensor cannot be shared");
     mt_view view;
@@ -109,8 +115,10 @@ static void *export_method(void *self, void *arguments)
 {
     (void)self;
     void *source = NULL;
-    int is_legacy = 0, copy = 0;
-    if (!python.parse_tuple(arguments, "Opi", &source, &is_legacy, &copy))
+    int is_legacy = 0, ignores_readonly = 0, copy = 0;
+    mt_device device = MT_HOST;
+    if (!python.parse_tuple(arguments, "Oppi(ii)", &source, &is_legacy, &ignores_readonly, &copy,
+                            &device.type, &device.id))
         return NULL;
     mt_dl_versioned *held = python.capsule_pointer(source, mt_managed_name(false));
     if (held == NULL)
@@ -121,7 +129,10 @@ static void *export_method(void *self, void *arguments)
     if (mt_context_open(&context, NULL) != MT_OK)
         return raise_failure(MT_NO_MEMORY, context.message);
     mt_managed managed;
-    mt_export_options options = {.copy = (mt_copy)copy, .legacy = is_legacy};
+    mt_export_options options = {.copy = (mt_copy)copy,
+                                 .legacy = is_legacy,
+                                 .ignores_readonly = ignores_readonly,
+                                 .device = &device};
     mt_status status = export_again(&context, &managed, held, options);
     void *capsule =
         status == MT_OK
@@ -133,16 +144,32 @@ static void *export_method(void *self, void *arguments)
     return capsule;
 }
 
-static const struct {
+static void *describe_method(void *self, void *capsule)
+{
+    (void)self;
+    const mt_dl_versioned *held = python.capsule_pointer(capsule, mt_managed_name(false));
+    if (held == NULL)
+        return NULL;
+    const mt_dl_tensor *tensor = &held->dl_tensor;
+    ptrdiff_t size = tensor->ndim * (ptrdiff_t)sizeof(int64_t);
+    return python.build_value("KiiiNN", (unsigned long long)(uintptr_t)tensor->data,
+                              (held->flags & MT_DL_READ_ONLY) != 0, tensor->dtype.code,
+                              tensor->dtype.bits, python.bytes_new(tensor->shape, size),
+                              python.bytes_new(tensor->strides, size));
+}
+
+/* PyMethodDef */
+typedef struct method {
     const char *name;
     void *(*function)(void *self, void *arguments);
     int flags;
     const char *documentation;
-} export_definition = {"export", export_method, 1 /* METH_VARARGS */, NULL};
+} method;
 
 const mt_python_hooks mt_python = {
     destroy_capsule,
-    &export_definition,
+    &(const method){"export", export_method, 1 /* METH_VARARGS */, NULL},
+    &(const method){"describe", describe_method, 8 /* METH_O */, NULL},
     {"dltensor_versioned", "dltensor"},
     {"used_dltensor_versioned", "used_dltensor"},
 };

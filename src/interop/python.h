@@ -12,9 +12,15 @@ MT_HIDE_BEGIN
 typedef struct mt_python_hooks {
     /* For PyCapsule_New. It calls the deleter unless the capsule was consumed. */
     void (*destroy_capsule)(void *capsule);
-    /* The PyMethodDef of export(capsule, legacy, copy), which makes a new capsule from an
-     * unconsumed one that holds a versioned export of ours. `copy` is an mt_copy. */
-    const void *export_method;
+    /* The PyMethodDefs of two functions. Each takes an unconsumed capsule that holds a versioned
+     * export of ours.
+     *
+     * export(capsule, legacy, ignores_readonly, copy, (device_type, device_id)) makes a new
+     * capsule, with those mt_export_options.
+     *
+     * describe(capsule) gives the address, whether it is read-only, the dtype's code and bits, and
+     * the bytes of the shape and of the strides. */
+    const void *export, *describe;
     /* A capsule keeps a pointer to its name, so these are static. Legacy comes second. */
     const char *names[2], *used_names[2];
 } mt_python_hooks;

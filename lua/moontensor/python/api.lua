@@ -57,7 +57,7 @@ if not pcall(ffi.typeof, "moontensor_python_hooks") then
     ffi.cdef([[
         typedef struct {
             void *destroy_capsule;
-            const void *export_method;
+            const void *export, *describe;
             const char *names[2], *used_names[2];
         } moontensor_python_hooks;
     ]])

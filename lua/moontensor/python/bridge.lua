@@ -6,6 +6,7 @@ local loader = require("moontensor.python.api")
 
 local next_pair = core.internal.next_pair
 local internal, tn = core.internal, core.module
+local within = require("moontensor.check").within
 
 -- Every call into Python is in this file, and none may be compiled. A library can walk the stack, as
 -- PyTorch does for each error, and the unwinder aborts the process at a compiled frame. Without the
@@ -206,7 +207,7 @@ function converters.userdata(value)
             bridge.to_python(device_id)
         )
     elseif getmetatable(value) == "moontensor.Capsule" then
-        return move_capsule(value)
+        return move_capsule(within("python", internal.guard_capsule, value))
     end
 end
 
@@ -264,14 +265,18 @@ end
 
 ---Imports a PyCapsule, which is marked as used only if that succeeds.
 ---@param capsule ffi.cdata*
----@param options table?
+---@param producer ffi.cdata* the array that it comes from, or else the capsule itself
+---@param options table
 ---@return any tensor
-function bridge.import_capsule(capsule, options)
+function bridge.import_capsule(capsule, producer, options)
     for kind = 0, 1 do
         local name = api.hooks.names[kind]
         if api.PyCapsule_IsValid(capsule, name) == 1 then
             local pointer = api.PyCapsule_GetPointer(capsule, name)
-            local tensor = internal.from_dlpack(pointer, kind == 1, options or {})
+            -- The legacy struct has no read-only flag, so its data may well be immutable.
+            local is_legacy = kind == 1
+            local is_immutable = is_legacy and not bridge.to_lua(bridge.ask("is_mutable", producer))
+            local tensor = internal.from_dlpack(pointer, is_legacy, is_immutable, options)
             api.PyCapsule_SetName(capsule, api.hooks.used_names[kind])
             return tensor
         end
@@ -308,8 +313,10 @@ end
 local function load_support()
     local builtins = own(api.PyImport_ImportModule("builtins"))
     local names = own(api.PyDict_New())
-    local export = own(api.PyCFunction_NewEx(api.hooks.export_method, nil, nil))
-    check(api.PyDict_SetItem(names, bridge.to_python("export"), export))
+    for _, name in ipairs({ "export", "describe" }) do
+        local method = own(api.PyCFunction_NewEx(api.hooks[name], nil, nil))
+        check(api.PyDict_SetItem(names, bridge.to_python(name), method))
+    end
     local source = bridge.to_python(require("moontensor.python.support"))
     support.None = bridge.call(own(api.PyObject_GetAttrString(builtins, "exec")), { source, names })
     -- The one reference to `names` that is never dropped keeps every entry alive.

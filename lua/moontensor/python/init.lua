@@ -55,11 +55,22 @@ local function call(object, ...)
 end
 
 ---@param object userdata
----@param options { copy: boolean }?
+---@param options { copy: boolean?, device: string? }
+---@return boolean
+local function must_copy_itself(object, options)
+    local device = options.device and ask("device_of", object)
+    return device ~= nil and core.internal.needs_producer(device[0], device[1], options)
+end
+
+---@param object userdata
+---@param options { copy: boolean?, device: string? }?
 ---@return any tensor
 local function import(object, options)
-    local may_copy = to_python(not options or options.copy)
-    return bridge.import_capsule(bridge.ask("capsule_of", to_python(object), may_copy), options)
+    options = options or {}
+    local producer, may_copy = to_python(object), to_python(options.copy ~= false)
+    local to_host = to_python(must_copy_itself(object, options))
+    local capsule = bridge.ask("capsule_of", producer, may_copy, to_host)
+    return bridge.import_capsule(capsule, producer, options)
 end
 
 local metatable = bridge.object_metatable

@@ -4,12 +4,13 @@ return {
         {
             name = "to_dlpack",
             params = "x: Tensor",
-            options = "copy: boolean, readonly: boolean, legacy: boolean",
+            options = "copy: boolean, readonly: boolean, legacy: boolean, device: string",
             returns = "Capsule",
             text = "Exports the tensor as a DLPack capsule, which is consumed once. It shares "
-                .. "memory unless `copy` is true or sharing is unsafe, and `copy = false` "
-                .. "forbids a copy. `capsule:pointer()` shows the struct, `capsule:release()` "
-                .. "hands it over, and `capsule:name()` tells which struct it is.",
+                .. "memory unless `copy` is true, sharing is unsafe, or `device` names another "
+                .. "device, and `copy = false` forbids a copy. `capsule:pointer()` shows the "
+                .. "struct, `capsule:release()` hands it over, and `capsule:name()` tells which "
+                .. "struct it is.",
             example = "tn.ones{2}:to_dlpack()",
             shows = "capsule(dltensor_versioned)",
             differs = "A tensor with a negative stride is copied unless `copy` is false, because "

@@ -42,13 +42,14 @@ local function set(text)
 end
 
 local NOT_IN_NUMPY = "bfloat16 float8_e4m3fn float8_e5m2"
+local COPIED = "reversed broadcast read-only"
 
 -- `copied` are the forms that arrive in that peer as copies, `refused` those that it cannot take,
 -- and `withheld` those that it cannot give. JAX itself copies the 0-d view, for its alignment.
 local PEERS = {
-    NumPy = { lacks = NOT_IN_NUMPY, copied = "reversed", writes = true, marks = true },
-    PyTorch = { lacks = "", copied = "reversed", writes = true },
-    JAX = { lacks = "", copied = "reversed broadcast read-only 0-d", refused = "sliced" },
+    NumPy = { lacks = NOT_IN_NUMPY, copied = COPIED, writes = true, marks = true },
+    PyTorch = { lacks = "", copied = COPIED, writes = true },
+    JAX = { lacks = "", copied = COPIED .. " 0-d", refused = "sliced" },
     PyArrow = {
         lacks = NOT_IN_NUMPY .. " bool complex64 complex128",
         withheld = "reversed broadcast read-only",
@@ -88,8 +89,8 @@ local function check_to(facts, library, dtype, form)
     end
     local is_shared = not set(facts.copied)[form]
     assert.equal(is_shared, library.address(array) == support.address(t), dtype)
+    assert.is_true(not facts.marks or array.flags.writeable == t.is_writable, dtype)
     if is_shared then
-        assert.is_true(not facts.marks or array.flags.writeable == t.is_writable, dtype)
         check_writes(facts, library, array, t, dtype)
         if t.is_writable then
             -- Even where the peer's arrays are immutable, our writes show in them.
@@ -113,10 +114,8 @@ local function check_from(facts, library, dtype, form)
         return
     end
     assert.equal(library.address(array), support.address(t), dtype)
-    if facts.writes then
-        local is_readonly = form == "broadcast" or (facts.marks and form == "read-only")
-        assert.equal(not is_readonly, t.is_writable, dtype)
-    end
+    local is_readonly = form == "broadcast" or (facts.marks and form == "read-only")
+    assert.equal(facts.writes == true and not is_readonly, t.is_writable, dtype)
     check_writes(facts, library, array, t, dtype)
 end
 

@@ -4,10 +4,12 @@ if not runtime.is_luajit then
 end
 
 local child = require("spec.support.child")
+local dtypes = require("spec.support.dtypes")
 local expect = require("spec.support.expect")
 local ffi = require("ffi")
 local peer = require("dlpack_peer")
 local py = require("spec.peers.exchange.python")
+local scratch = require("spec.support.scratch")
 local support = require("spec.exchange.support")
 local tn = require("moontensor")
 
@@ -245,7 +247,7 @@ describe("tensors in Python", function()
         assert.are_not.equal(support.address(t), address(nil))
         t:free()
         assert.equal("[3. 2. 1.]", tostring(np.asarray(producer)))
-        raises(producer.__dlpack__, { py.kwargs({ dl_device = { 2, 0 } }) }, "BufferError")
+        raises(producer.__dlpack__, { py.kwargs({ dl_device = { 2, 77 } }) }, "BufferError")
         local readonly = py.eval("t", { t = tn.ones({ 1 }):readonly() })
         raises(readonly.__dlpack__, { py.kwargs({ copy = false }) }, "BufferError", "read-only")
     end)
@@ -261,11 +263,181 @@ describe("tensors in Python", function()
         assert.equal(2, array.sum())
     end)
 
-    it("are safe from PyTorch's writes only as a copy", function()
-        local frozen = tn.ones({ 2 }):frozen()
-        raises(np.from_dlpack(frozen).fill, { 0 }, "read-only")
-        torch.from_dlpack(py.capsule(frozen, { copy = true })).zero_()
-        expect.values(frozen, { 1, 1 })
+    describe("that are read-only", function()
+        local folder
+        setup(function()
+            folder = scratch.make()
+        end)
+        teardown(function()
+            runtime.collect()
+            scratch.remove(folder)
+        end)
+
+        local KINDS = {
+            frozen = tn.frozen,
+            ["a read-only view"] = tn.readonly,
+            ["a broadcast"] = function(t)
+                return t[{ { 1, 1 } }]:broadcast_to({ 2 })
+            end,
+            ["a mapped file"] = function(t)
+                tn.save(folder .. "/mapped.npy", t)
+                return tn.load(folder .. "/mapped.npy", { mmap = true })
+            end,
+            ["PyArrow's"] = function()
+                return tn.from_dlpack(pa.array({ 1, 1 }, pa.float64()))
+            end,
+        }
+
+        for kind, make in pairs(KINDS) do
+            it("are safe from PyTorch's writes when " .. kind, function()
+                local t = make(tn.ones({ 2 }))
+                assert.is_false(t.is_writable)
+                for _, given in ipairs({ t, py.capsule(t), t:to_dlpack(), np.from_dlpack(t) }) do
+                    local theirs = torch.from_dlpack(given)
+                    assert.equal(2, theirs.sum().item())
+                    theirs.zero_()
+                    expect.values(t, { 1, 1 })
+                end
+                raises(np.from_dlpack(t).fill, { 0 }, "read-only")
+                raises(np.asarray(t).fill, { 0 }, "read-only")
+            end)
+
+            it("are shared on request when " .. kind, function()
+                local t, never = make(tn.ones({ 2 })), { copy = false }
+                for _, theirs in ipairs({
+                    torch.from_dlpack(t, py.kwargs(never)),
+                    torch.from_dlpack(py.capsule(t, never)),
+                    torch.from_dlpack(t:to_dlpack(never)),
+                }) do
+                    assert.equal(support.address(t), theirs.data_ptr())
+                end
+                assert.equal(support.address(t), np.asarray(t, py.kwargs(never)).ctypes.data)
+                assert.equal(kind ~= "frozen", np.asarray(t).ctypes.data == support.address(t))
+                assert.is_true(np.array(t).flags.writeable)
+            end)
+        end
+
+        it("are safe when only the export is marked so", function()
+            local t, marked = tn.ones({ 2 }), { readonly = true }
+            torch.from_dlpack(py.capsule(t, marked)).zero_()
+            torch.from_dlpack(t:to_dlpack(marked)).zero_()
+            expect.values(t, { 1, 1 })
+        end)
+
+        it("are deleted once when a foreign capsule is replaced by a copy", function()
+            local fields = { shape = { 2 }, bytes = "\1\2", flags = support.READ_ONLY }
+            local capsule, struct = support.foreign(fields)
+            assert.equal(3, torch.from_dlpack(capsule).sum().item())
+            assert.equal(1, peer.deletions(struct))
+            raises(torch.from_dlpack, { capsule }, "python: the capsule was consumed already")
+        end)
+
+        it("cost only their distinct elements when they are broadcasts", function()
+            local huge = tn.range(1, 3):reshape(3, 1):broadcast_to({ 2 ^ 25, 3, 2 ^ 25 })
+            local theirs = torch.from_dlpack(huge)
+            assert.equal("(0, 1, 0)", repr(theirs.stride()))
+            assert.equal(3, theirs[{ -1, 2, -1 }].item())
+        end)
+    end)
+
+    it("arrive read-only from immutable arrays and from bare legacy capsules", function()
+        local jax_array = py.import("jax.numpy").ones(2)
+        for _, given in ipairs({
+            jax_array,
+            jax_array.__dlpack__(),
+            pa.array({ 1, 1 }, pa.float64()),
+        }) do
+            local t = tn.from_dlpack(given)
+            raises(t.mul_, { t, 2 }, "read-only")
+            raises(t.storage, { t, { writable = true } }, "read-only")
+        end
+        tn.from_dlpack(jax_array, { copy = true }):mul_(2)
+        assert.equal(2, jax_array.sum().item())
+        assert.is_true(tn.from_dlpack(py.capsule(tn.ones({ 1 }), { legacy = true })).is_writable)
+    end)
+
+    it("arrive writable from a PyTorch that has only the legacy struct", function()
+        py.exec([[if True:
+            import torch
+            class Older(torch.Tensor):
+                def __dlpack__(self, stream=None): return torch.to_dlpack(self)]])
+        local theirs = torch.ones(2).as_subclass(py.eval("Older"))
+        tn.from_dlpack(theirs):mul_(2)
+        assert.equal(4, theirs.sum().item())
+    end)
+
+    it("keep their sign when PyTorch has only noted that they are negated", function()
+        local negated = torch.tensor({ py.eval("1 + 2j") }).conj().imag
+        assert.is_true(negated.is_neg())
+        expect.values(tn.from_dlpack(negated), { -2 })
+        raises(tn.from_dlpack, { negated, { copy = false } }, "BufferError", "resolve_neg")
+    end)
+
+    it("become NumPy's arrays of every dtype that it has, or say why not", function()
+        for _, dtype in ipairs(dtypes.all) do
+            local t = tn.range(0, 5):reshape(2, 3):astype(dtype).T
+            if dtype == "bfloat16" or dtype:find("^float8") then
+                raises(np.asarray, { t }, "TypeError", "astype")
+            else
+                local array = np.asarray(t)
+                assert.same({ dtype, t:tobytes() }, { array.dtype.name, array.tobytes() })
+                assert.same(
+                    { support.address(t), true },
+                    { array.ctypes.data, array.flags.writeable }
+                )
+            end
+        end
+        assert.equal("array(7.)", repr(np.asarray(tn.full({}, 7))))
+        assert.equal("(0, 3)", repr(np.asarray(tn.zeros({ 0, 3 })).shape))
+        assert.equal("array([1], dtype=int8)", repr(np.asarray(tn.ones({ 1 }), "int8")))
+        raises(np.asarray, { tn.ones({ 1 }), "int8", py.kwargs({ copy = false }) }, "ValueError")
+    end)
+
+    it("are copied to the host by their producer if we have no driver", function()
+        local fields = { shape = { 2 }, address = support.UNMAPPED, device_type = 10 }
+        local remote = tn.from_dlpack((support.foreign(fields)))
+        py.exec([[if True:
+            import numpy
+            class OnRocm:
+                def __init__(self, remote): self.remote = remote
+                def __dlpack_device__(self): return (10, 0)
+                def __dlpack__(self, *, dl_device=None, **options):
+                    source = numpy.arange(2) if dl_device == (1, 0) else self.remote
+                    return source.__dlpack__(**options)]])
+        local producer = py.eval("OnRocm")(remote)
+        expect.values(tn.from_dlpack(producer, { device = "cpu" }), { 0, 1 })
+        expect.values(tn.from_dlpack(producer, { device = "cpu", copy = true }), { 0, 1 })
+        assert.equal("rocm:0", tn.from_dlpack(producer).device)
+        raises(tn.from_dlpack, { producer, { device = "cpu", copy = false } }, "copy is false")
+        raises(np.from_dlpack, { remote, py.kwargs({ device = "cpu" }) }, "BufferError", "driver")
+        raises(np.asarray, { remote }, 'to("cpu")')
+
+        local capsule = py.capsule(remote)
+        raises(tn.from_dlpack, { capsule, { device = "cpu" } }, "from_dlpack: ", "no driver")
+        assert.equal("rocm:0", tn.from_dlpack(capsule).device)
+    end)
+
+    it("are copied to the device that a consumer asks for", function()
+        local source = [[
+            local expect, tn = require("spec.support.expect"), require("moontensor")
+            local np, there = py.import("numpy"), tn.range(1, 3):to("cuda:0"):flip()
+            local function ask(t, options)
+                return tn.from_dlpack(py.eval("t", { t = t }).__dlpack__(py.kwargs(options)))
+            end
+            print(np.from_dlpack(there, py.kwargs({ device = "cpu" })))
+            for _, source in ipairs({ there, there:to("cpu") }) do
+                local moved = ask(source, { dl_device = { 2, 1 }, max_version = { 1, 0 } })
+                print(moved.device, np.asarray(moved:to("cpu")))
+            end
+            print(np.asarray(tn.from_dlpack(py.eval("t", { t = there }), { device = "cpu" })))
+            expect.raises(function()
+                ask(there, { dl_device = { 1, 0 }, copy = false })
+            end, "BufferError", "copy is false")]]
+        local driver = { LD_LIBRARY_PATH = os.getenv("MOONTENSOR_TEST_NATIVE") .. "/cuda" }
+        assert.equal(
+            "[3. 2. 1.]\ncuda:1\t[3. 2. 1.]\ncuda:1\t[3. 2. 1.]\n[3. 2. 1.]\n",
+            child.output(START .. source, driver)
+        )
     end)
 
     for name, hold in pairs({
