@@ -4,18 +4,26 @@
 #include "binding/capsule.h"
 #include "binding/exchange.h"
 #include "binding/results.h"
+#include "interop/libpython.h"
 
 /* Loads libpython from a path, if one is given. Returns the path in use and mt_python's address, or
  * nothing while there is none. */
 static int load_python(mtl_call *call)
 {
-    if (!lua_isnil(call->L, 1) && mt_python_load(call->context, mtl_string(call, 1, NULL)) != MT_OK)
+    if (!lua_isnil(call->L, 1) && mt_python_load(call->context, mtl_string(call, 1, NULL),
+                                                 mtl_string(call, 2, NULL)) != MT_OK)
         return 0;
     if (mt_python_path() == NULL)
         return 0;
     lua_pushstring(call->L, mt_python_path());
     lua_pushlightuserdata(call->L, (void *)&mt_python);
     return 2;
+}
+
+static int start_python(mtl_call *call)
+{
+    mtl_check(call, mt_python_start(call->context, mtl_string(call, 1, NULL)));
+    return 0;
 }
 
 /* Imports the struct in a PyCapsule. */
@@ -97,7 +105,8 @@ static int note_foreign_bytes(mtl_call *call)
 
 /* Those that can fail for a script have the name of the function that they serve. */
 static const mtl_function functions[] = {
-    {"load_python", load_python, "path", NULL, NULL, PRIVATE, 0},
+    {"load_python", load_python, "path program", NULL, NULL, PRIVATE, 0},
+    {"start_python", start_python, "source", NULL, NULL, PRIVATE, 0},
     {"from_dlpack", import_pointer, "pointer is_legacy is_immutable", NULL, "copy device", PRIVATE,
      0},
     {"needs_producer", needs_producer, "type id", NULL, "copy device", PRIVATE, 0},

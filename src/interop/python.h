@@ -1,6 +1,5 @@
 /* The part of the bridge to CPython that Python itself calls. It must be plain C, because Python
- * calls it on any thread and after the Lua state has closed. No Python header is needed: these few
- * functions belong to the stable ABI. */
+ * calls it on any thread and after the Lua state has closed. */
 #ifndef MT_INTEROP_PYTHON_H
 #define MT_INTEROP_PYTHON_H
 
@@ -24,12 +23,6 @@ typedef struct mt_python_hooks {
     /* A capsule keeps a pointer to its name, so these are static. Legacy comes second. */
     const char *names[2], *used_names[2];
 } mt_python_hooks;
-
-/* Loads libpython for good, unless one is loaded already. */
-mt_status mt_python_load(mt_context *context, const char *path);
-
-/* The path that was loaded, or NULL. */
-const char *mt_python_path(void);
 
 extern const mt_python_hooks mt_python;
 

@@ -1,6 +1,7 @@
 # The checks and examples of DLPack exchange that need more than the module.
 
-CI_STEPS += dlpack-abi exchange-examples
+CI_PACKAGES += libpython3-dev python3-numpy
+CI_STEPS += dlpack-abi exchange-examples debian-python
 
 CANVAS_MODULE := $(LUA_DIR)/examples/canvas.so
 TORCH_SHIM := $(VARIANT_DIR)/libshim.so
@@ -13,7 +14,10 @@ $(TORCH_SHIM): examples/libtorch/shim.cpp | peers-env
 	$(call announce,CXX $<) $(CXX) -std=c++17 -fPIC $(WARNINGS) $(TORCH_FLAGS) $(SHARED) $< \
 	    -ltorch_cpu -lc10 -o $@
 
-.PHONY: example-module example-python example-libtorch
+.PHONY: test-debian-python example-module example-python example-libtorch
+test-debian-python: module fixtures ## Run the Python bridge on Debian's python3-numpy
+	@$(BUSTED) spec/peers/exchange/debian.lua
+
 example-module: module $(CANVAS_MODULE) ## Paint on a C module's memory through __dlpack
 	@$(RUN_LUA) -e 'package.cpath = "$(dir $(CANVAS_MODULE))?.so;" .. package.cpath' \
 	    examples/module/paint.lua
@@ -23,6 +27,9 @@ example-python: module peers-env ## Share a tensor with NumPy and PyTorch
 
 example-libtorch: module $(TORCH_SHIM) ## Call libtorch through DLPack, with no Python
 	@$(RUN_LUA) examples/libtorch/pool.lua '$(CURDIR)/$(TORCH_SHIM)'
+
+ci-debian-python:
+	$(MAKE) test-debian-python
 
 ci-exchange-examples:
 	$(MAKE) example-module LUA=lua5.4 WERROR=1

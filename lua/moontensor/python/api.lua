@@ -1,4 +1,5 @@
 -- Finds, loads and starts CPython, and gives the few functions of its stable ABI that we call.
+local check = require("moontensor.check")
 local core = require("moontensor.core")
 local ffi = require("ffi")
 
@@ -6,11 +7,6 @@ local internal = core.internal
 
 -- A Python object is a `void *`.
 local PROTOTYPES = [[
-    int Py_IsInitialized(void);
-    void Py_InitializeEx(int);
-    void *Py_DecodeLocale(const char *, size_t *);
-    void Py_SetProgramName(void *);
-    void *PyEval_SaveThread(void);
     int PyGILState_Ensure(void);
     void PyGILState_Release(int);
     void Py_IncRef(void *);
@@ -63,16 +59,21 @@ if not pcall(ffi.typeof, "moontensor_python_hooks") then
     ]])
 end
 
--- Prints the interpreter's own path, then the places where its library may be.
+-- Prints the interpreter's name, path and prefix, then the places where its library may be.
 local PROBE = table.concat({
-    "import os,sys,sysconfig",
+    "import sys",
+    "sys.version_info>=(3,8) or sys.exit('it is older than Python 3.8')",
+    -- The empty entry stands for the current folder, whose files must not run.
+    "sys.path[:]=filter(None,sys.path)",
+    "import os,sysconfig",
     "v=sysconfig.get_config_var",
     "n='python'+(v('LDVERSION') or v('VERSION') or '')",
     "ds=[v('LIBDIR'),v('LIBPL'),v('PYTHONFRAMEWORKPREFIX'),sys.base_prefix+'/lib',sys.base_prefix]",
     "fs=[v('INSTSONAME'),v('LDLIBRARY'),'lib'+n+'.so.1.0','lib'+n+'.so','lib'+n+'.dylib',n+'.dll']",
     "ps=[os.path.join(d,f) for d in ds+[ds[0] and os.path.join(ds[0],v('MULTIARCH') or '')] "
         .. "for f in fs if d and f and not f.endswith('.a')]",
-    "print('moontensor',n,sys.executable,*filter(os.path.isfile,ps),sep=chr(10))",
+    "ls=['moontensor',n,sys.executable,sys.prefix]+list(filter(os.path.isfile,ps))+['']",
+    "sys.stdout.buffer.write(os.fsencode(chr(10).join(ls)))",
 }, ";")
 
 ---@param word string
@@ -84,17 +85,28 @@ local function quote(word)
     return "'" .. word:gsub("'", [['\'']]) .. "'"
 end
 
+---@class moontensor.Interpreter
+---@field name string such as "python3.12"
+---@field program string its full path
+---@field prefix string its environment
+---@field libraries string[]
+
 ---Asks an interpreter about itself.
 ---@param executable string
----@return string name such as "python3.12"
----@return string program its full path
----@return string[] libraries
+---@return moontensor.Interpreter
 local function probe(executable)
     local command = quote(executable) .. " -c " .. quote(PROBE) .. " 2>&1"
-    local pipe = assert(io.popen(ffi.os == "Windows" and quote(command) or command))
+    -- Python 3.13 imports linecache, from the current folder too, before it runs a command.
+    local pipe = assert(
+        io.popen(
+            ffi.os == "Windows" and "set PYTHONSAFEPATH=1&& " .. command
+                or "PYTHONSAFEPATH=1 " .. command
+        )
+    )
     local output = pipe:read("*a")
     pipe:close()
-    local name, program, rest = output:match("moontensor\n([^\n]+)\n([^\n]+)\n(.*)")
+    local name, program, prefix, rest =
+        output:match("moontensor\n([^\n]+)\n([^\n]+)\n([^\n]+)\n(.*)")
     if not name then
         local format = "python: cannot run %s (%s); install Python 3 (Debian: python3, conda: "
             .. "python), or name an interpreter with start{executable = ...}"
@@ -104,34 +116,40 @@ local function probe(executable)
     for path in rest:gmatch("[^\n]+") do
         libraries[#libraries + 1] = path
     end
-    return name, program, libraries
+    return { name = name, program = program, prefix = prefix, libraries = libraries }
 end
 
----Loads an interpreter's library, and returns the interpreter's full path.
----@param executable string
----@return string
-local function load_library(executable)
-    local name, program, libraries = probe(executable)
-    for _, path in ipairs(libraries) do
-        local in_use = internal.load_python(path)
+---@param interpreter moontensor.Interpreter
+---@param running string what this process runs instead
+local function refuse_second(interpreter, running)
+    error(("python: cannot start %s: this process runs %s"):format(interpreter.program, running), 0)
+end
+
+---@param interpreter moontensor.Interpreter
+local function load_library(interpreter)
+    for _, path in ipairs(interpreter.libraries) do
+        local in_use = internal.load_python(path, interpreter.program)
         if in_use == path then
-            return program
+            return
         elseif in_use then
-            error(("python: cannot start %s: this process runs %s"):format(program, in_use), 0)
+            refuse_second(interpreter, in_use)
         end
     end
     local format = "python: %s has no shared library that loads; install it (Debian: lib%s, "
         .. "conda: libpython), or build Python with --enable-shared"
-    error(format:format(program, name), 0)
+    error(format:format(interpreter.program, interpreter.name), 0)
 end
 
 ---Starts Python unless this process runs it already, and leaves the GIL free.
 ---@param executable string?
 ---@return table<string, any> api the functions by name, and `hooks`
+---@return moontensor.Interpreter? named what `executable` says of itself
 local function start(executable)
-    local program = (executable or not internal.load_python(nil))
-        and load_library(executable or "python3")
-    local path, hooks = internal.load_python(nil)
+    local named = executable and probe(executable)
+    if named or not internal.load_python(nil, nil) then
+        load_library(named or probe("python3"))
+    end
+    local path, hooks = internal.load_python(nil, nil)
     -- Globally, because extension modules look for Python's symbols in the process.
     local library = ffi.load(path, true)
     ---@type table<string, any>
@@ -139,15 +157,8 @@ local function start(executable)
     for name in PROTOTYPES:gmatch(NAME) do
         api[name] = library["moontensor_" .. name]
     end
-    if api.Py_IsInitialized() == 0 then
-        -- Otherwise a virtual environment on PATH would take over the prefix.
-        if program then
-            api.Py_SetProgramName(api.Py_DecodeLocale(program, nil))
-        end
-        api.Py_InitializeEx(0)
-        api.PyEval_SaveThread()
-    end
-    return api
+    check.within("python", internal.start_python, (require("moontensor.python.guest")))
+    return api, named
 end
 
-return { start = start }
+return { start = start, refuse_second = refuse_second }

@@ -8,9 +8,9 @@ local next_pair = core.internal.next_pair
 local internal, tn = core.internal, core.module
 local within = require("moontensor.check").within
 
--- Every call into Python is in this file, and none may be compiled. A library can walk the stack, as
--- PyTorch does for each error, and the unwinder aborts the process at a compiled frame. Without the
--- `jit` library the compiler is never on.
+-- Every call into Python is in this file, and none may be compiled. A library can walk the stack,
+-- as PyTorch does for each error, and the unwinder aborts the process at a compiled frame. Without
+-- the `jit` library the compiler is never on.
 if package.loaded.jit then
     package.loaded.jit.off(true, true)
 end
@@ -329,16 +329,34 @@ local function load_support()
     })
 end
 
+---Virtual environments share their base's library, so only the prefix tells them apart.
+---@param named moontensor.Interpreter
+local function check_environment(named)
+    local other = bridge.to_lua(bridge.ask("running_instead_of", bridge.to_python(named.prefix)))
+    if other then
+        loader.refuse_second(named, other)
+    end
+end
+
+---What the last call of `start` named. If that failed, no other Python starts in its place.
+---@type string?
+local wanted
+
 ---@param executable string?
 function bridge.start(executable)
     if started and not executable then
         return
     end
-    api = loader.start(executable)
-    if not started then
+    wanted = executable
+    local named
+    api, named = loader.start(executable)
+    if not getmetatable(support) then
         with_gil(load_support)
-        started = true
     end
+    if named then
+        with_gil(check_environment, named)
+    end
+    started = true
 end
 
 ---Runs `action` with Python started and the GIL held, and returns its first result.
@@ -346,7 +364,9 @@ end
 ---@param ... any
 ---@return any
 function bridge.locked(action, ...)
-    bridge.start()
+    if not started then
+        bridge.start(wanted)
+    end
     return with_gil(action, ...)
 end
 

@@ -101,7 +101,7 @@ function metatable.__moontensor_import(object, options)
     return locked(import, object, options)
 end
 
----Starts Python. Optional: any other function starts `python3` from PATH.
+---Starts Python. Without this call, any other function starts `python3` from PATH.
 ---@param options { executable: string? }?
 ---@param ... nil
 function py.start(options, ...)

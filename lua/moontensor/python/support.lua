@@ -1,8 +1,8 @@
 -- The Python half of the bridge. Every operation of the Lua half is a call to one of these names.
 return [[
-import collections.abc, importlib, math, sys, __main__
+import collections.abc, importlib, math, os, sys, __main__
 
-# Python is never finalised, so nothing else would flush it.
+# So that Python's lines and Lua's come out in order.
 if hasattr(sys.stdout, "reconfigure"):
     sys.stdout.reconfigure(line_buffering=True, write_through=True)
 
@@ -54,7 +54,8 @@ class Memory:
         self._capsule = capsule
         self.__array_interface__ = {
             "version": 3,
-            "data": (address, bool(readonly)),
+            # With no elements the address is NULL, which NumPy 1 would take for no array at all.
+            "data": (address or 64, bool(readonly)),
             "typestr": f"={NUMPY_KINDS[code]}{bits // 8}",
             "shape": tuple(memoryview(shape).cast("q")),
             "strides": tuple(stride * bits // 8 for stride in memoryview(strides).cast("q")),
@@ -125,6 +126,10 @@ def evaluate(source, names):
 
 def execute(source):
     exec(source, vars(__main__))
+
+
+def running_instead_of(prefix):
+    return None if os.path.realpath(prefix) == os.path.realpath(sys.prefix) else sys.executable
 
 
 def explain(error):

@@ -159,48 +159,6 @@ describe("moontensor.python", function()
         end
         assert.is_true(most < 30)
     end)
-
-    it("starts python3 from PATH by default, and flushes what it prints", function()
-        local bin = os.getenv("MOONTENSOR_PYTHON"):match("^(.*)/")
-        local source = 'require("moontensor.python").exec("import numpy; print(numpy.ones(2))")'
-        assert.equal("[1. 1.]\n", child.output(source, { PATH = bin .. ":" .. os.getenv("PATH") }))
-    end)
-
-    describe("with other interpreters about", function()
-        local folder
-        setup(function()
-            folder = child.shell("mktemp -d"):match("[^\n]+")
-        end)
-        teardown(function()
-            child.shell("rm -r " .. child.quote(folder))
-        end)
-
-        it("is not taken over by a virtual environment on PATH, and can use one", function()
-            local python = child.quote(os.getenv("MOONTENSOR_PYTHON"))
-            assert.equal(
-                "",
-                (child.shell(python .. " -m venv --without-pip " .. child.quote(folder .. "/venv")))
-            )
-            local source = START .. 'io.write(py.import("sys").prefix)'
-            local path = folder .. "/venv/bin:" .. os.getenv("PATH")
-            assert.equal(py.import("sys").prefix, child.output(source, { PATH = path }))
-            local inside = { MOONTENSOR_PYTHON = folder .. "/venv/bin/python" }
-            assert.equal(folder .. "/venv", child.output(source, inside))
-        end)
-
-        it("says what to install when the interpreter or its library is missing", function()
-            local output = child.run(START, { MOONTENSOR_PYTHON = folder .. "/absent" })
-            assert.matches("cannot run .*absent.*install Python 3", output)
-
-            -- An interpreter that finds no library of its own.
-            local file = assert(io.open(folder .. "/static", "w"))
-            file:write("#!/bin/sh\nprintf 'moontensor\\npython3.9\\n%s\\n' \"$0\"\n")
-            file:close()
-            child.shell("chmod +x " .. child.quote(folder .. "/static"))
-            output = child.run(START, { MOONTENSOR_PYTHON = folder .. "/static" })
-            assert.matches("no shared library.*libpython3%.9", output)
-        end)
-    end)
 end)
 
 describe("tensors in Python", function()
