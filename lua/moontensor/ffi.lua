@@ -76,6 +76,13 @@ local function address_of(name, value)
     return ffi.cast(void_pointer, value)
 end
 
+---The FFI will not drop a const. Type names are no guide: a complex one leaves it out.
+---@param pointer any
+---@return boolean
+local function points_to_const(pointer)
+    return not pcall(ffi.new, void_pointer, pointer)
+end
+
 ---@param make fun(...: any): any gives a capsule
 ---@param ... any
 ---@return ffi.cdata*
@@ -153,12 +160,14 @@ local function capacity_of(value)
     return is_array and ffi.sizeof(value) or -1
 end
 
----`tn.wrap` for cdata. The tensor keeps `pointer` itself alive, beside any owner.
+---`tn.wrap` for cdata. The tensor keeps `pointer` itself alive, beside any owner, and is read-only
+---by default if that points to const.
 ---@param pointer ffi.cdata*|lightuserdata
 ---@param ... table the options
 ---@return any tensor
 function M.wrap(pointer, ...)
-    return internal.wrap(address_of("wrap", pointer), pointer, capacity_of(pointer), ...)
+    local address = address_of("wrap", pointer)
+    return internal.wrap(address, pointer, capacity_of(pointer), points_to_const(pointer), ...)
 end
 
 -- Where C has no such type, an element is an integer of its size.
@@ -202,8 +211,7 @@ local function element_type(name, ctype)
         if not ok then
             fail(name, 'ctype must be a C type such as "const float", got %s', tostring(ctype))
         end
-        -- The FFI will not drop a const. Type names are no guide: a complex one leaves it out.
-        local is_const = not pcall(ffi.new, void_pointer, ffi.new(pointer))
+        local is_const = points_to_const(ffi.new(pointer))
         element_types[key] = { pointer = pointer, is_const = is_const, fits = {} }
     end
     return element_types[key]

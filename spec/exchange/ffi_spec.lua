@@ -189,6 +189,19 @@ describe("moontensor.ffi", function()
         assert.equal(3, dl.wrap(array + 1, { dtype = "float32", shape = { 3 } }).size)
     end)
 
+    it("wrap makes const memory read-only, unless it is told otherwise", function()
+        local bytes, options = ffi.new("uint8_t[2]"), { dtype = "uint8", shape = { 2 } }
+        local pointer = ffi.cast("const uint8_t *", bytes)
+        for _, constant in ipairs({ pointer, ffi.new("const uint8_t[2]") }) do
+            local t = dl.wrap(constant, options)
+            raises(t.fill_, { t, 1 }, "read-only")
+        end
+        assert.is_true(dl.wrap(tn.data_ptr(dl.wrap(bytes, options)), options).is_writable)
+        options.readonly = false
+        dl.wrap(pointer, options):fill_(7)
+        assert.equal(7, bytes[1])
+    end)
+
     it("pointer checks the element type", function()
         local ctypes = {
             bool = "bool",

@@ -48,7 +48,7 @@ static int required_option(mtl_call *call, const char *name)
 }
 
 /* `source` is the index of a value to keep alive beside the owner, or 0. */
-static int push_wrapped(mtl_call *call, void *data, int64_t capacity, int source)
+static int push_wrapped(mtl_call *call, void *data, int64_t capacity, int source, bool is_const)
 {
     mt_foreign memory = {.data = data, .capacity = capacity, .flags = MT_STORAGE_ANCHORED};
     mt_dims shape, strides;
@@ -57,7 +57,7 @@ static int push_wrapped(mtl_call *call, void *data, int64_t capacity, int source
     memory.shape = mt_shape_of_dims(&shape);
     if (mtl_strides_option(call, memory.shape, &strides))
         memory.strides = strides.at;
-    if (mtl_flag_option(call, "readonly", false))
+    if (mtl_flag_option(call, "readonly", is_const))
         memory.flags |= MT_STORAGE_READONLY;
 
     mt_view view;
@@ -69,12 +69,13 @@ static int push_wrapped(mtl_call *call, void *data, int64_t capacity, int source
 
 static int wrap(mtl_call *call)
 {
-    return push_wrapped(call, mtl_light_pointer(call, 1, "wrap"), -1, 0);
+    return push_wrapped(call, mtl_light_pointer(call, 1, "wrap"), -1, 0, false);
 }
 
 static int wrap_cdata(mtl_call *call)
 {
-    return push_wrapped(call, mtl_cdata_pointer(call, 1), mtl_integer(call, 3), 2);
+    return push_wrapped(call, mtl_cdata_pointer(call, 1), mtl_integer(call, 3), 2,
+                        lua_toboolean(call->L, 4));
 }
 
 static void check_has_address(mtl_call *call, const mt_view *view)
@@ -181,7 +182,7 @@ static const mtl_function functions[] = {
     {"wrap", wrap, "pointer", NULL, WRAP_OPTIONS, MTL_NO_METHOD | MTL_UNSANDBOXED, 0},
     {"data_ptr", data_ptr, "x", NULL, NULL, MTL_UNSANDBOXED, 0},
     /* Each has the name of the function that it serves, for the sake of its errors. */
-    {"wrap", wrap_cdata, "pointer source capacity", NULL, WRAP_OPTIONS, PRIVATE, 0},
+    {"wrap", wrap_cdata, "pointer source capacity is_const", NULL, WRAP_OPTIONS, PRIVATE, 0},
     {"from_managed", import_pointer, "pointer", NULL, "copy", PRIVATE, VERSIONED},
     {"from_legacy", import_pointer, "pointer", NULL, "copy", PRIVATE, LEGACY},
     {"to_managed", export_capsule, "x", NULL, "copy readonly", PRIVATE, VERSIONED},
