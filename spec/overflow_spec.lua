@@ -71,9 +71,13 @@ describe("integer arithmetic with a Lua value", function()
             assert.same({ 7, 255 }, { variant.tensor:min(), variant.tensor:max() })
         end
         local before = image:copy()
+        expect.refused("add_", { image, 1 }, "255 + 1")
+        expect.refused("sub_", { image.T, 8 }, "7 - 8")
         expect.refused("mul_", { image, 2 }, "255 * 2")
         expect.refused("mul", { image, 2 }, "255 * 2")
         assert.is_true(image == before)
+        image:sub_(7)
+        assert.same({ 0, 248 }, { image:min(), image:sum() })
     end)
 
     it("looks only at the elements that where selects", function()

@@ -213,7 +213,8 @@ function tn.eye(n_rows, n_cols, options, ...) end
 ---@return tn.Tensor
 function tn.arange(start, stop, step, options, ...) end
 
----Evenly spaced values that include the end, as a for loop does.
+---Evenly spaced values up to and including last. An end that the steps reach within rounding is
+---included, so `tn.range(0.1, 0.7, 0.1)` has 7 values.
 ---@param first number
 ---@param last number
 ---@param step? number|{dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
@@ -222,7 +223,8 @@ function tn.arange(start, stop, step, options, ...) end
 ---@return tn.Tensor
 function tn.range(first, last, step, options, ...) end
 
----num evenly spaced values, 50 by default. The last is stop, unless endpoint is false.
+---num evenly spaced values, 50 by default. The last is stop, unless endpoint is false. An integer
+---dtype takes the floor of each.
 ---@param start number
 ---@param stop number
 ---@param num? integer|{endpoint?: boolean, dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
@@ -875,7 +877,8 @@ function Tensor:isdtype(kind) end
 
 ---Adds, as `+` does. Like every function here it broadcasts, takes an output as its last argument
 ---or as `out`, and writes only where the mask `where` is true. A Lua number or nested table takes
----the dtype of the tensor beside it, and integers wrap.
+---the dtype of the tensor beside it, and integers wrap, but with a Lua value an 8- or 16-bit result
+---must fit.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
@@ -885,7 +888,8 @@ function tn.add(x1, x2, options, ...) end
 
 ---Adds, as `+` does. Like every function here it broadcasts, takes an output as its last argument
 ---or as `out`, and writes only where the mask `where` is true. A Lua number or nested table takes
----the dtype of the tensor beside it, and integers wrap.
+---the dtype of the tensor beside it, and integers wrap, but with a Lua value an 8- or 16-bit result
+---must fit.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
@@ -894,7 +898,8 @@ function Tensor:add(x2, options, ...) end
 
 ---Adds, as `+` does. Like every function here it broadcasts, takes an output as its last argument
 ---or as `out`, and writes only where the mask `where` is true. A Lua number or nested table takes
----the dtype of the tensor beside it, and integers wrap.
+---the dtype of the tensor beside it, and integers wrap, but with a Lua value an 8- or 16-bit result
+---must fit.
 ---@param x2 tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
@@ -2924,7 +2929,8 @@ function Tensor:quantile(q, axis, options, ...) end
 
 ---Counts the elements in each bin, and gives the bins' edges too. bins is the edges, or a number
 ---(10 by default) of equal bins over range, which is {least, greatest} of x by default. A bin
----includes its first edge, and the last bin both. With density the area is 1.
+---includes its first edge, and the last bin both. With density the area is 1. Equal bins raise if
+---the dtype has too few values in the range for their edges to differ.
 ---@param x tn.Array
 ---@param bins? integer|tn.Array|{range?: number[], weights?: tn.Array, density?: boolean}
 ---@param options? {range?: number[], weights?: tn.Array, density?: boolean}
@@ -2934,7 +2940,8 @@ function tn.histogram(x, bins, options, ...) end
 
 ---Counts the elements in each bin, and gives the bins' edges too. bins is the edges, or a number
 ---(10 by default) of equal bins over range, which is {least, greatest} of x by default. A bin
----includes its first edge, and the last bin both. With density the area is 1.
+---includes its first edge, and the last bin both. With density the area is 1. Equal bins raise if
+---the dtype has too few values in the range for their edges to differ.
 ---@param bins? integer|tn.Array|{range?: number[], weights?: tn.Array, density?: boolean}
 ---@param options? {range?: number[], weights?: tn.Array, density?: boolean}
 ---@param ... any
@@ -2977,7 +2984,8 @@ function tn.cov(x, y, options, ...) end
 ---@return tn.Tensor|number|any
 function Tensor:cov(y, options, ...) end
 
----The matrix of Pearson's correlation coefficients, for variables given as to cov.
+---The matrix of Pearson's correlation coefficients, for variables given as to cov. A constant
+---variable gives NaN.
 ---@param x tn.Array
 ---@param y? tn.Array|{rowvar?: boolean}
 ---@param options? {rowvar?: boolean}
@@ -2985,7 +2993,8 @@ function Tensor:cov(y, options, ...) end
 ---@return tn.Tensor|number|any
 function tn.corrcoef(x, y, options, ...) end
 
----The matrix of Pearson's correlation coefficients, for variables given as to cov.
+---The matrix of Pearson's correlation coefficients, for variables given as to cov. A constant
+---variable gives NaN.
 ---@param y? tn.Array|{rowvar?: boolean}
 ---@param options? {rowvar?: boolean}
 ---@param ... any
@@ -3012,7 +3021,8 @@ function tn.interp(x, xp, fp, options, ...) end
 function Tensor:interp(xp, fp, options, ...) end
 
 ---The convolution of two one-axis tensors: wherever they overlap (full), as long as the longer
----(same), or only where one covers the other (valid).
+---(same), or only where one covers the other (valid). A table beside an integer tensor is int64, as
+---in matmul.
 ---@param a tn.Array
 ---@param v tn.Array
 ---@param mode? "full"|"same"|"valid"|table
@@ -3020,7 +3030,8 @@ function Tensor:interp(xp, fp, options, ...) end
 function tn.convolve(a, v, mode) end
 
 ---The convolution of two one-axis tensors: wherever they overlap (full), as long as the longer
----(same), or only where one covers the other (valid).
+---(same), or only where one covers the other (valid). A table beside an integer tensor is int64, as
+---in matmul.
 ---@param v tn.Array
 ---@param mode? "full"|"same"|"valid"|table
 ---@return tn.Tensor
@@ -3161,7 +3172,8 @@ function Tensor:isin(members, options, ...) end
 
 ---The matrix product over the last two axes; the others broadcast. A vector is a row on the left
 ---and a column on the right. Integers wrap, 16-bit floats add up in float32, and `out` may overlap
----an operand.
+---an operand. Here and in the other products, a table beside an integer tensor is int64, or uint64
+---beside that.
 ---@param a tn.Array
 ---@param b tn.Array
 ---@param out? tn.Tensor|{dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
@@ -3172,7 +3184,8 @@ function tn.matmul(a, b, out, options, ...) end
 
 ---The matrix product over the last two axes; the others broadcast. A vector is a row on the left
 ---and a column on the right. Integers wrap, 16-bit floats add up in float32, and `out` may overlap
----an operand.
+---an operand. Here and in the other products, a table beside an integer tensor is int64, or uint64
+---beside that.
 ---@param b tn.Array
 ---@param out? tn.Tensor|{dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
 ---@param options? {dtype?: tn.DType, out?: tn.Tensor, where?: tn.Tensor|table}|tn.DType|tn.Tensor
@@ -3225,7 +3238,8 @@ function Tensor:tensordot(b, axes) end
 
 ---Sums of products in Einstein's notation, such as `"bij,bjk->bik"`. A label repeated on one
 ---operand takes a diagonal, and `...` stands for axes that broadcast. Without `->`, the result has
----the labels that appear once, in ASCII order.
+---the labels that appear once, in ASCII order. An output without `...` sums over those axes, as in
+---PyTorch.
 ---@param subscripts string
 ---@param ... tn.Array|{dtype?: tn.DType}|tn.DType
 ---@return tn.Tensor|number|boolean|any
@@ -3287,10 +3301,14 @@ function tn.linalg.eigvals(x) end
 ---@return tn.Tensor
 function tn.linalg.eigvalsh(x, options, ...) end
 
----The inverse. A singular matrix raises.
+---The inverse. A singular matrix raises, and so does one whose reciprocal condition, estimated
+---after scaling its rows and columns, is under `rcond`. That is 2^-52 by default; inverse iteration
+---needs 0.
 ---@param x tn.Array
+---@param options? {rcond?: number}
+---@param ... any
 ---@return tn.Tensor
-function tn.linalg.inv(x) end
+function tn.linalg.inv(x, options, ...) end
 
 ---The shortest `x` that brings `a:matmul(x)` nearest to `b`; then each column's sum of squared
 ---residuals, the rank of `a`, and its singular values. Those up to `rcond` times the largest count
@@ -3365,11 +3383,13 @@ function tn.linalg.qr(x, options, ...) end
 function tn.linalg.slogdet(x) end
 
 ---The `x` for which `a:matmul(x)` is `b`, which is a vector if it has one axis and otherwise
----matrices. A singular `a` raises.
+---matrices. A singular `a` raises, by the test of `linalg.inv`.
 ---@param a tn.Array
 ---@param b tn.Array
+---@param options? {rcond?: number}
+---@param ... any
 ---@return tn.Tensor
-function tn.linalg.solve(a, b) end
+function tn.linalg.solve(a, b, options, ...) end
 
 ---`u`, the descending singular values `s`, and `vh`. With `full_matrices = false`, `x` is `(u *
 ---s):matmul(vh)`; by default `u` and `vh` are square. Needs LAPACK.
@@ -3714,7 +3734,8 @@ function tn.nn.rms_norm(x, normalized_shape, weight, eps) end
 ---@return tn.Tensor
 function tn.nn.batch_norm(x, running_mean, running_var, weight, bias, options, ...) end
 
----The rows of weight that the indices name. Token ids from a tokenizer need {base = 0}.
+---The rows of weight that the indices name. Token ids from a tokenizer need {base = 0}. A negative
+---index raises, as in PyTorch.
 ---@param indices tn.Array
 ---@param weight tn.Array
 ---@param options? {base?: integer}
@@ -3774,9 +3795,11 @@ function tn.fuse(fn) end
 
 ---Reads a tensor from .npy, or a table of them by name from .npz, .safetensors or a sharded model's
 ---.index.json. Safetensors metadata is the second result. With mmap, true or a mode of tn.mmap, the
----tensors are views of the file. A .csv or .tsv file is read as by load_csv.
+---tensors are views of the file. With names, only those members are loaded. A member that no tensor
+---can hold raises when it is used. Further arrays in an .npy are further results. A .csv or .tsv
+---file is read as by load_csv.
 ---@param path string
----@param options? {mmap?: boolean|string, format?: string}
+---@param options? {mmap?: boolean|string, format?: string, names?: string[]}
 ---@param ... any
 ---@return tn.Tensor|table|any, table?
 function tn.load(path, options, ...) end
@@ -3833,7 +3856,7 @@ function Tensor:encode(format, options, ...) end
 ---What load or load_csv would read from a file with these bytes.
 ---@param bytes string
 ---@param format string
----@param options? {columns?: (string|integer)[], header?: boolean, delimiter?: string, decimal?: string, skip?: integer, footer?: integer, dtype?: tn.DType, missing?: number}|tn.DType
+---@param options? {columns?: (string|integer)[], header?: boolean, delimiter?: string, decimal?: string, skip?: integer, footer?: integer, dtype?: tn.DType, missing?: number, names?: string[]}|tn.DType
 ---@param ... any
 ---@return tn.Tensor|table|any, table?
 function tn.decode(bytes, format, options, ...) end
@@ -4000,18 +4023,20 @@ function tn.configure(options, ...) end
 function tn.info() end
 
 ---Exports the tensor as a DLPack capsule, which is consumed once. It shares memory unless `copy` is
----true or sharing is unsafe, and `copy = false` forbids a copy. `capsule:pointer()` shows the
----struct, `capsule:release()` hands it over, and `capsule:name()` tells which struct it is.
+---true, sharing is unsafe, or `device` names another device, and `copy = false` forbids a copy.
+---`capsule:pointer()` shows the struct, `capsule:release()` hands it over, and `capsule:name()`
+---tells which struct it is.
 ---@param x tn.Tensor
----@param options? {copy?: boolean, readonly?: boolean, legacy?: boolean}
+---@param options? {copy?: boolean, readonly?: boolean, legacy?: boolean, device?: string}
 ---@param ... any
 ---@return tn.Capsule
 function tn.to_dlpack(x, options, ...) end
 
 ---Exports the tensor as a DLPack capsule, which is consumed once. It shares memory unless `copy` is
----true or sharing is unsafe, and `copy = false` forbids a copy. `capsule:pointer()` shows the
----struct, `capsule:release()` hands it over, and `capsule:name()` tells which struct it is.
----@param options? {copy?: boolean, readonly?: boolean, legacy?: boolean}
+---true, sharing is unsafe, or `device` names another device, and `copy = false` forbids a copy.
+---`capsule:pointer()` shows the struct, `capsule:release()` hands it over, and `capsule:name()`
+---tells which struct it is.
+---@param options? {copy?: boolean, readonly?: boolean, legacy?: boolean, device?: string}
 ---@param ... any
 ---@return tn.Capsule
 function Tensor:to_dlpack(options, ...) end

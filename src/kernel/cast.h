@@ -25,9 +25,6 @@ typedef struct mt_cast_kernels {
     /* Within one integer dtype, which holds both bounds. */
     void (*clamp[MT_DTYPE_COUNT])(void *to, const void *from, int64_t count, int64_t low,
                                   uint64_t high);
-    /* Whether a run of one integer dtype lies between two of its values, which are in order. */
-    bool (*is_within[MT_DTYPE_COUNT])(const void *values, int64_t count, uint64_t low,
-                                      uint64_t high);
 } mt_cast_kernels;
 
 MT_DECLARE_KERNELS(mt_cast_kernels, mt_casts);

@@ -2,12 +2,15 @@
 
 #include "base/checked.h"
 #include "core/broadcast.h"
+#include "core/extent.h"
 #include "kernel/cast.h"
 #include "ops/blockwise.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #define CHUNK 256
+#define LARGE_BYTES (1 << 18) /* about what the second cache keeps from one pass to the next */
 
 /* More than any 16-bit dtype holds. */
 #define TOO_LARGE (INT64_C(1) << 20)
@@ -77,12 +80,17 @@ static MT_NOINLINE void check_each(const mt_guard *guard, void *const *inputs,
     }
 }
 
+MT_INLINE mt_guarded_loop loop_of(const mt_guard *guard, mt_guarded_form form)
+{
+    return mt_guarded()->loops[mt_dtype_size(guard->dtype)][form];
+}
+
 /* `chosen` is a mask of the elements that count, or NULL for all. */
 MT_INLINE void check_block(const mt_guard *guard, void *const *inputs, const uint8_t *chosen,
                            int64_t count)
 {
-    if (!guard->has_safe_range || !mt_casts()->is_within[guard->dtype](
-                                      inputs[guard->varying], count, guard->low, guard->high))
+    if (!guard->has_safe_range ||
+        !loop_of(guard, MT_GUARDED_LOOK)(NULL, inputs[guard->varying], count, &guard->numbers))
         check_each(guard, inputs, chosen, count);
 }
 
@@ -107,6 +115,8 @@ static void check_chosen(void *const *inputs, int64_t count, const void *paramet
 static int64_t largest_in_power(int64_t given, bool given_is_base, int64_t highest)
 {
     int64_t low = 0, high = highest;
+    if (!given_is_base && given == 2) /* by far the commonest */
+        return (int64_t)sqrt((double)highest);
     while (low < high) {
         int64_t x = high - (high - low) / 2;
         if ((given_is_base ? limited_power(given, x) : limited_power(x, given)) <= highest)
@@ -137,8 +147,20 @@ static void find_safe_range(mt_guard *guard, int64_t least, int64_t most)
     }
     low = mt_max(low, lowest), high = mt_min(high, highest);
     guard->has_safe_range = low <= high;
-    guard->low = (uint64_t)low;
-    guard->high = (uint64_t)high;
+    guard->numbers.low = (uint64_t)low;
+    guard->numbers.high = (uint64_t)high;
+}
+
+static void choose_form(mt_guard *guard, int64_t number)
+{
+    bool comes_first = guard->varying == 0, subtracts = guard->op == MT_OP_subtract;
+    guard->numbers.number = subtracts && comes_first ? 0 - (uint64_t)number : (uint64_t)number;
+    if (guard->op == MT_OP_add || subtracts)
+        guard->form = subtracts && !comes_first ? MT_GUARDED_SUBTRACT_FROM : MT_GUARDED_ADD;
+    else if (guard->op == MT_OP_multiply)
+        guard->form = MT_GUARDED_MULTIPLY;
+    else if (comes_first && number == 2)
+        guard->form = MT_GUARDED_SQUARE;
 }
 
 void mt_guard_plan(mt_guard *guard, mt_plan *plan, mt_op op, mt_dtype target,
@@ -159,7 +181,9 @@ void mt_guard_plan(mt_guard *guard, mt_plan *plan, mt_op op, mt_dtype target,
     }
     find_safe_range(guard, least, most);
     if (target == MT_UINT64 && guard->varying == 0)
-        guard->high = UINT64_MAX;
+        guard->numbers.high = UINT64_MAX;
+    if (guard->has_safe_range && literal->ndim == 0)
+        choose_form(guard, least);
 }
 
 mt_status mt_overflow_check(mt_context *context, const mt_overflow *overflow)
@@ -180,20 +204,90 @@ mt_status mt_overflow_check(mt_context *context, const mt_overflow *overflow)
                    mt_dtype_lowest(overflow->target), mt_dtype_highest(overflow->target));
 }
 
-mt_status mt_guarded_run(mt_context *context, const mt_plan *plan, const mt_view *out,
-                         const mt_view *inputs, const mt_view *where)
+/* One of the guard's own loops, as an operation on the varying input alone. */
+typedef struct quick_pass {
+    mt_guarded_loop loop;
+    const mt_guarded_numbers *numbers;
+    int outputs;
+    atomic_bool is_unsafe;
+} quick_pass;
+
+static void run_quick_pass(void *const *operands, int64_t count, const void *parameters)
 {
-    const mt_guard *guard = plan->parameters;
+    quick_pass *pass = (quick_pass *)parameters;
+    if (!pass->loop(operands[0], operands[pass->outputs], count, pass->numbers))
+        atomic_store(&pass->is_unsafe, true);
+}
+
+static mt_plan plan_quick_pass(quick_pass *pass, const mt_guard *guard)
+{
+    *pass = (quick_pass){loop_of(guard, guard->form), &guard->numbers, 1, false};
+    return (mt_plan){run_quick_pass, pass, 1, 1, guard->dtype, {guard->dtype, guard->dtype}};
+}
+
+static mt_status look_quickly(mt_context *context, const mt_guard *guard, const mt_view *varying,
+                              bool *is_safe)
+{
+    quick_pass pass = {loop_of(guard, MT_GUARDED_LOOK), &guard->numbers, 0, false};
+    mt_blockwise look = {.kernel = run_quick_pass,
+                         .parameters = &pass,
+                         .inputs = 1,
+                         .views = {varying},
+                         .dtypes = {guard->dtype}};
+    MT_TRY(mt_blockwise_run(context, &look));
+    *is_safe = !atomic_load(&pass.is_unsafe);
+    return MT_OK;
+}
+
+static mt_status check_inputs(mt_context *context, const mt_guard *guard, mt_shape shape,
+                              const mt_view *inputs, const mt_view *where)
+{
     mt_view first; /* gives the walk its shape */
-    MT_TRY(mt_plan_check_shapes(context, plan, out, inputs, where));
-    MT_TRY(mt_view_broadcast(context, &first, &inputs[0], mt_shape_of(out)));
+    MT_TRY(mt_view_broadcast(context, &first, &inputs[0], shape));
     mt_blockwise check = {.kernel = where ? check_chosen : check_all,
                           .parameters = guard,
                           .inputs = where ? 3 : 2,
                           .views = {&first, &inputs[1], where},
                           .dtypes = {guard->dtype, guard->dtype, MT_BOOL}};
     MT_TRY(mt_blockwise_run(context, &check));
-    MT_TRY(mt_overflow_check(context, guard->overflow));
+    return mt_overflow_check(context, guard->overflow);
+}
+
+/* Looking first would read a large tensor from memory twice. Adding can be undone exactly, wrapping
+ * and all, so this adds at once, and takes it back if an element was not safe. */
+static mt_status try_adding_in_place(mt_context *context, const mt_guard *guard, const mt_view *x,
+                                     bool *is_done)
+{
+    quick_pass pass;
+    mt_plan quick = plan_quick_pass(&pass, guard);
+    MT_TRY(mt_plan_run(context, &quick, x, x, NULL));
+    *is_done = !atomic_load(&pass.is_unsafe);
+    mt_guarded_numbers opposite = {.number = 0 - guard->numbers.number};
+    pass.numbers = &opposite;
+    return *is_done ? MT_OK : mt_plan_run(context, &quick, x, x, NULL);
+}
+
+mt_status mt_guarded_run(mt_context *context, const mt_plan *plan, const mt_view *out,
+                         const mt_view *inputs, const mt_view *where)
+{
+    const mt_guard *guard = plan->parameters;
+    bool is_safe = false, is_done = false;
+    MT_TRY(mt_plan_check_shapes(context, plan, out, inputs, where));
+    if (guard->form == MT_GUARDED_ADD && !where && mt_view_bytes(out) >= LARGE_BYTES &&
+        inputs[guard->varying].dtype == out->dtype &&
+        mt_views_coincide(out, &inputs[guard->varying]))
+        MT_TRY(try_adding_in_place(context, guard, out, &is_done));
+    if (is_done)
+        return MT_OK;
+    if (guard->has_safe_range)
+        MT_TRY(look_quickly(context, guard, &inputs[guard->varying], &is_safe));
+    if (!is_safe)
+        MT_TRY(check_inputs(context, guard, mt_shape_of(out), inputs, where));
+    if (guard->form != MT_GUARDED_LOOK) {
+        quick_pass pass;
+        mt_plan quick = plan_quick_pass(&pass, guard);
+        return mt_plan_run(context, &quick, out, &inputs[guard->varying], where);
+    }
     mt_plan unguarded = *plan;
     unguarded.kernel = guard->kernel;
     unguarded.parameters = NULL;
@@ -204,6 +298,15 @@ mt_status mt_guarded_create(mt_context *context, const mt_plan *plan, mt_view *r
                             const mt_view *inputs)
 {
     const mt_guard *guard = plan->parameters;
-    MT_TRY(mt_plan_create(context, plan, result, inputs));
-    return mt_view_keep_if(context, result, mt_overflow_check(context, guard->overflow));
+    if (guard->form == MT_GUARDED_LOOK) {
+        MT_TRY(mt_plan_create(context, plan, result, inputs));
+        return mt_view_keep_if(context, result, mt_overflow_check(context, guard->overflow));
+    }
+    quick_pass pass;
+    mt_plan quick = plan_quick_pass(&pass, guard);
+    MT_TRY(mt_plan_create(context, &quick, result, &inputs[guard->varying]));
+    if (!atomic_load(&pass.is_unsafe))
+        return MT_OK;
+    return mt_view_keep_if(context, result,
+                           check_inputs(context, guard, mt_shape_of(result), inputs, NULL));
 }

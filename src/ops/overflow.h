@@ -5,12 +5,14 @@
  * 16-bit result does not fit, and so does subtract below 0 in a wider unsigned dtype. All else
  * wraps, as hashes need.
  *
- * The Lua value settles beforehand which elements beside it are safe, so a block whose elements all
- * are costs one more pass through the cache. Any other block is worked out element by element. */
+ * The Lua value settles beforehand which range of elements beside it is safe. Testing a block for
+ * that is cheap, and beside a lone number it happens in the loop that computes. Only a block that
+ * fails the test is worked out element by element. */
 #ifndef MT_OPS_OVERFLOW_H
 #define MT_OPS_OVERFLOW_H
 
 #include "core/scalar.h"
+#include "kernel/guarded.h"
 #include "ops/elementwise.h"
 
 #include <stdatomic.h>
@@ -31,7 +33,8 @@ typedef struct mt_guard {
     mt_dtype dtype, target; /* that it computes in, and that must hold its results */
     int varying;            /* the input, 0 or 1, that is beside the Lua value */
     bool has_safe_range;
-    uint64_t low, high; /* the ends of that input's safe range, modulo 2^64 */
+    mt_guarded_form form; /* that also computes, or MT_GUARDED_LOOK if none does */
+    mt_guarded_numbers numbers;
     mt_overflow *overflow;
 } mt_guard;
 
@@ -52,7 +55,7 @@ void mt_guard_plan(mt_guard *guard, mt_plan *plan, mt_op op, mt_dtype target,
 /* Fails if a guarded plan has met a result that does not fit. */
 mt_status mt_overflow_check(mt_context *context, const mt_overflow *overflow);
 
-/* As mt_plan_run and mt_plan_create, for a guarded plan. The first writes nothing unless all the
+/* As mt_plan_run and mt_plan_create, for a guarded plan. The first changes nothing unless all the
  * results that `where` selects fit. */
 mt_status mt_guarded_run(mt_context *context, const mt_plan *plan, const mt_view *out,
                          const mt_view *inputs, const mt_view *where);

@@ -65,23 +65,6 @@ DEFINE_TRUTH(f64)
 /* Floats become integers this many at a time. */
 #define RUN 32
 
-/* Counting from `low` and wrapping puts all that is outside the range above it, signed or not. */
-#define DEFINE_IS_WITHIN(type)                                                         \
-    static bool is_within_##type(const void *values, int64_t count, u64 low, u64 high) \
-    {                                                                                  \
-        type farthest = 0;                                                             \
-        for (int64_t i = 0; i < count; i++) {                                          \
-            type distance = (type)(((const type *)values)[i] - (type)low);             \
-            farthest = distance > farthest ? distance : farthest;                      \
-        }                                                                              \
-        return farthest <= (type)(high - low);                                         \
-    }
-
-DEFINE_IS_WITHIN(u8)
-DEFINE_IS_WITHIN(u16)
-DEFINE_IS_WITHIN(u32)
-DEFINE_IS_WITHIN(u64)
-
 /* `confine` clamps a run and makes its NaNs zero; `is_between` tells whether that is needless. */
 #define DEFINE_RANGE_CHECKS(type, bits)                                                          \
     MT_INLINE void confine_##type(type *to, const type *from, type low, type high)               \
@@ -346,9 +329,5 @@ const mt_cast_kernels MT_AT_LEVEL(mt_casts) = {
     .clamp = {[MT_INT8] = clamp_i8, [MT_INT16] = clamp_i16, [MT_INT32] = clamp_i32,
               [MT_INT64] = clamp_i64, [MT_UINT8] = clamp_u8, [MT_UINT16] = clamp_u16,
               [MT_UINT32] = clamp_u32, [MT_UINT64] = clamp_u64},
-    .is_within = {[MT_INT8] = is_within_u8, [MT_INT16] = is_within_u16,
-                  [MT_INT32] = is_within_u32, [MT_INT64] = is_within_u64,
-                  [MT_UINT8] = is_within_u8, [MT_UINT16] = is_within_u16,
-                  [MT_UINT32] = is_within_u32, [MT_UINT64] = is_within_u64},
 };
 /* clang-format on */
