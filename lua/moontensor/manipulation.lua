@@ -48,7 +48,7 @@ end
 ---@param shape integer[] of the result
 ---@return Tensor
 local function spread(x, lengths, is_new, shape)
-    local result = tn.empty(shape, x.dtype)
+    local result = core.internal.unset(shape, x.dtype)
     if result.size > 0 then
         -- Leaving out the axes of length 1 keeps within the limit on axes.
         local from, to = {}, {}

@@ -116,7 +116,7 @@ core.internal.define({
         local widths =
             pair_per_axis(check.array(pad_width, "pad_width"), "pad_width", x.ndim):totable()
         local shape, middle = arrange(x, widths, mode)
-        local result = tn.empty(shape, x.dtype)
+        local result = core.internal.unset(shape, x.dtype)
         if result.size > 0 then
             result[middle] = x
             for axis = 1, x.ndim do

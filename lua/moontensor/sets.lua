@@ -50,7 +50,7 @@ end
 ---@return Tensor
 local function run_numbers(starts, order, base)
     local numbers = starts:cumulative_sum():add_(base - 1)
-    return tn.empty_like(numbers):put_(order, numbers, FROM_ZERO)
+    return core.internal.unset(numbers.shape, numbers.dtype):put_(order, numbers, FROM_ZERO)
 end
 
 ---@param options table

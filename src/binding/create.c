@@ -13,7 +13,7 @@
 
 /* What goes into the new tensor. */
 enum {
-    EMPTY,
+    UNSET, /* whatever the memory held, for Lua parts that go on to write every element */
     ZEROS,
     ONES,
     FULL
@@ -223,11 +223,12 @@ void mtl_open_create(const mtl_builder *builder)
     static const mtl_function functions[] = {
         {"tensor", tensor, "values", NULL, CREATOR_OPTIONS, 0, 0},
         {"asarray", asarray, "x", NULL, CREATOR_OPTIONS " copy", 0, 0},
-        {"empty", create, "shape", NULL, CREATOR_OPTIONS, MTL_NO_METHOD, EMPTY},
+        {"empty", create, "shape", NULL, CREATOR_OPTIONS, MTL_NO_METHOD, ZEROS},
+        {"unset", create, "shape", NULL, "dtype", MTL_INTERNAL, UNSET},
         {"zeros", create, "shape", NULL, CREATOR_OPTIONS, MTL_NO_METHOD, ZEROS},
         {"ones", create, "shape", NULL, CREATOR_OPTIONS, MTL_NO_METHOD, ONES},
         {"full", create, "shape fill_value", NULL, CREATOR_OPTIONS, MTL_NO_METHOD, FULL},
-        {"empty_like", create_like, "x", NULL, CREATOR_OPTIONS, 0, EMPTY},
+        {"empty_like", create_like, "x", NULL, CREATOR_OPTIONS, 0, ZEROS},
         {"zeros_like", create_like, "x", NULL, CREATOR_OPTIONS, 0, ZEROS},
         {"ones_like", create_like, "x", NULL, CREATOR_OPTIONS, 0, ONES},
         {"full_like", create_like, "x fill_value", NULL, CREATOR_OPTIONS, 0, FULL},

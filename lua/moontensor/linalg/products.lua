@@ -142,7 +142,8 @@ local function cross(a, b, options)
     if left:len(-1) ~= 3 then
         refuse(a, b, "the vectors have %.0f elements, not 3", left:len(-1))
     end
-    local result = tn.empty(tn.broadcast_shapes(left.shape, right.shape), tn.result_type(a, b))
+    local shape = tn.broadcast_shapes(left.shape, right.shape)
+    local result = core.internal.unset(shape, tn.result_type(a, b))
     for k = 1, 3 do
         local i, j = k % 3 + 1, (k + 1) % 3 + 1
         local forward = left:slice(-1, i, i) * right:slice(-1, j, j)
