@@ -91,8 +91,11 @@ describe("filled tensors", function()
 
     it("are zero even in memory that was just used", function()
         for _, length in ipairs { 4, 1000, 300000 } do
-            tn.ones(length):free()
-            assert.equal(("\0"):rep(8 * length), tn.zeros(length):tobytes())
+            local model = tn.ones(length)
+            for name, argument in pairs({ zeros = length, empty = length, empty_like = model }) do
+                tn.ones(length):free()
+                assert.equal(("\0"):rep(8 * length), tn[name](argument):tobytes())
+            end
         end
     end)
 

@@ -66,11 +66,21 @@ describe("a sandbox #posix", function()
         )
     end)
 
-    it("zeroes new memory, which is otherwise as the allocator left it", function()
+    it("gives zeros for empty, as outside it, whatever the allocator left", function()
         local source = "return ('%d'):format(tn.empty(1000, 'uint8'):max())"
         assert.equal("0", hosted(SANDBOX, source))
-        assert.equal("171", hosted({ allocator = true }, source))
-        assert.equal("0", hosted({ sandboxed = true }, "tn.ones(1000, 'uint8'):free() " .. source))
+        assert.equal("0", hosted({ allocator = true }, source))
+    end)
+
+    it("zeroes a result that a script catches half made", function()
+        local source = [[
+            local seen
+            tn.subtract = function(_, _, out)
+                seen = seen or out:tobytes()
+            end
+            tn.linalg.cross(tn.ones({ 4, 3 }, "int8"), tn.ones(3, "int8"))
+            return assert(seen == ("\0"):rep(4))]]
+        hosted(SANDBOX, source)
     end)
 
     it("loads its late parts after the host has removed every global #lapack", function()

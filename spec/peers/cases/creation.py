@@ -15,25 +15,17 @@ def fill_value(g, dtype):
     return g.choice([g.uniform(-100, 100), np.nan, np.inf, -0.0, 3])
 
 
-def like(dtype, shape):
-    return lambda result: (result.dtype, result.shape) == (dtype, shape)
-
-
 @cases("zeros ones empty")
 def filled(g, name):
     shape, dtype = g.shape(), g.maybe(g.dtype(ALL))
     case = call(shape, dtype) if g.chance() else call(shape, dtype=dtype)
-    if name == "empty":
-        return case.satisfies(like(np.dtype(dtype), shape))
-    return case.exactly(getattr(np, name)(shape, dtype), tensor=True)
+    return case.exactly((np.ones if name == "ones" else np.zeros)(shape, dtype), tensor=True)
 
 
 @cases("zeros_like ones_like empty_like")
 def filled_like(g, name):
     x, dtype = g.array(ALL), g.maybe(g.dtype(ALL))
-    answer = getattr(np, name)(x, dtype)
-    if name == "empty_like":
-        return call(x, dtype).satisfies(like(answer.dtype, x.shape))
+    answer = (np.ones_like if name == "ones_like" else np.zeros_like)(x, dtype)
     return call(x, dtype).exactly(answer, tensor=True)
 
 
