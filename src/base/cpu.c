@@ -23,7 +23,8 @@ static unsigned saved_registers(void)
 {
     unsigned low = 0;
     unsigned high = 0;
-    __asm__("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+    /* Volatile, or the compiler could run it before the test that the processor has it. */
+    __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
     return low;
 }
 
