@@ -16,7 +16,7 @@ describe("NumPy's accuracy tables", function()
 
     -- A level that the processor lacks falls back to its best.
     for _, level in ipairs({ "baseline", "avx2", "avx512" }) do
-        for _, sleef in ipairs({ "auto", "none" }) do
+        for _, sleef in ipairs({ "", "none" }) do
             it(("pass at level %s with MOONTENSOR_SLEEF=%s"):format(level, sleef), function()
                 local report =
                     child.output(source, { MOONTENSOR_ISA = level, MOONTENSOR_SLEEF = sleef })

@@ -32,7 +32,7 @@ static bool load_libedit(void)
 {
     static const char *const names[] = {"libedit.so.2", "libedit.so.0", "libedit.so",
                                         "libedit.3.dylib", NULL};
-    void *library = mt_library_open(names);
+    void *library = mt_library_open_chosen("MOONTENSOR_LIBEDIT", names);
     if (!library)
         return false;
     int missing = 0;

@@ -6,7 +6,6 @@
 #include "io/zlib_abi.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* zlib compares only the first digit with its own. */
@@ -26,8 +25,7 @@ static void open_zlib(void)
 {
     static const char *const names[] = {"libz.so.1", "libz.1.dylib", "libz.so",
                                         "zlib1.dll", "zlib.dll",     NULL};
-    const char *setting = getenv("MOONTENSOR_ZLIB");
-    void *library = setting && strcmp(setting, "none") == 0 ? NULL : mt_library_open(names);
+    void *library = mt_library_open_chosen("MOONTENSOR_ZLIB", names);
     if (!library)
         return;
     zlib.inflate_init = (mt_z_inflate_init)mt_library_symbol(library, "inflateInit2_");

@@ -2,18 +2,16 @@
 
 #include "base/sync.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static void *library;
 
 static void open_library(void)
 {
-    /* Windows is left out: its compilers disagree on how to pass a vector. */
-    static const char *const names[] = {"libsleef.so.3", "libsleef.3.dylib", NULL};
-    const char *setting = getenv("MOONTENSOR_SLEEF");
-    if (setting == NULL || strcmp(setting, "none") != 0)
-        library = mt_library_open(names);
+    /* Windows is left out, even by path: its compilers disagree on how to pass a vector. */
+#ifndef _WIN32
+    static const char *const names[] = {"libsleef.so.3", "libsleef.so.4", "libsleef.3.dylib",
+                                        "libsleef.4.dylib", NULL};
+    library = mt_library_open_chosen("MOONTENSOR_SLEEF", names);
+#endif
 }
 
 static bool has_library(void)

@@ -49,6 +49,6 @@ end
 ---@return fun(prompt: string): string? read gives nil at the end of input
 return function(variables)
     local reads_terminal, writes_terminal = internal.terminal()
-    local edits = reads_terminal and writes_terminal and getenv("MOONTENSOR_LIBEDIT") ~= "none"
+    local edits = reads_terminal and writes_terminal
     return edits and internal.open_editor() and editing_reader(variables) or read_plainly
 end
