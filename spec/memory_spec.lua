@@ -56,7 +56,51 @@ describe("accounting", function()
             print(tn.memory().cached / MB)]])
         assert.is_true(tonumber(cached) < 600, cached)
     end)
+
+    it("does not take tensors that a large program held for a sign of more to come", function()
+        local cached = run([[
+            local heap, held = {}, {}
+            for i = 1, 1e5 do heap[i] = {} end
+            for i = 1, 600 do held[i] = megabytes(3) end
+            for _, t in ipairs(held) do t:free() end
+            print(tn.memory().cached / MB)]])
+        assert.is_true(tonumber(cached) <= 256 + 24, cached)
+    end)
 end)
+
+-- A sanitizer holds on to what is freed.
+if not runtime.is_sanitized then
+    describe("resident memory #posix", function()
+        -- The megabytes that stay resident after `count` tensors were made and let go. The last one
+        -- is kept, since malloc would return by itself what lies above every block in use.
+        local function left_by(count, size, release)
+            return tonumber(run(([[
+                local function resident()
+                    return io.open("/proc/self/status"):read("*a"):match("VmRSS:%%s*(%%d+)") / 1024
+                end
+                local before, held = resident(), {}
+                for k = 1, %d do held[k] = tn.ones(%d, "uint8") end
+                local kept = table.remove(held)
+                %s
+                held = nil
+                collectgarbage()
+                collectgarbage()
+                print(resident() - before)]]):format(count, size, release or "")))
+        end
+
+        it("falls to the cache of small buffers once they are collected", function()
+            for count, size in pairs({ [8000] = 96000, [600] = 250000, [40000] = 4000 }) do
+                local left = left_by(count, size)
+                assert.is_true(left < 24 + 12, left)
+            end
+        end)
+
+        it("does so when they are freed", function()
+            local left = left_by(10000, 16000, "for k = 1, #held do held[k]:free() end")
+            assert.is_true(left < 24 + 12, left)
+        end)
+    end)
+end
 
 describe("the memory limit", function()
     it("refuses what would pass it, and recovers", function()
@@ -129,6 +173,28 @@ describe("collector pacing", function()
                 collectgarbage("stop")
                 for _ = 1, 200 do megabytes(1) end
                 assert(not collectgarbage("isrunning"))]])
+        end)
+    end
+end)
+
+describe("dropped views", function()
+    -- Kept, they would take 50 MB.
+    local DROP = [[
+        local t, peak = tn.ones({ 2, 2 }), 0
+        local function drop()
+            for k = 1, 4e5 do
+                local _ = t[1]
+                peak = k % 1000 == 0 and math.max(peak, collectgarbage("count")) or peak
+            end
+        end ]]
+
+    for name, start in pairs({
+        ["in a loop"] = "drop()",
+        ["in a scope, even unpaced"] = "tn.configure { gc_pacing = false } tn.scope(drop)",
+    }) do
+        it("stay bounded " .. name, function()
+            local peak = tonumber(run(DROP .. start .. " print(peak / 1024)"))
+            assert.is_true(peak < 15, peak)
         end)
     end
 end)

@@ -9,6 +9,7 @@ local runtime = {
     is_windows = package.config:sub(1, 1) == "\\",
     -- ThreadSanitizer would report the specs that race on purpose.
     detects_races = (os and os.getenv("LD_PRELOAD") or ""):find("tsan") ~= nil,
+    is_sanitized = (os and os.getenv("LD_PRELOAD") or ""):find("[at]san") ~= nil,
     unpack = table.unpack or unpack,
 }
 

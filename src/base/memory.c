@@ -1,13 +1,13 @@
 #include "base/memory.h"
 #include "base/bits.h"
 #include "base/checked.h"
+#include "base/heap.h"
 #include "base/pages.h"
 #include "base/poison.h"
 #include "base/prefetch.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Lies just before the memory that mt_allocate returns. */
@@ -23,7 +23,7 @@ typedef struct block {
 
 #define OVERHEAD ((int64_t)sizeof(block) + MT_ALIGNMENT)
 
-/* Blocks up to this size come from malloc, and larger ones from pages.h. */
+/* Blocks up to this size come from heap.h, and larger ones from pages.h. */
 #define LARGEST_SMALL ((size_t)256 << 10)
 #define SMALL_CLASSES 45
 
@@ -43,6 +43,7 @@ struct mt_account {
     /* Only the context's thread touches the rest, which spares it the locked instructions. */
     int64_t charged; /* less what that thread has given back */
     int64_t peak, limit, spare_bytes;
+    bool expects_reuse; /* see mt_account_expect_reuse */
     block *spares[SMALL_CLASSES];
 };
 
@@ -73,24 +74,34 @@ static int64_t most_spare_bytes(const mt_account *account)
     return account->allocator.allocate ? MOST_HOST_SPARE_BYTES : MOST_SPARE_BYTES;
 }
 
-/* To the host's allocator, or else to malloc's. */
-static void give_back(mt_allocator allocator, void *start, size_t capacity)
+/* To the host's allocator, or else to the heap. */
+static void give_back(mt_allocator allocator, void *start, size_t capacity, bool expects_reuse)
 {
     if (allocator.allocate)
         allocator.release(allocator.user, start, capacity);
     else
-        free(start);
+        mt_heap_give(start, capacity, expects_reuse);
 }
 
-static void free_spares(mt_account *account)
+static void free_spares(mt_account *account, bool expects_reuse)
 {
     for (int size_class = 0; size_class < SMALL_CLASSES; size_class++)
         while (account->spares[size_class]) {
             block *spare = account->spares[size_class];
             account->spares[size_class] = spare->next_spare;
-            give_back(account->allocator, spare->start, spare->capacity);
+            give_back(account->allocator, spare->start, spare->capacity, expects_reuse);
         }
     account->spare_bytes = 0;
+}
+
+static MT_NOINLINE char *take_from_heap(mt_account *account, size_t capacity)
+{
+    char *start = mt_heap_take(capacity);
+    if (start)
+        return start;
+    free_spares(account, false);
+    mt_pages_flush();
+    return mt_heap_take(capacity);
 }
 
 MT_INLINE char *take_small(mt_account *account, size_t capacity)
@@ -105,9 +116,9 @@ MT_INLINE char *take_small(mt_account *account, size_t capacity)
     }
     /* Nearly full, and of no use: the program has moved on to other sizes. */
     if (account->spare_bytes > most_spare_bytes(account) - (int64_t)LARGEST_SMALL)
-        free_spares(account);
+        free_spares(account, true);
     mt_allocator host = account->allocator;
-    return host.allocate ? host.allocate(host.user, capacity) : malloc(capacity);
+    return host.allocate ? host.allocate(host.user, capacity) : take_from_heap(account, capacity);
 }
 
 static void give_small(mt_account *account, block *freed, bool is_own)
@@ -115,7 +126,8 @@ static void give_small(mt_account *account, block *freed, bool is_own)
     int64_t capacity = (int64_t)freed->capacity;
     if (!is_own || MT_CHECKS_ADDRESSES ||
         account->spare_bytes + capacity > mt_min(most_spare_bytes(account), account->limit / 4)) {
-        give_back(account->allocator, freed->start, freed->capacity);
+        give_back(account->allocator, freed->start, freed->capacity,
+                  is_own && account->expects_reuse);
         return;
     }
     block **list = &account->spares[class_of(freed->capacity)];
@@ -184,7 +196,7 @@ static void credit(mt_account *account, int64_t amount)
 {
     if (atomic_fetch_sub_explicit(&account->balance, amount, memory_order_acq_rel) != amount)
         return;
-    give_back(account->allocator, account, sizeof *account);
+    give_back(account->allocator, account, sizeof *account, false);
 }
 
 void mt_deallocate(mt_context *context, void *memory)
@@ -199,7 +211,7 @@ void mt_deallocate(mt_context *context, void *memory)
     if (freed->capacity <= LARGEST_SMALL)
         give_small(account, freed, is_own);
     else if (account->allocator.allocate)
-        give_back(account->allocator, freed->start, freed->capacity);
+        give_back(account->allocator, freed->start, freed->capacity, false);
     else
         mt_pages_give(freed->start, freed->capacity);
     if (is_own)
@@ -210,8 +222,8 @@ void mt_deallocate(mt_context *context, void *memory)
 
 mt_account *mt_account_open(const mt_allocator *allocator)
 {
-    mt_account *account =
-        allocator ? allocator->allocate(allocator->user, sizeof *account) : malloc(sizeof *account);
+    mt_account *account = allocator ? allocator->allocate(allocator->user, sizeof *account)
+                                    : mt_heap_take(sizeof *account);
     if (!account)
         return NULL;
     *account = (mt_account){.balance = OPEN, .limit = INT64_MAX};
@@ -225,7 +237,7 @@ void mt_account_close(mt_account *account)
 {
     if (!account)
         return;
-    free_spares(account);
+    free_spares(account, false);
     credit(account, OPEN - account->charged);
     if (atomic_fetch_sub(&open_accounts, 1) == 1)
         mt_pages_flush();
@@ -251,10 +263,16 @@ mt_usage mt_account_usage(const mt_account *account)
                       .limit = account->limit};
 }
 
+void mt_account_expect_reuse(mt_account *account, bool is_expected)
+{
+    if (account != mt_account_closed())
+        account->expects_reuse = is_expected;
+}
+
 void mt_account_set_limit(mt_account *account, int64_t limit)
 {
     if (account == mt_account_closed())
         return;
     account->limit = limit;
-    free_spares(account);
+    free_spares(account, false);
 }

@@ -33,6 +33,9 @@ mt_usage mt_account_usage(const mt_account *account);
 int64_t mt_account_live(const mt_account *account);
 void mt_account_set_limit(mt_account *account, int64_t limit);
 
+/* While this is set, small blocks that are freed stay with the process, however many they are. */
+void mt_account_expect_reuse(mt_account *account, bool is_expected);
+
 MT_HIDE_END
 
 #endif

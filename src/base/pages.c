@@ -22,8 +22,20 @@ static void unmap(void *pages, size_t size)
     VirtualFree(pages, 0, MEM_RELEASE);
 }
 
+static int64_t process_limit(void)
+{
+    return INT64_MAX;
+}
+
+static bool never_overcommits(void)
+{
+    return false;
+}
+
 #else
+#include <stdio.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #define HUGE_PAGE ((size_t)2 << 20)
 
@@ -56,7 +68,39 @@ static void *map(size_t size)
 #endif
     return map_anywhere(size);
 }
+
+static int64_t limit_on(int resource)
+{
+    struct rlimit limit;
+    bool is_set = getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY &&
+                  (uint64_t)limit.rlim_cur < INT64_MAX;
+    return is_set ? (int64_t)limit.rlim_cur : INT64_MAX;
+}
+
+/* The most bytes that this process may map, or INT64_MAX. */
+static int64_t process_limit(void)
+{
+    return mt_min(limit_on(RLIMIT_AS), limit_on(RLIMIT_DATA));
+}
+
+/* In its mode 2, Linux grants no more than memory and swap could hold. */
+static bool never_overcommits(void)
+{
+    static atomic_int mode;
+    if (atomic_load(&mode) == 0) {
+        FILE *file = fopen("/proc/sys/vm/overcommit_memory", "re");
+        atomic_store(&mode, file ? fgetc(file) : EOF);
+        if (file)
+            (void)fclose(file);
+    }
+    return atomic_load(&mode) == '2';
+}
 #endif
+
+bool mt_pages_are_limited(void)
+{
+    return process_limit() < INT64_MAX || never_overcommits();
+}
 
 #define USUAL_BYTES ((size_t)256 << 20)
 #define MOST_BYTES ((size_t)1 << 30)
@@ -78,11 +122,16 @@ static struct {
 /* In the blocks that have been taken and not given back. */
 static _Atomic int64_t bytes_in_use;
 
-/* A program that works on large tensors makes large results, and can afford to keep them. */
+/* As it was when a block was last mapped. */
+static _Atomic int64_t known_limit = INT64_MAX;
+
+/* A program that works on large tensors makes large results, and can afford to keep them. But what
+ * the cache holds counts towards the process's limit, and Lua cannot ask for it back. */
 static size_t cache_room(void)
 {
     int64_t wanted = mt_max(cache.expected, atomic_load(&bytes_in_use));
-    return (size_t)mt_min(mt_max(wanted, USUAL_BYTES), MOST_BYTES);
+    int64_t most = mt_min(MOST_BYTES, atomic_load(&known_limit) / 8);
+    return (size_t)mt_min(mt_max(wanted, USUAL_BYTES), most);
 }
 
 static cached_block remove_block(int at)
@@ -112,6 +161,23 @@ static void *take_cached(size_t size)
     return pages;
 }
 
+static void *map_or_flush(size_t size)
+{
+    void *pages = map(size);
+    if (pages)
+        return pages;
+    mt_pages_flush();
+    return map(size);
+}
+
+bool mt_pages_have_room(size_t size)
+{
+    void *pages = map_or_flush(size);
+    if (pages)
+        unmap(pages, size);
+    return pages != NULL;
+}
+
 static void *take(size_t size, bool *is_zeroed)
 {
     void *pages = take_cached(size);
@@ -120,11 +186,8 @@ static void *take(size_t size, bool *is_zeroed)
         MT_UNPOISON(pages, size);
         return pages;
     }
-    pages = map(size);
-    if (pages)
-        return pages;
-    mt_pages_flush();
-    return map(size);
+    atomic_store(&known_limit, process_limit());
+    return map_or_flush(size);
 }
 
 void *mt_pages_take(size_t size, bool *is_zeroed)

@@ -16,6 +16,12 @@ void mt_pages_give(void *pages, size_t size);
  * to release that much and will soon need it again. */
 void mt_pages_expect(int64_t bytes);
 
+/* Whether the system refuses mappings past some total, touched or not, as under ulimit -v. */
+bool mt_pages_are_limited(void);
+
+/* Whether `size` more bytes could be mapped now. The cache is given up if that helps. */
+bool mt_pages_have_room(size_t size);
+
 int64_t mt_pages_cached(void);
 
 /* Returns the whole cache to the system. */

@@ -2,6 +2,7 @@
 #ifndef MTL_HANDLE_H
 #define MTL_HANDLE_H
 
+#include "binding/pacing.h"
 #include "binding/scope.h"
 #include "binding/state.h"
 #include "core/view.h"
@@ -9,6 +10,9 @@
 MT_HIDE_BEGIN
 
 #define MTL_INLINE_AXES 4
+
+/* With this many, the collector may be falling behind. */
+#define MTL_MANY_HANDLES (1 << 14)
 
 /* Its size is fixed so that it can be made before the result that it will own. The LuaJIT fast
  * paths declare the same layout. */
@@ -54,8 +58,11 @@ static inline mtl_handle *mtl_to_handle(lua_State *L, const mtl_state *state, in
 }
 
 /* Pushes an empty handle in a userdata of `size` bytes. */
-MT_INLINE mtl_handle *mtl_handle_push(lua_State *L, const mtl_state *state, size_t size)
+MT_INLINE mtl_handle *mtl_handle_push(lua_State *L, mtl_state *state, size_t size)
 {
+    bool can_lag = LUA_VERSION_NUM == 503 || (LUA_VERSION_NUM > 503 && state->scope);
+    if (MT_UNLIKELY(can_lag && state->ledger.count > MTL_MANY_HANDLES))
+        mtl_press_collector(L, state);
     mtl_handle *handle = lua_newuserdata(L, size);
     mtl_handle_empty(handle);
     handle->ndim = handle->lent = 0;

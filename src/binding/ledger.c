@@ -47,6 +47,7 @@ int32_t mtl_ledger_add(mtl_ledger *ledger, mt_storage *storage, bool with_axes)
     int32_t entry = ledger->first_vacant;
     ledger->first_vacant = ledger->entries[entry].next_vacant;
     ledger->entries[entry] = (mtl_ledger_entry){storage, {axes}};
+    ledger->count++;
     return entry;
 }
 
@@ -58,6 +59,7 @@ void mtl_ledger_remove(mtl_ledger *ledger, mt_context *context, int32_t entry)
     mtl_ledger_entry held = ledger->entries[entry];
     ledger->entries[entry] = (mtl_ledger_entry){.next_vacant = ledger->first_vacant};
     ledger->first_vacant = entry;
+    ledger->count--;
     if (held.axes)
         resize(ledger, held.axes, AXES_BYTES, 0);
     /* Last, because a foreign deleter may call back into Lua and so into the ledger. */

@@ -19,6 +19,7 @@ typedef struct mtl_ledger_entry {
 typedef struct mtl_ledger {
     mtl_ledger_entry *entries;
     int32_t capacity;     /* a power of two */
+    int32_t count;        /* of entries that are not vacant */
     int32_t first_vacant; /* equal to `capacity` when the ledger is full */
     lua_Alloc allocate;
     void *allocator_data;

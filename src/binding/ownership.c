@@ -5,6 +5,7 @@
 #include "binding/module.h"
 #include "binding/operands.h"
 #include "binding/results.h"
+#include "binding/trim.h"
 #include "ops/copy.h"
 
 #define FROZEN (MT_STORAGE_FROZEN | MT_STORAGE_READONLY)
@@ -148,6 +149,7 @@ static int finalise(lua_State *L)
     mtl_handle *handle = mtl_peek_handle(L, state, 1);
     if (handle)
         mtl_handle_free(state, handle);
+    mtl_follow_trims(L, state);
     return 0;
 }
 

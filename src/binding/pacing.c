@@ -10,6 +10,9 @@
 /* Walking a byte of Lua's heap costs several times what computing a byte of a tensor does. */
 #define GROWTH_PER_HEAP_BYTE 4
 
+#define HANDLES_PER_PRESS 64
+#define PRESSURE_PER_HANDLE 512 /* bytes */
+
 static int64_t live_bytes(const mtl_state *state)
 {
     return mt_account_live(state->context.account);
@@ -42,7 +45,9 @@ static void collect_with(lua_State *L, mtl_state *state, lua_CFunction collect)
     bool was_stopped = mtl_collector_is_stopped(L);
     luaL_checkstack(L, 2, NULL);
     state->is_collecting = true;
+    mt_account_expect_reuse(state->context.account, true);
     int status = mtl_cpcall(L, collect, state);
+    mt_account_expect_reuse(state->context.account, false);
     state->is_collecting = false;
     if (was_stopped && LUA_VERSION_NUM == 501)
         lua_gc(L, LUA_GCSTOP, 0);
@@ -73,11 +78,14 @@ static MT_NOINLINE void collect_if_worthwhile(lua_State *L, mtl_state *state, in
     int64_t heap = (int64_t)lua_gc(L, LUA_GCCOUNT, 0) * 1024;
     if (heap < 0 || growth + next_growth <= allowed_growth(state, heap))
         return;
-    /* The next batch of garbage will be as large. A quarter more allows for rounding. */
-    int64_t batch = growth - state->foreign_bytes;
+    /* The next batch of garbage will be as large, if this growth proves to be garbage. A quarter
+     * more allows for rounding. */
+    int64_t batch = growth - state->foreign_bytes, before = live_bytes(state);
     mt_pages_expect(batch + batch / 4);
     bool can_check = state->foreign_bytes == 0; /* nothing counts those as they go */
     collect_with(L, state, LUA_VERSION_NUM == 501 && can_check ? collect_cheaply : collect_all);
+    batch = before - live_bytes(state);
+    mt_pages_expect(batch + batch / 4);
 }
 
 /* The next result is taken to be as large as the last. */
@@ -90,6 +98,24 @@ void mtl_pace_collector(lua_State *L, mtl_state *state)
     int64_t growth = live - state->low_water + state->foreign_bytes;
     if (MT_UNLIKELY(growth + next_growth > CACHED_GROWTH))
         collect_if_worthwhile(L, state, growth, next_growth);
+}
+
+/* From Lua 5.3 on, the collector counts what awaits its finaliser as live when it plans the next
+ * cycle, and a scope's record of it too. In a loop that drops handles, each cycle can then start
+ * later than the last: inside a scope, and on Lua 5.3 anywhere. Making each new handle count for
+ * more than its size keeps the collector in step. */
+void mtl_press_collector(lua_State *L, mtl_state *state)
+{
+    if (++state->handles_unpressed < HANDLES_PER_PRESS)
+        return;
+    state->handles_unpressed = 0;
+    if (mtl_collector_is_stopped(L))
+        return;
+#if LUA_VERSION_NUM >= 505
+    lua_gc(L, LUA_GCSTEP, (size_t)HANDLES_PER_PRESS * PRESSURE_PER_HANDLE);
+#else
+    lua_gc(L, LUA_GCSTEP, HANDLES_PER_PRESS * PRESSURE_PER_HANDLE / 1024);
+#endif
 }
 
 void mtl_note_foreign_bytes(mtl_state *state, int64_t bytes)

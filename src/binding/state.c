@@ -1,5 +1,6 @@
 #include "binding/state.h"
 #include "base/checked.h"
+#include "base/heap.h"
 #include "base/library.h"
 #include "base/memory.h"
 #include "base/parallel.h"
@@ -80,6 +81,7 @@ static mtl_state *push_new(lua_State *L, const mtl_settings *settings)
     if (mt_context_open(&state->context, settings->allocator) != MT_OK)
         luaL_error(L, "moontensor: not enough memory");
     state->is_open = true;
+    state->trims_seen = mt_heap_trims();
     apply(state, settings);
     return state;
 }

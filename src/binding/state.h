@@ -22,6 +22,8 @@ typedef struct mtl_state {
     bool is_sandboxed;
     bool paces_collector;
     bool is_collecting;
+    bool awaits_trim; /* see trim.h */
+    unsigned trims_seen;
     const void *metatable; /* the identity of the tensors' metatable */
     int metatable_ref;     /* and its place in the registry */
     int shape_metatable_ref;
@@ -29,6 +31,7 @@ typedef struct mtl_state {
     int64_t low_water;     /* the fewest live bytes seen since the last collection */
     int64_t foreign_bytes; /* imported since then */
     int64_t last_live;     /* when the last tensor was about to be made */
+    int handles_unpressed; /* see mtl_press_collector */
     int64_t host_limit;    /* no script can raise the memory limit past this */
     int host_threads;      /* nor the number of threads past this */
     mtl_scope *scope;      /* the innermost tn.scope that is running */
