@@ -1,5 +1,7 @@
 #include "base/parallel.h"
 #include "base/checked.h"
+#include "base/pages.h"
+#include "base/quota.h"
 #include "base/sync.h"
 #include "base/thread.h"
 
@@ -8,6 +10,8 @@
 /* One or two hundred microseconds: long enough to bridge the gap between a script's operations, a
  * collection included, where falling asleep and waking would cost more. */
 #define SPINS 8000
+
+#define ROOM_TO_START ((size_t)32 << 20)
 
 /* One call of mt_parallel. It lives on the caller's stack. */
 typedef struct batch {
@@ -33,7 +37,8 @@ int mt_default_threads(void)
 {
     const char *setting = getenv("MOONTENSOR_THREADS");
     long asked = setting ? strtol(setting, NULL, 10) : 0;
-    return (int)mt_min(asked > 0 ? asked : mt_processor_count(), MT_MAX_THREADS);
+    return (int)mt_min(asked > 0 ? asked : mt_min(mt_processor_count(), mt_processor_quota()),
+                       MT_MAX_THREADS);
 }
 
 static bool run_next_task(batch *work, int worker)
@@ -75,10 +80,16 @@ static void serve(void)
     }
 }
 
+/* A stack is never given back, so where memory is limited, threads must not take the last of it. */
+static bool start_thread(void)
+{
+    static const mt_thread_body body = serve;
+    return (!mt_pages_are_limited() || mt_pages_have_room(ROOM_TO_START)) && mt_thread_start(&body);
+}
+
 /* False when another caller has the pool. If no thread can start, the caller does all the work. */
 static bool post(batch *work)
 {
-    static const mt_thread_body body = serve;
     mt_lock(MT_LOCK_POOL);
     if (pool.fork_generation != mt_fork_generation()) {
         pool.fork_generation = mt_fork_generation();
@@ -90,7 +101,7 @@ static bool post(batch *work)
         pool.is_busy = true;
         pool.open = work;
         atomic_fetch_add(&pool.posted, 1);
-        while (pool.threads < work->workers - 1 && mt_thread_start(&body))
+        while (pool.threads < work->workers - 1 && start_thread())
             pool.threads++;
         mt_wake_all(MT_LOCK_POOL);
     }

@@ -12,7 +12,7 @@ MT_HIDE_BEGIN
  * wake-up from this much each. */
 #define MT_WORK_PER_WORKER (1 << 17)
 
-/* MOONTENSOR_THREADS, or else the number of processors that this process may use. */
+/* MOONTENSOR_THREADS, or else the processors that this process may use and has the quota for. */
 int mt_default_threads(void);
 
 /* How many workers `work` deserves: at least 1. */
