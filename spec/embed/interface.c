@@ -75,7 +75,9 @@ static void check_preloading(void)
     lua_pushcfunction(L, luaopen_moontensor);
     lua_setfield(L, -2, "moontensor");
     CHECK(holds(L, "tostring(tn.ones(1)):find('float64') ~= nil"));
-    /* Large enough to load BLAS, which a static program does by other means than a dynamic one. */
+    /* These load SLEEF and then BLAS, which a static program does by other means than a dynamic
+     * one: the first library brings a second C library with it. */
+    CHECK(holds(L, "tn.zeros(64):tan():sum() == 0"));
     CHECK(holds(L, "tn.ones{200, 200}:matmul(tn.ones{200, 200}):sum() == 200 ^ 3"));
     lua_close(L);
 }

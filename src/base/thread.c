@@ -30,6 +30,11 @@ int mt_processor_count(void)
     return (int)system.dwNumberOfProcessors;
 }
 
+int mt_installed_processor_count(void)
+{
+    return mt_processor_count();
+}
+
 /* MinGW emulates _Thread_local in a DLL of its own, which would have to ship with ours. */
 static DWORD slot;
 
@@ -96,6 +101,12 @@ int mt_processor_count(void)
         return CPU_COUNT(&allowed);
 #endif
     long count = sysconf(_SC_NPROCESSORS_ONLN);
+    return count < 1 ? 1 : (int)count;
+}
+
+int mt_installed_processor_count(void)
+{
+    long count = sysconf(_SC_NPROCESSORS_CONF);
     return count < 1 ? 1 : (int)count;
 }
 

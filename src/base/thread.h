@@ -13,6 +13,9 @@ bool mt_thread_start(const mt_thread_body *body);
 /* How many processors this process may run on: at least 1. */
 int mt_processor_count(void);
 
+/* How many the machine has. */
+int mt_installed_processor_count(void);
+
 /* One pointer for each thread, NULL at first. It stays NULL if the system has no room for it. */
 void *mt_thread_pointer(void);
 void mt_set_thread_pointer(void *pointer);

@@ -1,21 +1,18 @@
 #include "ops/blas.h"
 
-#include "base/one_processor.h"
+#include "base/affinity.h"
+#include "base/pages.h"
 #include "base/sync.h"
+#include "ops/blas_library.h"
 #include "ops/gemm_methods.h"
 
 #include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* OpenBLAS has at least 50 work buffers, and prints when they run out. */
 #define MOST_CALLERS 48
 
 /* Under this many multiply-adds the built-in kernels are as quick, and nothing is loaded. */
 #define LEAST_WORK (INT64_C(1) << 21)
-
-#define ACCELERATE_SINGLE_THREADED 1
 
 /* From cblas.h. */
 enum {
@@ -32,163 +29,101 @@ GEMM_TYPE(double_gemm, double);
 GEMM_TYPE(complex_gemm, const void *);
 
 static struct {
-    mt_once once;
-    void *library;
-    char name[48];
-    bool is_fast, is_reentrant;
-    mt_symbol gemm[4];          /* for float32, float64, complex64 and complex128 */
-    int (*thread_count)(void);  /* OpenBLAS */
-    unsigned (*get_mode)(void); /* Accelerate from macOS 15: the calling thread's own setting */
-    int (*set_mode)(unsigned mode);
+    atomic_bool is_limited;  /* as mt_blas_check_limit last found */
+    atomic_bool has_buffer;  /* whether OpenBLAS holds one that any call can use */
     int callers, generation; /* under MT_LOCK_BLAS: threads inside, and in which process */
 } blas;
 
-static struct {
-    mt_once once;
-    void *library;
-} lapack;
-
-static bool is_turned_off(void)
+bool mt_blas_check_limit(void)
 {
-    const char *choice = getenv("MOONTENSOR_BLAS");
-    return choice != NULL && strcmp(choice, "none") == 0;
+    bool is_limited = mt_pages_are_limited();
+    atomic_store(&blas.is_limited, is_limited);
+    return is_limited;
 }
 
-static const char *text_from(const char *function)
+/* Asking the system takes as long as a small factorisation. If a limit has been set since, such a
+ * call is safe all the same: it has one caller, whose buffer is there. */
+bool mt_blas_recall_limit(void)
 {
-    mt_symbol symbol = mt_library_symbol(blas.library, function);
-    return symbol != NULL ? ((char *(*)(void))symbol)() : "";
+    return (atomic_load(&blas.is_limited) || !atomic_load(&blas.has_buffer)) &&
+           mt_blas_check_limit();
 }
 
-/* An OpenBLAS that is older than the CPU falls back to kernels for narrower vectors. A core that
- * is not listed is newer than this list. */
-static bool core_is_outdated(const char *core)
+static int most_callers(const mt_blas_library *library)
 {
-    static const char before_avx2[] =
-        " katmai coppermine northwood prescott banias atom core2 penryn dunnington nehalem athlon"
-        " opteron opteron_sse3 barcelona nano sandybridge bobcat bulldozer piledriver steamroller"
-        " excavator generic unknown ";
-    char word[32];
-    (void)snprintf(word, sizeof word, " %s ", core);
-    for (char *letter = word; *letter != '\0'; letter++)
-        if (*letter >= 'A' && *letter <= 'Z')
-            *letter += 'a' - 'A';
-    if (mt_cpu_isa() == MT_ISA_AVX512 && strstr(" haswell zen ", word) != NULL)
-        return true;
-    return mt_cpu_isa() != MT_ISA_BASELINE && strstr(before_avx2, word) != NULL;
-}
-
-static void examine_openblas(void)
-{
-    const char *config = text_from("openblas_get_config");
-    if (strstr(config, "USE64BITINT") != NULL) {
-        blas.library = NULL; /* every prototype here would be wrong */
-        return;
-    }
-    const char *version = strncmp(config, "OpenBLAS ", 9) == 0 ? config + 8 : "";
-    int length = *version != '\0' ? 1 + (int)strcspn(version + 1, " ") : 0;
-    (void)snprintf(blas.name, sizeof blas.name, "OpenBLAS%.*s", length, version);
-    /* A build without threads has no locks either, unless it was asked for them. */
-    mt_symbol parallel = mt_library_symbol(blas.library, "openblas_get_parallel");
-    blas.is_reentrant = parallel != NULL && ((int (*)(void))parallel)() != 0;
-    blas.is_fast = blas.is_reentrant && !core_is_outdated(text_from("openblas_get_corename"));
-}
-
-static bool has_modes(void)
-{
-    return blas.get_mode != NULL && blas.set_mode != NULL;
-}
-
-static void examine_accelerate(void)
-{
-    strcpy(blas.name, "Accelerate");
-    blas.set_mode = (int (*)(unsigned))mt_library_symbol(blas.library, "BLASSetThreading");
-    blas.get_mode = (unsigned (*)(void))mt_library_symbol(blas.library, "BLASGetThreading");
-    blas.is_reentrant = true;
-    blas.is_fast = has_modes();
-}
-
-static void load_blas(void)
-{
-    static const char *const files[] = {
-        "libopenblas.so.0",
-        "libopenblas.so",
-        "/System/Library/Frameworks/Accelerate.framework/Accelerate",
-        "libopenblas.dll",
-        "openblas.dll",
-        NULL,
-    };
-    static const char *const routines[] = {"cblas_sgemm", "cblas_dgemm", "cblas_cgemm",
-                                           "cblas_zgemm"};
-    blas.library = is_turned_off() ? NULL : mt_library_open_on_one_processor(files);
-    if (blas.library == NULL)
-        return;
-    for (int index = 0; index < MT_COUNT_OF(routines); index++)
-        blas.gemm[index] = mt_library_symbol(blas.library, routines[index]);
-    blas.thread_count = (int (*)(void))mt_library_symbol(blas.library, "openblas_get_num_threads");
-    if (blas.thread_count != NULL)
-        examine_openblas();
-    else
-        examine_accelerate();
+    return library->is_reentrant && !atomic_load(&blas.is_limited) ? MOST_CALLERS : 1;
 }
 
 static bool computes_products(void)
 {
-    mt_run_once(&blas.once, load_blas);
-    return blas.is_fast && (blas.thread_count == NULL || blas.thread_count() == 1);
+    const mt_blas_library *library = mt_blas_check_limit() ? NULL : mt_blas_load();
+    return library != NULL && library->is_fast &&
+           (library->thread_count == NULL || library->thread_count() == 1);
 }
 
 const char *mt_blas_name(void)
 {
-    return computes_products() ? blas.name : "built-in";
+    return computes_products() ? mt_blas_load()->name : "built-in";
 }
 
-/* Some systems build OpenBLAS without LAPACK, and others have LAPACK alone. */
-static void load_lapack(void)
+/* Keeps this thread's calls on this thread, and returns the mode that it had. */
+static int go_alone(const mt_blas_library *library)
 {
-    static const char *const files[] = {"liblapack.so.3", "liblapack.so", "liblapack.dll", NULL};
-    if (blas.library != NULL && mt_library_symbol(blas.library, "dgesdd_") != NULL)
-        lapack.library = blas.library;
-    else if (!is_turned_off())
-        lapack.library = mt_library_open_on_one_processor(files);
+    mt_affinity affinity;
+    mt_affinity_save(&affinity);
+    int mode = library->get_mode();
+    if (mode != 1)
+        library->set_mode(1);
+    mt_affinity_restore(&affinity);
+    return mode;
 }
 
-void mt_lapack_load(void)
-{
-    mt_run_once(&blas.once, load_blas);
-    mt_run_once(&lapack.once, load_lapack);
-}
-
-mt_symbol mt_lapack_routine(const char *name)
-{
-    return lapack.library != NULL ? mt_library_symbol(lapack.library, name) : NULL;
-}
-
-bool mt_blas_enter(unsigned *saved_mode)
+bool mt_blas_is_usable(void)
 {
     mt_lock(MT_LOCK_BLAS);
     bool is_usable = blas.callers == 0 || blas.generation == mt_fork_generation();
-    if (is_usable) {
-        while (blas.callers >= (blas.is_reentrant ? MOST_CALLERS : 1))
-            mt_wait(MT_LOCK_BLAS);
-        blas.callers++;
-        blas.generation = mt_fork_generation();
-    }
     mt_unlock(MT_LOCK_BLAS);
-    *saved_mode = has_modes() ? blas.get_mode() : 0;
-    if (is_usable && has_modes())
-        (void)blas.set_mode(ACCELERATE_SINGLE_THREADED);
     return is_usable;
 }
 
-void mt_blas_leave(unsigned saved_mode)
+int mt_blas_enter(void)
 {
-    if (has_modes())
-        (void)blas.set_mode(saved_mode);
+    const mt_blas_library *library = mt_blas_load();
+    mt_lock(MT_LOCK_BLAS);
+    while (blas.callers >= most_callers(library))
+        mt_wait(MT_LOCK_BLAS);
+    blas.callers++;
+    blas.generation = mt_fork_generation();
+    mt_unlock(MT_LOCK_BLAS);
+    return library->get_mode != NULL ? go_alone(library) : 1;
+}
+
+void mt_blas_leave(int mode)
+{
+    if (mode != 1)
+        mt_blas_load()->set_mode(mode);
     mt_lock(MT_LOCK_BLAS);
     blas.callers--;
     mt_wake_all(MT_LOCK_BLAS);
     mt_unlock(MT_LOCK_BLAS);
+}
+
+/* The buffer is mapped here, just after room was found for it, and not at some later call that
+ * happens to be the first to want one. From then on a lone caller needs only the slack. */
+bool mt_blas_make_room(void)
+{
+    const mt_blas_library *library = mt_blas_load();
+    bool has_buffer = atomic_load(&blas.has_buffer);
+    if (atomic_load(&blas.is_limited) &&
+        !mt_pages_have_room(MT_BLAS_SLACK_BYTES + (has_buffer ? 0 : MT_BLAS_BUFFER_BYTES)))
+        return false;
+    if (!has_buffer && library->take_buffer != NULL) {
+        int mode = mt_blas_enter();
+        library->give_buffer(library->take_buffer(0));
+        mt_blas_leave(mode);
+        atomic_store(&blas.has_buffer, true);
+    }
+    return true;
 }
 
 /* A matrix as BLAS describes it. */
@@ -223,12 +158,13 @@ bool mt_blas_suits(const mt_product *product)
         product->b.dtype != dtype || mt_min(mt_min(rows, columns), depth) < 2 * MT_GEMM_GRAIN ||
         mt_saturating_multiply(rows * columns, depth) < LEAST_WORK)
         return false;
-    return computes_products() && blas.gemm[dtype - MT_FLOAT32] != NULL;
+    return computes_products() && mt_blas_load()->gemm[dtype - MT_FLOAT32] != NULL &&
+           mt_blas_is_usable();
 }
 
 static void call_gemm(const mt_product *product, operand a, operand b, operand c)
 {
-    mt_symbol gemm = blas.gemm[product->dtype - MT_FLOAT32];
+    mt_symbol gemm = mt_blas_load()->gemm[product->dtype - MT_FLOAT32];
     const float floats[2][2] = {{1, 0}, {product->accumulate, 0}};
     const double doubles[2][2] = {{1, 0}, {product->accumulate, 0}};
 #define CALL(type, alpha, beta)                                                              \
@@ -249,10 +185,10 @@ static void call_gemm(const mt_product *product, operand a, operand b, operand c
 bool mt_blas_multiply(const mt_product *product)
 {
     operand a, b, c;
-    unsigned mode = 0;
     if (!describe(&a, &product->a, product->dtype) || !describe(&b, &product->b, product->dtype) ||
-        !describe_rows(&c, &product->c, product->dtype, AS_IT_IS) || !mt_blas_enter(&mode))
+        !describe_rows(&c, &product->c, product->dtype, AS_IT_IS))
         return false;
+    int mode = mt_blas_enter();
     call_gemm(product, a, b, c);
     mt_blas_leave(mode);
     return true;

@@ -35,6 +35,8 @@ LUA_CFLAGS := -I$(ARM_ROOT)/usr/include/$(LUA:luajit=luajit-2.1) \
 LUA_COMMAND := qemu-aarch64 -cpu cortex-a72 -L $(ARM_ROOT) $(ARM_ROOT)/usr/bin/$(LUA_COMMAND)
 # qemu 7.2 fails an assertion of its own when a forked child starts a thread.
 BUSTED += --filter-out=forked
+# A limit on the address space, and a count of resident pages, would be qemu's own.
+BUSTED += --filter-out=address.space --filter-out=resident
 endif
 
 # 64-bit Windows: Lua is built from Debian's copy of its source. The module keeps the name core.so.

@@ -2,6 +2,7 @@
 
 #include "base/sync.h"
 #include "ops/blas.h"
+#include "ops/blas_library.h"
 
 /* Fortran takes everything by address, and the length of each string at the end. A complex number
  * is two doubles, so most routines have one prototype for both kinds. */
@@ -65,34 +66,60 @@ static void find_routines(void)
         {"dgeqrf_", "zgeqrf_"}, {"dorgqr_", "zungqr_"}, {"dgesdd_", "zgesdd_"},
         {"dsyevd_", "zheevd_"}, {"dgeev_", "zgeev_"},   {"dgelsd_", "zgelsd_"},
     };
-    has_every_routine = true;
-    for (int routine = 0; routine < ROUTINE_COUNT; routine++)
+    const mt_blas_library *library = mt_blas_load();
+    has_every_routine = library->has_lapack;
+    for (int routine = 0; routine < ROUTINE_COUNT && has_every_routine; routine++)
         for (int kind = 0; kind < 2; kind++) {
-            routines[routine][kind] = mt_lapack_routine(names[routine][kind]);
+            routines[routine][kind] = mt_library_symbol(library->handle, names[routine][kind]);
             has_every_routine = has_every_routine && routines[routine][kind] != NULL;
         }
 }
 
-const char *mt_lapack_obstacle(void)
+/* The library is loaded. */
+static bool is_complete(void)
 {
     static mt_once once;
-    mt_lapack_load();
     mt_run_once(&once, find_routines);
-    if (!has_every_routine)
-        return "needs LAPACK: install OpenBLAS (libopenblas0-pthread on Debian and Ubuntu), and do "
-               "not set MOONTENSOR_BLAS to none";
-    unsigned mode = 0;
-    if (!mt_blas_enter(&mode))
-        return "cannot use LAPACK: this process was forked while another thread was inside it";
-    mt_blas_leave(mode);
-    return NULL;
+    return has_every_routine;
 }
 
-/* Entering cannot fail, as it did not for mt_lapack_obstacle in this process. */
+bool mt_lapack_is_at_hand(void)
+{
+    return !mt_blas_recall_limit() && mt_blas_load() != NULL && is_complete() &&
+           mt_blas_is_usable();
+}
+
+static mt_status fail_for_room(mt_context *context)
+{
+    return mt_fail(context, MT_NO_MEMORY,
+                   "not enough memory for LAPACK under the system's limit, such as ulimit -v");
+}
+
+mt_status mt_lapack_require(mt_context *context)
+{
+    mt_blas_recall_limit();
+    if (mt_blas_load() == NULL)
+        return fail_for_room(context);
+    if (!is_complete())
+        return mt_fail(context, MT_UNAVAILABLE,
+                       "needs LAPACK: install OpenBLAS (libopenblas0-pthread on Debian and "
+                       "Ubuntu); MOONTENSOR_BLAS, if it is set, must be the path of a library with "
+                       "32-bit integers");
+    if (!mt_blas_is_usable())
+        return mt_fail(context, MT_UNAVAILABLE,
+                       "cannot use LAPACK: this process was forked while another thread was "
+                       "inside it");
+    return mt_lapack_make_room(context);
+}
+
+mt_status mt_lapack_make_room(mt_context *context)
+{
+    return mt_blas_make_room() ? MT_OK : fail_for_room(context);
+}
+
 #define CALL(type, routine, matrix, ...)                               \
     do {                                                               \
-        unsigned mode = 0;                                             \
-        (void)mt_blas_enter(&mode);                                    \
+        int mode = mt_blas_enter();                                    \
         ((type *)routines[routine][(matrix)->parts - 1])(__VA_ARGS__); \
         mt_blas_leave(mode);                                           \
     } while (0)

@@ -1,15 +1,21 @@
-/* The LAPACK routines in use, for double precision. Call them only when mt_lapack_obstacle gives
- * NULL, and on matrices that are not empty and whose sizes fit an int: LAPACK prints, and may end
- * the process, when it dislikes an argument. */
+/* The LAPACK routines in use, for double precision. Call them only when the functions before them
+ * allow it, and on matrices that are not empty and whose sizes fit an int: LAPACK prints, and may
+ * end the process, when it dislikes an argument. */
 #ifndef MT_OPS_LINALG_LAPACK_H
 #define MT_OPS_LINALG_LAPACK_H
 
+#include "base/context.h"
 #include "ops/linalg/dense.h"
 
 MT_HIDE_BEGIN
 
-/* Why LAPACK cannot be used, as a message; NULL when it can. This loads it. */
-const char *mt_lapack_obstacle(void);
+/* An operation starts with one of these, which load LAPACK. The first is for work that can do
+ * without it, and is false wherever memory is limited. */
+bool mt_lapack_is_at_hand(void);
+mt_status mt_lapack_require(mt_context *context);
+
+/* Then, once it has allocated all that it needs, it calls this. */
+mt_status mt_lapack_make_room(mt_context *context);
 
 /* getrf, with pivots counted from 0. */
 void mt_lapack_lu(const mt_dense *a, int *pivots);

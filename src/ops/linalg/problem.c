@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "core/broadcast.h"
 #include "core/iterator.h"
+#include "ops/blas.h"
 #include "ops/gemm_methods.h"
 #include "ops/matmul.h"
 #include "ops/prefault.h"
@@ -104,15 +105,13 @@ bool mt_problem_fits_lapack(const mt_problem *problem)
 void mt_problem_prefer_lapack(mt_problem *problem)
 {
     problem->uses_lapack =
-        mt_min(problem->rows, problem->columns) > SMALL_SIDE && mt_lapack_obstacle() == NULL;
+        mt_min(problem->rows, problem->columns) > SMALL_SIDE && mt_lapack_is_at_hand();
 }
 
 mt_status mt_problem_ask_lapack(mt_context *context, mt_problem *problem,
                                 int (*call)(const mt_solver *solver))
 {
-    const char *obstacle = mt_lapack_obstacle();
-    if (obstacle != NULL)
-        return mt_fail(context, MT_UNAVAILABLE, "%s", obstacle);
+    MT_TRY(mt_lapack_require(context));
     if (mt_min(problem->rows, problem->columns) == 0)
         return MT_OK;
     if (!mt_problem_fits_lapack(problem))
@@ -265,6 +264,8 @@ static mt_status run_job(mt_context *context, job *work, const mt_dims *batch)
     int64_t each = work_of(problem), count = work->batch.size;
     bool in_tasks = each <= TASK_WORK && count > 1;
     int workers = in_tasks ? mt_workers_for(context, mt_saturating_multiply(each, count)) : 1;
+    if (problem->uses_lapack && (workers > 1 || each > TASK_WORK) && mt_blas_check_limit())
+        workers = 1;
     int64_t longest = mt_max(mt_max(problem->rows, problem->columns), problem->sides);
     mt_dtype dtype = problem->parts == 1 ? MT_FLOAT64 : MT_COMPLEX128;
     work->gemm_scratch_size = in_tasks ? mt_gemm_scratch_size(dtype, longest, longest, longest) : 0;
@@ -276,9 +277,11 @@ static mt_status run_job(mt_context *context, job *work, const mt_dims *batch)
         return MT_NO_MEMORY;
     for (int worker = 0; worker < workers; worker++)
         work->failures[worker].fault = NULL;
-    mt_status status =
-        in_tasks ? mt_parallel(context, mt_divide_up(count, work->group), workers, run_task, work)
-                 : run_in_turn(context, work);
+    mt_status status = problem->uses_lapack ? mt_lapack_make_room(context) : MT_OK;
+    if (status == MT_OK)
+        status = in_tasks ? mt_parallel(context, mt_divide_up(count, work->group), workers,
+                                        run_task, work)
+                          : run_in_turn(context, work);
     mt_deallocate(context, work->scratch);
     MT_TRY(report(context, work, workers, batch));
     return status;
