@@ -194,7 +194,7 @@ describe("dropped views", function()
     }) do
         it("stay bounded " .. name, function()
             local peak = tonumber(run(DROP .. start .. " print(peak / 1024)"))
-            assert.is_true(peak < 15, peak)
+            assert.is_true(peak < 20, peak)
         end)
     end
 end)

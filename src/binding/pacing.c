@@ -11,7 +11,9 @@
 #define GROWTH_PER_HEAP_BYTE 4
 
 #define HANDLES_PER_PRESS 64
-#define PRESSURE_PER_HANDLE 512 /* bytes */
+
+/* In bytes. Lua 5.3 needs more, as it runs finalisers more slowly. */
+#define PRESSURE_PER_HANDLE (LUA_VERSION_NUM == 503 ? 1024 : 512)
 
 static int64_t live_bytes(const mtl_state *state)
 {
