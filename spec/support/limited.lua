@@ -33,6 +33,8 @@ function limited.sweep(option, limits, enough, library)
         for turn, threads in ipairs({ 1, 16 }) do
             local limit = ("%s %d"):format(option, megabytes * 1000)
             local source = ROUNDS:format(tostring((index + turn) % 2 == 0), SPARED[index % 5 + 1])
+            -- Making its compiled code writable counts as data, and LuaJIT exits if that fails.
+            source = (option == "-d" and "if jit then jit.off() end " or "") .. source
             local environment = { MOONTENSOR_THREADS = threads, MOONTENSOR_BLAS = library }
             local output = limited.output(limit, source, environment)
             assert(output:find("^[%d \n]+$"), output)
