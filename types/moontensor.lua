@@ -134,7 +134,7 @@ function tn.ones(shape, options, ...) end
 ---@return tn.Tensor
 function tn.full(shape, fill_value, options, ...) end
 
----A tensor whose elements are not set. In a sandbox they are zero.
+---The same as zeros: a new tensor never shows what its memory held before.
 ---@param shape tn.Shape
 ---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
 ---@param ... any
@@ -182,14 +182,14 @@ function tn.full_like(x, fill_value, options, ...) end
 ---@return tn.Tensor
 function Tensor:full_like(fill_value, options, ...) end
 
----Unset elements with the shape and dtype of x.
+---The same as zeros_like.
 ---@param x tn.Array
 ---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
 ---@param ... any
 ---@return tn.Tensor
 function tn.empty_like(x, options, ...) end
 
----Unset elements with the shape and dtype of x.
+---The same as zeros_like.
 ---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
 ---@param ... any
 ---@return tn.Tensor

@@ -2,6 +2,7 @@
 
 #include "binding/arguments.h"
 #include "binding/operands.h"
+#include "binding/plain.h"
 
 #include <math.h>
 
@@ -130,14 +131,18 @@ static unsigned harmless_excess(mt_op op, int k)
 static void read_as_float(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype dtype)
 {
     mt_op op = inputs->op;
+    int index = inputs->indices[k];
     unsigned harmless = harmless_excess(op, k);
-    bool is_stored = op == MT_OP_where || op == MT_OP_clip || op == MT_OP_nextafter ||
+    bool is_stored = harmless || op == MT_OP_where || op == MT_OP_clip || op == MT_OP_nextafter ||
                      mt_ops[op].inputs == 1 || mt_dtype_is(dtype, MT_KIND_FLOAT8);
-    if (harmless == (HAS_LOW | HAS_HIGH) ||
-        (harmless && (survey(call, inputs->indices[k], dtype, 0, 1) & HAS_MISFIT) == harmless))
-        mtl_rounded_value(call, inputs->indices[k], dtype, &inputs->views[k], &inputs->elements[k]);
+    mt_dtype held = is_stored ? dtype : mt_dtype_widened(dtype);
+    if (mtl_plain_store(call->L, call->state, index, held, &inputs->elements[k]))
+        mt_view_of_memory(&inputs->views[k], &inputs->elements[k], held, (mt_shape){0, NULL});
+    else if (harmless == (HAS_LOW | HAS_HIGH) ||
+             (harmless && (survey(call, index, dtype, 0, 1) & HAS_MISFIT) == harmless))
+        mtl_rounded_value(call, index, dtype, &inputs->views[k], &inputs->elements[k]);
     else
-        use_value(call, inputs, k, harmless || is_stored ? dtype : mt_dtype_widened(dtype));
+        use_value(call, inputs, k, held);
     inputs->dtypes[k] = dtype;
 }
 

@@ -47,8 +47,10 @@ static mt_status fill_floats(mt_context *context, const mt_view *target, progres
     for (int64_t first = 0; first < target->shape[0]; first += BLOCK) {
         int count = (int)mt_min(BLOCK, target->shape[0] - first);
         for (int k = 0; k < count; k++)
-            block[k] = unit * (start + ((double)first + k) * step);
-        block[0] = first == 0 ? unit * start : block[0]; /* even when the step is infinite */
+            block[k] = start + ((double)first + k) * step;
+        block[0] = first == 0 ? start : block[0]; /* even when the step is infinite */
+        for (int k = 0; unit != 1 && k < count; k++)
+            block[k] *= unit;
         if (values.last && first + count == length)
             block[count - 1] = *values.last;
         for (int k = 0; mt_dtype_is(target->dtype, MT_KIND_INTEGER) && k < count; k++)

@@ -123,10 +123,11 @@ end
 ---@return Tensor|number
 local function vector_norm(x, options)
     x = check.operand(x, "x")
-    if next_pair(options) == nil and x.ndim == 1 and x.dtype == "float64" then
+    local least = next_pair(options) == nil and x.ndim == 1 and LEAST_SUM[x.dtype]
+    if least then
         local sum = tn.matmul(x, x) --[[@as number]]
-        if sum >= LEAST_SUM.float64 and sum < huge then
-            return sqrt(sum)
+        if sum >= least and sum < huge then
+            return x.dtype == "float64" and sqrt(sum) or tn.tensor(sqrt(sum), x.dtype):item()
         end
     end
     local axes, keepdims =

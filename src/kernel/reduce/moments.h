@@ -104,28 +104,42 @@ MT_INLINE mt_complex128 element_of(line x, int64_t i)
         x.dtype == MT_FLOAT32 ? *(const float *)element : *(const double *)element, 0};
 }
 
-static MT_NOINLINE moments moments_one_by_one(line x, bool skips_nan)
+/* How many elements from `first` on are equal to it. Most often all are, and they are zeros. */
+MT_INLINE int64_t run_length(line x, int64_t first)
+{
+    int64_t size = mt_dtype_size(x.dtype), end = first + 1;
+    if (first == 0 && x.stride == size &&
+        memcmp(x.data, x.data + size, (size_t)((x.count - 1) * size)) == 0)
+        return x.count;
+    mt_complex128 z = element_of(x, first);
+    while (end < x.count && element_of(x, end).re == z.re && element_of(x, end).im == z.im)
+        end++;
+    return end - first;
+}
+
+static MT_NOINLINE moments careful_moments(line x, bool skips_nan)
 {
     moments cell = {0, {0, 0}, 0};
-    for (int64_t i = 0; i < x.count; i++) {
+    for (int64_t i = 0, length = 0; i < x.count; i += length) {
         mt_complex128 z = element_of(x, i);
-        if (z.re == cell.mean.re && z.im == cell.mean.im && cell.squares >= 0)
-            cell.count++;
-        else if (isfinite(z.re) && isfinite(z.im))
-            cell = join_moments(cell, (moments){1, z, 0});
+        length = run_length(x, i);
+        if (isfinite(z.re) && isfinite(z.im))
+            cell = join_moments(cell, (moments){(double)length, z, 0});
         else if (!skips_nan || !(isnan(z.re) || isnan(z.im)))
             return (moments){(double)x.count, {NAN, NAN}, NAN};
     }
     return cell;
 }
 
-/* `quick` if it can be trusted. */
-MT_INLINE moments checked_moments(moments quick, line x, bool skips_nan)
+MT_INLINE bool can_be_trusted(moments quick)
 {
     double noise = squared_size(quick.mean) * (quick.count * MEAN_NOISE);
-    return MT_LIKELY(quick.squares > noise + LEAST_SQUARES && quick.squares <= MOST_SQUARES)
-               ? quick
-               : moments_one_by_one(x, skips_nan);
+    return (quick.squares > noise + LEAST_SQUARES) & (quick.squares <= MOST_SQUARES);
+}
+
+MT_INLINE moments checked_moments(moments quick, line x, bool skips_nan)
+{
+    return MT_LIKELY(can_be_trusted(quick)) ? quick : careful_moments(x, skips_nan);
 }
 
 MT_INLINE mt_vf64 squared_deviations(const double *x, double mean, bool skips_nan)
@@ -187,27 +201,32 @@ MT_INLINE line column_of(const mt_reduce_block *block, int64_t column, int64_t s
             totals[i] += term(a[i]) + term(b[i]);                           \
     }
 
-#define DEFINE_MOMENTS_DOWN(kind, element, dtype)                                          \
-    MT_INLINE void kind##_moments_down(moments *cells, const mt_reduce_block *block,       \
-                                       bool skips_nan)                                     \
-    {                                                                                      \
-        double counts[COLUMNS], sums[COLUMNS], squares[COLUMNS], means[COLUMNS];           \
-        for (int64_t first = 0; first < block->columns; first += COLUMNS) {                \
-            int64_t width = mt_min(COLUMNS, block->columns - first);                       \
-            for (int64_t i = 0; i < width; i++)                                            \
-                counts[i] = skips_nan ? 0 : (double)block->rows, sums[i] = squares[i] = 0; \
-            if (skips_nan) {                                                               \
-                ADD_ROWS(element, counts, COUNTED)                                         \
-            }                                                                              \
-            ADD_ROWS(element, sums, SUMMED)                                                \
-            for (int64_t i = 0; i < width; i++)                                            \
-                means[i] = sums[i] / counts[i];                                            \
-            ADD_ROWS(element, squares, SQUARED)                                            \
-            for (int64_t i = 0; i < width; i++)                                            \
-                cells[first + i] = checked_moments(                                        \
-                    (moments){counts[i], {means[i], 0}, squares[i]},                       \
-                    column_of(block, first + i, sizeof(element), dtype), skips_nan);       \
-        }                                                                                  \
+#define DEFINE_MOMENTS_DOWN(kind, element, dtype)                                                 \
+    MT_INLINE void kind##_moments_down(moments *cells, const mt_reduce_block *block,              \
+                                       bool skips_nan)                                            \
+    {                                                                                             \
+        double counts[COLUMNS], sums[COLUMNS], squares[COLUMNS], means[COLUMNS];                  \
+        for (int64_t first = 0; first < block->columns; first += COLUMNS) {                       \
+            int64_t width = mt_min(COLUMNS, block->columns - first);                              \
+            for (int64_t i = 0; i < width; i++)                                                   \
+                counts[i] = skips_nan ? 0 : (double)block->rows, sums[i] = squares[i] = 0;        \
+            if (skips_nan) {                                                                      \
+                ADD_ROWS(element, counts, COUNTED)                                                \
+            }                                                                                     \
+            ADD_ROWS(element, sums, SUMMED)                                                       \
+            for (int64_t i = 0; i < width; i++)                                                   \
+                means[i] = sums[i] / counts[i];                                                   \
+            ADD_ROWS(element, squares, SQUARED)                                                   \
+            int64_t trusted = 0;                                                                  \
+            for (int64_t i = 0; i < width; i++) {                                                 \
+                moments quick = {counts[i], {means[i], 0}, squares[i]};                           \
+                cells[first + i] = quick;                                                         \
+                trusted += can_be_trusted(quick);                                                 \
+            }                                                                                     \
+            for (int64_t i = first; trusted < width && i < first + width; i++)                    \
+                cells[i] = checked_moments(cells[i], column_of(block, i, sizeof(element), dtype), \
+                                           skips_nan);                                            \
+        }                                                                                         \
     }
 
 DEFINE_MOMENTS_DOWN(single, float, MT_FLOAT32)
