@@ -16,7 +16,7 @@
 extern "C" {
 #endif
 
-#define MT_VERSION "0.1.0"
+#define MT_VERSION "0.2.0"
 #define MT_MAX_AXES 32
 
 /* The numbers in these enumerations, and the layout of these structs, never change. Later versions

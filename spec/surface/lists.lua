@@ -26,7 +26,7 @@ end
 local function complain_of_addition(fact, listed, file)
     local subject = fact:match("^(%S+) %d+:[%w_]+$")
     if subject and listed[subject] then
-        return fact .. " is a new required argument, which released calls lack"
+        return fact .. " is a new required argument, which needs an upgrade step"
     end
     return "add to " .. file .. ": " .. fact
 end
@@ -36,7 +36,7 @@ function lists.compare(listed, actual, file)
     local complaints = {}
     for fact in pairs(listed) do
         if not actual[fact] and not actual[fact .. "?"] then
-            complaints[#complaints + 1] = fact .. " was released, and is gone or changed"
+            complaints[#complaints + 1] = fact .. " is gone or changed, which needs an upgrade step"
         end
     end
     for fact in pairs(actual) do

@@ -63,10 +63,10 @@ describe("the check of the surface", function()
     end
 
     it("finds what is gone, moved or newly required", function()
-        assert.equal("g was released, and is gone or changed", complaints("f\ng", "f"))
-        assert.matches("^f {out} was released", complaints("f 1:x {out}", "f 1:x"))
-        assert.matches("f 2:k%? was released", complaints("f 2:k?", "f 2:n? 3:k?"))
-        assert.matches("f 2:k%? was released", complaints("f 2:k?", "f 2:k"))
+        assert.equal("g is gone or changed, which needs an upgrade step", complaints("f\ng", "f"))
+        assert.matches("^f {out} is gone or changed", complaints("f 1:x {out}", "f 1:x"))
+        assert.matches("f 2:k%? is gone or changed", complaints("f 2:k?", "f 2:n? 3:k?"))
+        assert.matches("f 2:k%? is gone or changed", complaints("f 2:k?", "f 2:k"))
         assert.matches("^f 2:y is a new required argument", complaints("f 1:x", "f 1:x 2:y"))
     end)
 

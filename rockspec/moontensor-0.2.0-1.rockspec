@@ -1,7 +1,7 @@
 -- Written by `make rockspec`; edit tools/write-rockspec.sh instead.
 rockspec_format = "3.0"
 package = "moontensor"
-version = "0.1.0-1"
+version = "0.2.0-1"
 
 -- The project has no public address, so install it from a checkout: `luarocks make` builds the
 -- current folder and ignores this URL. `make rock` writes a copy of this file with the checkout's
