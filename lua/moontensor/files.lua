@@ -2,7 +2,7 @@
 local define = require("moontensor.core").internal.define
 local formats = require("moontensor.formats")
 
-local CSV_READING = "columns header delimiter decimal skip footer dtype missing"
+local CSV_READING = "columns header delimiter decimal skip footer dtype missing empty_rows"
 local CSV_WRITING = "header delimiter decimal"
 
 for _, declaration in ipairs({

@@ -1,5 +1,6 @@
 local CSV_READING = "columns: (string|integer)[], header: boolean, delimiter: string, "
-    .. "decimal: string, skip: integer, footer: integer, dtype: DType, missing: number"
+    .. "decimal: string, skip: integer, footer: integer, dtype: DType, missing: number, "
+    .. "empty_rows: string"
 local CSV_WRITING = "header: string[], delimiter: string, decimal: string"
 local SAVING = "metadata: table, compress: boolean"
 
@@ -52,7 +53,8 @@ tonumber(metadata.step)]],
             returns = "Tensor, string[]?",
             text = "Reads delimited text as a tensor with two axes, and gives the names of its "
                 .. "columns if it has a header. The delimiter, decimal mark, title and header are "
-                .. "detected. What is ambiguous or not a number raises, and names the line.",
+                .. "detected. What could be read two ways raises, and names the line and the "
+                .. 'option that settles it. empty_rows is "keep" or "skip".',
             example = [[
 local path = os.tmpname()
 tn.save_csv(path, {{1, 2.5}, {3, 4}}, {header = {"x", "y"}, decimal = ","})
