@@ -1,5 +1,6 @@
 -- The rarer contents of CSV files. Expected values follow docs/files.md.
 local tn = require("moontensor")
+local dtypes = require("spec.support.dtypes")
 local expect = require("spec.support.expect")
 
 local function read(text, options)
@@ -66,8 +67,15 @@ describe("a CSV cell", function()
         refused("a\ninf\n", { dtype = "float8_e4m3fn" }, "line 2", "float8_e4m3fn")
     end)
 
-    it("is true or false only for bool, and then is not missing", function()
-        refused("a,b\n1,2\n3,true\n", nil, "line 3", 'dtype = "bool"')
+    it("is 1 if true and 0 if false, in every dtype", function()
+        expect.values(read("x,ok\n1.5,True\n"), { { 1.5, 1 } })
+        for _, dtype in ipairs(dtypes.join(dtypes.real, dtypes.float8)) do
+            local found = read("a,b\nTRUE,false\n", { dtype = dtype })
+            expect.values(found:astype("float64"), { { 1, 0 } })
+        end
+    end)
+
+    it("cannot be missing in bool", function()
         refused("a,b\ntrue,NA\n", { dtype = "bool" }, "line 2", "missing")
         expect.values(read("a,b\ntrue,NA\n", { dtype = "bool", missing = 0 }), { { true, false } })
     end)

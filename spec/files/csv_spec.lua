@@ -61,6 +61,20 @@ describe("CSV", function()
         refused("\n\n", {}, "no rows")
     end)
 
+    it("passes over comments", function()
+        reads("1.5 2.5\n4 5.25\n# end\n", {}, { { 1.5, 2.5 }, { 4, 5.25 } })
+        reads(
+            '# one, 2, 3\na,b\n# it is 5" long\n1,2\n# "\n3,4',
+            {},
+            { { 1, 2 }, { 3, 4 } },
+            { "a", "b" }
+        )
+        reads("# a b\n1 2\n", { header = false }, { { 1, 2 } })
+        reads("1,2\n#N/A,4\n", {}, { { 1, 2 }, { NAN, 4 } })
+        reads("#,a\n1,2\n", {}, { { 1, 2 } }, { "#", "a" })
+        reads("1 2\n3 4\n# end\n", { footer = 1 }, { { 1, 2 }, { 3, 4 } })
+    end)
+
     it("reads missing values, in the first row too", function()
         reads("a,b\nNA,\n#N/A,2\n", {}, { { NAN, NAN }, { NAN, 2 } }, { "a", "b" })
         reads('a\n""\n1\n', {}, { { NAN }, { 1 } }, { "a" })
@@ -96,19 +110,17 @@ describe("CSV", function()
             { "2020,2021\n5,6\n", "line 1", { header = true }, { { 5, 6 } } },
             { "a,b\nkg,m\n1,2\n", "line 1", { skip = 1 }, { { 1, 2 } } },
             { "7\n1.5,2\n3,4\n", "line 1", { skip = 1 }, { { 1.5, 2 }, { 3, 4 } } },
-            { "n,a\nx,1\nTotal,1\n", "last row", { footer = 1, columns = 2 }, { { 1 } } },
         }) do
-            local option = case[3].footer and "footer" or next(case[3])
-            refused(case[1], {}, case[2], option)
+            refused(case[1], {}, case[2], (next(case[3])))
             expect.values(tn.decode(case[1], "csv", case[3]), case[4])
         end
         reads("1,234;0,5\n", {}, { { 1.234, 0.5 } })
     end)
 
     it("never drops or guesses at a row that is wrong", function()
-        refused("#DIV/0!,2,3\n4,5,6\n", {}, "line 1, column 1")
+        refused("#DIV/0!,2,3\n4,5,6\n", {}, "line 1", "#DIV/0!")
+        refused("#DIV/0!,2,3\n4,5,6\n", { header = false }, "line 1, column 1")
         refused("who,2020,2021\nann,5,6\n", { columns = { 2, 3 } }, "line 1", "header")
-        refused("a,b,c\nbob\n4,5,6\n", {}, "line 1")
         refused(CLEAN .. "1,2\n", {}, "line 5, column 3", "fewer")
         refused(CLEAN .. "1,2,3,4\n", {}, "line 5, column 4", "more")
         refused("1 2 3\n4 5 6\n7 8 \n", {}, "line 3, column 3", "fewer")
@@ -179,6 +191,53 @@ describe("CSV", function()
         local text = tn.encode(tn.zeros({ 1, #names }), "csv", { header = names })
         assert.is_nil(("\n" .. text):find('[,;\t\n][" ]*[=+@-]'))
         assert.same(names, select(2, tn.decode(text, "csv")))
+    end)
+
+    it("quotes names that are numbers, so that they do not load as data", function()
+        local text = tn.encode({ { 1, 2 } }, "csv", { header = { "0.5", "7" } })
+        assert.equal('"0.5","7"\n1.0,2.0\n', text)
+        refused(text, {}, "line 1", "header = true")
+        reads(text, { header = true }, { { 1, 2 } }, { "0.5", "7" })
+    end)
+
+    it("loads what version 0.1 saved, and what is saved now, with the same options", function()
+        for text, case in pairs({
+            ["x,y\n1.5,nan\nnan,nan\n3.0,4.0\n"] = {
+                { { 1.5, NAN }, { NAN, NAN }, { 3, 4 } },
+                { "x", "y" },
+            },
+            ["nan\tnan\n1.0\t2.0\nnan\tnan\n"] = {
+                { { NAN, NAN }, { 1, 2 }, { NAN, NAN } },
+                delimiter = "\t",
+            },
+            ['w\n"1,5"\n"nan"\n"2,25"\n'] = {
+                { { 1.5 }, { NAN }, { 2.25 } },
+                { "w" },
+                decimal = ",",
+            },
+            ['"1,125"\n"2,5"\n'] = { { { 1.125 }, { 2.5 } }, decimal = "," },
+            ["2020,2021\n1.0,2.0\n3.0,4.0\n"] = { { { 1, 2 }, { 3, 4 } }, { "2020", "2021" } },
+            ['"" NA "# x"\n1.0 2.0 3.0\n'] = {
+                { { 1, 2, 3 } },
+                { "", "NA", "# x" },
+                delimiter = " ",
+            },
+            ['Total|"a;b"\n1,0|2,0\n'] = {
+                { { 1, 2 } },
+                { "Total", "a;b" },
+                delimiter = "|",
+                decimal = ",",
+            },
+            ["nan\nnan\n1.0\n"] = { { { NAN }, { 1 } }, { "nan" } },
+        }) do
+            local options = { delimiter = case.delimiter, decimal = case.decimal, header = case[2] }
+            local saved_now = tn.encode(case[1], "csv", options)
+            options.header = case[2] ~= nil
+            reads(text, options, case[1], case[2])
+            reads(saved_now, options, case[1], case[2])
+        end
+        local _, names = tn.decode('x\t"a,b"\n', "tsv")
+        assert.same({ "x", "a,b" }, names)
     end)
 
     it("keeps a single column with decimal commas as one", function()

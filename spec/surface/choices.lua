@@ -31,6 +31,7 @@ option("plot.line", "format", vector)
 option("quantile", "method", vector, 0.5)
 option("searchsorted", "side", vector, 1)
 option("encode", "decimal", matrix, "tsv")
+option("decode", "empty_rows", "1,2", "csv")
 option("mmap", "mode", "spec/files/fixtures/grid.npy")
 option("load", "mmap", "spec/files/fixtures/grid.npy")
 

@@ -21,13 +21,32 @@ static mt_csv_cursor cursor_of(mtl_call *call)
                            mtl_count(call, 3, INT64_MAX / 2), character_of(call, 4)};
 }
 
+/* One of the letters that formats/dialect.lua explains. */
 static const char *kind_of(const mt_cell *cell)
 {
     mt_cell_number number;
     mt_content content = mt_cell_content(cell, 0, &number);
+    if (content == MT_CONTENT_TEXT)
+        return "t";
     if (content == MT_CONTENT_MISSING)
-        return cell->at == cell->end ? "empty" : "missing";
-    return content == MT_CONTENT_TEXT ? "text" : "number";
+        return cell->at == cell->end ? "e" : "m";
+    if (content == MT_CONTENT_NUMBER)
+        return number.decimal.mark || number.decimal.has_exponent ? "f" : "w";
+    return content == MT_CONTENT_TRUE || content == MT_CONTENT_FALSE ? "w" : "f";
+}
+
+/* Gives the offset and the number of the next line, and whether this one is a comment. */
+static int next_line(mtl_call *call)
+{
+    mt_csv_cursor cursor = cursor_of(call);
+    const char *start = cursor.at;
+    bool is_comment = mt_is_comment(&cursor);
+    mt_skip_line(&cursor);
+    mtl_check(call, mt_poll(call->context, 100 + (cursor.at - start)));
+    mtl_push_count(call->L, mtl_integer(call, 2) + (cursor.at - start));
+    mtl_push_count(call->L, cursor.line);
+    lua_pushboolean(call->L, is_comment);
+    return 3;
 }
 
 /* Gives the next offset and line, where the cell starts and ends, its kind, and whether it is
@@ -69,8 +88,10 @@ static void read_missing(mtl_call *call, mt_csv_plan *plan)
                            mt_text_of("a number that fits %s", mt_dtype_name(dtype)).text);
 }
 
+/* Gives the tensor, the line of its last row, and whether that sums the others. */
 static int read_rows(mtl_call *call)
 {
+    static const char *const choices[] = {"keep", "skip", NULL};
     mt_csv_plan plan = {.start = cursor_of(call), .mark = character_of(call, 5)};
     mt_view places;
     mtl_tensor(call, 6, &places);
@@ -82,9 +103,16 @@ static int read_rows(mtl_call *call)
     plan.dtype = mtl_dtype_option(call, MT_NO_DTYPE);
     check_real(call, plan.dtype);
     read_missing(call, &plan);
+    int empty_rows = mtl_option(call, "empty_rows");
+    plan.empty_rows =
+        empty_rows ? (mt_empty_rows)mtl_choice(call, empty_rows, choices) : MT_EMPTY_ROWS_UNSAID;
+    plan.checks_sums = mtl_flag_option(call, "checks_sums", false);
     mt_view result;
-    MTL_CREATE(call, &result, mt_csv_read(call->context, &result, &plan));
-    return 1;
+    mt_csv_last_row last;
+    MTL_CREATE(call, &result, mt_csv_read(call->context, &result, &last, &plan));
+    mtl_push_count(call->L, last.line);
+    lua_pushboolean(call->L, last.is_sum);
+    return 3;
 }
 
 static int format_rows(mtl_call *call)
@@ -115,8 +143,9 @@ void mtl_open_csv(const mtl_builder *builder)
 {
     static const mtl_function functions[] = {
         {"csv_cell", next_cell, "text offset line delimiter", .flags = MTL_INTERNAL},
+        {"csv_line", next_line, "text offset line delimiter", .flags = MTL_INTERNAL},
         {"csv_read", read_rows, "text offset line delimiter mark places columns",
-         .options = "dtype missing", .flags = MTL_INTERNAL},
+         .options = "dtype missing empty_rows checks_sums", .flags = MTL_INTERNAL},
         {"csv_format", format_rows, "x delimiter mark", .flags = MTL_INTERNAL},
         {"from_utf16", from_utf16, "text is_big_endian", .flags = MTL_INTERNAL},
     };

@@ -63,6 +63,21 @@ static void trim(mt_cell *cell)
     }
 }
 
+void mt_skip_line(mt_csv_cursor *cursor)
+{
+    while (!is_line_end(cursor, cursor->at))
+        cursor->at++;
+    if (cursor->at < cursor->end) {
+        cursor->at += prefix_length(cursor->at, cursor->end, "\r\n") ? 2 : 1;
+        cursor->line++;
+    }
+}
+
+bool mt_is_comment(const mt_csv_cursor *cursor)
+{
+    return prefix_length(cursor->at, cursor->end, "# ") > 0;
+}
+
 void mt_next_cell(mt_csv_cursor *cursor, mt_cell *cell)
 {
     const char *start = skip_padding(cursor, cursor->at);
@@ -79,13 +94,9 @@ void mt_next_cell(mt_csv_cursor *cursor, mt_cell *cell)
     if (cursor->delimiter == ' ')
         at = skip_padding(cursor, at);
     cell->is_last = is_line_end(cursor, at);
-    if (!cell->is_last) {
-        at += cursor->delimiter != ' ';
-    } else if (at < cursor->end) {
-        at += prefix_length(at, cursor->end, "\r\n") ? 2 : 1;
-        cursor->line++;
-    }
-    cursor->at = at;
+    cursor->at = at + (!cell->is_last && cursor->delimiter != ' ');
+    if (cell->is_last)
+        mt_skip_line(cursor);
 }
 
 static bool is_word(const char *at, const char *end, const char *word)

@@ -23,6 +23,12 @@ typedef struct mt_cell {
 /* Reads a cell, and the delimiter or the end of the line after it. */
 void mt_next_cell(mt_csv_cursor *cursor, mt_cell *cell);
 
+/* Moves to the start of the next line, whatever quotes this one has. */
+void mt_skip_line(mt_csv_cursor *cursor);
+
+/* Whether the line that starts here begins with "# ". "#N/A" is a cell. */
+bool mt_is_comment(const mt_csv_cursor *cursor);
+
 typedef enum mt_content {
     MT_CONTENT_TEXT,
     MT_CONTENT_MISSING,

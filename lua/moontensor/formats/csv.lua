@@ -13,6 +13,8 @@ local find, gsub, lower, sub = string.find, string.gsub, string.lower, string.su
 
 local CELLS_PER_PIECE = 2 ^ 15
 local CONTROL_Z = 26 -- old Windows programs end a file with it
+local TOTAL = "line %d, labelled %s, could be a total; footer = %d leaves it out, and footer = 0 "
+    .. "keeps it"
 
 local csv = {
     read_options = {
@@ -24,6 +26,7 @@ local csv = {
         footer = true,
         dtype = true,
         missing = true,
+        empty_rows = true,
     },
     write_options = { header = true, delimiter = true, decimal = true },
 }
@@ -117,38 +120,41 @@ local function column_finder(names)
     end
 end
 
+---An empty last column is not counted, but can be chosen.
 ---@param number any
----@param width integer
+---@param layout moontensor.TextLayout
 ---@return integer
-local function numbered_column(number, width)
+local function numbered_column(number, layout)
+    local width = layout.width
     if type(number) ~= "number" then
         check.expected(number, "each of columns", "a name or a number")
     end
     local column = check.integer(number, "each of columns")
     if column == 0 then
         check.fail("there is no column 0: counting starts at 1, and -1 is the last")
-    elseif column > width or column < -width then
+    elseif column > max(width, layout.cells) or column < -width then
         check.fail("column %.0f is out of range: there are %d", column, width)
     end
     return column > 0 and column or column + width + 1
 end
 
 ---@param wanted any the option `columns`
----@param width integer
+---@param first integer the first of those that are read without it
+---@param layout moontensor.TextLayout
 ---@param names? string[]
 ---@return integer[] columns
-local function choose_columns(wanted, width, names)
+local function choose_columns(wanted, first, layout, names)
     local columns, named = {}, column_finder(names)
     if wanted == nil then
-        for column = 1, width do
-            columns[column] = column
+        for column = first, layout.width do
+            columns[#columns + 1] = column
         end
         return columns
     end
     for k, item in
         ipairs(type(wanted) == "table" and check.sequence(wanted, "columns") or { wanted })
     do
-        columns[k] = type(item) == "string" and named(item) or numbered_column(item, width)
+        columns[k] = type(item) == "string" and named(item) or numbered_column(item, layout)
     end
     return columns
 end
@@ -175,8 +181,7 @@ local function sample_of(source, options)
         stop, footer = dialect.last_line(text, stop), footer - 1
     end
     text = text:slice(1, 1, stop)
-    local top = dialect.skip_lines(text, skip)
-    local sample = dialect.sample(text, top, options.delimiter, options.decimal)
+    local sample = dialect.sample(text, skip, options)
     if #sample.rows == 0 then
         local has_cuts = skip > 0 or options.footer
         check.fail(
@@ -207,28 +212,40 @@ end
 ---@return string[]? names
 function csv.read(source, options)
     check_dialect(options)
-    local sample = sample_of(source, options)
-    local start, width, names = heading.find(sample, options)
-    for column, name in ipairs(names or {}) do
-        names[column] = restore(name)
+    local layout = sample_of(source, options) --[[@as moontensor.TextLayout]]
+    local start, texts, has_row_names = heading.find(layout, options)
+    local width, names, first = layout.width, texts and {}, has_row_names and 2 or 1
+    if texts then
+        for column = 1, width do
+            names[column] = restore(texts[column - first + 1] or "")
+        end
     end
-    local columns, chosen = choose_columns(options.columns, width, names), {}
+    local columns, chosen = choose_columns(options.columns, first, layout, names), {}
     for k, column in ipairs(columns) do
-        chosen[k] = names and names[column]
+        chosen[k], width = names and names[column] or "", max(width, column)
     end
+    local label, footer, lines
     if options.footer == nil then
-        heading.check_total(sample, start)
+        label, footer, lines = heading.last_label(layout, start)
     end
-    local tensor = internal.csv_read(
-        sample.text,
+    local tensor, last_line, is_sum = internal.csv_read(
+        layout.text,
         start.offset,
         start.line,
-        sample.delimiter,
+        layout.delimiter,
         options.decimal or "",
         places_of(columns, width),
         #columns,
-        { dtype = options.dtype, missing = options.missing }
+        {
+            dtype = options.dtype,
+            missing = options.missing,
+            empty_rows = options.empty_rows,
+            checks_sums = label ~= nil,
+        }
     )
+    if label and (footer or is_sum) then
+        check.fail(TOTAL, last_line, faults.quote(label), footer or lines)
+    end
     return tensor, names and chosen
 end
 
@@ -253,7 +270,8 @@ local function header_line(names, width, delimiter)
             check.expected(name, "each name in header", "text without the bytes 0 and 1")
         end
         name = disarm(name)
-        local is_plain = find(name, "^[0-9A-Za-z_.]+$") and not find(name, delimiter, 1, true)
+        local is_plain = find(name, "^[A-Za-z_][0-9A-Za-z_.]*$")
+            and not find(name, delimiter, 1, true)
         cells[column] = is_plain and name or '"' .. gsub(name, '"', '""') .. '"'
     end
     local line = concat(cells, delimiter) .. "\n"

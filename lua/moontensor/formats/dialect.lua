@@ -1,13 +1,16 @@
--- Splits the first rows of delimited text, and finds the delimiter that makes most sense of them.
+-- Splits the first rows of delimited text, and settles its delimiter.
+local check = require("moontensor.check")
 local tensors = require("moontensor.formats.tensors")
 local internal = require("moontensor.core").internal
 
-local ipairs, max, min = ipairs, math.max, math.min
-local find, gsub, match, reverse = string.find, string.gsub, string.match, string.reverse
+local ipairs, concat, max = ipairs, table.concat, math.max
+local find, gsub, match = string.find, string.gsub, string.match
+local reverse, sub = string.reverse, string.sub
 
 -- A sample ends at the most rows, or at the most cells once it has the fewest rows.
 local FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 12, 400, 4000
-local OTHER_DELIMITERS = { " ", "|", ";", "\t" } -- the last wins a tie, but a space never does
+local TWO_SPLITS = 'line %d can be split two ways; say delimiter = "%s" or delimiter = "%s"'
+local ONE_OR_TWO = 'line %d could hold one number or two; say which with %s or delimiter = "%s"'
 
 ---@class moontensor.TextPlace
 ---@field offset integer
@@ -15,17 +18,19 @@ local OTHER_DELIMITERS = { " ", "|", ";", "\t" } -- the last wins a tie, but a s
 
 ---@class moontensor.TextRow: moontensor.TextPlace
 ---@field after moontensor.TextPlace
----@field kinds string[] "number", "missing", "empty" or "text" for each cell
----@field width integer the position of its last cell that is not empty
----@field filled integer how many are not empty
----@field numeric_bytes integer
+---@field kinds string for each cell: (w)hole number, (f)raction, (m)issing as NA, (t)ext or (e)mpty
+---@field width integer without the empty cells that end it
+---@field bytes integer of its values, with one more for each
+---@field texts string[] if asked for
+---@field comment? moontensor.TextPlace the text of the last comment since the row above
 
----@class moontensor.TextSample
+---@class moontensor.TextSample: moontensor.TextPlace
 ---@field text any a uint8 tensor of UTF-8
 ---@field delimiter string
----@field rows moontensor.TextRow[] without the blank ones
----@field cells integer how many a typical row has
----@field score number the share of the bytes that are numbers in such rows
+---@field rows moontensor.TextRow[] without comments and blank rows
+---@field cells integer the commonest number in the rows that have values, or else in all
+---@field score integer the bytes of the values in rows that have that many
+---@field misfits integer how many rows of text alone have another number
 
 local dialect = {}
 
@@ -37,114 +42,30 @@ function dialect.excerpt(text, first, stop)
     return stop > first and tensors.into_string(text:slice(1, first + 1, stop)) or ""
 end
 
----@param text any
----@param delimiter string
----@param place moontensor.TextPlace
----@param visit fun(kind: string, first: integer, stop: integer, is_quoted: boolean)
----@return moontensor.TextPlace after
-local function each_cell(text, delimiter, place, visit)
-    local offset, line = place.offset, place.line
+---@param sample { text: any, delimiter: string }
+---@param place moontensor.TextPlace|moontensor.TextRow
+---@param wants_texts? boolean
+---@return moontensor.TextRow
+function dialect.split(sample, place, wants_texts)
+    local row = { offset = place.offset, line = place.line, width = 0, bytes = 0, texts = {} }
+    local offset, line, kinds = place.offset, place.line, {}
+    local after = wants_texts and (place.after or dialect.split(sample, place).after)
+    local whole = after and dialect.excerpt(sample.text, offset, after.offset)
     repeat
         local first, stop, kind, is_quoted, is_last
         offset, line, first, stop, kind, is_quoted, is_last =
-            internal.csv_cell(text, offset, line, delimiter)
-        visit(kind, first, stop, is_quoted)
+            internal.csv_cell(sample.text, offset, line, sample.delimiter)
+        -- A row that is only "" holds a missing value.
+        kind = kind == "e" and is_quoted and is_last and #kinds == 0 and "m" or kind
+        kinds[#kinds + 1], row.width = kind, kind == "e" and row.width or #kinds + 1
+        row.bytes = row.bytes + ((kind == "t" or kind == "e") and 0 or stop - first + 1)
+        if whole then
+            local cell = sub(whole, first - place.offset + 1, stop - place.offset)
+            row.texts[#kinds] = is_quoted and gsub(cell, '""', '"') or cell
+        end
     until is_last
-    return { offset = offset, line = line }
-end
-
----@param sample moontensor.TextSample
----@param row moontensor.TextPlace
----@return string[]
-function dialect.texts(sample, row)
-    local texts = {}
-    each_cell(sample.text, sample.delimiter, row, function(_, first, stop, is_quoted)
-        local cell = dialect.excerpt(sample.text, first, stop)
-        texts[#texts + 1] = is_quoted and gsub(cell, '""', '"') or cell
-    end)
-    return texts
-end
-
----@param text any
----@param delimiter string
----@param place moontensor.TextPlace
----@return moontensor.TextRow
-local function split_row(text, delimiter, place)
-    local kinds, width, filled, numeric_bytes, has_quotes = {}, 0, 0, 0, false
-    local after = each_cell(text, delimiter, place, function(kind, first, stop, is_quoted)
-        kinds[#kinds + 1], has_quotes = kind, is_quoted
-        if kind ~= "empty" then
-            width, filled = #kinds, filled + 1
-        end
-        numeric_bytes = numeric_bytes + (kind == "number" and stop - first or 0)
-    end)
-    if #kinds == 1 and has_quotes and filled == 0 then
-        kinds[1], width, filled = "missing", 1, 1
-    end
-    return {
-        offset = place.offset,
-        line = place.line,
-        after = after,
-        kinds = kinds,
-        width = width,
-        filled = filled,
-        numeric_bytes = numeric_bytes,
-    }
-end
-
----The commonest number of cells among the rows that have numbers, or else among all.
----@param rows moontensor.TextRow[]
----@return integer
-local function typical_cells(rows)
-    local votes, best = { [0] = 0 }, 0
-    for _, row in ipairs(rows) do
-        local cells = #row.kinds
-        votes[cells] = (votes[cells] or 0) + (row.numeric_bytes > 0 and MOST_ROWS or 1)
-        best = votes[cells] >= votes[best] and cells or best
-    end
-    return best
-end
-
----@param text any
----@param delimiter string
----@param place moontensor.TextPlace
----@return moontensor.TextSample
-local function take_sample(text, delimiter, place)
-    local rows, seen = {}, 0
-    while place.offset < text.size and #rows < (seen < MOST_CELLS and MOST_ROWS or FEWEST_ROWS) do
-        local row = split_row(text, delimiter, place)
-        if row.filled > 0 then
-            rows[#rows + 1], seen = row, seen + #row.kinds
-        end
-        place = row.after
-    end
-    local cells, numeric_bytes, bytes = typical_cells(rows), 0, 1
-    for _, row in ipairs(rows) do
-        if #row.kinds == cells then
-            numeric_bytes = numeric_bytes + row.numeric_bytes
-        end
-        bytes = bytes + row.after.offset - row.offset
-    end
-    local score = numeric_bytes / bytes
-    return { text = text, delimiter = delimiter, rows = rows, cells = cells, score = score }
-end
-
----@param text any
----@param count integer
----@return moontensor.TextPlace
-function dialect.skip_lines(text, count)
-    local place = { offset = 0, line = 1 }
-    while place.line <= count and place.offset < text.size do
-        local ahead = dialect.excerpt(text, place.offset, place.offset + 256)
-        local length = match(ahead, "^[^\r\n]*()") - 1
-        if length < #ahead - 1 or place.offset + #ahead == text.size then
-            length = length + (match(ahead, "^\r\n", length + 1) and 2 or 1)
-            place.line = place.line + 1
-        end
-        place.offset = min(place.offset + length, text.size)
-        internal.poll(1000)
-    end
-    return place
+    row.after, row.kinds = { offset = offset, line = line }, concat(kinds)
+    return row
 end
 
 ---Where the last line before `stop` begins, passing over blank ones.
@@ -166,43 +87,109 @@ function dialect.last_line(text, stop)
     return 0
 end
 
----A single column is read with commas, so that a row which has one raises.
----@param text any
----@param place moontensor.TextPlace
----@param mark? string
+---@param start { text: any, offset: integer, line: integer }
+---@param delimiter string
 ---@return moontensor.TextSample
-local function best_sample(text, place, mark)
-    local best = take_sample(text, mark == "," and ";" or ",", place)
-    local is_split = best.cells > 1
-    for _, delimiter in ipairs(OTHER_DELIMITERS) do
-        if not (delimiter == " " and is_split and best.score > 0) then
-            local sample = take_sample(text, delimiter, place)
-            local wins_ties = delimiter ~= " "
-            if
-                sample.cells > 1
-                and (sample.score > best.score or sample.score == best.score and wins_ties)
-            then
-                best = sample
-            end
+local function take_sample(start, delimiter)
+    local text, rows, votes, cells, seen = start.text, {}, { [0] = 0 }, 0, 0
+    local sample = { text = text, offset = start.offset, line = start.line, delimiter = delimiter }
+    local place, comment = start, nil
+    while place.offset < text.size and #rows < (seen < MOST_CELLS and MOST_ROWS or FEWEST_ROWS) do
+        local offset, line, is_comment = internal.csv_line(text, place.offset, place.line, "")
+        local row = not is_comment and dialect.split(sample, place)
+        if row and row.width > 0 then
+            local count = #row.kinds
+            rows[#rows + 1], row.comment, comment, seen = row, comment, nil, seen + count
+            votes[count] = (votes[count] or 0) + (row.bytes > 0 and MOST_ROWS or 1)
+            cells = votes[count] >= votes[cells] and count or cells
+        end
+        comment = is_comment and { offset = place.offset + 1, line = place.line } or comment
+        place = row and row.after or { offset = offset, line = line }
+    end
+    sample.rows, sample.cells, sample.score, sample.misfits = rows, cells, 0, 0
+    for _, row in ipairs(rows) do
+        sample.score = sample.score + (#row.kinds == cells and row.bytes or 0)
+        sample.misfits = sample.misfits + (#row.kinds ~= cells and row.bytes == 0 and 1 or 0)
+    end
+    return sample
+end
+
+---@param sample moontensor.TextSample
+---@param row moontensor.TextRow
+---@return string kind of the row as one cell, with its commas and spaces
+local function kind_alone(sample, row)
+    return dialect.split({ text = sample.text, delimiter = ";" }, row).kinds
+end
+
+---The delimiter that finds the most values. Text holds spaces, so those win only where nothing else
+---finds any. Raises if another suits the header better, or if the commas could be decimal marks.
+---@param start { text: any, offset: integer, line: integer }
+---@param usual string wins where there are no values
+---@return moontensor.TextSample
+local function best_sample(start, usual)
+    local samples, best = {}, nil
+    for k, delimiter in ipairs({ ",", ";", "\t", "|", " " }) do
+        local sample, least = take_sample(start, delimiter), best and best.score or 0
+        local wins = sample.score >= max(least, 1) and (delimiter ~= " " or least == 0)
+            or not best and delimiter ~= " "
+            or least == 0 and delimiter == usual
+        samples[k], best = sample, wins and sample.cells > 1 and sample or best
+    end
+    for _, other in ipairs(best and samples or {}) do
+        local gain, row = best.misfits - other.misfits, best.rows[#best.rows]
+        local is_rival = gain > 0
+        if other.delimiter == " " then
+            local line = " " .. dialect.excerpt(start.text, row.offset, row.after.offset)
+            local are_marks = not find(gsub(line, " %-?%d+,%d+%f[^%d.]", ""), ",")
+            local is_better = gain > 0 or other.score > best.score or kind_alone(best, row) == "t"
+            is_rival = best.delimiter == "," and are_marks and gain >= 0 and is_better
+        end
+        if is_rival and other.cells > 1 and other.score > 0 then
+            local one, two = gsub(best.delimiter, "\t", "\\t"), gsub(other.delimiter, "\t", "\\t")
+            check.fail(TWO_SPLITS, row.line, one, two)
         end
     end
-    -- Decimal commas between commas are in quotes.
-    return mark == "," and best.score == 0 and best.cells < 2 and take_sample(text, ",", place)
-        or best
+    return best or samples[1]
+end
+
+---Commas and spaces stand inside numbers too: "1,5" and "1 234" could each be one cell.
+---@param sample moontensor.TextSample
+---@param options table
+---@return boolean
+local function is_one_column(sample, options)
+    local split, has_names, is_alone = nil, false, options.expects_tabs
+    for _, row in ipairs(sample.rows) do
+        if #row.kinds == 1 or find(row.kinds, "t") and not split then
+            has_names = #row.kinds > 1 or split ~= nil and has_names
+            is_alone = true
+        elseif kind_alone(sample, row) == "f" then
+            split = split or row
+        else
+            return false
+        end
+    end
+    local is_mark = options.decimal == sample.delimiter
+    if split and (has_names and is_mark or not has_names and is_alone and not options.decimal) then
+        local option = is_mark and 'delimiter = ";"' or 'decimal = ","'
+        check.fail(ONE_OR_TWO, split.line, option, sample.delimiter)
+    end
+    return split and not has_names and (is_alone or is_mark) or is_mark and sample.cells == 1
 end
 
 ---@param text any
----@param place moontensor.TextPlace
----@param delimiter? string
----@param mark? string
+---@param skip integer lines
+---@param options table
 ---@return moontensor.TextSample
-function dialect.sample(text, place, delimiter, mark)
-    local start = dialect.excerpt(text, place.offset, place.offset + 8)
-    local declared = place.line == 1 and match(start, '^"?sep=([,;\t|])"?[\r\n]') -- Excel's hint
-    if declared then
-        place, delimiter = dialect.skip_lines(text, 1), delimiter or declared
+function dialect.sample(text, skip, options)
+    local declared = match(dialect.excerpt(text, 0, 8), '^"?sep=([,;\t|])"?[\r\n]') -- Excel's hint
+    local start, delimiter = { text = text, offset = 0, line = 1 }, options.delimiter or declared
+    while start.line <= max(skip, declared and 1 or 0) and start.offset < text.size do
+        start.offset, start.line = internal.csv_line(text, start.offset, start.line, "")
     end
-    return delimiter and take_sample(text, delimiter, place) or best_sample(text, place, mark)
+    local usual = options.expects_tabs and "\t" or options.decimal == "," and ";" or ","
+    local sample = delimiter and take_sample(start, delimiter) or best_sample(start, usual)
+    local is_guess = not delimiter and find(sample.delimiter, "[, ]")
+    return is_guess and is_one_column(sample, options) and take_sample(start, ";") or sample
 end
 
 return dialect

@@ -19,6 +19,8 @@ local OPTIONS = {
     { dtype = "uint8" },
     { dtype = "bool" },
     { dtype = "float16", decimal = "." },
+    { empty_rows = "keep" },
+    { empty_rows = "skip", columns = { 2 } },
 }
 
 local function utf16(text, pattern)
@@ -39,6 +41,9 @@ local csv = {
         'ja,B\nx,"1,234"\ny,\n',
         "k9223372036854775807,1e3\n-5,\n",
         "mtrue,0\nFALSE,1\n",
+        "ox,y\n1,\n,\n# note\n3,4\n",
+        "pn,a,b\nx,1,2\ny,3,4\nz,5,6\nS,9,12.1\n",
+        'b"x" "y"\n"1" 1.5 2\n',
     },
     words = oracles.words(
         ',~;~\t~|~ ~\n~\r\n~\r~"~""~.~-~+~e~E-~%~$~# ~NA~N/A~null~nan~inf~Infinity~true~#DIV/0!'
