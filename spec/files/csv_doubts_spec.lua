@@ -48,7 +48,7 @@ describe("a comma or a space in CSV", function()
         local second = { columns = { 2 } }
         settles("name v\nfir 1,5\n", second, 2, 'delimiter = " "', { { 1.5 } }, { "v" })
         settles("tags,v\n1;2;3,4\n", second, 2, 'delimiter = ","', { { 4 } }, { "v" })
-        reads("room,v\nRoom 12,5\n", second, { { 5 } }, { "v" })
+        reads("room no,v\nRoom 12,5\n", second, { { 5 } }, { "v" })
         reads("12 Jan 2024 10:00,1\n13 Jan 2024 11:00,3\n", second, { { 1 }, { 3 } })
     end)
 

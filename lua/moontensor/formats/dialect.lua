@@ -137,14 +137,15 @@ local function best_sample(start, usual)
     end
     for _, other in ipairs(best and samples or {}) do
         local gain, row = best.misfits - other.misfits, best.rows[#best.rows]
-        local is_rival = gain > 0
-        if other.delimiter == " " then
-            local line = " " .. dialect.excerpt(start.text, row.offset, row.after.offset)
-            local are_marks = not find(gsub(line, " %-?%d+,%d+%f[^%d.]", ""), ",")
-            local is_better = gain > 0 or other.score > best.score or kind_alone(best, row) == "t"
-            is_rival = best.delimiter == "," and are_marks and gain >= 0 and is_better
+        local is_rival = other.cells > 1 and other.score > 0 and gain >= 0
+        if is_rival and other.delimiter == " " and best.delimiter == "," then
+            local lines = " " .. dialect.excerpt(start.text, best.rows[1].offset, row.after.offset)
+            is_rival = not find(gsub(lines, "%s%-?%d+,%d+%f[^%d.]", ""), ",")
+                and (gain > 0 or other.score > best.score or kind_alone(best, row) == "t")
+        else
+            is_rival = is_rival and gain > 0 and other.delimiter ~= " "
         end
-        if is_rival and other.cells > 1 and other.score > 0 then
+        if is_rival then
             local one, two = gsub(best.delimiter, "\t", "\\t"), gsub(other.delimiter, "\t", "\\t")
             check.fail(TWO_SPLITS, row.line, one, two)
         end
