@@ -3814,10 +3814,10 @@ function tn.load(path, options, ...) end
 function tn.save(path, x, options, ...) end
 
 ---Reads delimited text as a tensor with two axes, and gives the names of its columns if it has a
----header. The delimiter, decimal mark, title and header are detected. What is ambiguous or not a
----number raises, and names the line.
+---header. The delimiter, decimal mark, title and header are detected. What could be read two ways
+---raises, and names the line and the option that settles it. empty_rows is "keep" or "skip".
 ---@param path string
----@param options? {columns?: (string|integer)[], header?: boolean, delimiter?: string, decimal?: string, skip?: integer, footer?: integer, dtype?: tn.DType, missing?: number}|tn.DType
+---@param options? {columns?: (string|integer)[], header?: boolean, delimiter?: string, decimal?: string, skip?: integer, footer?: integer, dtype?: tn.DType, missing?: number, empty_rows?: string}|tn.DType
 ---@param ... any
 ---@return tn.Tensor, string[]?
 function tn.load_csv(path, options, ...) end
@@ -3856,7 +3856,7 @@ function Tensor:encode(format, options, ...) end
 ---What load or load_csv would read from a file with these bytes.
 ---@param bytes string
 ---@param format string
----@param options? {columns?: (string|integer)[], header?: boolean, delimiter?: string, decimal?: string, skip?: integer, footer?: integer, dtype?: tn.DType, missing?: number, names?: string[]}|tn.DType
+---@param options? {columns?: (string|integer)[], header?: boolean, delimiter?: string, decimal?: string, skip?: integer, footer?: integer, dtype?: tn.DType, missing?: number, empty_rows?: string, names?: string[]}|tn.DType
 ---@param ... any
 ---@return tn.Tensor|table|any, table?
 function tn.decode(bytes, format, options, ...) end
