@@ -4,6 +4,6 @@ max_line_length = 100
 self = false
 read_globals = { table = { fields = { "create" } } }
 
--- LuaJIT miscompiles loops over these; see src/binding/iteration.c.
+-- LuaJIT miscompiles loops over these; see src/binding/functions/iteration.c.
 files["lua"] = { not_globals = { "next", "pairs" } }
 files["spec"] = { std = "+busted" }

@@ -1,10 +1,10 @@
-/* Compiles only if src/base/libedit_abi.h agrees with libedit's own header. */
+/* Compiles only if src/io/terminal/libedit_abi.h agrees with libedit's own header. */
 #include <histedit.h>
 #include <stddef.h>
 
 #define MT_EL_LINE LineInfo
 #define MT_EL_EVENT HistEvent
-#include "base/libedit_abi.h"
+#include "io/terminal/libedit_abi.h"
 
 #define SAME_VALUE(name, value) _Static_assert((name) == (value), #name);
 MT_EL_CONSTANTS(SAME_VALUE)

@@ -1,11 +1,11 @@
-/* Compiles only if io/zlib_abi.h agrees with zlib's own header. */
+/* Compiles only if io/zip/zlib_abi.h agrees with zlib's own header. */
 #define ZLIB_CONST
 #include <stddef.h>
 #include <zlib.h>
 
 /* This makes our prototypes take zlib's struct, so that they compare with its own as types. */
 #define MT_Z_ARGUMENT z_stream
-#include "io/zlib_abi.h"
+#include "io/zip/zlib_abi.h"
 
 #define SAME_FIELD(name)                                                            \
     _Static_assert(offsetof(mt_z_stream, name) == offsetof(z_stream, name) &&       \

@@ -1,6 +1,6 @@
 /* require "declarations" gives a function that reads the declaration behind one of the module's
  * functions: the very lists by which its arguments are parsed. */
-#include "binding/signature.h"
+#include "binding/call/signature.h"
 
 static void set_text(lua_State *L, const char *key, const char *text)
 {

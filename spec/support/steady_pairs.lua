@@ -1,5 +1,5 @@
 -- Keeps LuaJIT from compiling the tests' own loops over `next` and `pairs`, which it can get wrong
--- (see src/binding/iteration.c). A test could otherwise fail, or skip a check, by chance.
+-- (see src/binding/functions/iteration.c). A test could otherwise fail, or skip a check, by chance.
 local jit = rawget(_G, "jit")
 if not jit then
     return

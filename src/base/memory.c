@@ -1,8 +1,8 @@
 #include "base/memory.h"
 #include "base/bits.h"
 #include "base/checked.h"
-#include "base/heap.h"
-#include "base/pages.h"
+#include "base/os/heap.h"
+#include "base/os/pages.h"
 #include "base/poison.h"
 #include "base/prefetch.h"
 

@@ -1,9 +1,9 @@
 #include "base/parallel.h"
 #include "base/checked.h"
-#include "base/pages.h"
-#include "base/quota.h"
-#include "base/sync.h"
-#include "base/thread.h"
+#include "base/os/pages.h"
+#include "base/os/quota.h"
+#include "base/os/sync.h"
+#include "base/os/thread.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 #include "binding/embedded.h"
-#include "binding/host.h"
+#include "binding/host/host.h"
 #include "binding/module.h"
 #include "interop/tensor.h"
 

@@ -8,7 +8,7 @@
 #ifndef MTL_MODULE_H
 #define MTL_MODULE_H
 
-#include "binding/call.h"
+#include "binding/call/call.h"
 
 MT_HIDE_BEGIN
 

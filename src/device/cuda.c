@@ -1,7 +1,7 @@
 /* CUDA, in each device's primary context so that memory is shared with PyTorch, CuPy and JAX. All
  * work goes on the legacy default stream, which DLPack assumes of a consumer that names none. */
 #include "base/checked.h"
-#include "base/sync.h"
+#include "base/os/sync.h"
 #include "device/backend.h"
 #include "device/cuda_api.h"
 #include "device/driver.h"

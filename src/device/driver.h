@@ -2,7 +2,7 @@
 #ifndef MT_DEVICE_DRIVER_H
 #define MT_DEVICE_DRIVER_H
 
-#include "base/library.h"
+#include "base/os/library.h"
 
 #define MT_DRIVER_CONSTANT(name, value) MT_##name = (value),
 #define MT_DRIVER_FIELD(result, name, ...) result (*name)(__VA_ARGS__);

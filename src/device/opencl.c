@@ -1,7 +1,7 @@
 /* OpenCL. The devices of every platform are numbered in the loader's order, and each gets a context
  * and a queue when it is first used. A storage's `base` is a cl_mem. */
 #include "base/checked.h"
-#include "base/sync.h"
+#include "base/os/sync.h"
 #include "device/backend.h"
 #include "device/driver.h"
 #include "device/opencl_api.h"

@@ -1,6 +1,6 @@
 #include "device/pending.h"
 #include "base/checked.h"
-#include "base/sync.h"
+#include "base/os/sync.h"
 #include "device/device.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "interop/devices.h"
 
 #include "device/pending.h"
-#include "ops/transfer.h"
+#include "ops/copy/transfer.h"
 
 mt_status mt_exchange_settle(mt_context *context, const mt_view *view)
 {

@@ -1,7 +1,7 @@
 #include "interop/dlpack.h"
 
 #include "base/memory.h"
-#include "base/thread.h"
+#include "base/os/thread.h"
 #include "interop/devices.h"
 #include "interop/dltensor.h"
 

@@ -1,6 +1,6 @@
 #include "interop/dlpack.h"
 
-#include "base/library.h"
+#include "base/os/library.h"
 #include "core/extent.h"
 #include "interop/devices.h"
 #include "interop/dltensor.h"

@@ -1,7 +1,7 @@
 #include "interop/libpython.h"
 
-#include "base/library.h"
-#include "base/sync.h"
+#include "base/os/library.h"
+#include "base/os/sync.h"
 
 #include <stdlib.h>
 #include <string.h>

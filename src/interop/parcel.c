@@ -1,6 +1,6 @@
 #include "interop/parcel.h"
 
-#include "base/sync.h"
+#include "base/os/sync.h"
 
 static mt_roster claims;
 

@@ -1,12 +1,12 @@
 /* The functions of moontensor.h. Each call has a context of its own, so any thread may make it. */
 #include "interop/tensor.h"
-#include "base/library.h"
+#include "base/os/library.h"
 #include "base/memory.h"
-#include "base/sync.h"
+#include "base/os/sync.h"
 #include "interop/devices.h"
 #include "interop/dlpack.h"
 #include "interop/foreign.h"
-#include "ops/copy.h"
+#include "ops/copy/copy.h"
 
 #include <stdio.h>
 

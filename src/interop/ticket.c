@@ -1,8 +1,8 @@
 #include "interop/ticket.h"
 
-#include "base/entropy.h"
+#include "base/os/entropy.h"
 #include "base/memory.h"
-#include "base/sync.h"
+#include "base/os/sync.h"
 #include "interop/roster.h"
 
 #include <inttypes.h>

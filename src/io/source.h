@@ -2,7 +2,7 @@
 #ifndef MT_IO_SOURCE_H
 #define MT_IO_SOURCE_H
 
-#include "base/file.h"
+#include "base/os/file.h"
 #include "core/view.h"
 
 MT_HIDE_BEGIN

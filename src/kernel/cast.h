@@ -1,5 +1,5 @@
-/* Casts between contiguous runs of any two dtypes, by the rules of ops/copy.h. Each rounds once.
- * The two runs are the same memory, with one item size, or do not overlap. */
+/* Casts between contiguous runs of any two dtypes, by the rules of ops/copy/copy.h. Each rounds
+ * once. The two runs are the same memory, with one item size, or do not overlap. */
 #ifndef MT_KERNEL_CAST_H
 #define MT_KERNEL_CAST_H
 

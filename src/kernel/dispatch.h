@@ -14,7 +14,7 @@
 #ifndef MT_KERNEL_DISPATCH_H
 #define MT_KERNEL_DISPATCH_H
 
-#include "base/cpu.h"
+#include "base/os/cpu.h"
 
 /* An elementwise loop over `count` contiguous elements. `operands` holds the outputs, then the
  * inputs. An output may be exactly an input, but overlaps none otherwise. */

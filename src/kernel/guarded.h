@@ -1,5 +1,5 @@
 /* Integer arithmetic with one number, in loops that also tell whether every element was within a
- * range. ops/overflow.h uses them to refuse results that wrap around. */
+ * range. ops/elementwise/overflow.h uses them to refuse results that wrap around. */
 #ifndef MT_KERNEL_GUARDED_H
 #define MT_KERNEL_GUARDED_H
 

@@ -13,7 +13,7 @@
 #pragma GCC optimize("fp-contract=off")
 #endif
 
-#include "base/cpu.h"
+#include "base/os/cpu.h"
 
 #if defined(MT_LEVEL_BASELINE)
 #define MT_LEVEL_IS_BUILT 1

@@ -2,7 +2,8 @@
  *
  * A reducer condenses a block of elements into cells, one for each result; merges the cells of
  * neighbouring blocks; and finishes cells into results. It keeps no state, so a caller may feed it
- * blocks as it makes them. ops/pairwise.h merges them in an order that keeps sums accurate. */
+ * blocks as it makes them. ops/reduce/pairwise.h merges them in an order that keeps sums accurate.
+ */
 #ifndef MT_KERNEL_REDUCE_H
 #define MT_KERNEL_REDUCE_H
 
@@ -65,7 +66,8 @@ typedef enum mt_reduction {
     MT_REDUCTION_COUNT
 } mt_reduction;
 
-/* By the dtype that the loops read; NULL for those that ops/reducers.c casts to another first. */
+/* By the dtype that the loops read; NULL for those that ops/reduce/reducers.c casts to another
+ * first. */
 typedef struct mt_reduce_kernels {
     const mt_reducer *reducers[MT_REDUCTION_COUNT][MT_DTYPE_COUNT];
 } mt_reduce_kernels;

@@ -1,6 +1,6 @@
 #include "kernel/sleef.h"
 
-#include "base/sync.h"
+#include "base/os/sync.h"
 
 static void *library;
 

@@ -2,7 +2,7 @@
 #ifndef MT_KERNEL_SLEEF_H
 #define MT_KERNEL_SLEEF_H
 
-#include "base/library.h"
+#include "base/os/library.h"
 
 #include <stdatomic.h>
 

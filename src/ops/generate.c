@@ -2,7 +2,7 @@
 
 #include "ops/generate.h"
 #include "base/checked.h"
-#include "ops/pack.h"
+#include "ops/walk/pack.h"
 
 #include <float.h>
 #include <inttypes.h>

@@ -3,9 +3,9 @@
 #include "base/checked.h"
 #include "core/scalar.h"
 #include "kernel/convolve.h"
-#include "ops/pack.h"
-#include "ops/reduce.h"
-#include "ops/search.h"
+#include "ops/walk/pack.h"
+#include "ops/reduce/reduce.h"
+#include "ops/sort/search.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,4 +1,4 @@
--- Turns traced nodes into the code that internal.run_fused reads: see src/binding/fuse.c.
+-- Turns traced nodes into the code that internal.run_fused reads: see src/binding/fuse/fuse.c.
 local core = require("moontensor.core")
 local check = require("moontensor.check")
 local operator_for = require("moontensor.fuse.operators")

@@ -6,9 +6,9 @@
  *     SHORT(name, shorter)              a second name in Lua, for a binary operation
  *     OPERATOR(name, event)             a metamethod
  *
- * The signature names the arguments (binding/elementwise.c), and the rule gives the dtypes
- * (ops/elementwise.h). The cost of an element is counted in additions. The last five columns say
- * how each kind of dtype computes it from the inputs a, b, c, d and e, of type T:
+ * The signature names the arguments (binding/functions/elementwise.c), and the rule gives the
+ * dtypes (ops/elementwise/elementwise.h). The cost of an element is counted in additions. The last
+ * five columns say how each kind of dtype computes it from the inputs a, b, c, d and e, of type T:
  *
  *     NO                 it does not
  *     EACH(expression)   of single elements, for the compiler to vectorise
@@ -97,7 +97,7 @@ ROW(nan_to_num, REPLACING, SAME, 2,
     LIKE(positive), LIKE(positive), LIKE(positive), EACH(TYPED(replace)(a, b, c, d)),
     EACH(PAIR(PART(replace)(a.re, b.re, c.re, d.re), PART(replace)(a.im, b.re, c.re, d.re))))
 
-/* Comparisons. The standard's `equal` is left out on purpose: see binding/elementwise.c. */
+/* Comparisons. The standard's `equal` is left out on purpose: see binding/functions/elementwise.c. */
 ROW(eq, BINARY, COMPARE, 1,
     EACH(a == b), RELATION(a == b), TWIN, RELATION(a == b),
     EACH((a.re == b.re) & (a.im == b.im)))

@@ -1,9 +1,9 @@
 /* Takes a transform one axis at a time. */
 #include "core/rearrange.h"
-#include "ops/copy.h"
+#include "ops/copy/copy.h"
 #include "ops/fft.h"
 #include "ops/fft/steps.h"
-#include "ops/prefault.h"
+#include "ops/walk/prefault.h"
 #include "ops/checks.h"
 
 #include <math.h>

@@ -3,7 +3,7 @@
 #define MT_OPS_FFT_LINES_H
 
 #include "kernel/fft.h"
-#include "ops/pack.h"
+#include "ops/walk/pack.h"
 
 MT_HIDE_BEGIN
 

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "core/iterator.h"
-#include "ops/copy.h"
+#include "ops/copy/copy.h"
 #include "ops/fft/roots.h"
 #include "ops/fft/steps.h"
 

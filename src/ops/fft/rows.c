@@ -1,8 +1,8 @@
 /* Temporaries and products along the last axis. */
 #include "base/checked.h"
 #include "kernel/fft.h"
-#include "ops/blockwise.h"
-#include "ops/copy.h"
+#include "ops/walk/blockwise.h"
+#include "ops/copy/copy.h"
 #include "ops/fft/steps.h"
 
 mt_status mt_rows_create(mt_context *context, mt_view *result, const mt_view *like, mt_dtype dtype,

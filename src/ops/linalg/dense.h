@@ -4,7 +4,7 @@
 #define MT_OPS_LINALG_DENSE_H
 
 #include "core/scalar.h"
-#include "ops/pack.h"
+#include "ops/walk/pack.h"
 
 #include <math.h>
 

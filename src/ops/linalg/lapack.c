@@ -1,8 +1,8 @@
 #include "ops/linalg/lapack.h"
 
-#include "base/sync.h"
-#include "ops/blas.h"
-#include "ops/blas_library.h"
+#include "base/os/sync.h"
+#include "ops/matmul/blas.h"
+#include "ops/matmul/blas_library.h"
 
 /* Fortran takes everything by address, and the length of each string at the end. A complex number
  * is two doubles, so most routines have one prototype for both kinds. */

@@ -3,10 +3,10 @@
 #include "base/parallel.h"
 #include "core/broadcast.h"
 #include "core/iterator.h"
-#include "ops/blas.h"
-#include "ops/gemm_methods.h"
-#include "ops/matmul.h"
-#include "ops/prefault.h"
+#include "ops/matmul/blas.h"
+#include "ops/matmul/gemm_methods.h"
+#include "ops/matmul/matmul.h"
+#include "ops/walk/prefault.h"
 #include "ops/checks.h"
 
 #include <limits.h>

@@ -1,6 +1,6 @@
 /* The steps that every algorithm of problem.h shares. */
 #include "ops/linalg/problem.h"
-#include "ops/matmul_tasks.h"
+#include "ops/matmul/tasks.h"
 
 #define MOVED_AT_ONCE (1 << 18)
 

@@ -1,8 +1,8 @@
 #include "ops/nn/common.h"
 
 #include "core/broadcast.h"
-#include "ops/blockwise.h"
-#include "ops/copy.h"
+#include "ops/walk/blockwise.h"
+#include "ops/copy/copy.h"
 #include "ops/checks.h"
 
 static void relu_of_integers(void *const *operands, int64_t count, const void *unused)

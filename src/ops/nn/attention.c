@@ -4,8 +4,8 @@
 
 #include "core/broadcast.h"
 #include "core/extent.h"
-#include "ops/copy.h"
-#include "ops/gemm.h"
+#include "ops/copy/copy.h"
+#include "ops/matmul/gemm.h"
 
 #include <math.h>
 #include <string.h>

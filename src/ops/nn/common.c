@@ -1,6 +1,6 @@
 #include "ops/nn/common.h"
 
-#include "ops/copy.h"
+#include "ops/copy/copy.h"
 #include "ops/checks.h"
 
 #define WORK_PER_BATCH (1 << 16)

@@ -5,7 +5,7 @@
 #include "ops/nn/common.h"
 
 #include "core/rearrange.h"
-#include "ops/copy.h"
+#include "ops/copy/copy.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 
 #include "core/iterator.h"
 #include "core/rearrange.h"
-#include "ops/copy.h"
-#include "ops/pack.h"
+#include "ops/copy/copy.h"
+#include "ops/walk/pack.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "core/iterator.h"
 #include "core/rearrange.h"
-#include "ops/pack.h"
+#include "ops/walk/pack.h"
 #include "ops/random/draws.h"
 
 #include <float.h>

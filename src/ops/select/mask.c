@@ -3,7 +3,7 @@
 #include "base/checked.h"
 #include "base/memory.h"
 #include "core/iterator.h"
-#include "ops/copy.h"
+#include "ops/copy/copy.h"
 #include "ops/select.h"
 #include "base/bits.h"
 

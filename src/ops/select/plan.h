@@ -3,7 +3,7 @@
 #ifndef MT_OPS_SELECT_PLAN_H
 #define MT_OPS_SELECT_PLAN_H
 
-#include "ops/pack.h"
+#include "ops/walk/pack.h"
 #include "ops/select.h"
 
 MT_HIDE_BEGIN

@@ -1,7 +1,7 @@
 #include "ops/select.h"
 
 #include "base/checked.h"
-#include "ops/copy.h"
+#include "ops/copy/copy.h"
 
 /* Short runs are written this long and then overwritten, which spares a mispredicted branch. */
 #define SHORT_RUN 4

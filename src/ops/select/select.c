@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "core/broadcast.h"
 #include "core/extent.h"
-#include "ops/copy.h"
+#include "ops/copy/copy.h"
 #include "ops/select/mask.h"
 #include "ops/select/walk.h"
 

@@ -1,0 +1,36 @@
+/* Devices as arguments. A sandbox knows only "cpu". */
+#ifndef MTL_CALL_DEVICE_H
+#define MTL_CALL_DEVICE_H
+
+#include "binding/module.h"
+#include "ops/copy/transfer.h"
+
+MT_HIDE_BEGIN
+
+mt_device mtl_device_option(mtl_call *call, mt_device fallback);
+
+/* A tensor that is about to be copied from or to: on any device, and at rest if on the host. */
+void mtl_movable_tensor(mtl_call *call, int index, mt_view *view);
+
+/* Lets the collector's pacing know of a new tensor, if it is on a device. */
+void mtl_note_device_tensor(mtl_call *call, const mt_view *view);
+
+/* Pushes a contiguous copy, and returns 1. */
+int mtl_push_copy_to(mtl_call *call, const mt_view *source, mt_device device, bool async);
+
+/* What every function that makes a tensor from nothing takes. */
+#define MTL_CREATOR_OPTIONS "device exclusive"
+
+/* Checks those options, before anything is made, and returns the device. */
+mt_device mtl_creator_device(mtl_call *call, mt_device fallback);
+
+/* Applies them to the new tensor on top of the stack, which is moved if it is not yet on `device`.
+ * Returns 1. */
+int mtl_finish_creator(mtl_call *call, const mt_view *result, mt_device device);
+
+/* Replaces the result on top of the stack by a copy on `device`, unless it is there. Returns 1. */
+int mtl_move_result(mtl_call *call, const mt_view *result, mt_device device);
+
+MT_HIDE_END
+
+#endif

@@ -1,0 +1,69 @@
+#include "binding/call/placeholder.h"
+#include "binding/call/arguments.h"
+
+#define PLACEHOLDER_TYPE "moontensor.Placeholder"
+
+const mt_text *mtl_placeholder_text(lua_State *L, int index)
+{
+    return mtl_test_userdata(L, index, PLACEHOLDER_TYPE);
+}
+
+static int show(lua_State *L)
+{
+    const mt_text *text = luaL_checkudata(L, 1, PLACEHOLDER_TYPE);
+    lua_pushstring(L, text->text);
+    return 1;
+}
+
+/* Every other metamethod. Its upvalue is its name, and either operand may be the placeholder. */
+static int refuse(lua_State *L)
+{
+    const mt_text *text = mtl_placeholder_text(L, 1);
+    text = text ? text : luaL_checkudata(L, 2, PLACEHOLDER_TYPE);
+    return luaL_error(L, "%s: cannot use %s, which no tensor can hold",
+                      lua_tostring(L, lua_upvalueindex(1)), text->text);
+}
+
+/* Filled anew each time, since a lack of memory may have cut the last time short. */
+static void push_metatable(lua_State *L)
+{
+    static const char *const events[] = {
+        "__index", "__newindex", "__call", "__len",  "__pairs", "__ipairs", "__concat", "__lt",
+        "__le",    "__unm",      "__add",  "__sub",  "__mul",   "__div",    "__idiv",   "__mod",
+        "__pow",   "__band",     "__bor",  "__bxor", "__bnot",  "__shl",    "__shr"};
+    luaL_newmetatable(L, PLACEHOLDER_TYPE);
+    for (int k = 0; k < MT_COUNT_OF(events); k++) {
+        lua_pushstring(L, events[k] + 2);
+        lua_pushcclosure(L, refuse, 1);
+        lua_setfield(L, -2, events[k]);
+    }
+    lua_pushcfunction(L, show);
+    lua_setfield(L, -2, "__tostring");
+    lua_pushliteral(L, PLACEHOLDER_TYPE);
+    lua_setfield(L, -2, "__metatable");
+}
+
+static int placeholder(mtl_call *call)
+{
+    mt_text text = mt_text_of("%s", mtl_string(call, 1, NULL));
+    *(mt_text *)lua_newuserdata(call->L, sizeof text) = text;
+    push_metatable(call->L);
+    lua_setmetatable(call->L, -2);
+    return 1;
+}
+
+static int placeholder_text(mtl_call *call)
+{
+    const mt_text *text = mtl_placeholder_text(call->L, 1);
+    lua_pushstring(call->L, text ? text->text : NULL);
+    return 1;
+}
+
+void mtl_open_placeholder(const mtl_builder *builder)
+{
+    static const mtl_function functions[] = {
+        {"placeholder", placeholder, "text", .flags = MTL_INTERNAL},
+        {"placeholder_text", placeholder_text, "value", .flags = MTL_INTERNAL},
+    };
+    mtl_register(builder, functions, MT_COUNT_OF(functions));
+}

@@ -1,0 +1,104 @@
+/* Copying, casting, filling and ==. */
+#include "binding/call/arguments.h"
+#include "binding/call/device.h"
+#include "binding/call/operands.h"
+#include "binding/call/results.h"
+#include "ops/copy/copy.h"
+
+static int copy(mtl_call *call)
+{
+    mt_view source;
+    mtl_movable_tensor(call, 1, &source);
+    return mtl_push_copy_to(call, &source, mt_view_device(&source), false);
+}
+
+/* For functions that may share or copy, as they see fit: an exclusive tensor cannot be shared. */
+static bool can_share(const mt_view *view)
+{
+    return !(view->storage->flags & MT_STORAGE_EXCLUSIVE);
+}
+
+static int contiguous(mtl_call *call)
+{
+    mt_view source;
+    mtl_movable_tensor(call, 1, &source);
+    if (mt_view_is_contiguous(&source) && can_share(&source))
+        return mtl_push_view(call, &source);
+    return mtl_push_copy_to(call, &source, mt_view_device(&source), false);
+}
+
+static int astype(mtl_call *call)
+{
+    mt_dtype dtype = mtl_dtype(call, 2);
+    bool saturate = mtl_flag_option(call, "saturate", false);
+    bool must_copy = mtl_flag_option(call, "copy", true);
+    mt_device device = mtl_device_option(call, MT_HOST);
+    mt_view source;
+    mtl_tensor(call, 1, &source);
+    if (!must_copy && dtype == source.dtype && device.type == MT_DEVICE_CPU && can_share(&source))
+        return mtl_push_view(call, &source);
+    mt_view result;
+    MTL_CREATE(call, &result, mt_op_cast(call->context, &result, &source, dtype, saturate));
+    return mtl_move_result(call, &result, device);
+}
+
+enum {
+    ANY_SOURCE,
+    ONE_VALUE
+};
+
+static void host_tensor(mtl_call *call, int index, mt_view *view)
+{
+    mtl_tensor(call, index, view);
+}
+
+static int assign(mtl_call *call)
+{
+    mt_view target, source, mask;
+    mt_element element;
+    bool async = mtl_flag_option(call, "async", false);
+    /* A mask is computation, which only the host does. */
+    void (*read)(mtl_call *, int, mt_view *) =
+        mtl_option(call, "where") ? host_tensor : mtl_movable_tensor;
+    read(call, 1, &target);
+    mtl_check_writable(call, 1, &target);
+    if (mtl_is_tensor(call, 2))
+        read(call, 2, &source);
+    else
+        mtl_value(call, 2, target.dtype, &source, &element);
+    if (call->function->variant == ONE_VALUE && source.ndim != 0)
+        mtl_raise(call, "value must be a single number, got shape %s; copy_ takes any shape",
+                  MT_SHAPE_TEXT(&source));
+    const mt_view *where = mtl_where_option(call, &mask);
+    MTL_RUN(call, where ? mt_op_assign(call->context, &target, &source, where)
+                        : mt_op_transfer(call->context, &target, &source, async));
+    lua_pushvalue(call->L, 1);
+    return 1;
+}
+
+static int identical(mtl_call *call)
+{
+    bool result = false;
+    if (mtl_is_tensor(call, 1) && mtl_is_tensor(call, 2)) {
+        mt_view a, b;
+        mtl_tensor(call, 1, &a);
+        mtl_tensor(call, 2, &b);
+        MTL_RUN(call, mt_op_identical(call->context, &result, &a, &b));
+    }
+    lua_pushboolean(call->L, result);
+    return 1;
+}
+
+static const mtl_function functions[] = {
+    {"copy", copy, "x", NULL, NULL, 0, 0},
+    {"contiguous", contiguous, "x", NULL, NULL, 0, 0},
+    {"astype", astype, "x dtype", NULL, "copy saturate device", 0, 0},
+    {"copy_", assign, "x source", NULL, "where async", MTL_METHOD_ONLY, ANY_SOURCE},
+    {"fill_", assign, "x value", NULL, "where", MTL_METHOD_ONLY, ONE_VALUE},
+    {"__eq", identical, "a b", NULL, NULL, MTL_METAMETHOD, 0},
+};
+
+void mtl_open_copy(const mtl_builder *builder)
+{
+    mtl_register(builder, functions, MT_COUNT_OF(functions));
+}

@@ -1,0 +1,241 @@
+/* Functions that make a tensor from nothing, or from Lua values. */
+#include "base/checked.h"
+#include "binding/call/arguments.h"
+#include "binding/call/device.h"
+#include "binding/call/nested.h"
+#include "binding/call/operands.h"
+#include "binding/call/results.h"
+#include "core/broadcast.h"
+#include "ops/copy/copy.h"
+#include "ops/generate.h"
+
+#define CREATOR_OPTIONS "dtype " MTL_CREATOR_OPTIONS
+
+/* What goes into the new tensor. */
+enum {
+    UNSET, /* whatever the memory held, for Lua parts that go on to write every element */
+    ZEROS,
+    ONES,
+    FULL
+};
+
+static int finish(mtl_call *call, const mt_view *result)
+{
+    return mtl_finish_creator(call, result, mtl_creator_device(call, MT_HOST));
+}
+
+static int push_copy(mtl_call *call, mt_dtype dtype)
+{
+    mt_view source;
+    mt_view result;
+    if (!mtl_is_tensor(call, 1)) {
+        mtl_push_nested(call, 1, dtype, &result);
+        return finish(call, &result);
+    }
+    mtl_movable_tensor(call, 1, &source);
+    mt_device device = mtl_creator_device(call, mt_view_device(&source));
+    if (dtype == MT_NO_DTYPE || dtype == source.dtype) {
+        MTL_CREATE(call, &result, mt_op_copy_to(call->context, &result, &source, device, false));
+    } else {
+        mtl_tensor(call, 1, &source);
+        MTL_CREATE(call, &result, mt_op_cast(call->context, &result, &source, dtype, false));
+    }
+    return mtl_finish_creator(call, &result, device);
+}
+
+static int tensor(mtl_call *call)
+{
+    return push_copy(call, mtl_dtype_option(call, MT_NO_DTYPE));
+}
+
+static int asarray(mtl_call *call)
+{
+    mt_dtype dtype = mtl_dtype_option(call, MT_NO_DTYPE);
+    mt_copy copy = mtl_copy_option(call);
+    if (copy == MT_COPY_NEVER && mtl_flag_option(call, "exclusive", false))
+        mtl_raise(call, "an exclusive tensor is a copy, but copy is false");
+    if (copy == MT_COPY_NEVER && !mtl_is_tensor(call, 1))
+        mtl_raise_expected(call, 1, "a tensor when copy is false");
+    if (copy == MT_COPY_ALWAYS || !mtl_is_tensor(call, 1) ||
+        mtl_flag_option(call, "exclusive", false))
+        return push_copy(call, dtype);
+    mt_view source;
+    mtl_sized_tensor(call, 1, &source);
+    mt_device device =
+        mtl_option(call, "device") ? mtl_device_option(call, MT_HOST) : mt_view_device(&source);
+    bool has_dtype = dtype == MT_NO_DTYPE || dtype == source.dtype;
+    if (has_dtype && mt_device_equal(device, mt_view_device(&source)))
+        return mtl_push_view(call, &source);
+    if (copy == MT_COPY_NEVER && !has_dtype)
+        mtl_raise(call, "expected dtype %s, got %s, and copy is false", mt_dtype_name(dtype),
+                  mt_dtype_name(source.dtype));
+    if (copy == MT_COPY_NEVER)
+        mtl_raise(call, "expected device %s, got %s, and copy is false",
+                  mt_device_text(device).text, mt_device_text(source.storage->device).text);
+    return push_copy(call, dtype);
+}
+
+/* What a filled tensor takes after, unless the options say otherwise. */
+typedef struct pattern {
+    mt_shape shape;
+    mt_dtype dtype;
+    mt_device device;
+    const mt_view *labelled; /* or NULL */
+} pattern;
+
+static mt_status create_filled(mt_context *context, mt_view *result, const pattern *like,
+                               int content, const mt_view *value)
+{
+    bool has_value = content == ONES || content == FULL;
+    if (has_value)
+        MT_TRY(mt_broadcast_check(context, mt_shape_of(value), like->shape));
+    MT_TRY(mt_device_create(context, result, like->device, like->dtype, like->shape,
+                            content == ZEROS));
+    /* A value in the padding would make the label false. */
+    if (like->labelled && !(has_value && like->labelled->padding))
+        mt_view_copy_label(result, like->labelled);
+    return has_value
+               ? mt_view_keep_if(context, result, mt_op_transfer(context, result, value, false))
+               : MT_OK;
+}
+
+static int push_filled(mtl_call *call, pattern like)
+{
+    int content = call->function->variant;
+    mt_element element = {{1}};
+    mt_view value;
+    mt_view result;
+    like.dtype = mtl_dtype_option(call, like.dtype);
+    like.device = mtl_creator_device(call, like.device);
+    if (content == FULL)
+        mtl_value(call, 2, like.dtype, &value, &element);
+    else if (content == ONES)
+        mt_view_of_memory(&value, &element, MT_BOOL, (mt_shape){0, NULL});
+    if (like.dtype == MT_NO_DTYPE)
+        like.dtype = content == FULL ? value.dtype : MT_FLOAT64;
+    MTL_CREATE(call, &result, create_filled(call->context, &result, &like, content, &value));
+    return mtl_finish_creator(call, &result, like.device);
+}
+
+static int create(mtl_call *call)
+{
+    mt_dims shape;
+    mtl_dims(call, 1, &shape);
+    return push_filled(call, (pattern){mt_shape_of_dims(&shape), MT_NO_DTYPE, MT_HOST, NULL});
+}
+
+static int create_like(mtl_call *call)
+{
+    mt_view model;
+    if (mtl_is_tensor(call, 1))
+        mtl_sized_tensor(call, 1, &model);
+    else
+        mtl_array(call, 1, MT_NO_DTYPE, &model);
+    return push_filled(call,
+                       (pattern){mt_shape_of(&model), model.dtype, mt_view_device(&model), &model});
+}
+
+static mt_status create_eye(mt_context *context, mt_view *result, mt_dtype dtype,
+                            const int64_t lengths[2], int64_t offset)
+{
+    MT_TRY(mt_view_create_zeroed(context, result, dtype, (mt_shape){2, lengths}));
+    if (offset <= -lengths[0] || offset >= lengths[1] || mt_view_size(result) == 0)
+        return MT_OK;
+    int64_t row = mt_max(-offset, 0);
+    int64_t column = mt_max(offset, 0);
+    mt_view diagonal;
+    mt_view_derive(&diagonal, result);
+    diagonal.data += row * result->strides[0] + column * result->strides[1];
+    mt_view_append_axis(&diagonal, mt_min(lengths[0] - row, lengths[1] - column),
+                        result->strides[0] + result->strides[1]);
+    mt_element truth = {{1}};
+    mt_view one;
+    mt_view_of_memory(&one, &truth, MT_BOOL, (mt_shape){0, NULL});
+    return mt_view_keep_if(context, result, mt_op_assign(context, &diagonal, &one, NULL));
+}
+
+static int eye(mtl_call *call)
+{
+    int64_t lengths[2] = {mtl_integer(call, 1)};
+    lengths[1] = mtl_integer_option(call, "n_cols", lengths[0]);
+    int64_t offset = mtl_integer_option(call, "k", 0);
+    mt_dtype dtype = mtl_dtype_option(call, MT_FLOAT64);
+    mt_view result;
+    MTL_CREATE(call, &result, create_eye(call->context, &result, dtype, lengths, offset));
+    return finish(call, &result);
+}
+
+static mt_scalar bound(mtl_call *call, int index, mt_dtype dtype)
+{
+    mt_scalar value;
+    if (!mtl_to_scalar(call, index, dtype, &value) || value.kind == MT_KIND_BOOL)
+        mtl_raise_expected(call, index, "a number");
+    return value;
+}
+
+/* arange and range, which differ in whether the end is included. */
+static int count_up(mtl_call *call)
+{
+    bool is_inclusive = call->function->variant;
+    mt_dtype dtype = mtl_dtype_option(call, MT_FLOAT64);
+    int stop_index = is_inclusive ? 2 : mtl_option(call, "stop");
+    int step_index = mtl_option(call, "step");
+    mt_scalar start = stop_index ? bound(call, 1, dtype) : mt_scalar_of_integer(0);
+    mt_scalar stop = bound(call, stop_index ? stop_index : 1, dtype);
+    mt_scalar step = step_index ? bound(call, step_index, dtype) : mt_scalar_of_integer(1);
+    if (!mtl_option(call, "dtype") && !mt_scalar_is_exact_double(start))
+        mtl_raise(call, "float64 would round %s; give a dtype such as \"int64\"",
+                  mt_scalar_text(start).text);
+    mt_view result;
+    MTL_CREATE(call, &result,
+               mt_op_range(call->context, &result, dtype, start, stop, step, is_inclusive));
+    return finish(call, &result);
+}
+
+/* A tensor with no axes is the only way to write a complex number. */
+static mt_scalar end_point(mtl_call *call, int index)
+{
+    if (!mtl_is_tensor(call, index))
+        return bound(call, index, MT_FLOAT64);
+    mt_view view;
+    mtl_tensor(call, index, &view);
+    if (view.ndim > 0)
+        mtl_raise_expected(call, index, "a number");
+    return mt_scalar_load(view.dtype, view.data);
+}
+
+static int linspace(mtl_call *call)
+{
+    mt_scalar start = end_point(call, 1);
+    mt_scalar stop = end_point(call, 2);
+    int64_t count = mtl_integer_option(call, "num", 50);
+    bool is_complex = start.kind == MT_KIND_COMPLEX || stop.kind == MT_KIND_COMPLEX;
+    mt_dtype dtype = mtl_dtype_option(call, is_complex ? MT_COMPLEX128 : MT_FLOAT64);
+    bool is_inclusive = mtl_flag_option(call, "endpoint", true);
+    mt_view result;
+    MTL_CREATE(call, &result,
+               mt_op_linspace(call->context, &result, dtype, start, stop, count, is_inclusive));
+    return finish(call, &result);
+}
+
+void mtl_open_create(const mtl_builder *builder)
+{
+    static const mtl_function functions[] = {
+        {"tensor", tensor, "values", NULL, CREATOR_OPTIONS, 0, 0},
+        {"asarray", asarray, "x", NULL, CREATOR_OPTIONS " copy", 0, 0},
+        {"empty", create, "shape", NULL, CREATOR_OPTIONS, MTL_NO_METHOD, ZEROS},
+        {"unset", create, "shape", NULL, "dtype", MTL_INTERNAL, UNSET},
+        {"zeros", create, "shape", NULL, CREATOR_OPTIONS, MTL_NO_METHOD, ZEROS},
+        {"ones", create, "shape", NULL, CREATOR_OPTIONS, MTL_NO_METHOD, ONES},
+        {"full", create, "shape fill_value", NULL, CREATOR_OPTIONS, MTL_NO_METHOD, FULL},
+        {"empty_like", create_like, "x", NULL, CREATOR_OPTIONS, 0, ZEROS},
+        {"zeros_like", create_like, "x", NULL, CREATOR_OPTIONS, 0, ZEROS},
+        {"ones_like", create_like, "x", NULL, CREATOR_OPTIONS, 0, ONES},
+        {"full_like", create_like, "x fill_value", NULL, CREATOR_OPTIONS, 0, FULL},
+        {"eye", eye, "n_rows", "n_cols", CREATOR_OPTIONS " k", MTL_NO_METHOD, 0},
+        {"arange", count_up, "start", "stop step", CREATOR_OPTIONS, MTL_NO_METHOD, false},
+        {"range", count_up, "first last", "step", CREATOR_OPTIONS, MTL_NO_METHOD, true},
+        {"linspace", linspace, "start stop", "num", CREATOR_OPTIONS " endpoint", MTL_NO_METHOD, 0},
+    };
+    mtl_register(builder, functions, MT_COUNT_OF(functions));
+}

@@ -1,0 +1,263 @@
+/* internal.define, which gives a function written in Lua the manners of one written in C: the same
+ * parsing of arguments, errors that begin with its own name, and exclusive tensors as arguments.
+ *
+ *     define{name = "cov", required = "x", optional = "y", options = "ddof", variadic = false,
+ *            unsandboxed = false, run = function(x, options) end}
+ *
+ * A variadic function gets its arguments as they came, and any other gets the required ones and
+ * then a table of the rest by name.
+ *
+ * announce(name, is_method, part, load) puts a function in its place before it is defined, and its
+ * first call runs load(part, name). Defining it fills in that very function, which a script may be
+ * holding by then. */
+#include "binding/call/arguments.h"
+#include "binding/call/borrow.h"
+#include "binding/module.h"
+#include "binding/call/origin.h"
+#include "binding/call/results.h"
+#include "binding/call/signature.h"
+
+#include <string.h>
+
+/* The upvalues of a defined function. */
+enum {
+    DEFINITION = 1,
+    RUN,
+    TEXTS /* keeps the declaration's strings alive */
+};
+
+/* What they hold while it has only been announced. */
+enum {
+    NAME = DEFINITION,
+    PART = RUN,
+    LOAD = TEXTS
+};
+
+typedef struct definition {
+    mtl_signature signature; /* first, as mtl_invoke expects */
+    mtl_function function;
+} definition;
+
+typedef struct loans {
+    int count;
+    mtl_borrowing at[MTL_MAX_OPERANDS];
+    int lender_index[MTL_MAX_OPERANDS];
+} loans;
+
+/* Puts a loan in the place of each exclusive tensor among the arguments and options. */
+static void lend_exclusives(mtl_call *call, loans *made)
+{
+    lua_State *L = call->L;
+    int top = lua_gettop(L);
+    made->count = 0;
+    for (int index = 1; index <= top && made->count < MTL_MAX_OPERANDS; index++) {
+        const mtl_handle *handle = mtl_to_handle(L, call->state, index);
+        if (!handle || !handle->storage || !(handle->storage->flags & MT_STORAGE_EXCLUSIVE))
+            continue;
+        luaL_checkstack(L, LUA_MINSTACK, call->name);
+        lua_pushvalue(L, index);
+        made->lender_index[made->count] = lua_gettop(L);
+        made->at[made->count++] = mtl_push_borrowing(call, index, false);
+        lua_replace(L, index);
+    }
+}
+
+/* A returned loan stands for its lender, as `out` does; any other view of one has just died. */
+static void settle_results(mtl_call *call, const loans *made, int first)
+{
+    lua_State *L = call->L;
+    luaL_checkstack(L, LUA_MINSTACK, call->name);
+    for (int index = first; index <= lua_gettop(L); index++) {
+        const mtl_handle *handle = mtl_to_handle(L, call->state, index);
+        if (!handle || mtl_handle_is_valid(handle))
+            continue;
+        int k = 0;
+        while (k < made->count && made->at[k].lent != handle)
+            k++;
+        if (k == made->count ||
+            !(mtl_option(call, "out") || call->name[strlen(call->name) - 1] == '_'))
+            mtl_raise_exclusive(call);
+        lua_pushvalue(L, made->lender_index[k]);
+        lua_replace(L, index);
+    }
+}
+
+static int push_arguments(mtl_call *call, const mtl_signature *signature)
+{
+    lua_State *L = call->L;
+    bool is_variadic = call->function->flags & MTL_VARIADIC;
+    int count = is_variadic ? call->count : signature->required;
+    if (!lua_checkstack(L, count + LUA_MINSTACK))
+        mtl_raise(call, "no room on Lua's stack for %d arguments: not enough memory", count);
+    for (int index = 1; index <= count; index++)
+        lua_pushvalue(L, index);
+    if (is_variadic)
+        return count;
+    mtl_push_options(call);
+    return count + 1;
+}
+
+static int raise_as_own(mtl_call *call)
+{
+    lua_State *L = call->L;
+    if (lua_type(L, -1) != LUA_TSTRING)
+        return lua_error(L);
+    return luaL_error(L, "%s: %s", call->name, mtl_skip_origin(call->L, lua_tostring(L, -1)));
+}
+
+static int run_defined(mtl_call *call)
+{
+    lua_State *L = call->L;
+    loans made;
+    lend_exclusives(call, &made);
+    int below = lua_gettop(L);
+    lua_pushvalue(L, lua_upvalueindex(RUN));
+    int count = push_arguments(call, lua_touserdata(L, lua_upvalueindex(DEFINITION)));
+    if (mtl_pcall_borrowing(call, count, made.at, made.count) != 0)
+        return raise_as_own(call);
+    if (made.count > 0)
+        settle_results(call, &made, below + 1);
+    return lua_gettop(L) - below;
+}
+
+/* A string of the declaration, or NULL; it is kept in the table on top of the stack. */
+static const char *text_field(lua_State *L, const char *key)
+{
+    lua_getfield(L, 1, key);
+    const char *text = lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : NULL;
+    lua_setfield(L, -2, key);
+    return text;
+}
+
+static unsigned flag_field(lua_State *L, const char *key, unsigned flag)
+{
+    lua_getfield(L, 1, key);
+    bool is_set = lua_toboolean(L, -1);
+    lua_pop(L, 1);
+    return is_set ? flag : 0;
+}
+
+static bool is_undefined(lua_State *L)
+{
+    return lua_type(L, lua_upvalueindex(NAME)) == LUA_TSTRING;
+}
+
+static int invoke_announced(lua_State *L)
+{
+    if (MT_LIKELY(!is_undefined(L)))
+        return mtl_invoke(L);
+    lua_pushvalue(L, lua_upvalueindex(LOAD));
+    lua_pushvalue(L, lua_upvalueindex(PART));
+    lua_pushvalue(L, lua_upvalueindex(NAME));
+    lua_call(L, 2, 0);
+    if (is_undefined(L))
+        return luaL_error(L, "%s: %s does not define it", lua_tostring(L, lua_upvalueindex(NAME)),
+                          lua_tostring(L, lua_upvalueindex(PART)));
+    return mtl_invoke(L);
+}
+
+static int push_core_table(mtl_call *call, const char *name)
+{
+    lua_State *L = call->L;
+    lua_rawgeti(L, LUA_REGISTRYINDEX, call->state->core_ref);
+    lua_getfield(L, -1, name);
+    lua_remove(L, -2);
+    if (!lua_istable(L, -1))
+        mtl_raise(call, "the core table has been changed");
+    return lua_gettop(L);
+}
+
+/* Pushes the functions that wait to be defined, by name. */
+static int push_announced(mtl_call *call)
+{
+    lua_getfield(call->L, push_core_table(call, "internal"), "announced");
+    if (!lua_istable(call->L, -1))
+        mtl_raise(call, "the core table has been changed");
+    return lua_gettop(call->L);
+}
+
+static int announce(mtl_call *call)
+{
+    lua_State *L = call->L;
+    mtl_function function = {.name = mtl_string(call, 1, NULL),
+                             .flags = lua_toboolean(L, 2) ? 0 : MTL_NO_METHOD};
+    mtl_builder builder = {.L = L, .state = call->state};
+    builder.module = push_core_table(call, "module");
+    builder.methods = push_core_table(call, "methods");
+    int announced = push_announced(call);
+    lua_pushvalue(L, 1);
+    lua_pushvalue(L, 3);
+    lua_pushvalue(L, 4);
+    lua_pushcclosure(L, invoke_announced, LOAD);
+    /* The function waits in a list, with its method if it has one. */
+    lua_createtable(L, 2, 0);
+    lua_pushvalue(L, -2);
+    lua_rawseti(L, -2, 1);
+    lua_insert(L, -2);
+    mtl_place(&builder, &function);
+    lua_getfield(L, builder.methods, function.name);
+    lua_rawseti(L, -2, 2);
+    lua_setfield(L, announced, function.name);
+    return 0;
+}
+
+/* Pushes the upvalues of a defined function. */
+static const mtl_function *push_definition(mtl_call *call)
+{
+    lua_State *L = call->L;
+    definition *made = lua_newuserdata(L, sizeof *made);
+    lua_getfield(L, 1, "run");
+    lua_createtable(L, 0, 4);
+    made->function = (mtl_function){.run = run_defined};
+    made->function.name = text_field(L, "name");
+    made->function.required = text_field(L, "required");
+    made->function.optional = text_field(L, "optional");
+    made->function.options = text_field(L, "options");
+    made->function.flags =
+        flag_field(L, "variadic", MTL_VARIADIC) | flag_field(L, "unsandboxed", MTL_UNSANDBOXED);
+    if (!made->function.name || !made->function.name[0] || !lua_isfunction(L, -2))
+        mtl_raise(call, "a declaration needs a name and a function to run");
+    mtl_signature_init(&made->signature, call->state, &made->function);
+    return &made->function;
+}
+
+/* A function that is not waiting stays as it is: a part whose loading was cut short defines some
+ * twice. */
+static int define(mtl_call *call)
+{
+    lua_State *L = call->L;
+    if (!lua_istable(L, 1))
+        mtl_raise_expected(call, 1, "a table");
+    int announced = push_announced(call);
+    const mtl_function *function = push_definition(call);
+    if (function->flags & MTL_UNSANDBOXED && call->state->is_sandboxed)
+        return 0;
+    lua_pushstring(L, function->name);
+    lua_pushvalue(L, -1);
+    lua_rawget(L, announced);
+    if (!lua_istable(L, -1))
+        return 0;
+    for (int k = 1; k <= 2; k++) {
+        lua_rawgeti(L, -1, k);
+        for (int upvalue = DEFINITION; lua_iscfunction(L, -1) && upvalue <= TEXTS; upvalue++) {
+            lua_pushvalue(L, announced + upvalue);
+            lua_setupvalue(L, -2, upvalue);
+        }
+        lua_pop(L, 1);
+    }
+    lua_pop(L, 1);
+    lua_pushnil(L);
+    lua_rawset(L, announced);
+    return 0;
+}
+
+void mtl_open_define(const mtl_builder *builder)
+{
+    static const mtl_function functions[] = {
+        {"announce", announce, "name is_method part load", .flags = MTL_INTERNAL},
+        {"define", define, "declaration", .flags = MTL_INTERNAL},
+    };
+    mtl_register(builder, functions, MT_COUNT_OF(functions));
+    lua_createtable(builder->L, 0, 64);
+    lua_setfield(builder->L, builder->internal, "announced");
+}

@@ -1,0 +1,74 @@
+#include "binding/functions/matmul.h"
+
+#include "binding/call/arguments.h"
+#include "binding/module.h"
+#include "binding/call/operands.h"
+#include "binding/call/results.h"
+#include "ops/copy/copy.h"
+#include "ops/matmul/matmul.h"
+
+static mt_dtype dtype_beside(mtl_call *call, int index, const mt_view *other, unsigned kinds)
+{
+    if (other == NULL || !mt_dtype_is(other->dtype, kinds))
+        return MT_NO_DTYPE;
+    /* A sum of products soon outgrows a narrow integer. */
+    if (mt_dtype_is(other->dtype, MT_KIND_INTEGER) && other->dtype != MT_UINT64)
+        return MT_INT64;
+    return mtl_dtype_beside(call, index, other->dtype);
+}
+
+void mtl_factors(mtl_call *call, mt_view *a, mt_view *b, unsigned kinds)
+{
+    mtl_handle *left = mtl_to_handle(call->L, call->state, 1);
+    mtl_handle *right = mtl_to_handle(call->L, call->state, 2);
+    if (left != NULL)
+        mtl_resolve(call, 1, left, a);
+    if (right != NULL)
+        mtl_resolve(call, 2, right, b);
+    if (left == NULL)
+        mtl_array(call, 1, dtype_beside(call, 1, right != NULL ? b : NULL, kinds), a);
+    if (right == NULL)
+        mtl_array(call, 2, dtype_beside(call, 2, left != NULL ? a : NULL, kinds), b);
+}
+
+/* The whole product goes to a scratch tensor, from which the chosen elements are copied. */
+static mt_status multiply_where(mt_context *context, const mt_view *out, const mt_view *a,
+                                const mt_view *b, mt_dtype dtype, const mt_view *where)
+{
+    mt_view product;
+    MT_TRY(mt_view_create(context, &product, out->dtype, mt_shape_of(out)));
+    mt_status status = mt_op_matmul_into(context, &product, a, b, dtype);
+    if (status == MT_OK)
+        status = mt_op_assign(context, out, &product, where);
+    mt_view_release(context, &product);
+    return status;
+}
+
+static int matmul(mtl_call *call)
+{
+    mt_view a, b, result, mask;
+    mt_dtype dtype = mtl_dtype_option(call, MT_NO_DTYPE);
+    mtl_factors(call, &a, &b, MT_KIND_BOOL | MT_KIND_INTEGER | MT_KIND_INEXACT);
+    const mt_view *where = mtl_where_option(call, &mask);
+    if (mtl_out_option(call, &result) != NULL) {
+        MTL_RUN(call, where ? multiply_where(call->context, &result, &a, &b, dtype, where)
+                            : mt_op_matmul_into(call->context, &result, &a, &b, dtype));
+        lua_pushvalue(call->L, mtl_option(call, "out"));
+        return 1;
+    }
+    mtl_forbid_where(call);
+    MTL_CREATE(call, &result, mt_op_matmul(call->context, &result, &a, &b, dtype));
+    if (result.ndim == 0)
+        mtl_collapse(call, lua_gettop(call->L));
+    return 1;
+}
+
+static const mtl_function functions[] = {
+    {"matmul", matmul, "a b", NULL, "dtype out where", MTL_TRAILING_OUT, 0},
+    {"linalg.matmul", matmul, "a b", NULL, "dtype out where", MTL_TRAILING_OUT, 0},
+};
+
+void mtl_open_matmul(const mtl_builder *builder)
+{
+    mtl_register(builder, functions, MT_COUNT_OF(functions));
+}

@@ -1,0 +1,15 @@
+/* Reading the two operands of a product or of a system of equations. */
+#ifndef MTL_FUNCTIONS_MATMUL_H
+#define MTL_FUNCTIONS_MATMUL_H
+
+#include "binding/call/call.h"
+
+MT_HIDE_BEGIN
+
+/* Reads the first two arguments. A nested table takes the dtype of a tensor beside it, if that is
+ * of one of `kinds`. */
+void mtl_factors(mtl_call *call, mt_view *a, mt_view *b, unsigned kinds);
+
+MT_HIDE_END
+
+#endif

@@ -1,0 +1,114 @@
+/* tn.memory, tn.configure and tn.info. */
+#include "base/os/cpu.h"
+#include "base/memory.h"
+#include "binding/call/arguments.h"
+#include "binding/module.h"
+#include "ops/matmul/blas.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static void set_count(lua_State *L, const char *key, int64_t count)
+{
+    if (count == INT64_MAX)
+        lua_pushnumber(L, HUGE_VAL);
+    else
+        mtl_push_count(L, count);
+    lua_setfield(L, -2, key);
+}
+
+static void set_text(lua_State *L, const char *key, const char *text)
+{
+    lua_pushstring(L, text);
+    lua_setfield(L, -2, key);
+}
+
+static int memory(mtl_call *call)
+{
+    lua_createtable(call->L, 0, 4);
+    mt_usage usage = mt_account_usage(call->context->account);
+    set_count(call->L, "live", usage.live);
+    set_count(call->L, "peak", usage.peak);
+    set_count(call->L, "cached", usage.cached);
+    set_count(call->L, "limit", usage.limit);
+    return 1;
+}
+
+static int64_t read_memory_limit(mtl_call *call, int64_t current)
+{
+    int index = mtl_option(call, "memory_limit");
+    int64_t limit = INT64_MAX;
+    if (!index)
+        return current;
+    if (mtl_number(call, index) < 0x1p63 || isnan(mtl_number(call, index)))
+        limit = mtl_integer(call, index);
+    if (limit < 0)
+        mtl_raise_expected(call, index, "a number of bytes, or math.huge for no limit");
+    if (limit > call->state->host_limit)
+        mtl_raise(call, "the host allows a memory_limit of at most %" PRId64 ", got %s",
+                  call->state->host_limit, mtl_value_text(call, index).text);
+    return limit;
+}
+
+/* Returns the settings as they were, so that they can be put back. */
+static int configure(mtl_call *call)
+{
+    mtl_state *state = call->state;
+    int64_t old_limit = mt_account_usage(call->context->account).limit;
+    int64_t limit = read_memory_limit(call, old_limit);
+    bool paces_collector = mtl_flag_option(call, "gc_pacing", state->paces_collector);
+    int64_t threads = mtl_integer_option(call, "threads", call->context->threads);
+    if (threads < 1 || threads > state->host_threads)
+        mtl_raise(call, "threads must be from 1 to %d, got %" PRId64, state->host_threads, threads);
+
+    lua_createtable(call->L, 0, 3);
+    set_count(call->L, "threads", call->context->threads);
+    set_count(call->L, "memory_limit", old_limit);
+    lua_pushboolean(call->L, state->paces_collector);
+    lua_setfield(call->L, -2, "gc_pacing");
+
+    call->context->threads = (int)threads;
+    state->paces_collector = paces_collector;
+    if (limit != old_limit)
+        mt_account_set_limit(call->context->account, limit);
+    return 1;
+}
+
+static int info(mtl_call *call)
+{
+    lua_createtable(call->L, 0, 4);
+    set_text(call->L, "version", MT_VERSION);
+    set_text(call->L, "isa", mt_cpu_isa_name());
+    set_count(call->L, "threads", call->context->threads);
+    set_text(call->L, "blas", mt_blas_name());
+    return 1;
+}
+
+/* Where the fields that the LuaJIT fast paths read lie, so that they can check their declaration.
+ */
+static int layout(mtl_call *call)
+{
+    lua_State *L = call->L;
+    lua_createtable(L, 0, 8);
+    set_count(L, "size", sizeof(mtl_handle));
+    set_count(L, "data", offsetof(mtl_handle, data));
+    set_count(L, "storage", offsetof(mtl_handle, storage));
+    set_count(L, "dtype", offsetof(mtl_handle, dtype));
+    set_count(L, "ndim", offsetof(mtl_handle, ndim));
+    set_count(L, "readonly", offsetof(mtl_handle, readonly));
+    set_count(L, "shape", offsetof(mtl_handle, shape));
+    set_count(L, "strides", offsetof(mtl_handle, strides));
+    return 1;
+}
+
+void mtl_open_settings(const mtl_builder *builder)
+{
+    static const mtl_function functions[] = {
+        {"memory", memory, .flags = MTL_NO_METHOD},
+        {"configure", configure, .options = "threads memory_limit gc_pacing",
+         .flags = MTL_NO_METHOD | MTL_UNSANDBOXED},
+        {"info", info, .flags = MTL_NO_METHOD},
+        {"layout", layout, .flags = MTL_INTERNAL},
+    };
+    mtl_register(builder, functions, MT_COUNT_OF(functions));
+}

@@ -1,0 +1,22 @@
+/* What the internal functions behind lua/moontensor/formats/ share. */
+#ifndef MTL_IO_FILES_H
+#define MTL_IO_FILES_H
+
+#include "binding/module.h"
+
+MT_HIDE_BEGIN
+
+typedef struct mtl_bytes {
+    const char *at;
+    int64_t size;
+} mtl_bytes;
+
+/* The bytes of a string or of a contiguous tensor, to be read as call.h says of any operand's. */
+mtl_bytes mtl_bytes_of(mtl_call *call, int index);
+
+/* A whole number from 0 to `most`. */
+int64_t mtl_count(mtl_call *call, int index, int64_t most);
+
+MT_HIDE_END
+
+#endif

@@ -1,0 +1,62 @@
+/* What the module keeps for each Lua state. It lives in a userdata in the registry, whose finaliser
+ * closes it; the struct itself stays readable until lua_close has run every finaliser. */
+#ifndef MTL_STATE_STATE_H
+#define MTL_STATE_STATE_H
+
+#include "moontensor_lua.h"
+
+#include "base/context.h"
+#include "binding/state/compat.h"
+#include "binding/state/ledger.h"
+
+MT_HIDE_BEGIN
+
+/* All zero is what `require` uses. */
+typedef mt_lua_options mtl_settings;
+
+typedef struct mtl_scope mtl_scope;
+
+typedef struct mtl_state {
+    int32_t is_open; /* first, for the LuaJIT fast paths */
+    bool is_luajit;
+    bool is_sandboxed;
+    bool paces_collector;
+    bool is_collecting;
+    bool awaits_trim; /* see trim.h */
+    unsigned trims_seen;
+    const void *metatable; /* the identity of the tensors' metatable */
+    int metatable_ref;     /* and its place in the registry */
+    int shape_metatable_ref;
+    int core_ref;          /* the table that require "moontensor.core" returns */
+    int64_t low_water;     /* the fewest live bytes seen since the last collection */
+    int64_t foreign_bytes; /* imported since then */
+    int64_t last_live;     /* when the last tensor was about to be made */
+    int handles_unpressed; /* see mtl_press_collector */
+    int64_t host_limit;    /* no script can raise the memory limit past this */
+    int host_threads;      /* nor the number of threads past this */
+    mtl_scope *scope;      /* the innermost tn.scope that is running */
+    int callback_depth;    /* how many calls from our C code into Lua are running */
+    int too_deep_ref;      /* a function that raises the error for too many */
+    int host_call_ref;     /* a function that runs `host_request`; see host.c */
+    struct mtl_host_request *host_request;
+    int tracing; /* how many functions tn.fuse is tracing */
+    char *shelf; /* what is left of the block that mtl_push_lasting is filling */
+    size_t shelf_room;
+    mtl_ledger ledger;
+    mt_context context;
+} mtl_state;
+
+/* NULL if the module has not been opened in this Lua state. */
+mtl_state *mtl_state_find(lua_State *L);
+
+/* Pushes the state's userdata, opening it with `settings` the first time. Raises if memory is
+ * short. */
+mtl_state *mtl_state_push(lua_State *L, const mtl_settings *settings);
+
+/* Pushes a userdata of `size` bytes, to be an upvalue. While the module opens these are light ones
+ * into a few blocks that last as long as the state, so that no collection has to visit each. */
+void *mtl_push_lasting(lua_State *L, mtl_state *state, size_t size);
+
+MT_HIDE_END
+
+#endif

@@ -1,0 +1,34 @@
+#include "binding/state/trim.h"
+#include "base/os/heap.h"
+
+static int trim_again(lua_State *L)
+{
+    mtl_state *state = lua_touserdata(L, lua_upvalueindex(1));
+    state->awaits_trim = false;
+    mt_heap_trim();
+    return 0;
+}
+
+/* Nothing refers to it, so the next cycle finalises it, after sweeping this cycle's handles. */
+static int drop_reminder(lua_State *L)
+{
+    mtl_state *state = lua_touserdata(L, 1);
+    lua_newuserdata(L, 0);
+    lua_createtable(L, 0, 1);
+    lua_pushvalue(L, 1);
+    lua_pushcclosure(L, trim_again, 1);
+    lua_setfield(L, -2, "__gc");
+    lua_setmetatable(L, -2);
+    state->awaits_trim = true;
+    return 0;
+}
+
+void mtl_follow_trims(lua_State *L, mtl_state *state)
+{
+    unsigned trims = mt_heap_trims();
+    if (MT_LIKELY(trims == state->trims_seen) || state->is_luajit)
+        return;
+    state->trims_seen = trims;
+    if (!state->awaits_trim && mtl_cpcall(L, drop_reminder, state) != 0)
+        lua_pop(L, 1);
+}

@@ -1,0 +1,193 @@
+#include "ops/copy/copy.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "core/broadcast.h"
+#include "core/extent.h"
+#include "kernel/cast.h"
+#include "kernel/move.h"
+#include "ops/walk/blockwise.h"
+#include "ops/walk/patches.h"
+
+#include <string.h>
+
+static void copy_patch(void *job, int64_t index, int worker)
+{
+    (void)worker;
+    mt_patch patch;
+    mt_tile tiles[2];
+    for (mt_patch_start(&patch, job, index); mt_patch_next(&patch, tiles);)
+        mt_tile_copy(&tiles[0], &tiles[1]);
+}
+
+/* Gathers a block in cache, so that the target receives it in whole lines. */
+static void stream_tile(const mt_tile *target, const mt_tile *source)
+{
+    enum {
+        ROWS = 128,
+        ROW_BYTES = 256
+    };
+    _Alignas(MT_ALIGNMENT) char stage[ROWS * ROW_BYTES];
+    int64_t rows = mt_min(target->rows, ROWS);
+    int64_t columns = ROWS / rows * ROW_BYTES / mt_dtype_size(target->dtype);
+    for (int64_t column = 0; column < target->columns; column += columns) {
+        for (int64_t row = 0; row < target->rows; row += rows) {
+            mt_tile to = mt_tile_part(target, row, column, rows, columns);
+            mt_tile from = mt_tile_part(source, row, column, rows, columns);
+            mt_pack(stage, from.dtype, &from);
+            mt_unpack_streaming(&to, stage);
+        }
+    }
+}
+
+static void stream_rows(const mt_tile *target, const mt_tile *source)
+{
+    for (int64_t row = 0; row < target->rows; row++) {
+        mt_tile to = mt_tile_part(target, row, 0, 1, target->columns);
+        mt_unpack_streaming(&to, source->data + row * source->row_stride);
+    }
+}
+
+static void stream_patch(void *job, int64_t index, int worker)
+{
+    (void)worker;
+    mt_patch patch;
+    mt_tile tiles[2];
+    for (mt_patch_start(&patch, job, index); mt_patch_next(&patch, tiles);) {
+        if (tiles[1].column_stride == tiles[0].column_stride)
+            stream_rows(&tiles[0], &tiles[1]);
+        else
+            stream_tile(&tiles[0], &tiles[1]);
+    }
+    mt_moves()->finish_streams();
+}
+
+static MT_NOINLINE mt_status copy_strided(mt_context *context, const mt_view *target,
+                                          const mt_view *source)
+{
+    const mt_view *views[] = {target, source};
+    mt_patches patches;
+    mt_patches_plan(&patches, views, 2, 1);
+    int workers = mt_workers_for(context, mt_view_bytes(target) / 4);
+    mt_task task = mt_patches_should_stream(&patches) ? stream_patch : copy_patch;
+    return mt_parallel(context, patches.count, workers, task, &patches);
+}
+
+/* The views have one dtype and do not overlap. */
+static mt_status copy_apart(mt_context *context, const mt_view *target, const mt_view *source)
+{
+    int64_t size = mt_view_size(target);
+    if (size == 0)
+        return MT_OK;
+    if (size >= MT_WORK_PER_WORKER || !mt_view_is_contiguous(target))
+        return copy_strided(context, target, source);
+    int64_t source_size = mt_view_size(source), item = mt_dtype_size(target->dtype);
+    if (source_size != 1 && (source_size != size || !mt_view_is_contiguous(source)))
+        return copy_strided(context, target, source);
+    mt_tile run = {source->data, source->dtype, 1, size, 0, source_size == 1 ? 0 : item};
+    mt_pack(target->data, target->dtype, &run);
+    return mt_poll(context, size);
+}
+
+/* The parameters are the two dtypes. */
+static void cast_block(void *const *operands, int64_t count, const void *parameters)
+{
+    const mt_dtype *dtypes = parameters;
+    mt_cast(operands[0], dtypes[0], operands[1], dtypes[1], count);
+}
+
+static void saturate_block(void *const *operands, int64_t count, const void *parameters)
+{
+    const mt_dtype *dtypes = parameters;
+    mt_cast_saturating(operands[0], dtypes[0], operands[1], dtypes[1], count);
+}
+
+static mt_status run_cast(mt_context *context, mt_kernel kernel, const mt_view *target,
+                          const mt_view *source, const mt_view *where)
+{
+    mt_blockwise work = {.kernel = kernel,
+                         .outputs = 1,
+                         .inputs = 1,
+                         .views = {target, source},
+                         .dtypes = {target->dtype, source->dtype},
+                         .where = where,
+                         .cost = 1};
+    work.parameters = work.dtypes;
+    return mt_blockwise_run(context, &work);
+}
+
+mt_status mt_op_assign(mt_context *context, const mt_view *target, const mt_view *source,
+                       const mt_view *where)
+{
+    MT_TRY(mt_broadcast_check(context, mt_shape_of(source), mt_shape_of(target)));
+    if (where)
+        MT_TRY(mt_broadcast_check(context, mt_shape_of(where), mt_shape_of(target)));
+    if (!where && target->dtype == source->dtype && !mt_views_overlap(target, source))
+        return copy_apart(context, target, source);
+    return run_cast(context, cast_block, target, source, where);
+}
+
+mt_status mt_op_cast(mt_context *context, mt_view *result, const mt_view *source, mt_dtype dtype,
+                     bool saturate)
+{
+    MT_TRY(mt_view_create(context, result, dtype, mt_shape_of(source)));
+    mt_view_copy_label(result, source);
+    if (dtype == source->dtype)
+        return mt_view_keep_if(context, result, copy_apart(context, result, source));
+    mt_kernel kernel = saturate ? saturate_block : cast_block;
+    return mt_view_keep_if(context, result, run_cast(context, kernel, result, source, NULL));
+}
+
+static mt_status refer_to(mt_view *result, const mt_view *source)
+{
+    mt_view_alias(result, source);
+    mt_storage_retain(result->storage);
+    return MT_OK;
+}
+
+mt_status mt_op_contiguous(mt_context *context, mt_view *result, const mt_view *source,
+                           mt_dtype dtype)
+{
+    if (dtype == source->dtype && mt_view_is_contiguous(source))
+        return refer_to(result, source);
+    return mt_op_cast(context, result, source, dtype, false);
+}
+
+mt_status mt_op_detach(mt_context *context, mt_view *result, const mt_view *source,
+                       const mt_view *target)
+{
+    return mt_views_overlap(source, target) ? mt_op_copy(context, result, source)
+                                            : refer_to(result, source);
+}
+
+typedef struct comparison {
+    int64_t item_size;
+    atomic_bool *differs;
+} comparison;
+
+static void compare_block(void *const *operands, int64_t count, const void *parameters)
+{
+    const comparison *job = parameters;
+    if (!atomic_load_explicit(job->differs, memory_order_relaxed) &&
+        memcmp(operands[0], operands[1], (size_t)(count * job->item_size)) != 0)
+        atomic_store_explicit(job->differs, true, memory_order_relaxed);
+}
+
+mt_status mt_op_identical(mt_context *context, bool *result, const mt_view *a, const mt_view *b)
+{
+    *result = a->dtype == b->dtype && mt_shape_equal(mt_shape_of(a), mt_shape_of(b));
+    if (!*result || mt_views_coincide(a, b))
+        return MT_OK;
+    atomic_bool differs = false;
+    mt_dtype dtype = a->dtype == MT_BOOL ? MT_UINT8 : a->dtype; /* the cast leaves 0 or 1 */
+    comparison job = {mt_dtype_size(dtype), &differs};
+    mt_blockwise work = {.kernel = compare_block,
+                         .parameters = &job,
+                         .inputs = 2,
+                         .views = {a, b},
+                         .dtypes = {dtype, dtype},
+                         .cost = 1};
+    MT_TRY(mt_blockwise_run(context, &work));
+    *result = !atomic_load(&differs);
+    return MT_OK;
+}
