@@ -9,17 +9,18 @@ describe("a function written in Lua", function()
     it("loads its part when it is first called, and stays the same function", function()
         run([[
             local tile = tn.tile
-            assert(not package.loaded["moontensor.manipulation"])
+            assert(not package.loaded["moontensor.functions.manipulation"])
             assert(tn.arange(2):tile(2) == tn.tensor({ 0, 1, 0, 1 }))
-            assert(package.loaded["moontensor.manipulation"] and tn.tile == tile)
-            assert(not package.loaded["moontensor.statistics"])]])
+            assert(package.loaded["moontensor.functions.manipulation"] and tn.tile == tile)
+            assert(not package.loaded["moontensor.functions.statistics"])]])
     end)
 
     it("does not load its neighbours", function()
         run([[
             assert(tn.dot({ 1, 2 }, { 3, 4 }) == 11 and tn.describe({ 1, 3 }).mean == 2)
             assert(#tn.encode({ 1 }, "npy") == 136)
-            local neighbours = "linalg.einsum linalg.norms help.pages plot.draw formats.csv"
+            local neighbours = "functions.linalg.einsum functions.linalg.norms help.pages "
+                .. "plot.draw formats.csv"
             for part in neighbours:gmatch("%S+") do
                 assert(not package.loaded["moontensor." .. part], part)
             end]])
@@ -87,10 +88,10 @@ describe("a function written in Lua", function()
         local tn = require("moontensor")
         require("moontensor.formats")
         for _, source in ipairs({
-            "@/home/moontensor/lua/moontensor/fuse.lua",
+            "@/home/moontensor/lua/moontensor/fuse/init.lua",
             "@C:\\rocks\\moontensor\\fuse.lua",
             "@./moontensor/formats/init.lua",
-            "=moontensor.linalg.norms",
+            "=moontensor.functions.linalg.norms",
         }) do
             local part = (loadstring or load)("error('refused')", source)
             assert.equal("map: refused", select(2, pcall(tn.map, 1, part)))
@@ -104,7 +105,7 @@ describe("a function written in Lua", function()
             print(select(2, pcall(tn.median, { 1, 2, 9 })))
             package.path = path
             assert(tn.median({ 1, 2, 9 }) == 2)]])
-        assert.matches("^median: module 'moontensor.statistics' not found", output)
+        assert.matches("^median: module 'moontensor.functions.statistics' not found", output)
     end)
 
     it("works after a hook has cut its loading short, wherever that was", function()

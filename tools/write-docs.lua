@@ -1,7 +1,7 @@
--- Usage: write-docs.lua [--check] lua/moontensor/reference/*.lua
+-- Usage: write-docs.lua [--check] lua/moontensor/help/reference/*.lua
 -- Writes what is made from the reference entries, or with --check fails if any of it is stale.
 local TOPICS = "lua/moontensor/help/topics.lua"
-local ORIGIN = "Written by `make docs` from lua/moontensor/reference/."
+local ORIGIN = "Written by `make docs` from lua/moontensor/help/reference/."
 local is_check = arg[1] == "--check"
 local concat, format = table.concat, string.format
 

@@ -1,5 +1,5 @@
 -- DLPack structs and raw pointers as LuaJIT cdata.
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local core = require("moontensor.core")
 require("moontensor")
 

@@ -2,7 +2,7 @@
 -- A part loads when one of its functions is first called. That makes `require` quick, and keeps
 -- small the heap that every collection has to walk.
 local core = require("moontensor.core")
-local load_part = require("moontensor.parts")
+local load_part = require("moontensor.support.parts")
 
 local tn, internal, error = core.module, core.internal, error
 
@@ -13,26 +13,26 @@ end
 
 -- A name after a colon is a method too.
 local PARTS = {
-    fft = "fft.fftfreq fft.fftshift fft.ifftshift fft.rfftfreq",
-    files = "decode :encode"
+    ["functions.fft"] = "fft.fftfreq fft.fftshift fft.ifftshift fft.rfftfreq",
+    ["functions.files"] = "decode :encode"
         .. (internal.is_sandboxed and "" or " load load_csv mmap save save_csv"),
     fuse = "fuse :map",
     ["help.pages"] = "help",
-    ["linalg.einsum"] = "einsum",
-    ["linalg.matrices"] = "linalg.matrix_power linalg.matrix_rank linalg.pinv linalg.trace",
-    ["linalg.norms"] = "linalg.matrix_norm linalg.vector_norm",
-    ["linalg.products"] = [[:dot :tensordot :vecdot linalg.cross linalg.outer linalg.tensordot
+    ["functions.linalg.einsum"] = "einsum",
+    ["functions.linalg.matrices"] = "linalg.matrix_power linalg.matrix_rank linalg.pinv linalg.trace",
+    ["functions.linalg.norms"] = "linalg.matrix_norm linalg.vector_norm",
+    ["functions.linalg.products"] = [[:dot :tensordot :vecdot linalg.cross linalg.outer linalg.tensordot
         linalg.vecdot]],
-    manipulation = [[:broadcast_arrays :diff :meshgrid :repeat_interleave :roll :split :tile
+    ["functions.manipulation"] = [[:broadcast_arrays :diff :meshgrid :repeat_interleave :roll :split :tile
         :unstack]],
-    nn = "nn.batch_norm nn.embedding nn.interpolate nn.linear",
-    padding = ":pad",
+    ["functions.nn"] = "nn.batch_norm nn.embedding nn.interpolate nn.linear",
+    ["functions.padding"] = ":pad",
     ["plot.describe"] = ":describe",
     ["plot.draw"] = "plot.histogram plot.image plot.line plot.scatter",
     printing = "print_options",
-    sets = ":isin :unique_all :unique_counts :unique_inverse :unique_values",
-    statistics = ":convolve :corrcoef :cov :histogram :interp :median :quantile",
-    triangles = ":diag :tril :triu",
+    ["functions.sets"] = ":isin :unique_all :unique_counts :unique_inverse :unique_values",
+    ["functions.statistics"] = ":convolve :corrcoef :cov :histogram :interp :median :quantile",
+    ["functions.triangles"] = ":diag :tril :triu",
 }
 
 for part, names in internal.next_pair, PARTS do

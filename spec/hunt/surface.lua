@@ -51,7 +51,7 @@ end
 local function read_reference(file_names)
     local entries = {}
     for topic in file_names:gmatch("(%S+)%.lua") do
-        local name = "moontensor.reference." .. topic
+        local name = "moontensor.help.reference." .. topic
         for _, entry in ipairs(require(name).entries or {}) do
             entries[#entries + 1] = entry
         end

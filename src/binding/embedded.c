@@ -54,7 +54,7 @@ static void push_module(lua_State *L, const mtl_source *sources, const mtl_setti
         return;
     lua_pop(L, 1);
     check_libraries(L);
-    push_chunk(L, sources, "moontensor.embedded");
+    push_chunk(L, sources, "moontensor.support.embedded");
     lua_newtable(L);
     mtl_set_environment(L, -2);
     mtl_open_core(L, settings);

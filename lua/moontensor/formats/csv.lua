@@ -1,5 +1,5 @@
 -- CSV and TSV. C reads and prints the numbers; this side deals with encodings, options and names.
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local dialect = require("moontensor.formats.dialect")
 local faults = require("moontensor.formats.faults")
 local heading = require("moontensor.formats.heading")

@@ -1,5 +1,5 @@
 -- Writes a file, as all that saves does: a failure leaves what was there before whole.
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local faults = require("moontensor.formats.faults")
 local internal = require("moontensor.core").internal
 

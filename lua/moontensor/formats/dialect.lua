@@ -1,5 +1,5 @@
 -- Splits the first rows of delimited text, and settles its delimiter.
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local tensors = require("moontensor.formats.tensors")
 local internal = require("moontensor.core").internal
 

@@ -1,5 +1,5 @@
 -- Tells titles, the header and a last row of totals from the data in delimited text.
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local dialect = require("moontensor.formats.dialect")
 local faults = require("moontensor.formats.faults")
 

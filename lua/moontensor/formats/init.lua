@@ -1,10 +1,10 @@
 -- Chooses a format, and connects it to a file or a string.
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local faults = require("moontensor.formats.faults")
 local sources = require("moontensor.formats.source")
 local write_file = require("moontensor.formats.destination")
 local core = require("moontensor.core")
-local load_part = require("moontensor.parts")
+local load_part = require("moontensor.support.parts")
 
 local next_pair = core.internal.next_pair
 local internal, tn = core.internal, core.module

@@ -1,5 +1,5 @@
 -- Reads the JSON of safetensors headers and indexes, and quotes strings for them.
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local faults = require("moontensor.formats.faults")
 local utf8 = require("moontensor.formats.utf8")
 local poll = require("moontensor.core").internal.poll

@@ -1,7 +1,7 @@
 -- NumPy's .npy: a magic string, a version, a Python dictionary as text, then the elements.
 -- Saving to an open file several times puts several such arrays in a row.
 local binary = require("moontensor.formats.binary")
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local choose = require("moontensor.formats.selection")
 local descr = require("moontensor.formats.descr")
 local faults = require("moontensor.formats.faults")

@@ -1,5 +1,5 @@
 -- NumPy's .npz: a zip file of .npy members, stored or deflated. Other files may lie among them.
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local choose = require("moontensor.formats.selection")
 local faults = require("moontensor.formats.faults")
 local npy = require("moontensor.formats.npy")

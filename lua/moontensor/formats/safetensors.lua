@@ -1,7 +1,7 @@
 -- Hugging Face's .safetensors: the length of a JSON header, the header, then the tensors' bytes
 -- with no gap between them.
 local binary = require("moontensor.formats.binary")
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local choose = require("moontensor.formats.selection")
 local faults = require("moontensor.formats.faults")
 local json = require("moontensor.formats.json")

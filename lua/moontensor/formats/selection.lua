@@ -1,5 +1,5 @@
 -- The option `names`: which members of a file to load.
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local faults = require("moontensor.formats.faults")
 
 local ipairs, type = ipairs, type

@@ -1,5 +1,5 @@
 -- A model in several .safetensors files, through the .index.json that says which holds each tensor.
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local choose = require("moontensor.formats.selection")
 local faults = require("moontensor.formats.faults")
 local json = require("moontensor.formats.json")

@@ -1,5 +1,5 @@
 -- Where a format's bytes come from: a file, a mapped file or a string. Offsets count from 0.
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local faults = require("moontensor.formats.faults")
 local tensors = require("moontensor.formats.tensors")
 local core = require("moontensor.core")

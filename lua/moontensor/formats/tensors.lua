@@ -1,5 +1,5 @@
 -- Tensors as the binary formats store them: dense elements in a stated byte order.
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local faults = require("moontensor.formats.faults")
 local utf8 = require("moontensor.formats.utf8")
 local core = require("moontensor.core")

@@ -1,6 +1,6 @@
 -- The records of a zip file, ZIP64 included, after PKWARE's APPNOTE.
 local binary = require("moontensor.formats.binary")
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local poll = require("moontensor.core").internal.poll
 
 local read, pack = binary.read, binary.pack

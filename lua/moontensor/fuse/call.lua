@@ -1,6 +1,6 @@
 -- Calling a fused function: sorting its arguments, finding their trace and running it.
 local core = require("moontensor.core")
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local encode = require("moontensor.fuse.encode")
 local trace = require("moontensor.fuse.trace")
 

@@ -1,6 +1,6 @@
 -- Turns traced nodes into the code that internal.run_fused reads: see src/binding/fuse/fuse.c.
 local core = require("moontensor.core")
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local operator_for = require("moontensor.fuse.operators")
 
 local ipairs, select = ipairs, select

@@ -3,7 +3,7 @@
 -- Each operation is also tried at once on examples of one element, which finds its dtype and raises
 -- the error that the unfused call would.
 local core = require("moontensor.core")
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local operator_for = require("moontensor.fuse.operators")
 
 local next_pair = core.internal.next_pair

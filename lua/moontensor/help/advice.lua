@@ -1,7 +1,7 @@
 -- What to say about a name that does not exist.
 local core = require("moontensor.core")
 local foreign = require("moontensor.help.foreign")
-local load_part = require("moontensor.parts")
+local load_part = require("moontensor.support.parts")
 
 local next_pair = core.internal.next_pair
 local tn, closeness = core.module, core.internal.closeness

@@ -23,7 +23,7 @@ local catalog = {
 }
 
 for _, id in ipairs(require("moontensor.help.topics")) do
-    local topic = require("moontensor.reference." .. id)
+    local topic = require("moontensor.help.reference." .. id)
     table.insert(catalog.topics, { id = id, title = topic.title, entries = topic.entries })
     for _, entry in ipairs(topic.entries) do
         catalog.entries[entry.name] = entry

@@ -1,7 +1,7 @@
 -- tn.help, and `?` at the prompt.
 local advice = require("moontensor.help.advice")
 local catalog = require("moontensor.help.catalog")
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local core = require("moontensor.core")
 local text = require("moontensor.repl.text")
 

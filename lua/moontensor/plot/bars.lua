@@ -1,7 +1,7 @@
 -- The figure of a histogram.
 local Axis = require("moontensor.plot.axis")
-local check = require("moontensor.check")
-local dtypes = require("moontensor.dtypes")
+local check = require("moontensor.support.check")
+local dtypes = require("moontensor.support.dtypes")
 local samples = require("moontensor.plot.samples")
 
 local ceil, max, min, sqrt = math.ceil, math.max, math.min, math.sqrt

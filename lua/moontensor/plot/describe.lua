@@ -1,7 +1,7 @@
 -- t:describe().
 local bars = require("moontensor.plot.bars")
 local cells = require("moontensor.plot.cells")
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local core = require("moontensor.core")
 local samples = require("moontensor.plot.samples")
 local text = require("moontensor.repl.text")

@@ -1,5 +1,5 @@
 -- What every plot shares: its options, and where it goes.
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local core = require("moontensor.core")
 local text = require("moontensor.repl.text")
 

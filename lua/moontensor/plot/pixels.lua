@@ -1,6 +1,6 @@
 -- The figure of an image.
 local Axis = require("moontensor.plot.axis")
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local colours = require("moontensor.plot.colours")
 local samples = require("moontensor.plot.samples")
 local tn = require("moontensor.core").module

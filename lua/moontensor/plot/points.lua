@@ -1,6 +1,6 @@
 -- Figures of lines and points. However many there are, only what a picture can show is kept.
 local Axis = require("moontensor.plot.axis")
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local samples = require("moontensor.plot.samples")
 local tn = require("moontensor.core").module
 

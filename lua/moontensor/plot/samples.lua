@@ -1,6 +1,6 @@
 -- Passes over a tensor of any size in blocks, so that a mapped file needs no copy of itself.
-local check = require("moontensor.check")
-local dtypes = require("moontensor.dtypes")
+local check = require("moontensor.support.check")
+local dtypes = require("moontensor.support.dtypes")
 local tn = require("moontensor.core").module
 
 local floor, huge, max, min, sqrt = math.floor, math.huge, math.max, math.min, math.sqrt

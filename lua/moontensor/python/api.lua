@@ -1,5 +1,5 @@
 -- Finds, loads and starts CPython, and gives the few functions of its stable ABI that we call.
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local core = require("moontensor.core")
 local ffi = require("ffi")
 

@@ -6,7 +6,7 @@ local loader = require("moontensor.python.api")
 
 local next_pair = core.internal.next_pair
 local internal, tn = core.internal, core.module
-local within = require("moontensor.check").within
+local within = require("moontensor.support.check").within
 
 -- Every call into Python is in this file, and none may be compiled. A library can walk the stack,
 -- as PyTorch does for each error, and the unwinder aborts the process at a compiled frame. Without

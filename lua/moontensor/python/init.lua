@@ -1,5 +1,5 @@
 -- CPython inside LuaJIT: a small bridge for trading tensors with Python's libraries.
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local core = require("moontensor.core")
 require("moontensor")
 

@@ -1,4 +1,4 @@
-/* The transforms of tn.fft. Its helpers are in lua/moontensor/fft.lua. */
+/* The transforms of tn.fft. Its helpers are in lua/moontensor/functions/fft.lua. */
 #include "base/checked.h"
 #include "binding/call/arguments.h"
 #include "binding/module.h"

@@ -1,4 +1,4 @@
-/* tn.nn, less the layers that lua/moontensor/nn.lua composes. */
+/* tn.nn, less the layers that lua/moontensor/functions/nn.lua composes. */
 #include "binding/call/arguments.h"
 #include "binding/module.h"
 #include "binding/call/operands.h"

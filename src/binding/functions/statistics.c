@@ -1,4 +1,4 @@
-/* The part of moontensor.statistics that is written in C. */
+/* The part of moontensor.functions.statistics that is written in C. */
 #include "binding/call/arguments.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"

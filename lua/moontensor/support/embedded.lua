@@ -48,7 +48,7 @@ local function make_require()
     local loaded = { ["moontensor.core"] = core }
     function globals.require(name)
         if loaded[name] == nil then
-            local chunk = name ~= "moontensor.embedded" and load_chunk(name, globals)
+            local chunk = name ~= "moontensor.support.embedded" and load_chunk(name, globals)
             if not chunk then
                 return (host_require or error)(host_require and name or "no module " .. name)
             end

@@ -1,5 +1,5 @@
 -- tostring for tensors, and its settings.
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local core = require("moontensor.core")
 local format_tensor = require("moontensor.printing.tensor")
 

@@ -1,6 +1,6 @@
 -- tn.pad.
 local core = require("moontensor.core")
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 
 local tn = core.module
 local max = math.max

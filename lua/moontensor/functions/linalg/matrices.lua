@@ -1,7 +1,7 @@
 -- Functions of a matrix that follow from its products, its diagonal or its singular values.
-local check = require("moontensor.check")
-local dtypes = require("moontensor.dtypes")
-local operands = require("moontensor.linalg.operands")
+local check = require("moontensor.support.check")
+local dtypes = require("moontensor.support.dtypes")
+local operands = require("moontensor.functions.linalg.operands")
 local core = require("moontensor.core")
 
 local tn, define = core.module, core.internal.define

@@ -1,8 +1,8 @@
 -- Distinct values and membership. As in the array API standard, every NaN is
 -- distinct and the two zeros are one value.
 local core = require("moontensor.core")
-local check = require("moontensor.check")
-local dtypes = require("moontensor.dtypes")
+local check = require("moontensor.support.check")
+local dtypes = require("moontensor.support.dtypes")
 
 local tn, define = core.module, core.internal.define
 

@@ -1,7 +1,7 @@
 -- tn.fuse and t:map, the two functions that take a Lua function to apply to elements.
 local core = require("moontensor.core")
-local check = require("moontensor.check")
-local load_part = require("moontensor.parts")
+local check = require("moontensor.support.check")
+local load_part = require("moontensor.support.parts")
 
 local type = type
 local tn = core.module

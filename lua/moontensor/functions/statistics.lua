@@ -1,7 +1,7 @@
 -- Quantiles, histograms, covariance, interpolation and convolution.
 local core = require("moontensor.core")
-local check = require("moontensor.check")
-local dtypes = require("moontensor.dtypes")
+local check = require("moontensor.support.check")
+local dtypes = require("moontensor.support.dtypes")
 
 local tn, internal = core.module, core.internal
 local define, describe, is_complex = internal.define, check.describe, dtypes.is_complex

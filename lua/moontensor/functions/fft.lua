@@ -1,5 +1,5 @@
 -- The helpers of tn.fft. The transforms themselves are in C.
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local core = require("moontensor.core")
 
 local tn, define = core.module, core.internal.define

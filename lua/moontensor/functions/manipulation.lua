@@ -1,6 +1,6 @@
 -- Functions that cut tensors apart, repeat them and shift them.
 local core = require("moontensor.core")
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 
 local tn, define, given = core.module, core.internal.define, check.default
 local ipairs, rawget, select, tostring, type = ipairs, rawget, select, tostring, type

@@ -1,6 +1,6 @@
 -- Products of two tensors, by way of matmul.
-local check = require("moontensor.check")
-local operands = require("moontensor.linalg.operands")
+local check = require("moontensor.support.check")
+local operands = require("moontensor.functions.linalg.operands")
 local core = require("moontensor.core")
 
 local tn, define = core.module, core.internal.define

@@ -1,8 +1,8 @@
 -- Norms of vectors and of matrices.
 local core = require("moontensor.core")
-local check = require("moontensor.check")
-local dtypes = require("moontensor.dtypes")
-local operands = require("moontensor.linalg.operands")
+local check = require("moontensor.support.check")
+local dtypes = require("moontensor.support.dtypes")
+local operands = require("moontensor.functions.linalg.operands")
 
 local tn, define, next_pair = core.module, core.internal.define, core.internal.next_pair
 local huge, ipairs, sqrt, type = math.huge, ipairs, math.sqrt, type

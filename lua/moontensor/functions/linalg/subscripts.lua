@@ -1,6 +1,6 @@
 -- Reads einsum's subscripts. A label is a letter, or for an axis under "..." a number that counts
 -- back from the last of them, so that they line up as broadcasting does.
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 local next_pair = require("moontensor.core").internal.next_pair
 
 local ipairs, max, sort = ipairs, math.max, table.sort

@@ -1,6 +1,6 @@
 -- The layers of tn.nn that are composed of others. The rest are in C.
 local core = require("moontensor.core")
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 
 local tn, internal = core.module, core.internal
 local floor, ipairs, tostring = math.floor, ipairs, tostring

@@ -1,6 +1,6 @@
 -- What the parts of the linear algebra share: reading operands, and rearranging their axes.
-local check = require("moontensor.check")
-local dtypes = require("moontensor.dtypes")
+local check = require("moontensor.support.check")
+local dtypes = require("moontensor.support.dtypes")
 local tn = require("moontensor.core").module
 
 local ipairs, tostring = ipairs, tostring

@@ -1,9 +1,9 @@
 -- einsum. Each operand loses its repeated labels to diagonals and its own labels to sums. Then
 -- matmul contracts them two at a time, always the pair that shrinks the most.
-local check = require("moontensor.check")
-local dtypes = require("moontensor.dtypes")
-local operands = require("moontensor.linalg.operands")
-local read_subscripts = require("moontensor.linalg.subscripts")
+local check = require("moontensor.support.check")
+local dtypes = require("moontensor.support.dtypes")
+local operands = require("moontensor.functions.linalg.operands")
+local read_subscripts = require("moontensor.functions.linalg.subscripts")
 local core = require("moontensor.core")
 
 local tn = core.module

@@ -1,6 +1,6 @@
 -- Diagonals and triangles of matrices. Diagonal 0 is the main one, and positive ones lie above it.
 local core = require("moontensor.core")
-local check = require("moontensor.check")
+local check = require("moontensor.support.check")
 
 local next_pair = core.internal.next_pair
 local tn, define = core.module, core.internal.define
