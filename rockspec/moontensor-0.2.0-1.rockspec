@@ -1,4 +1,4 @@
--- Written by `make rockspec`; edit tools/write-rockspec.sh instead.
+-- Written by `make rockspec`; edit tools/generate/write-rockspec.sh instead.
 rockspec_format = "3.0"
 package = "moontensor"
 version = "0.2.0-1"

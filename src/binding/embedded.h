@@ -1,5 +1,6 @@
-/* Opening the module from Lua sources that are compiled into libmoontensor. tools/embed-lua.sh
- * writes the file that holds them, and the two public functions that call these. */
+/* Opening the module from Lua sources that are compiled into libmoontensor.
+ * tools/generate/embed-lua.sh writes the file that holds them, and the two public functions that
+ * call these. */
 #ifndef MTL_EMBEDDED_H
 #define MTL_EMBEDDED_H
 

@@ -1,4 +1,4 @@
-/* The part of CUDA's driver API that we call. tools/check-drivers.c compares it with cuda.h, whose
+/* The part of CUDA's driver API that we call. tools/check/drivers.c compares it with cuda.h, whose
  * struct tags it shares for that purpose. */
 #ifndef MT_DEVICE_CUDA_API_H
 #define MT_DEVICE_CUDA_API_H

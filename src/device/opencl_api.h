@@ -1,4 +1,4 @@
-/* The part of OpenCL 1.2 that we call. tools/check-drivers.c compares it with the official header,
+/* The part of OpenCL 1.2 that we call. tools/check/drivers.c compares it with the official header,
  * whose struct tags it shares for that purpose. */
 #ifndef MT_DEVICE_OPENCL_API_H
 #define MT_DEVICE_OPENCL_API_H

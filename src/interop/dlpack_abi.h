@@ -1,6 +1,6 @@
 /* DLPack's structs: the official ones where dlpack.h 1.0 or newer is installed, and otherwise our
  * own declaration of the same ABI. Ours have other names, so that they can stand beside an older
- * header, and beside the official one in tools/check-dlpack.c. */
+ * header, and beside the official one in tools/check/dlpack.c. */
 #ifndef MT_INTEROP_DLPACK_ABI_H
 #define MT_INTEROP_DLPACK_ABI_H
 

@@ -5,6 +5,6 @@ CI_PACKAGES += $(BLAS_BUILDS)
 
 .PHONY: blas-builds
 blas-builds: setup
-	@tools/install-packages.sh $(BLAS_BUILDS)
+	@tools/setup/install-packages.sh $(BLAS_BUILDS)
 
 test-peers: blas-builds

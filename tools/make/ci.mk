@@ -36,7 +36,7 @@ ci-readme:
 	$(MAKE) setup demo WERROR=1
 
 ci-packages:
-	tools/install-packages.sh $(sort $(SETUP_PACKAGES) $(CI_PACKAGES))
+	tools/setup/install-packages.sh $(sort $(SETUP_PACKAGES) $(CI_PACKAGES))
 
 ci-environments: tools-env peers-env
 
@@ -79,7 +79,7 @@ ci-examples:
 ci-clang: $(OFFICIAL_DLPACK)
 	$(MAKE) test demo CC=clang WERROR=1 CPPFLAGS=-I$(OFFICIAL_DLPACK)
 	grep -rq --include='*.d' $(OFFICIAL_DLPACK)/dlpack/dlpack.h build/release-clang/objects
-	tools/check-exports.sh build/release-clang/luajit/moontensor/core.so
+	tools/check/exports.sh build/release-clang/luajit/moontensor/core.so
 
 ci-warnings: $(OFFICIAL_DLPACK)
 	@gcc $(CHECK_SYNTAX) -I$(OFFICIAL_DLPACK) $(LUA_CFLAGS) $(CHECKED_SOURCES)
@@ -94,16 +94,16 @@ ci-lint:
 	$(MAKE) lint LINTERS='$(filter-out clang-tidy,$(LINTERS))'
 
 ci-exports: module
-	tools/check-exports.sh $(MODULE)
+	tools/check/exports.sh $(MODULE)
 
 ci-unfused:
-	tools/check-unfused.sh gcc clang
+	tools/check/unfused.sh gcc clang
 
 ci-rockspec:
-	tools/write-rockspec.sh | diff $(ROCKSPEC) - || { echo 'Run `make rockspec`.'; exit 1; }
+	tools/generate/write-rockspec.sh | diff $(ROCKSPEC) - || { echo 'Run `make rockspec`.'; exit 1; }
 
 ci-rock: $(FRAMES_LIBRARY)
-	tools/check-rock.sh $(FRAMES_LIBRARY)
+	tools/check/rock.sh $(FRAMES_LIBRARY)
 
 # Nothing is timed: this keeps every row running, with the right results.
 ci-bench:

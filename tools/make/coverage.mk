@@ -15,7 +15,7 @@ COVER = $(MAKE) --no-print-directory coverage-run
 
 .PHONY: coverage coverage-run coverage-report
 coverage: setup ## Measure the lines and branches that the tests run, and fail below the goals
-	@tools/install-packages.sh lcov libjson-xs-perl lua5.4 liblua5.4-dev tmux libedit2 \
+	@tools/setup/install-packages.sh lcov libjson-xs-perl lua5.4 liblua5.4-dev tmux libedit2 \
 	    pocl-opencl-icd ocl-icd-libopencl1 opencl-c-headers
 	@mkdir -p '$(COVERAGE_DIR)' && rm -rf '$(COVERAGE_DIR)/lines'
 	@find '$(COVERAGE_DIR)' -name '*.gcda' -delete

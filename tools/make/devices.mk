@@ -4,7 +4,7 @@ CI_PACKAGES += pocl-opencl-icd ocl-icd-libopencl1 opencl-c-headers
 CI_STEPS += devices
 
 CUDA_INCLUDE ?= /usr/local/cuda/include
-CHECK_DRIVERS = $(CC) -std=c11 -fsyntax-only -Isrc $(WARNINGS) -Werror tools/check-drivers.c
+CHECK_DRIVERS = $(CC) -std=c11 -fsyntax-only -Isrc $(WARNINGS) -Werror tools/check/drivers.c
 
 # A folder in which the stand-in for CUDA's driver has that driver's name.
 CUDA_STAND_IN := $(FIXTURE_DIR)/cuda

@@ -87,8 +87,8 @@ bench: export MOONTENSOR_BENCH_NGINX := $(abspath $(BENCH_NGINX))
 bench: export MOONTENSOR_BENCH_QUICK := $(BENCH_IS_QUICK)
 
 ci-install:
-	+tools/check-install.sh luajit
-	+tools/check-install.sh lua5.4
+	+tools/check/install.sh luajit
+	+tools/check/install.sh lua5.4
 
 ci-threads:
 	$(MAKE) test-threads LUA=lua5.4

@@ -36,6 +36,6 @@ ci-exchange-examples:
 	$(MAKE) example-python example-libtorch WERROR=1
 
 ci-dlpack-abi: module $(OFFICIAL_DLPACK)
-	$(COMPILE) -Werror -I$(OFFICIAL_DLPACK) tools/check-dlpack.c -o $(VARIANT_DIR)/check-dlpack
+	$(COMPILE) -Werror -I$(OFFICIAL_DLPACK) tools/check/dlpack.c -o $(VARIANT_DIR)/check-dlpack
 	$(VARIANT_DIR)/check-dlpack > $(VARIANT_DIR)/dlpack-layout
-	$(RUN_LUA) tools/check-dlpack.lua < $(VARIANT_DIR)/dlpack-layout
+	$(RUN_LUA) tools/check/dlpack.lua < $(VARIANT_DIR)/dlpack-layout

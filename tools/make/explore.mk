@@ -3,7 +3,7 @@
 CI_PACKAGES += libedit-dev tmux
 CI_STEPS += docs libedit-abi terminal
 
-WRITE_DOCS = $(RUN_LUA) tools/write-docs.lua $(1) $(sort $(wildcard lua/moontensor/help/reference/*.lua))
+WRITE_DOCS = $(RUN_LUA) tools/generate/write-docs.lua $(1) $(sort $(wildcard lua/moontensor/help/reference/*.lua))
 
 .PHONY: repl docs test-terminal
 repl: module ## Start the moontensor command from the build (ARGS=...)
@@ -22,7 +22,7 @@ ci-docs: module
 	$(call WRITE_DOCS,--check)
 
 ci-libedit-abi:
-	$(CC) $(CHECK_SYNTAX) tools/check-libedit.c
+	$(CC) $(CHECK_SYNTAX) tools/check/libedit.c
 
 ci-terminal:
 	$(MAKE) test-terminal

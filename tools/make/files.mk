@@ -6,4 +6,4 @@ CI_STEPS += zlib-abi
 ci-sanitize: export MOONTENSOR_TEST_EVERY_SAMPLE := 1
 
 ci-zlib-abi:
-	$(CC) $(CHECK_SYNTAX) tools/check-zlib.c
+	$(CC) $(CHECK_SYNTAX) tools/check/zlib.c

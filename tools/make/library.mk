@@ -5,7 +5,7 @@ LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 
 comma := ,
-VERSION := $(shell tools/version.sh)
+VERSION := $(shell tools/generate/version.sh)
 SONAME := libmoontensor.so.0
 NAME_LIBRARY := -Wl,$(if $(filter Darwin,$(shell uname -s)),-install_name$(comma)@rpath/,-soname$(comma))$(SONAME)
 SHARED_LIBRARY := $(LUA_DIR)/$(SONAME)
@@ -21,8 +21,8 @@ library: $(SHARED_LIBRARY) $(STATIC_LIBRARY) ## Build libmoontensor, shared and 
 $(LUA_DIR)/parts: FORCE
 	$(call remember,$(LUA_PARTS))
 
-$(EMBEDDED_SOURCES).c: tools/embed-lua.sh $(LUA_PARTS) $(LUA_DIR)/parts
-	$(call announce,EMBED lua/) tools/embed-lua.sh $(LUA_PARTS) > $@
+$(EMBEDDED_SOURCES).c: tools/generate/embed-lua.sh $(LUA_PARTS) $(LUA_DIR)/parts
+	$(call announce,EMBED lua/) tools/generate/embed-lua.sh $(LUA_PARTS) > $@
 
 $(EMBEDDED_SOURCES).o: $(EMBEDDED_SOURCES).c $(LUA_DIR)/flags $(wildcard src/*.h)
 	$(call announce,CC $<) $(COMPILE) $(LUA_CFLAGS) -c $< -o $@

@@ -20,12 +20,12 @@ ARM_PACKAGES := libc6 libgcc-s1 libstdc++6 libreadline8 libtinfo6 luajit libluaj
 
 .PHONY: test-arm
 test-arm: setup ## Run the specs on 64-bit Arm, under qemu-user
-	@tools/install-packages.sh gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+	@tools/setup/install-packages.sh gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 	@$(AGAIN) $(ARM_ROOT)/unpacked
 	@$(AGAIN) $(call expect_level,neon) test PORT=arm CC=$(ARM_CC)
 
 $(ARM_ROOT)/unpacked:
-	@tools/fetch-debian.sh '$(@D)' arm64 $(ARM_PACKAGES)
+	@tools/setup/fetch-debian.sh '$(@D)' arm64 $(ARM_PACKAGES)
 	@cd '$(@D)/usr/lib/aarch64-linux-gnu' && ln -sf openblas-pthread/* .
 	@touch '$@'
 
@@ -49,12 +49,12 @@ WINDOWS_LUA_DLL := $(WINDOWS_LUA)/$(if $(filter luajit,$(LUA)),lua51,lua54).dll
 
 .PHONY: test-windows
 test-windows: setup ## Run the specs on 64-bit Windows, built by MinGW, under Wine
-	@tools/install-packages.sh gcc-mingw-w64-x86-64-win32 libz-mingw-w64 wine wine64 xz-utils
+	@tools/setup/install-packages.sh gcc-mingw-w64-x86-64-win32 libz-mingw-w64 wine wine64 xz-utils
 	@$(AGAIN) $(WINDOWS_LUA)/lfs.dll
 	@$(AGAIN) test PORT=windows CC=$(WINDOWS_CC)
 
 $(WINDOWS_SOURCES)/unpacked:
-	@tools/fetch-debian.sh '$(@D)' source luajit lua5.4 lua-filesystem
+	@tools/setup/fetch-debian.sh '$(@D)' source luajit lua5.4 lua-filesystem
 	@touch '$@'
 
 $(WINDOWS_SOURCES)/luajit/src/lua51.dll: $(WINDOWS_SOURCES)/unpacked

@@ -14,16 +14,16 @@ ROCK_ENV := LUA_PATH='$(ROCK_SHARE)/?.lua;$(ROCK_SHARE)/?/init.lua' \
 .PHONY: rockspec rock install-rock
 rockspec: ## Update the rockspec's version, and its lists of sources and modules
 	rm -f $(filter-out $(ROCKSPEC),$(wildcard rockspec/*.rockspec))
-	tools/write-rockspec.sh > $(ROCKSPEC)
+	tools/generate/write-rockspec.sh > $(ROCKSPEC)
 
 rock: ## Pack the last commit as a source rock, in build/rock/
 	@mkdir -p $(ROCK_DIR)
-	tools/write-rockspec.sh 'git+file://$(CURDIR)' > $(ROCK_DIR)/$(notdir $(ROCKSPEC))
+	tools/generate/write-rockspec.sh 'git+file://$(CURDIR)' > $(ROCK_DIR)/$(notdir $(ROCKSPEC))
 	cd $(ROCK_DIR) && luarocks pack $(notdir $(ROCKSPEC))
 
 # From a copy, since LuaRocks leaves its objects beside the sources.
 install-rock: ## Install the rock into build/rock/tree
 	@rm -rf $(ROCK_DIR)/source && mkdir -p $(ROCK_DIR)/source
 	@cp -r src lua bin $(ROCK_DIR)/source
-	@tools/write-rockspec.sh > $(ROCK_DIR)/source/$(notdir $(ROCKSPEC))
+	@tools/generate/write-rockspec.sh > $(ROCK_DIR)/source/$(notdir $(ROCKSPEC))
 	cd $(ROCK_DIR)/source && luarocks --lua-version $(ROCK_LUA) --tree '$(ROCK_TREE)' make

@@ -18,10 +18,10 @@ AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
 
 .PHONY: setup tools-env peers-env
 setup: ## Install the Debian packages that the demo and the specs need
-	@tools/install-packages.sh $(sort $(SETUP_PACKAGES))
+	@tools/setup/install-packages.sh $(sort $(SETUP_PACKAGES))
 
 tools-env: ## Install the linters, Lua 5.5 and dlpack.h from conda-forge
-	@tools/conda-env.sh '$(TOOLS_ENV)' $(call quote_each,$(sort $(TOOLS_PACKAGES)))
+	@tools/setup/conda-env.sh '$(TOOLS_ENV)' $(call quote_each,$(sort $(TOOLS_PACKAGES)))
 
 peers-env: ## Install NumPy, PyTorch, JAX and the other peers from conda-forge
-	@tools/conda-env.sh '$(PEERS_ENV)' $(call quote_each,$(sort $(PEERS_PACKAGES)))
+	@tools/setup/conda-env.sh '$(PEERS_ENV)' $(call quote_each,$(sort $(PEERS_PACKAGES)))

@@ -37,5 +37,5 @@ test-large: module ## Run the specs on more than 2^31 elements (about 7 GB of me
 
 probe-luajit: ## Show what the installed LuaJIT does by itself when its allocator fails
 	@mkdir -p build
-	@$(CC) -std=c11 $(WARNINGS) tools/probe-luajit.c $$(pkg-config --cflags --libs luajit) -o build/$@
+	@$(CC) -std=c11 $(WARNINGS) tools/check/probe-luajit.c $$(pkg-config --cflags --libs luajit) -o build/$@
 	@build/$@

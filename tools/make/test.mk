@@ -17,7 +17,7 @@ RUN_LUA = $(LUA_ENV) $(LUA_COMMAND)
 
 # MOONTENSOR_TEST_LUA is for specs that start a second interpreter.
 TEST_ENV += MOONTENSOR_TEST_NATIVE='$(CURDIR)/$(FIXTURE_DIR)' MOONTENSOR_TEST_LUA='$(LUA_COMMAND)'
-BUSTED = $(TEST_ENV) $(RUN_LUA) tools/busted.lua $(BUSTED_FLAGS)
+BUSTED = $(TEST_ENV) $(RUN_LUA) tools/check/busted.lua $(BUSTED_FLAGS)
 
 .PHONY: fixtures test test-wide test-peers run examples demo
 fixtures: $(FIXTURES)

@@ -1,4 +1,4 @@
-/* What we use of libedit's histedit.h, which need not be installed. tools/check-libedit.c compares
+/* What we use of libedit's histedit.h, which need not be installed. tools/check/libedit.c compares
  * the two, with libedit's own structs in the place of ours. */
 #ifndef MT_IO_TERMINAL_LIBEDIT_ABI_H
 #define MT_IO_TERMINAL_LIBEDIT_ABI_H

@@ -1,5 +1,5 @@
 /* The little of zlib's interface that we use, so that building needs no zlib.h.
- * tools/check-zlib.c compares it with the real one. */
+ * tools/check/zlib.c compares it with the real one. */
 #ifndef MT_IO_ZIP_ZLIB_ABI_H
 #define MT_IO_ZIP_ZLIB_ABI_H
 

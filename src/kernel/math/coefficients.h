@@ -1,4 +1,4 @@
-/* Written by tools/fit-polynomials.py. Coefficients run from the constant term up. */
+/* Written by tools/generate/fit-polynomials.py. Coefficients run from the constant term up. */
 #ifndef MT_KERNEL_MATH_COEFFICIENTS_H
 #define MT_KERNEL_MATH_COEFFICIENTS_H
 

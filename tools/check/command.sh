@@ -14,7 +14,7 @@ expect() {
     return 1
 }
 
-expect "moontensor $("$(dirname "$0")/version.sh") on $("$2" -e 'print(jit and jit.version or _VERSION)')" --version
+expect "moontensor $("$(dirname "$0")/../generate/version.sh") on $("$2" -e 'print(jit and jit.version or _VERSION)')" --version
 expect '> > 12' -i <<<$'local t = tn.ones(4)\nt:sum() * 3'
 expect 'tn.sum(' -i <<<'?sum'
 expect '└' <<<'tn.plot.line{1, 3, 2}'

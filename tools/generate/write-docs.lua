@@ -140,6 +140,6 @@ end
 
 is_current = settle("docs/reference.md", reference()) and is_current
 is_current = settle("docs/differences.md", differences()) and is_current
-local definitions = dofile("tools/definitions.lua")(ORIGIN)
+local definitions = dofile("tools/generate/definitions.lua")(ORIGIN)
 is_current = settle("types/moontensor.lua", definitions) and is_current
 os.exit(is_current and 0 or 1)

@@ -49,7 +49,7 @@ run_linter() {
     case $1 in
     clang-format) with_files c_files clang-format --dry-run --Werror --ferror-limit=2 ;;
     clang-tidy) with_files c_units tidy ;;
-    includes) with_files c_files awk -f tools/check-includes.awk ;;
+    includes) with_files c_files awk -f tools/check/includes.awk ;;
     stylua) with_files lua_files "$TOOLS_BIN/stylua" --check ;;
     luacheck) with_files lua_files luacheck --quiet --no-color ;;
     luals) with_files module_files language_server ;;

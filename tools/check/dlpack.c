@@ -1,5 +1,5 @@
 /* Compares our declaration of DLPack with the official header, field by field: it compiles only if
- * they agree. It then prints the official layout, for tools/check-dlpack.lua. */
+ * they agree. It then prints the official layout, for tools/check/dlpack.lua. */
 #if __has_include(<dlpack/dlpack.h>)
 #include <dlpack/dlpack.h>
 

@@ -11,7 +11,7 @@ trap 'rm -rf "$place"' EXIT
 # Staged and then moved, as a package is.
 make --no-print-directory install LUA="$lua" PREFIX="$place/prefix" DESTDIR="$place/stage"
 mv "$place/stage$place/prefix" "$place/prefix"
-tools/check-exports.sh "$place/prefix/lib/libmoontensor.so" "$place/prefix/lib/libmoontensor.a"
+tools/check/exports.sh "$place/prefix/lib/libmoontensor.so" "$place/prefix/lib/libmoontensor.a"
 mkdir -p "$place/spec" "$place/src/interop"
 cp -r spec/embed "$place/spec"
 cp src/interop/dlpack_abi.h "$place/src/interop"

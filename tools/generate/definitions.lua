@@ -1,4 +1,4 @@
--- The LuaLS definitions that give editors completion, for tools/write-docs.lua.
+-- The LuaLS definitions that give editors completion, for tools/generate/write-docs.lua.
 local catalog = require("moontensor.help.catalog")
 local core = require("moontensor.core")
 local wrap = require("moontensor.repl.text").wrap

@@ -4,7 +4,7 @@
 set -euo pipefail
 
 checkout=$PWD
-rock=moontensor-$(tools/version.sh)-1
+rock=moontensor-$(tools/generate/version.sh)-1
 frames=$(realpath "$1")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -31,7 +31,7 @@ install_and_use() {
         cat "$work/log"
         return 1
     }
-    (cd "$checkout" && tools/check-exports.sh "$tree/lib/lua/$version/moontensor/core.so")
+    (cd "$checkout" && tools/check/exports.sh "$tree/lib/lua/$version/moontensor/core.so")
     (
         cd "$work/elsewhere"
         export LUA_PATH="$tree/share/lua/$version/?.lua;$tree/share/lua/$version/?/init.lua"
@@ -41,7 +41,7 @@ install_and_use() {
         done
         [[ $lua != luajit ]] || luajit examples/frames/demo.lua "$frames"
     )
-    (cd "$work/elsewhere" && "$checkout/tools/check-command.sh" "$tree/bin/moontensor" "$lua")
+    (cd "$work/elsewhere" && "$checkout/tools/check/command.sh" "$tree/bin/moontensor" "$lua")
 }
 
 luarocks lint "rockspec/$rock.rockspec"

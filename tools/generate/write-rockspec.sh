@@ -4,7 +4,7 @@
 set -eu
 export LC_ALL=C
 
-version=$(tools/version.sh)
+version=$(tools/generate/version.sh)
 
 # list FOLDER PATTERN SED_SCRIPT
 list() {
@@ -19,7 +19,7 @@ lua_modules() {
 }
 
 cat <<ROCKSPEC
--- Written by \`make rockspec\`; edit tools/write-rockspec.sh instead.
+-- Written by \`make rockspec\`; edit tools/generate/write-rockspec.sh instead.
 rockspec_format = "3.0"
 package = "moontensor"
 version = "$version-1"
