@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: check-command.sh MOONTENSOR INTERPRETER
+# Usage: command.sh MOONTENSOR INTERPRETER
 # Uses an installed moontensor command in the current folder, with no search path to help it.
 set -euo pipefail
 unset LUA_PATH LUA_CPATH

@@ -1,4 +1,4 @@
--- Compares moontensor.ffi's declaration of DLPack with the layout that check-dlpack.c prints.
+-- Compares moontensor.ffi's declaration of DLPack with the layout that dlpack.c prints.
 local ffi = require("ffi")
 require("moontensor.ffi")
 

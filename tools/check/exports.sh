@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: check-exports.sh LIBRARY...
+# Usage: exports.sh LIBRARY...
 # A library must export each function in spec/surface/c.txt, and no other symbol, since that could
 # collide with one of the host's. It may not link liblua, which would be a second Lua.
 set -eu

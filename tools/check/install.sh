@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: check-install.sh LUA
+# Usage: install.sh LUA
 # Installs libmoontensor into a temporary folder, and builds hosts there with pkg-config alone.
 set -eu
 

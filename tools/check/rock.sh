@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: check-rock.sh LIBFRAMES.so
+# Usage: rock.sh LIBFRAMES.so
 # Installs the rock in each of the three ways, and uses every install from another folder.
 set -euo pipefail
 

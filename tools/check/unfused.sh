@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: check-unfused.sh COMPILER...
+# Usage: unfused.sh COMPILER...
 # LuaRocks passes no -std, so a compiler may fuse a * b + c where our own builds round twice. Each
 # source below must come out with no fused instruction.
 set -eu
