@@ -20,6 +20,7 @@ static int declaration_of(lua_State *L)
     luaL_argcheck(L, is_declared, 1, "not a declared function");
     const mtl_function *function = ((const mtl_signature *)lua_touserdata(L, -1))->function;
     lua_newtable(L);
+    set_text(L, "kind", mtl_kind_names[function->kind]);
     set_text(L, "required", function->required);
     set_text(L, "optional", function->optional);
     set_text(L, "options", function->options);

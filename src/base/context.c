@@ -1,21 +1,7 @@
 #include "base/context.h"
-#include "base/memory.h"
-#include "base/parallel.h"
 
 #include <stdarg.h>
 #include <stdio.h>
-
-mt_status mt_context_open(mt_context *context, const mt_allocator *allocator)
-{
-    *context = (mt_context){.account = mt_account_open(allocator), .threads = mt_default_threads()};
-    return context->account ? MT_OK : mt_fail(context, MT_NO_MEMORY, "not enough memory");
-}
-
-void mt_context_close(mt_context *context)
-{
-    mt_account_close(context->account);
-    context->account = NULL;
-}
 
 void mt_set_message(mt_context *context, const char *format, ...)
 {

@@ -23,12 +23,6 @@ typedef struct mt_context {
     char message[MT_MESSAGE_SIZE]; /* without the function's name, which the binding adds */
 } mt_context;
 
-/* `allocator` is NULL for the built-in one. Fails only for lack of memory. */
-mt_status mt_context_open(mt_context *context, const mt_allocator *allocator);
-
-/* Memory allocated through the context stays valid until it is released. */
-void mt_context_close(mt_context *context);
-
 MT_COLD MT_PRINTF(2, 3) void mt_set_message(mt_context *context, const char *format, ...);
 
 /* Records a message and yields `status`. Format floats with mt_double_text: %g follows the locale.

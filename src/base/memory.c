@@ -3,6 +3,7 @@
 #include "base/checked.h"
 #include "base/os/heap.h"
 #include "base/os/pages.h"
+#include "base/parallel.h"
 #include "base/poison.h"
 #include "base/prefetch.h"
 
@@ -275,4 +276,16 @@ void mt_account_set_limit(mt_account *account, int64_t limit)
         return;
     account->limit = limit;
     free_spares(account, false);
+}
+
+mt_status mt_context_open(mt_context *context, const mt_allocator *allocator)
+{
+    *context = (mt_context){.account = mt_account_open(allocator), .threads = mt_default_threads()};
+    return context->account ? MT_OK : mt_fail(context, MT_NO_MEMORY, "not enough memory");
+}
+
+void mt_context_close(mt_context *context)
+{
+    mt_account_close(context->account);
+    context->account = NULL;
 }

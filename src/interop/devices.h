@@ -4,9 +4,14 @@
 
 #include "core/view.h"
 #include "interop/dlpack_abi.h"
-#include "interop/share.h"
 
 MT_HIDE_BEGIN
+
+typedef enum mt_copy {
+    MT_COPY_IF_NEEDED,
+    MT_COPY_ALWAYS,
+    MT_COPY_NEVER
+} mt_copy;
 
 /* Pinned memory counts. Managed memory does not: a kernel may still be writing to it. */
 static inline bool mt_device_is_host(mt_device device)

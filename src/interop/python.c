@@ -1,5 +1,6 @@
 #include "interop/python.h"
 
+#include "base/memory.h"
 #include "interop/dlpack.h"
 #include "interop/dltensor.h"
 #include "interop/libpython.h"

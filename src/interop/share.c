@@ -1,7 +1,5 @@
 #include "interop/share.h"
 
-#include "interop/devices.h"
-
 mt_status mt_share_check(mt_context *context, const mt_view *view)
 {
     if (view->storage->flags & MT_STORAGE_EXCLUSIVE)

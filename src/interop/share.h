@@ -2,15 +2,9 @@
 #ifndef MT_INTEROP_SHARE_H
 #define MT_INTEROP_SHARE_H
 
-#include "core/view.h"
+#include "interop/devices.h"
 
 MT_HIDE_BEGIN
-
-typedef enum mt_copy {
-    MT_COPY_IF_NEEDED,
-    MT_COPY_ALWAYS,
-    MT_COPY_NEVER
-} mt_copy;
 
 #define MT_EXCLUSIVE_REFUSAL \
     "an exclusive tensor cannot have a lasting alias; use borrow, copy or into_tensor"

@@ -2,6 +2,7 @@
 #ifndef MT_KERNEL_GEMM_H
 #define MT_KERNEL_GEMM_H
 
+#include "core/dtype.h"
 #include "kernel/dispatch.h"
 
 MT_HIDE_BEGIN
@@ -69,6 +70,15 @@ typedef struct mt_gemm_kernels {
 } mt_gemm_kernels;
 
 MT_DECLARE_KERNELS(mt_gemm_kernels, mt_gemm_table);
+
+/* The loops for the real parts of `dtype`. */
+static inline const mt_gemm_loops *mt_gemm_loops_for(mt_dtype dtype)
+{
+    const mt_gemm_kernels *kernels = mt_gemm_table();
+    if (mt_dtype_is(dtype, MT_KIND_INTEGER))
+        return mt_dtype_size(dtype) == 4 ? &kernels->u32 : &kernels->u64;
+    return dtype == MT_FLOAT32 || dtype == MT_COMPLEX64 ? &kernels->f32 : &kernels->f64;
+}
 
 MT_HIDE_END
 

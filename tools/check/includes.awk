@@ -1,5 +1,6 @@
 # Usage: awk -f includes.awk FILE...
-# Checks that the includes under src/ point one way, and that only the binding knows Lua.
+# Checks that the includes under src/ point one way, among the layers and among the binding's folders,
+# and that only the binding knows Lua.
 
 BEGIN {
     rank["base"] = 1
@@ -7,7 +8,12 @@ BEGIN {
     rank["kernel"] = rank["device"] = 3
     rank["ops"] = 4
     rank["interop"] = rank["io"] = 5
-    rank["binding"] = 6
+    rank["binding/state"] = 6
+    rank["binding/call"] = 7
+    split("functions fuse exchange io host", topics)
+    for (k in topics)
+        rank["binding/" topics[k]] = 8
+    rank["binding"] = 9
 }
 
 function refuse(reason) {
@@ -15,9 +21,12 @@ function refuse(reason) {
     failed = 1
 }
 
-# The first folder of a path written from src/, or "" for a public header.
-function layer_of(path) {
-    return index(path, "/") ? substr(path, 1, index(path, "/") - 1) : ""
+# The first folder of a path written from src/, or two in the binding; "" for a public header.
+function layer_of(path,    folders, count) {
+    count = split(path, folders, "/")
+    if (count > 2 && folders[1] == "binding")
+        return "binding/" folders[2]
+    return count > 1 ? folders[1] : ""
 }
 
 FILENAME ~ /^src\// && /^[ \t]*#[ \t]*include[ \t]*["<]/ {
@@ -25,7 +34,7 @@ FILENAME ~ /^src\// && /^[ \t]*#[ \t]*include[ \t]*["<]/ {
     header = parts[2]
     from = layer_of(substr(FILENAME, 5))
     to = layer_of(header)
-    knows_lua = from == "binding" || FILENAME == "src/moontensor_lua.h"
+    knows_lua = from ~ /^binding/ || FILENAME == "src/moontensor_lua.h"
 
     if (from != "" && !(from in rank))
         refuse("src/" from "/ is not a known layer")

@@ -37,16 +37,6 @@ local nodes
 ---@type table<userdata, boolean>
 local tracers = setmetatable({}, { __mode = "k" })
 
-local REDUCTIONS = {}
-for name in
-    (
-        "sum prod mean min max argmin argmax any all count_nonzero var std "
-        .. "nansum nanmean nanmin nanmax nanvar nanstd"
-    ):gmatch("%S+")
-do
-    REDUCTIONS[name] = tn[name]
-end
-
 local ACTIVATIONS = {}
 for _, name in ipairs({ "relu", "sigmoid", "silu", "gelu" }) do
     ACTIVATIONS["nn." .. name] = tn.nn[name]
@@ -199,25 +189,25 @@ local function record_reduction(node, x)
     local options = snapshot(node.options, {}, 0)
     node.options, node.inputs = snapshot(options, {}, 0), { operand_of(x) }
     options.axis = nil
-    try(REDUCTIONS[node.name], node.inputs[1].example, options)
+    try(tn[node.name], node.inputs[1].example, options)
 end
 
 local metatable = internal.tracer_metatable
 
 ---Takes over any call to the library that has a tracer among its arguments.
 ---@param name string
+---@param kind string
 ---@param variant integer
 ---@param options table
----@param is_elementwise boolean
 ---@param ... any
 ---@return userdata
-function metatable.__record(name, variant, options, is_elementwise, ...)
+function metatable.__record(name, kind, variant, options, ...)
     local node = { name = name, variant = variant, options = options }
     if name == "__lt" or name == "__le" or name == "__eq" then
         refuse("a Lua comparison, or " .. BRANCHING)
-    elseif find(name, "_$") or name == "__newindex" or options.out or options.where then
+    elseif kind == "writer" or options.out or options.where then
         refuse("%s, which writes to a tensor here; pass an output to the fused function", name)
-    elseif is_elementwise then
+    elseif kind == "elementwise" then
         node.kind = "operation"
         record_operation(node, ...)
     elseif name == "astype" then
@@ -229,7 +219,7 @@ function metatable.__record(name, variant, options, is_elementwise, ...)
         if not node.is_plain and find(node.example.dtype, "int", 1, true) then
             return tn.maximum((...), 0) -- only relu accepts integers
         end
-    elseif REDUCTIONS[name] then
+    elseif kind == "reduction" then
         node.kind = "reduction"
         record_reduction(node, ...)
     else

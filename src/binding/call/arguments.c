@@ -1,9 +1,27 @@
 #include "binding/call/arguments.h"
 #include "base/spelling.h"
-#include "binding/call/placeholder.h"
 
 #include <inttypes.h>
 #include <string.h>
+
+int mtl_find_option(const mtl_call *call, const char *name, size_t length)
+{
+    for (const struct mtl_option *at = call->options; at < call->options + call->option_count; at++)
+        if ((size_t)at->length == length && at->name[0] == name[0] &&
+            memcmp(at->name, name, length) == 0)
+            return at->index;
+    return 0;
+}
+
+bool mtl_is_options(lua_State *L, int index)
+{
+    if (lua_type(L, index) != LUA_TTABLE)
+        return false;
+    lua_rawgeti(L, index, 1);
+    bool has_first = !lua_isnil(L, -1);
+    lua_pop(L, 1);
+    return !has_first;
+}
 
 static mt_text tensor_text(const mtl_call *call, const mtl_handle *handle)
 {
@@ -303,4 +321,56 @@ int64_t mtl_position(mtl_call *call, int index, int axis, int64_t length)
         mtl_raise(call, "index %" PRId64 " is out of range for axis %d of length %" PRId64,
                   position, axis + 1, length);
     return position > 0 ? position - 1 : position + length;
+}
+
+void *mtl_light_pointer(mtl_call *call, int index, const char *ffi_twin)
+{
+    if (lua_type(call->L, index) == MTL_TCDATA)
+        mtl_raise(call, "for cdata, use %s of moontensor.ffi", ffi_twin);
+    if (lua_type(call->L, index) != LUA_TLIGHTUSERDATA)
+        mtl_raise_expected(call, index, "a light userdata");
+    return lua_touserdata(call->L, index);
+}
+
+/* LuaJIT's lua_topointer gives the address of a cdata's contents. */
+void *mtl_cdata_pointer(mtl_call *call, int index)
+{
+    if (lua_type(call->L, index) != MTL_TCDATA)
+        mtl_raise_expected(call, index, "a pointer");
+    return *(void *const *)lua_topointer(call->L, index);
+}
+
+/* LuaJIT's C interface has no reader for cdata, but it prints these as "5LL" and "5ULL". */
+static bool read_cdata(mtl_call *call, int index, mt_scalar *value)
+{
+    if (!luaL_callmeta(call->L, index, "__tostring"))
+        return false;
+    size_t length = 0;
+    const char *text = lua_tolstring(call->L, -1, &length);
+    bool is_read = text && length > 2 && memcmp(text + length - 2, "LL", 2) == 0 &&
+                   mt_scalar_parse_integer(text, length - (text[length - 3] == 'U' ? 3 : 2), value);
+    lua_pop(call->L, 1);
+    mtl_revalidate(call);
+    return is_read;
+}
+
+bool mtl_to_scalar(mtl_call *call, int index, mt_dtype dtype, mt_scalar *value)
+{
+    lua_State *L = call->L;
+    int type = lua_type(L, index);
+    if (type == LUA_TNUMBER) {
+        *value = mtl_scalar_of_number(L, index);
+        return true;
+    }
+    if (type == LUA_TBOOLEAN) {
+        *value = (mt_scalar){.kind = MT_KIND_BOOL, .integer = lua_toboolean(L, index)};
+        return true;
+    }
+    if (dtype != MT_INT64 && dtype != MT_UINT64)
+        return false;
+    if (type != LUA_TSTRING)
+        return type == MTL_TCDATA && read_cdata(call, index, value);
+    size_t length = 0;
+    const char *text = lua_tolstring(L, index, &length);
+    return mt_scalar_parse_integer(text, length, value);
 }

@@ -7,19 +7,22 @@
 #include "core/scalar.h"
 #include "interop/share.h"
 
+#include <string.h>
+
 MT_HIDE_BEGIN
 
-int mtl_find_option(const mtl_call *call, const char *name);
+static inline bool mtl_is_tensor(const mtl_call *call, int index)
+{
+    return mtl_to_handle(call->L, call->state, index) != NULL;
+}
+
+int mtl_find_option(const mtl_call *call, const char *name, size_t length);
 
 /* The stack index of an optional argument or option, however it was passed; 0 if absent or nil. */
 static inline int mtl_option(const mtl_call *call, const char *name)
 {
-    return call->option_count == 0 ? 0 : mtl_find_option(call, name);
+    return call->option_count == 0 ? 0 : mtl_find_option(call, name, strlen(name));
 }
-
-/* Adds the table at `index` to the call's options: for variadic functions, which parse their own.
- */
-void mtl_read_options(mtl_call *call, int index);
 
 /* Pushes a table of the call's optional arguments and options, by name. */
 void mtl_push_options(const mtl_call *call);
@@ -27,8 +30,15 @@ void mtl_push_options(const mtl_call *call);
 /* Whether the value is a table without [1]. */
 bool mtl_is_options(lua_State *L, int index);
 
-/* For messages: an argument's declared name, and a value such as `the string "x"` or `2.5`. */
-mt_text mtl_argument_name(const mtl_call *call, int index);
+#define MTL_PLACEHOLDER_TYPE "moontensor.Placeholder"
+
+/* The words that name a file's member that is no tensor, or NULL for any other value. */
+static inline const mt_text *mtl_placeholder_text(lua_State *L, int index)
+{
+    return mtl_test_userdata(L, index, MTL_PLACEHOLDER_TYPE);
+}
+
+/* For messages: a value such as `the string "x"` or `2.5`. */
 mt_text mtl_value_text(const mtl_call *call, int index);
 
 /* Raises "name: ARGUMENT must be EXPECTED, got VALUE". */
@@ -86,6 +96,16 @@ mt_axes mtl_axes(mtl_call *call, int index, int ndim, mt_dims *order);
 
 /* Turns a script's index along `axis` into one from 0, checking it against `length`. */
 int64_t mtl_position(mtl_call *call, int index, int axis, int64_t length);
+
+/* A light userdata. The error for cdata names `ffi_twin`, a function of moontensor.ffi. */
+void *mtl_light_pointer(mtl_call *call, int index, const char *ffi_twin);
+
+/* The value of a `void *` cdata. */
+void *mtl_cdata_pointer(mtl_call *call, int index);
+
+/* Reads a number or boolean, or for a 64-bit integer `dtype` a decimal string or LuaJIT's 64-bit
+ * cdata. False for any other value. */
+bool mtl_to_scalar(mtl_call *call, int index, mt_dtype dtype, mt_scalar *value);
 
 MT_HIDE_END
 

@@ -1,71 +1,27 @@
 #include "binding/call/call.h"
-#include "binding/call/arguments.h"
-#include "binding/module.h"
-#include "binding/call/operands.h"
-#include "binding/state/pacing.h"
-#include "binding/call/signature.h"
-#include "binding/fuse/tracer.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-MT_INLINE void check_open(mtl_call *call)
-{
-    if (MT_UNLIKELY(!call->state->is_open))
-        mtl_raise(call, "the Lua state is closing, and its tensors are gone");
-}
-
-MT_INLINE void begin(mtl_call *call, lua_State *L, mtl_state *state, const mtl_function *function,
-                     const char *name)
-{
-    call->L = L;
-    call->state = state;
-    call->context = &state->context;
-    call->function = function;
-    call->name = name;
-    call->count = lua_gettop(L);
-    call->option_count = call->operand_count = 0;
-    call->lists = NULL;
-    check_open(call);
-}
+#include <string.h>
 
 void mtl_call_begin(mtl_call *call, lua_State *L, mtl_state *state, const char *name)
 {
     static const mtl_function undeclared = {.name = ""};
-    begin(call, L, state, &undeclared, name);
+    mtl_call_start(call, L, state, &undeclared, name);
 }
 
-static void free_temporaries(mtl_call *call)
+mt_text mtl_argument_name(const mtl_call *call, int index)
 {
-    for (int k = 0; k < call->operand_count; k++)
-        if (MT_UNLIKELY(call->operands[k].is_temporary))
-            mtl_handle_free(call->state, call->operands[k].handle);
-}
-
-int mtl_invoke(lua_State *L)
-{
-    const mtl_signature *signature = lua_touserdata(L, lua_upvalueindex(1));
-    mtl_call call;
-    begin(&call, L, signature->state, signature->function, signature->name);
-    if (call.count != signature->required)
-        mtl_parse_arguments(&call, signature);
-    if (MT_UNLIKELY(call.state->tracing) && mtl_trace_call(&call))
-        return 1;
-    int results = signature->function->run(&call);
-    free_temporaries(&call);
-    return results;
-}
-
-void mtl_push_signature(lua_State *L, mtl_state *state, const mtl_function *function)
-{
-    mtl_signature_init(mtl_push_lasting(L, state, sizeof(mtl_signature)), state, function);
-}
-
-void mtl_push_function(lua_State *L, mtl_state *state, const mtl_function *function)
-{
-    mtl_push_signature(L, state, function);
-    lua_pushcclosure(L, mtl_invoke, 1);
+    for (int k = 0; k < call->option_count; k++)
+        if (call->options[k].index == index)
+            return mt_text_of("%.*s", call->options[k].length, call->options[k].name);
+    const char *name = call->function->required ? call->function->required : "";
+    for (int position = 1; position < index && *name; position++)
+        name += strcspn(name, " "), name += strspn(name, " ");
+    if (*name && index > 0)
+        return mt_text_of("%.*s", (int)strcspn(name, " "), name);
+    return index <= call->count ? mt_text_of("argument #%d", index) : mt_text_of("an entry");
 }
 
 void mtl_raise(mtl_call *call, const char *format, ...)
@@ -98,10 +54,10 @@ static int raise_too_deep(lua_State *L)
     return luaL_error(L, "stack overflow: moontensor's callbacks are nested too deeply");
 }
 
-void mtl_open_call(const mtl_builder *builder)
+void mtl_prepare_callbacks(lua_State *L, mtl_state *state)
 {
-    lua_pushcfunction(builder->L, raise_too_deep);
-    builder->state->too_deep_ref = luaL_ref(builder->L, LUA_REGISTRYINDEX);
+    lua_pushcfunction(L, raise_too_deep);
+    state->too_deep_ref = luaL_ref(L, LUA_REGISTRYINDEX);
 }
 
 int mtl_pcall(mtl_call *call, int arguments, int results)
@@ -137,7 +93,7 @@ static MT_NOINLINE void revalidate_lists(mtl_call *call)
 
 void mtl_revalidate(mtl_call *call)
 {
-    check_open(call);
+    mtl_check_open(call);
     for (int k = 0; k < call->operand_count; k++)
         if (MT_UNLIKELY(!mtl_handle_is_valid(call->operands[k].handle)))
             mtl_raise_invalid(call, call->operands[k].handle,

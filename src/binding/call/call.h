@@ -10,6 +10,7 @@
 #ifndef MTL_CALL_CALL_H
 #define MTL_CALL_CALL_H
 
+#include "base/text.h"
 #include "binding/state/handle.h"
 #include "binding/state/state.h"
 
@@ -29,6 +30,21 @@ enum {
     MTL_TRAILING_OUT = 64 /* a tensor after the positional arguments is `out` */
 };
 
+/* What a function does with tensors: all that a hook needs to know to record it, or to let it run.
+ */
+typedef enum mtl_kind {
+    MTL_OPAQUE,      /* none of the others: it may read or change anything */
+    MTL_ELEMENTWISE, /* a row of kernel/elementwise/rows.h, whose mt_op is the variant */
+    MTL_REDUCTION,   /* likewise an mt_reduction */
+    MTL_VIEW,        /* gives its first argument's elements, sharing them if the strides allow */
+    MTL_CREATOR,     /* makes a tensor from Lua values, or from the shape of another */
+    MTL_WRITER,      /* writes to the elements of its first argument */
+    MTL_COMPOSITE    /* only calls other declared functions */
+} mtl_kind;
+
+static const char *const mtl_kind_names[] = {"opaque",  "elementwise", "reduction", "view",
+                                             "creator", "writer",      "composite", NULL};
+
 /* The three lists are names separated by spaces, or NULL.
  *
  * Required arguments come first. Optional ones follow by position, where nil skips one, or by name
@@ -37,11 +53,20 @@ enum {
  * else raises before `run` is called. */
 typedef struct mtl_function {
     const char *name;
+    mtl_kind kind;
     int (*run)(mtl_call *call);
     const char *required, *optional, *options;
     unsigned flags;
     int variant; /* for a `run` that serves several functions */
 } mtl_function;
+
+/* A sequence of tensors among the arguments: see mtl_tensor_list. */
+typedef struct mtl_list {
+    int64_t count;
+    mt_view *views;
+    mtl_handle **handles;
+    struct mtl_list *next;
+} mtl_list;
 
 #define MTL_MAX_OPTIONS 16
 #define MTL_MAX_OPERANDS (MT_MAX_AXES + 8)
@@ -66,14 +91,37 @@ struct mtl_call {
         int index;
         bool is_temporary; /* made from a Lua table or number, and freed when the call returns */
     } operands[MTL_MAX_OPERANDS];
-    struct mtl_list *lists; /* see mtl_tensor_list */
+    mtl_list *lists;
 };
 
 /* Starts a call outside any declared function, as a host's C code needs. `name` begins errors. */
 void mtl_call_begin(mtl_call *call, lua_State *L, mtl_state *state, const char *name);
 
+/* For messages: an argument's declared name. */
+mt_text mtl_argument_name(const mtl_call *call, int index);
+
 /* Raises "name: message". */
 _Noreturn MT_COLD MT_PRINTF(2, 3) void mtl_raise(mtl_call *call, const char *format, ...);
+
+MT_INLINE void mtl_check_open(mtl_call *call)
+{
+    if (MT_UNLIKELY(!call->state->is_open))
+        mtl_raise(call, "the Lua state is closing, and its tensors are gone");
+}
+
+MT_INLINE void mtl_call_start(mtl_call *call, lua_State *L, mtl_state *state,
+                              const mtl_function *function, const char *name)
+{
+    call->L = L;
+    call->state = state;
+    call->context = &state->context;
+    call->function = function;
+    call->name = name;
+    call->count = lua_gettop(L);
+    call->option_count = call->operand_count = 0;
+    call->lists = NULL;
+    mtl_check_open(call);
+}
 
 /* Raises the message that the core left. */
 _Noreturn MT_COLD void mtl_raise_failure(mtl_call *call);
@@ -83,6 +131,9 @@ static inline void mtl_check(mtl_call *call, mt_status status)
     if (MT_UNLIKELY(status != MT_OK))
         mtl_raise_failure(call);
 }
+
+/* Runs once, as the module opens. */
+void mtl_prepare_callbacks(lua_State *L, mtl_state *state);
 
 /* As lua_pcall and lua_call, but with a bound on nesting, since LuaJIT has none and would overflow
  * the C stack. Every call into a script's code goes through these. */

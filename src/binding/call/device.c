@@ -1,4 +1,3 @@
-/* tn.devices, t:to and t:wait. */
 #include "binding/call/device.h"
 #include "binding/call/arguments.h"
 #include "binding/call/operands.h"
@@ -11,7 +10,7 @@ static void check_allowed(mtl_call *call, mt_device device)
         mtl_raise(call, "%s is not available in a sandbox", mt_device_text(device).text);
 }
 
-static mt_device read_device(mtl_call *call, int index)
+mt_device mtl_device(mtl_call *call, int index)
 {
     size_t length = 0;
     mt_device device;
@@ -25,7 +24,7 @@ static mt_device read_device(mtl_call *call, int index)
 mt_device mtl_device_option(mtl_call *call, mt_device fallback)
 {
     int index = mtl_option(call, "device");
-    mt_device device = index ? read_device(call, index) : fallback;
+    mt_device device = index ? mtl_device(call, index) : fallback;
     check_allowed(call, device);
     return device;
 }
@@ -79,55 +78,4 @@ int mtl_finish_creator(mtl_call *call, const mt_view *result, mt_device device)
         result->storage->flags |= MT_STORAGE_EXCLUSIVE;
     mtl_note_device_tensor(call, result);
     return mtl_move_result(call, result, device);
-}
-
-static int to(mtl_call *call)
-{
-    mt_view source;
-    mt_device device = read_device(call, 2);
-    bool async = mtl_flag_option(call, "async", false);
-    mtl_movable_tensor(call, 1, &source);
-    if (mt_device_equal(device, source.storage->device) &&
-        !(source.storage->flags & MT_STORAGE_EXCLUSIVE))
-        return mtl_push_view(call, &source);
-    return mtl_push_copy_to(call, &source, device, async);
-}
-
-/* For a device this is its whole queue, so that on CUDA it covers a producer's work too. */
-static int wait(mtl_call *call)
-{
-    mt_view view;
-    mtl_movable_tensor(call, 1, &view);
-    if (!mt_view_is_on_host(&view))
-        mtl_check(call, mt_pending_finish(call->context, view.storage->device));
-    lua_pushvalue(call->L, 1);
-    return 1;
-}
-
-static int devices(mtl_call *call)
-{
-    lua_State *L = call->L;
-    int count = 0;
-    lua_newtable(L);
-    lua_pushliteral(L, "cpu");
-    lua_rawseti(L, -2, ++count);
-    for (int k = 0; k < MT_COUNT_OF(mt_drivers); k++) {
-        const mt_backend *backend = NULL;
-        mt_device device = {mt_drivers[k].type, 0};
-        for (; mt_device_backend(call->context, device, &backend) == MT_OK; device.id++) {
-            lua_pushstring(L, mt_device_text(device).text);
-            lua_rawseti(L, -2, ++count);
-        }
-    }
-    return 1;
-}
-
-void mtl_open_device(const mtl_builder *builder)
-{
-    static const mtl_function functions[] = {
-        {"devices", devices, .flags = MTL_NO_METHOD | MTL_UNSANDBOXED},
-        {"to", to, "x device", .options = "async", .flags = MTL_UNSANDBOXED},
-        {"wait", wait, "x", .flags = MTL_UNSANDBOXED},
-    };
-    mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

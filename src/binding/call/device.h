@@ -2,11 +2,12 @@
 #ifndef MTL_CALL_DEVICE_H
 #define MTL_CALL_DEVICE_H
 
-#include "binding/module.h"
+#include "binding/call/call.h"
 #include "ops/copy/transfer.h"
 
 MT_HIDE_BEGIN
 
+mt_device mtl_device(mtl_call *call, int index);
 mt_device mtl_device_option(mtl_call *call, mt_device fallback);
 
 /* A tensor that is about to be copied from or to: on any device, and at rest if on the host. */

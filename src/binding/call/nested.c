@@ -1,6 +1,5 @@
 #include "binding/call/nested.h"
 #include "binding/call/arguments.h"
-#include "binding/call/operands.h"
 #include "binding/call/results.h"
 
 #include <inttypes.h>

@@ -1,5 +1,4 @@
 #include "binding/call/operands.h"
-#include "binding/call/arguments.h"
 #include "binding/call/nested.h"
 #include "device/pending.h"
 
@@ -172,41 +171,6 @@ void mtl_forbid_where(mtl_call *call)
 {
     if (mtl_option(call, "where"))
         mtl_raise(call, "the option where needs out, which supplies the other elements");
-}
-
-/* LuaJIT's C interface has no reader for cdata, but it prints these as "5LL" and "5ULL". */
-static bool read_cdata(mtl_call *call, int index, mt_scalar *value)
-{
-    if (!luaL_callmeta(call->L, index, "__tostring"))
-        return false;
-    size_t length = 0;
-    const char *text = lua_tolstring(call->L, -1, &length);
-    bool is_read = text && length > 2 && memcmp(text + length - 2, "LL", 2) == 0 &&
-                   mt_scalar_parse_integer(text, length - (text[length - 3] == 'U' ? 3 : 2), value);
-    lua_pop(call->L, 1);
-    mtl_revalidate(call);
-    return is_read;
-}
-
-bool mtl_to_scalar(mtl_call *call, int index, mt_dtype dtype, mt_scalar *value)
-{
-    lua_State *L = call->L;
-    int type = lua_type(L, index);
-    if (type == LUA_TNUMBER) {
-        *value = mtl_scalar_of_number(L, index);
-        return true;
-    }
-    if (type == LUA_TBOOLEAN) {
-        *value = (mt_scalar){.kind = MT_KIND_BOOL, .integer = lua_toboolean(L, index)};
-        return true;
-    }
-    if (dtype != MT_INT64 && dtype != MT_UINT64)
-        return false;
-    if (type != LUA_TSTRING)
-        return type == MTL_TCDATA && read_cdata(call, index, value);
-    size_t length = 0;
-    const char *text = lua_tolstring(L, index, &length);
-    return mt_scalar_parse_integer(text, length, value);
 }
 
 /* Pushes a private copy of the sequence, which keeps its tensors alive whatever the script does to

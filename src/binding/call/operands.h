@@ -2,15 +2,9 @@
 #ifndef MTL_CALL_OPERANDS_H
 #define MTL_CALL_OPERANDS_H
 
-#include "binding/call/call.h"
-#include "core/scalar.h"
+#include "binding/call/arguments.h"
 
 MT_HIDE_BEGIN
-
-static inline bool mtl_is_tensor(const mtl_call *call, int index)
-{
-    return mtl_to_handle(call->L, call->state, index) != NULL;
-}
 
 /* The value must stay at `index` until the call returns. Each of these refuses a tensor that is
  * freed or revoked. */
@@ -58,20 +52,8 @@ const mt_view *mtl_out_option(mtl_call *call, mt_view *view);
 /* Raises if a call that has no output was given "where". */
 void mtl_forbid_where(mtl_call *call);
 
-/* Reads a number or boolean, or for a 64-bit integer `dtype` a decimal string or LuaJIT's 64-bit
- * cdata. False for any other value. */
-bool mtl_to_scalar(mtl_call *call, int index, mt_dtype dtype, mt_scalar *value);
-
 /* A sequence of any length. Its tables and numbers are converted as by mtl_array, to the dtype that
- * the tensors among them promote to. */
-typedef struct mtl_list {
-    int64_t count;
-    mt_view *views;
-    mtl_handle **handles;
-    struct mtl_list *next;
-} mtl_list;
-
-/* Takes two stack slots. */
+ * the tensors among them promote to. It takes two stack slots. */
 const mtl_list *mtl_tensor_list(mtl_call *call, int index);
 
 MT_HIDE_END

@@ -42,9 +42,6 @@ int mtl_push_element(mtl_call *call, mt_dtype dtype, const void *element);
 /* Pushes a fresh sequence that prints as "(2, 3)". */
 void mtl_push_shape(mtl_call *call, const int64_t *values, int count);
 
-/* Tells the collector's pacing about foreign memory that a new tensor keeps alive. */
-void mtl_note_foreign_bytes(mtl_state *state, int64_t bytes);
-
 /* Raises the error for a lasting alias of an exclusive tensor. */
 _Noreturn MT_COLD void mtl_raise_exclusive(mtl_call *call);
 

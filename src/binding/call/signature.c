@@ -59,34 +59,9 @@ void mtl_signature_init(mtl_signature *signature, mtl_state *state, const mtl_fu
         signature->required++;
 }
 
-static int index_of_option(const mtl_call *call, const char *name, size_t length)
-{
-    for (int k = 0; k < call->option_count; k++)
-        if (same_text(call->options[k].name, (size_t)call->options[k].length, name, length))
-            return call->options[k].index;
-    return 0;
-}
-
-int mtl_find_option(const mtl_call *call, const char *name)
-{
-    return index_of_option(call, name, strlen(name));
-}
-
-mt_text mtl_argument_name(const mtl_call *call, int index)
-{
-    for (int k = 0; k < call->option_count; k++)
-        if (call->options[k].index == index)
-            return mt_text_of("%.*s", call->options[k].length, call->options[k].name);
-    int position = 1;
-    FOR_EACH_WORD (name, call->function->required)
-        if (position++ == index)
-            return mt_text_of("%.*s", name.length, name.text);
-    return index <= call->count ? mt_text_of("argument #%d", index) : mt_text_of("an entry");
-}
-
 static void add_option(mtl_call *call, word name, int index)
 {
-    if (index_of_option(call, name.text, (size_t)name.length))
+    if (mtl_find_option(call, name.text, (size_t)name.length))
         mtl_raise(call, "%.*s is given twice, the second time as %s", name.length, name.text,
                   mtl_value_text(call, index).text);
     if (call->option_count == MTL_MAX_OPTIONS)
@@ -135,16 +110,6 @@ void mtl_read_options(mtl_call *call, int index)
         add_option(call, name, key + 1);
         call->options[call->option_count - 1].index = key; /* where it is about to move */
     }
-}
-
-bool mtl_is_options(lua_State *L, int index)
-{
-    if (lua_type(L, index) != LUA_TTABLE)
-        return false;
-    lua_rawgeti(L, index, 1);
-    bool has_first = !lua_isnil(L, -1);
-    lua_pop(L, 1);
-    return !has_first;
 }
 
 /* A string of digits is a 64-bit integer, not a dtype. */

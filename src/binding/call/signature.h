@@ -20,16 +20,9 @@ void mtl_signature_init(mtl_signature *signature, mtl_state *state, const mtl_fu
 /* For a call that has more or fewer arguments than the required ones. */
 void mtl_parse_arguments(mtl_call *call, const mtl_signature *signature);
 
-/* The C function behind every declared one. A closure of it may have further upvalues. */
-int mtl_invoke(lua_State *L);
-
-static inline const mtl_signature *mtl_running_signature(lua_State *L)
-{
-    return lua_touserdata(L, lua_upvalueindex(1));
-}
-
-/* Pushes the userdata to be such a closure's first upvalue. */
-void mtl_push_signature(lua_State *L, mtl_state *state, const mtl_function *function);
+/* Adds the table at `index` to the call's options: for variadic functions, which parse their own.
+ */
+void mtl_read_options(mtl_call *call, int index);
 
 MT_HIDE_END
 

@@ -1,7 +1,7 @@
 #include "binding/exchange/capsule.h"
 
 #include "binding/call/arguments.h"
-#include "binding/exchange/exchange.h"
+#include "binding/call/builder.h"
 
 /* Its address is the registry's key for the capsules' metatable. */
 static char metatable_key;
@@ -143,15 +143,17 @@ static int adopt_pointer(mtl_call *call)
 }
 
 static const mtl_function methods[] = {
-    {"name", capsule_name, "capsule", NULL, NULL, 0, 0},
-    {"pointer", capsule_pointer, "capsule", NULL, NULL, MTL_UNSANDBOXED, 0},
-    {"release", capsule_release, "capsule", NULL, NULL, MTL_UNSANDBOXED, 0},
+    {"name", MTL_OPAQUE, capsule_name, "capsule", NULL, NULL, 0, 0},
+    {"pointer", MTL_OPAQUE, capsule_pointer, "capsule", NULL, NULL, MTL_UNSANDBOXED, 0},
+    {"release", MTL_OPAQUE, capsule_release, "capsule", NULL, NULL, MTL_UNSANDBOXED, 0},
 };
 
-static const mtl_function to_string = {"tostring", capsule_tostring, "capsule", NULL, NULL, 0, 0};
+static const mtl_function to_string = {
+    "tostring", MTL_OPAQUE, capsule_tostring, "capsule", NULL, NULL, 0, 0};
 
 static const mtl_function functions[] = {
-    {"capsule", adopt_pointer, "pointer name", NULL, NULL, MTL_NO_METHOD | MTL_UNSANDBOXED, 0},
+    {"capsule", MTL_OPAQUE, adopt_pointer, "pointer name", NULL, NULL,
+     MTL_NO_METHOD | MTL_UNSANDBOXED, 0},
 };
 
 static void push_methods(lua_State *L, mtl_state *state)
@@ -182,7 +184,7 @@ static void push_new_metatable(lua_State *L, mtl_state *state)
     lua_setfield(L, -2, "__metatable");
 }
 
-void mtl_open_capsule(const mtl_builder *builder)
+MTL_TOPIC(capsule)
 {
     lua_State *L = builder->L;
     luaL_checkstack(L, 8, NULL);

@@ -2,7 +2,7 @@
 #ifndef MTL_EXCHANGE_CAPSULE_H
 #define MTL_EXCHANGE_CAPSULE_H
 
-#include "binding/module.h"
+#include "binding/call/call.h"
 #include "interop/parcel.h"
 
 MT_HIDE_BEGIN

@@ -1,10 +1,11 @@
 /* to_dlpack and from_dlpack: the exchange that needs no raw pointer. */
 #include "binding/call/arguments.h"
+#include "binding/call/builder.h"
 #include "binding/exchange/capsule.h"
 #include "binding/call/device.h"
-#include "binding/exchange/exchange.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
+#include "binding/exchange/dlpack.h"
 #include "device/device.h"
 #include "interop/devices.h"
 #include "interop/dltensor.h"
@@ -237,12 +238,12 @@ static int dlpack_device(mtl_call *call)
 }
 
 static const mtl_function functions[] = {
-    {"to_dlpack", to_dlpack, "x", NULL, "copy readonly legacy device", 0, 0},
-    {"from_dlpack", from_dlpack, "x", NULL, "copy device", 0, 0},
-    {"dlpack_device", dlpack_device, "x", NULL, NULL, 0, 0},
+    {"to_dlpack", MTL_OPAQUE, to_dlpack, "x", NULL, "copy readonly legacy device", 0, 0},
+    {"from_dlpack", MTL_OPAQUE, from_dlpack, "x", NULL, "copy device", 0, 0},
+    {"dlpack_device", MTL_OPAQUE, dlpack_device, "x", NULL, NULL, 0, 0},
 };
 
-void mtl_open_dlpack(const mtl_builder *builder)
+MTL_TOPIC(dlpack)
 {
     mtl_register(builder, functions, MT_COUNT_OF(functions));
     mtl_push_function(builder->L, builder->state, &functions[0]);

@@ -1,43 +1,14 @@
 /* The functions that take or give raw pointers: wrap and data_ptr, and the C side of
  * moontensor.ffi, which passes every pointer as a `void *` cdata. */
 #include "binding/call/arguments.h"
+#include "binding/call/builder.h"
 #include "binding/exchange/capsule.h"
-#include "binding/exchange/exchange.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
+#include "binding/exchange/dlpack.h"
 #include "device/device.h"
 #include "interop/devices.h"
 #include "interop/dltensor.h"
-
-void *mtl_light_pointer(mtl_call *call, int index, const char *ffi_twin)
-{
-    if (lua_type(call->L, index) == MTL_TCDATA)
-        mtl_raise(call, "for cdata, use %s of moontensor.ffi", ffi_twin);
-    if (lua_type(call->L, index) != LUA_TLIGHTUSERDATA)
-        mtl_raise_expected(call, index, "a light userdata");
-    return lua_touserdata(call->L, index);
-}
-
-/* LuaJIT's lua_topointer gives the address of a cdata's contents. */
-void *mtl_cdata_pointer(mtl_call *call, int index)
-{
-    if (lua_type(call->L, index) != MTL_TCDATA)
-        mtl_raise_expected(call, index, "a pointer");
-    return *(void *const *)lua_topointer(call->L, index);
-}
-
-void mtl_set_anchor(lua_State *L, int first, int second)
-{
-    const int indices[] = {first, second};
-    lua_createtable(L, MT_COUNT_OF(indices), 0);
-    for (int i = 0; i < MT_COUNT_OF(indices); i++) {
-        if (indices[i] == 0)
-            continue;
-        lua_pushvalue(L, indices[i]);
-        lua_rawseti(L, -2, i + 1);
-    }
-    mtl_set_user_value(L, -2);
-}
 
 static int required_option(mtl_call *call, const char *name)
 {
@@ -179,23 +150,24 @@ static int is_light_userdata(mtl_call *call)
 #define PRIVATE (MTL_INTERNAL | MTL_UNSANDBOXED)
 
 static const mtl_function functions[] = {
-    {"wrap", wrap, "pointer", NULL, WRAP_OPTIONS, MTL_NO_METHOD | MTL_UNSANDBOXED, 0},
-    {"data_ptr", data_ptr, "x", NULL, NULL, MTL_UNSANDBOXED, 0},
+    {"wrap", MTL_OPAQUE, wrap, "pointer", NULL, WRAP_OPTIONS, MTL_NO_METHOD | MTL_UNSANDBOXED, 0},
+    {"data_ptr", MTL_OPAQUE, data_ptr, "x", NULL, NULL, MTL_UNSANDBOXED, 0},
     /* Each has the name of the function that it serves, for the sake of its errors. */
-    {"wrap", wrap_cdata, "pointer source capacity is_const", NULL, WRAP_OPTIONS, PRIVATE, 0},
-    {"from_managed", import_pointer, "pointer", NULL, "copy", PRIVATE, VERSIONED},
-    {"from_legacy", import_pointer, "pointer", NULL, "copy", PRIVATE, LEGACY},
-    {"to_managed", export_capsule, "x", NULL, "copy readonly", PRIVATE, VERSIONED},
-    {"to_legacy", export_capsule, "x", NULL, "copy readonly", PRIVATE, LEGACY},
-    {"pointer", hold_tensor, "x", NULL, NULL, PRIVATE, AN_ADDRESS},
-    {"span", hold_tensor, "x", NULL, NULL, PRIVATE, HOST_MEMORY},
-    {"to_dltensor", hold_tensor, "x", NULL, NULL, PRIVATE, ANY_MEMORY},
-    {"from_dltensor", from_dltensor, "pointer source owner", NULL, NULL, PRIVATE, 0},
-    {"describe", dltensor_names, "pointer", NULL, NULL, PRIVATE, 0},
-    {"is_light_userdata", is_light_userdata, "value", NULL, NULL, PRIVATE, 0},
+    {"wrap", MTL_OPAQUE, wrap_cdata, "pointer source capacity is_const", NULL, WRAP_OPTIONS,
+     PRIVATE, 0},
+    {"from_managed", MTL_OPAQUE, import_pointer, "pointer", NULL, "copy", PRIVATE, VERSIONED},
+    {"from_legacy", MTL_OPAQUE, import_pointer, "pointer", NULL, "copy", PRIVATE, LEGACY},
+    {"to_managed", MTL_OPAQUE, export_capsule, "x", NULL, "copy readonly", PRIVATE, VERSIONED},
+    {"to_legacy", MTL_OPAQUE, export_capsule, "x", NULL, "copy readonly", PRIVATE, LEGACY},
+    {"pointer", MTL_OPAQUE, hold_tensor, "x", NULL, NULL, PRIVATE, AN_ADDRESS},
+    {"span", MTL_OPAQUE, hold_tensor, "x", NULL, NULL, PRIVATE, HOST_MEMORY},
+    {"to_dltensor", MTL_OPAQUE, hold_tensor, "x", NULL, NULL, PRIVATE, ANY_MEMORY},
+    {"from_dltensor", MTL_OPAQUE, from_dltensor, "pointer source owner", NULL, NULL, PRIVATE, 0},
+    {"describe", MTL_OPAQUE, dltensor_names, "pointer", NULL, NULL, PRIVATE, 0},
+    {"is_light_userdata", MTL_OPAQUE, is_light_userdata, "value", NULL, NULL, PRIVATE, 0},
 };
 
-void mtl_open_pointers(const mtl_builder *builder)
+MTL_TOPIC(pointers)
 {
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

@@ -1,8 +1,9 @@
 /* The C side of moontensor.python. */
+#include "binding/call/builder.h"
+#include "binding/exchange/dlpack.h"
 #include "interop/python.h"
 #include "binding/call/arguments.h"
 #include "binding/exchange/capsule.h"
-#include "binding/exchange/exchange.h"
 #include "binding/call/results.h"
 #include "interop/libpython.h"
 
@@ -105,18 +106,18 @@ static int note_foreign_bytes(mtl_call *call)
 
 /* Those that can fail for a script have the name of the function that they serve. */
 static const mtl_function functions[] = {
-    {"load_python", load_python, "path program", NULL, NULL, PRIVATE, 0},
-    {"start_python", start_python, "source", NULL, NULL, PRIVATE, 0},
-    {"from_dlpack", import_pointer, "pointer is_legacy is_immutable", NULL, "copy device", PRIVATE,
-     0},
-    {"needs_producer", needs_producer, "type id", NULL, "copy device", PRIVATE, 0},
-    {"capsule", export_capsule, "x", NULL, "copy readonly legacy device", PRIVATE, 0},
-    {"python", export_held, "x", NULL, NULL, PRIVATE, 0},
-    {"guard_capsule", guard_capsule, "capsule", NULL, NULL, PRIVATE, 0},
-    {"note_foreign_bytes", note_foreign_bytes, "bytes", NULL, NULL, PRIVATE, 0},
+    {"load_python", MTL_OPAQUE, load_python, "path program", NULL, NULL, PRIVATE, 0},
+    {"start_python", MTL_OPAQUE, start_python, "source", NULL, NULL, PRIVATE, 0},
+    {"from_dlpack", MTL_OPAQUE, import_pointer, "pointer is_legacy is_immutable", NULL,
+     "copy device", PRIVATE, 0},
+    {"needs_producer", MTL_OPAQUE, needs_producer, "type id", NULL, "copy device", PRIVATE, 0},
+    {"capsule", MTL_OPAQUE, export_capsule, "x", NULL, "copy readonly legacy device", PRIVATE, 0},
+    {"python", MTL_OPAQUE, export_held, "x", NULL, NULL, PRIVATE, 0},
+    {"guard_capsule", MTL_OPAQUE, guard_capsule, "capsule", NULL, NULL, PRIVATE, 0},
+    {"note_foreign_bytes", MTL_OPAQUE, note_foreign_bytes, "bytes", NULL, NULL, PRIVATE, 0},
 };
 
-void mtl_open_python(const mtl_builder *builder)
+MTL_TOPIC(python)
 {
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

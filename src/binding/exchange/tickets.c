@@ -1,6 +1,6 @@
 /* send, receive and discard: tensors between Lua states. */
 #include "binding/call/arguments.h"
-#include "binding/exchange/exchange.h"
+#include "binding/call/builder.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 #include "interop/ticket.h"
@@ -41,12 +41,14 @@ static int discard_ticket(mtl_call *call)
 }
 
 static const mtl_function functions[] = {
-    {"send", send_tensor, "x", NULL, "copy", MTL_UNSANDBOXED, 0},
-    {"receive", receive_tensor, "ticket", NULL, NULL, MTL_NO_METHOD | MTL_UNSANDBOXED, 0},
-    {"discard", discard_ticket, "ticket", NULL, NULL, MTL_NO_METHOD | MTL_UNSANDBOXED, 0},
+    {"send", MTL_OPAQUE, send_tensor, "x", NULL, "copy", MTL_UNSANDBOXED, 0},
+    {"receive", MTL_OPAQUE, receive_tensor, "ticket", NULL, NULL, MTL_NO_METHOD | MTL_UNSANDBOXED,
+     0},
+    {"discard", MTL_OPAQUE, discard_ticket, "ticket", NULL, NULL, MTL_NO_METHOD | MTL_UNSANDBOXED,
+     0},
 };
 
-void mtl_open_tickets(const mtl_builder *builder)
+MTL_TOPIC(tickets)
 {
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

@@ -2,7 +2,7 @@
 #include "base/checked.h"
 #include "base/memory.h"
 #include "binding/call/arguments.h"
-#include "binding/module.h"
+#include "binding/call/builder.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 #include "core/extent.h"
@@ -165,15 +165,15 @@ static int storage(mtl_call *call)
     return push_bytes(call, &source, source.storage->base, source.storage->size);
 }
 
-void mtl_open_bytes(const mtl_builder *builder)
+MTL_TOPIC(bytes)
 {
     static const mtl_function functions[] = {
-        {"tobytes", tobytes, .required = "x"},
-        {"frombytes", frombytes, "bytes", .options = "dtype shape " MTL_CREATOR_OPTIONS,
-         .flags = MTL_NO_METHOD},
-        {"frombuffer", frombuffer, "bytes", .options = "dtype shape offset strides"},
-        {"buffer", buffer, "x", .options = "writable"},
-        {"storage", storage, "x", .options = "writable"},
+        {"tobytes", MTL_OPAQUE, tobytes, .required = "x"},
+        {"frombytes", MTL_CREATOR, frombytes, "bytes",
+         .options = "dtype shape " MTL_CREATOR_OPTIONS, .flags = MTL_NO_METHOD},
+        {"frombuffer", MTL_OPAQUE, frombuffer, "bytes", .options = "dtype shape offset strides"},
+        {"buffer", MTL_OPAQUE, buffer, "x", .options = "writable"},
+        {"storage", MTL_OPAQUE, storage, "x", .options = "writable"},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

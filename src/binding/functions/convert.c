@@ -2,11 +2,10 @@
 #include "base/checked.h"
 #include "base/memory.h"
 #include "binding/call/arguments.h"
-#include "binding/module.h"
+#include "binding/call/builder.h"
 #include "binding/call/operands.h"
 #include "binding/call/plain.h"
 #include "binding/call/results.h"
-#include "binding/call/signature.h"
 #include "ops/copy/copy.h"
 
 #include <inttypes.h>
@@ -176,8 +175,8 @@ static void open_access(const mtl_builder *builder)
 {
     static const lua_CFunction shortcuts[] = {get_quickly, set_quickly};
     static const mtl_function functions[] = {
-        {"get", get, "tensor", .flags = MTL_METHOD_ONLY | MTL_VARIADIC},
-        {"set", set, "tensor", .flags = MTL_METHOD_ONLY | MTL_VARIADIC},
+        {"get", MTL_OPAQUE, get, "tensor", .flags = MTL_METHOD_ONLY | MTL_VARIADIC},
+        {"set", MTL_WRITER, set, "tensor", .flags = MTL_METHOD_ONLY | MTL_VARIADIC},
     };
     for (int k = 0; k < MT_COUNT_OF(functions); k++) {
         mtl_push_signature(builder->L, builder->state, &functions[k]);
@@ -186,13 +185,13 @@ static void open_access(const mtl_builder *builder)
     }
 }
 
-void mtl_open_convert(const mtl_builder *builder)
+MTL_TOPIC(convert)
 {
     static const mtl_function functions[] = {
-        {"get_string", get_string, "tensor", .flags = MTL_METHOD_ONLY | MTL_VARIADIC},
-        {"item", item, .required = "x"},
-        {"totable", totable, .required = "x"},
-        {"is_tensor", is_tensor, .flags = MTL_VARIADIC},
+        {"get_string", MTL_OPAQUE, get_string, "tensor", .flags = MTL_METHOD_ONLY | MTL_VARIADIC},
+        {"item", MTL_OPAQUE, item, .required = "x"},
+        {"totable", MTL_OPAQUE, totable, .required = "x"},
+        {"is_tensor", MTL_OPAQUE, is_tensor, .flags = MTL_VARIADIC},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
     open_access(builder);

@@ -1,5 +1,6 @@
 /* Copying, casting, filling and ==. */
 #include "binding/call/arguments.h"
+#include "binding/call/builder.h"
 #include "binding/call/device.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
@@ -90,15 +91,15 @@ static int identical(mtl_call *call)
 }
 
 static const mtl_function functions[] = {
-    {"copy", copy, "x", NULL, NULL, 0, 0},
-    {"contiguous", contiguous, "x", NULL, NULL, 0, 0},
-    {"astype", astype, "x dtype", NULL, "copy saturate device", 0, 0},
-    {"copy_", assign, "x source", NULL, "where async", MTL_METHOD_ONLY, ANY_SOURCE},
-    {"fill_", assign, "x value", NULL, "where", MTL_METHOD_ONLY, ONE_VALUE},
-    {"__eq", identical, "a b", NULL, NULL, MTL_METAMETHOD, 0},
+    {"copy", MTL_OPAQUE, copy, "x", NULL, NULL, 0, 0},
+    {"contiguous", MTL_OPAQUE, contiguous, "x", NULL, NULL, 0, 0},
+    {"astype", MTL_OPAQUE, astype, "x dtype", NULL, "copy saturate device", 0, 0},
+    {"copy_", MTL_WRITER, assign, "x source", NULL, "where async", MTL_METHOD_ONLY, ANY_SOURCE},
+    {"fill_", MTL_WRITER, assign, "x value", NULL, "where", MTL_METHOD_ONLY, ONE_VALUE},
+    {"__eq", MTL_OPAQUE, identical, "a b", NULL, NULL, MTL_METAMETHOD, 0},
 };
 
-void mtl_open_copy(const mtl_builder *builder)
+MTL_TOPIC(copy)
 {
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

@@ -1,6 +1,7 @@
 /* Functions that make a tensor from nothing, or from Lua values. */
 #include "base/checked.h"
 #include "binding/call/arguments.h"
+#include "binding/call/builder.h"
 #include "binding/call/device.h"
 #include "binding/call/nested.h"
 #include "binding/call/operands.h"
@@ -218,24 +219,28 @@ static int linspace(mtl_call *call)
     return finish(call, &result);
 }
 
-void mtl_open_create(const mtl_builder *builder)
+MTL_TOPIC(create)
 {
     static const mtl_function functions[] = {
-        {"tensor", tensor, "values", NULL, CREATOR_OPTIONS, 0, 0},
-        {"asarray", asarray, "x", NULL, CREATOR_OPTIONS " copy", 0, 0},
-        {"empty", create, "shape", NULL, CREATOR_OPTIONS, MTL_NO_METHOD, ZEROS},
-        {"unset", create, "shape", NULL, "dtype", MTL_INTERNAL, UNSET},
-        {"zeros", create, "shape", NULL, CREATOR_OPTIONS, MTL_NO_METHOD, ZEROS},
-        {"ones", create, "shape", NULL, CREATOR_OPTIONS, MTL_NO_METHOD, ONES},
-        {"full", create, "shape fill_value", NULL, CREATOR_OPTIONS, MTL_NO_METHOD, FULL},
-        {"empty_like", create_like, "x", NULL, CREATOR_OPTIONS, 0, ZEROS},
-        {"zeros_like", create_like, "x", NULL, CREATOR_OPTIONS, 0, ZEROS},
-        {"ones_like", create_like, "x", NULL, CREATOR_OPTIONS, 0, ONES},
-        {"full_like", create_like, "x fill_value", NULL, CREATOR_OPTIONS, 0, FULL},
-        {"eye", eye, "n_rows", "n_cols", CREATOR_OPTIONS " k", MTL_NO_METHOD, 0},
-        {"arange", count_up, "start", "stop step", CREATOR_OPTIONS, MTL_NO_METHOD, false},
-        {"range", count_up, "first last", "step", CREATOR_OPTIONS, MTL_NO_METHOD, true},
-        {"linspace", linspace, "start stop", "num", CREATOR_OPTIONS " endpoint", MTL_NO_METHOD, 0},
+        {"tensor", MTL_OPAQUE, tensor, "values", NULL, CREATOR_OPTIONS, 0, 0},
+        {"asarray", MTL_OPAQUE, asarray, "x", NULL, CREATOR_OPTIONS " copy", 0, 0},
+        {"empty", MTL_CREATOR, create, "shape", NULL, CREATOR_OPTIONS, MTL_NO_METHOD, ZEROS},
+        {"unset", MTL_CREATOR, create, "shape", NULL, "dtype", MTL_INTERNAL, UNSET},
+        {"zeros", MTL_CREATOR, create, "shape", NULL, CREATOR_OPTIONS, MTL_NO_METHOD, ZEROS},
+        {"ones", MTL_CREATOR, create, "shape", NULL, CREATOR_OPTIONS, MTL_NO_METHOD, ONES},
+        {"full", MTL_CREATOR, create, "shape fill_value", NULL, CREATOR_OPTIONS, MTL_NO_METHOD,
+         FULL},
+        {"empty_like", MTL_CREATOR, create_like, "x", NULL, CREATOR_OPTIONS, 0, ZEROS},
+        {"zeros_like", MTL_CREATOR, create_like, "x", NULL, CREATOR_OPTIONS, 0, ZEROS},
+        {"ones_like", MTL_CREATOR, create_like, "x", NULL, CREATOR_OPTIONS, 0, ONES},
+        {"full_like", MTL_CREATOR, create_like, "x fill_value", NULL, CREATOR_OPTIONS, 0, FULL},
+        {"eye", MTL_CREATOR, eye, "n_rows", "n_cols", CREATOR_OPTIONS " k", MTL_NO_METHOD, 0},
+        {"arange", MTL_CREATOR, count_up, "start", "stop step", CREATOR_OPTIONS, MTL_NO_METHOD,
+         false},
+        {"range", MTL_CREATOR, count_up, "first last", "step", CREATOR_OPTIONS, MTL_NO_METHOD,
+         true},
+        {"linspace", MTL_CREATOR, linspace, "start stop", "num", CREATOR_OPTIONS " endpoint",
+         MTL_NO_METHOD, 0},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

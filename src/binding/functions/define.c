@@ -2,7 +2,7 @@
  * parsing of arguments, errors that begin with its own name, and exclusive tensors as arguments.
  *
  *     define{name = "cov", required = "x", optional = "y", options = "ddof", variadic = false,
- *            unsandboxed = false, run = function(x, options) end}
+ *            unsandboxed = false, kind = "composite", run = function(x, options) end}
  *
  * A variadic function gets its arguments as they came, and any other gets the required ones and
  * then a table of the rest by name.
@@ -11,11 +11,10 @@
  * first call runs load(part, name). Defining it fills in that very function, which a script may be
  * holding by then. */
 #include "binding/call/arguments.h"
-#include "binding/call/borrow.h"
-#include "binding/module.h"
+#include "binding/call/builder.h"
+#include "binding/functions/ownership.h"
 #include "binding/call/origin.h"
 #include "binding/call/results.h"
-#include "binding/call/signature.h"
 
 #include <string.h>
 
@@ -202,13 +201,13 @@ static int announce(mtl_call *call)
 }
 
 /* Pushes the upvalues of a defined function. */
-static const mtl_function *push_definition(mtl_call *call)
+static const mtl_function *push_definition(mtl_call *call, mtl_kind kind)
 {
     lua_State *L = call->L;
     definition *made = lua_newuserdata(L, sizeof *made);
     lua_getfield(L, 1, "run");
     lua_createtable(L, 0, 4);
-    made->function = (mtl_function){.run = run_defined};
+    made->function = (mtl_function){.kind = kind, .run = run_defined};
     made->function.name = text_field(L, "name");
     made->function.required = text_field(L, "required");
     made->function.optional = text_field(L, "optional");
@@ -228,8 +227,10 @@ static int define(mtl_call *call)
     lua_State *L = call->L;
     if (!lua_istable(L, 1))
         mtl_raise_expected(call, 1, "a table");
+    lua_getfield(L, 1, "kind");
+    int kind = lua_isnil(L, -1) ? MTL_COMPOSITE : mtl_choice(call, lua_gettop(L), mtl_kind_names);
     int announced = push_announced(call);
-    const mtl_function *function = push_definition(call);
+    const mtl_function *function = push_definition(call, (mtl_kind)kind);
     if (function->flags & MTL_UNSANDBOXED && call->state->is_sandboxed)
         return 0;
     lua_pushstring(L, function->name);
@@ -251,11 +252,11 @@ static int define(mtl_call *call)
     return 0;
 }
 
-void mtl_open_define(const mtl_builder *builder)
+MTL_TOPIC(define)
 {
     static const mtl_function functions[] = {
-        {"announce", announce, "name is_method part load", .flags = MTL_INTERNAL},
-        {"define", define, "declaration", .flags = MTL_INTERNAL},
+        {"announce", MTL_OPAQUE, announce, "name is_method part load", .flags = MTL_INTERNAL},
+        {"define", MTL_OPAQUE, define, "declaration", .flags = MTL_INTERNAL},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
     lua_createtable(builder->L, 0, 64);

@@ -1,8 +1,8 @@
 /* Questions about dtypes. */
 #include "binding/call/arguments.h"
+#include "binding/call/builder.h"
 #include "binding/call/operands.h"
 #include "ops/checks.h"
-#include "binding/module.h"
 
 #include <math.h>
 #include <string.h>
@@ -164,14 +164,14 @@ static int isdtype(mtl_call *call)
 }
 
 static const mtl_function functions[] = {
-    {"can_cast", can_cast, "from to", NULL, NULL, 0, 0},
-    {"result_type", result_type, "x", NULL, NULL, MTL_VARIADIC, 0},
-    {"finfo", finfo, "dtype", NULL, NULL, 0, 0},
-    {"iinfo", iinfo, "dtype", NULL, NULL, 0, 0},
-    {"isdtype", isdtype, "dtype kind", NULL, NULL, 0, 0},
+    {"can_cast", MTL_OPAQUE, can_cast, "from to", NULL, NULL, 0, 0},
+    {"result_type", MTL_OPAQUE, result_type, "x", NULL, NULL, MTL_VARIADIC, 0},
+    {"finfo", MTL_OPAQUE, finfo, "dtype", NULL, NULL, 0, 0},
+    {"iinfo", MTL_OPAQUE, iinfo, "dtype", NULL, NULL, 0, 0},
+    {"isdtype", MTL_OPAQUE, isdtype, "dtype kind", NULL, NULL, 0, 0},
 };
 
-void mtl_open_dtypes(const mtl_builder *builder)
+MTL_TOPIC(dtypes)
 {
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

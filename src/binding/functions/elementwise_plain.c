@@ -2,10 +2,11 @@
  * machinery would cost more than the work. Anything else, and any failure, goes on to the declared
  * function. */
 #include "base/memory.h"
-#include "binding/functions/elementwise.h"
+#include "binding/functions/elementwise_plain.h"
 #include "binding/state/pacing.h"
 #include "binding/call/plain.h"
 #include "binding/call/signature.h"
+#include "ops/elementwise/overflow.h"
 
 #include <string.h>
 
@@ -157,7 +158,7 @@ MT_INLINE bool run_plain(lua_State *L, plain_signature *plain, int count)
     bool has_out = plain->out > 0 && plain->out <= count;
     /* Lua passes the operand of a unary operator twice. */
     int most = plain->out == 1 ? plain->inputs : plain->inputs + 1;
-    if (count < plain->inputs || count > most || !state->is_open || state->tracing ||
+    if (count < plain->inputs || count > most || !state->is_open || state->hook ||
         !find_inputs(L, plain, &call, repeats))
         return false;
     if (MT_UNLIKELY(plain->dtype != (mt_dtype)call.model->dtype))

@@ -1,7 +1,7 @@
 /* The transforms of tn.fft. Its helpers are in lua/moontensor/functions/fft.lua. */
 #include "base/checked.h"
 #include "binding/call/arguments.h"
-#include "binding/module.h"
+#include "binding/call/builder.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 #include "ops/fft.h"
@@ -99,13 +99,13 @@ static int along_many_axes(mtl_call *call)
     return push_transform(call, &fft, &source);
 }
 
-#define ONE_AXIS(name, variant)                                           \
-    {                                                                     \
-        "fft." name, along_one_axis, "x", NULL, "n axis norm", 0, variant \
+#define ONE_AXIS(name, variant)                                                       \
+    {                                                                                 \
+        "fft." name, MTL_OPAQUE, along_one_axis, "x", NULL, "n axis norm", 0, variant \
     }
-#define MANY_AXES(name, variant)                                                \
-    {                                                                           \
-        "fft." name, along_many_axes, "x", NULL, "s axes axis norm", 0, variant \
+#define MANY_AXES(name, variant)                                                            \
+    {                                                                                       \
+        "fft." name, MTL_OPAQUE, along_many_axes, "x", NULL, "s axes axis norm", 0, variant \
     }
 
 static const mtl_function functions[] = {
@@ -116,7 +116,7 @@ static const mtl_function functions[] = {
     MANY_AXES("rfftn", MT_FFT_FROM_REAL), MANY_AXES("irfftn", MT_FFT_TO_REAL | INVERSE),
 };
 
-void mtl_open_fft(const mtl_builder *builder)
+MTL_TOPIC(fft)
 {
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

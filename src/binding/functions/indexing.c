@@ -1,8 +1,10 @@
 /* t[key], t[key] = value, slice and rows. */
 #include "binding/call/arguments.h"
+#include "binding/call/builder.h"
 #include "binding/call/device.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
+#include "binding/functions/indexing.h"
 #include "binding/functions/subscript.h"
 
 #include <inttypes.h>
@@ -173,7 +175,7 @@ static int next_row(mtl_call *call)
 
 static int rows(mtl_call *call)
 {
-    static const mtl_function step = {.name = "rows", .run = next_row, .required = "x index"};
+    static const mtl_function step = {"rows", MTL_OPAQUE, next_row, .required = "x index"};
     mt_view view;
     read_rows(call, &view);
     mtl_push_function(call->L, call->state, &step);
@@ -182,14 +184,14 @@ static int rows(mtl_call *call)
     return 3;
 }
 
-void mtl_open_indexing(const mtl_builder *builder)
+MTL_TOPIC(indexing)
 {
     static const mtl_function functions[] = {
-        {.name = "__newindex", .run = assign, .required = "x key value", .flags = MTL_METAMETHOD},
-        {.name = "__pairs", .run = rows, .required = "x", .flags = MTL_METAMETHOD},
-        {.name = "__ipairs", .run = rows, .required = "x", .flags = MTL_METAMETHOD},
-        {.name = "rows", .run = rows, .required = "x"},
-        {.name = "slice", .run = slice, .required = "x axis", .flags = MTL_VARIADIC},
+        {"__newindex", MTL_WRITER, assign, .required = "x key value", .flags = MTL_METAMETHOD},
+        {"__pairs", MTL_OPAQUE, rows, .required = "x", .flags = MTL_METAMETHOD},
+        {"__ipairs", MTL_OPAQUE, rows, .required = "x", .flags = MTL_METAMETHOD},
+        {"rows", MTL_OPAQUE, rows, .required = "x"},
+        {"slice", MTL_VIEW, slice, .required = "x axis", .flags = MTL_VARIADIC},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

@@ -1,6 +1,7 @@
 #include "binding/functions/layouts.h"
 
 #include "binding/call/arguments.h"
+#include "binding/call/builder.h"
 #include "binding/call/device.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
@@ -38,11 +39,11 @@ static int to_layout(mtl_call *call)
     return 1;
 }
 
-void mtl_open_layouts(const mtl_builder *builder)
+MTL_TOPIC(layouts)
 {
     static const mtl_function functions[] = {
-        {"with_layout", with_layout, "x layout", .options = "channels"},
-        {"to_layout", to_layout, .required = "x layout"},
+        {"with_layout", MTL_VIEW, with_layout, "x layout", .options = "channels"},
+        {"to_layout", MTL_OPAQUE, to_layout, .required = "x layout"},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

@@ -1,7 +1,7 @@
 /* The functions of tn.linalg that factor matrices. lua/moontensor/linalg/ composes the rest. */
 #include "binding/call/arguments.h"
+#include "binding/call/builder.h"
 #include "binding/functions/matmul.h"
-#include "binding/module.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 #include "ops/linalg.h"
@@ -139,23 +139,23 @@ static int diagonal(mtl_call *call)
 }
 
 static const mtl_function functions[] = {
-    {"linalg.cholesky", cholesky, "x", NULL, "upper", 0, 0},
-    {"linalg.det", det, "x", NULL, NULL, 0, 1},
-    {"linalg.diagonal", diagonal, "x", NULL, "offset", 0, 0},
-    {"linalg.eig", eig, "x", NULL, NULL, 0, 2},
-    {"linalg.eigh", eigh, "x", NULL, "upper", 0, 2},
-    {"linalg.eigvals", eig, "x", NULL, NULL, 0, 1},
-    {"linalg.eigvalsh", eigh, "x", NULL, "upper", 0, 1},
-    {"linalg.inv", inv, "x", NULL, "rcond", 0, 0},
-    {"linalg.lstsq", lstsq, "a b", "rcond", NULL, 0, 0},
-    {"linalg.qr", qr, "x", NULL, "mode", 0, 0},
-    {"linalg.slogdet", det, "x", NULL, NULL, 0, 2},
-    {"linalg.solve", solve, "a b", NULL, "rcond", 0, 0},
-    {"linalg.svd", svd, "x", NULL, "full_matrices", 0, 0},
-    {"linalg.svdvals", svdvals, "x", NULL, NULL, 0, 0},
+    {"linalg.cholesky", MTL_OPAQUE, cholesky, "x", NULL, "upper", 0, 0},
+    {"linalg.det", MTL_OPAQUE, det, "x", NULL, NULL, 0, 1},
+    {"linalg.diagonal", MTL_VIEW, diagonal, "x", NULL, "offset", 0, 0},
+    {"linalg.eig", MTL_OPAQUE, eig, "x", NULL, NULL, 0, 2},
+    {"linalg.eigh", MTL_OPAQUE, eigh, "x", NULL, "upper", 0, 2},
+    {"linalg.eigvals", MTL_OPAQUE, eig, "x", NULL, NULL, 0, 1},
+    {"linalg.eigvalsh", MTL_OPAQUE, eigh, "x", NULL, "upper", 0, 1},
+    {"linalg.inv", MTL_OPAQUE, inv, "x", NULL, "rcond", 0, 0},
+    {"linalg.lstsq", MTL_OPAQUE, lstsq, "a b", "rcond", NULL, 0, 0},
+    {"linalg.qr", MTL_OPAQUE, qr, "x", NULL, "mode", 0, 0},
+    {"linalg.slogdet", MTL_OPAQUE, det, "x", NULL, NULL, 0, 2},
+    {"linalg.solve", MTL_OPAQUE, solve, "a b", NULL, "rcond", 0, 0},
+    {"linalg.svd", MTL_OPAQUE, svd, "x", NULL, "full_matrices", 0, 0},
+    {"linalg.svdvals", MTL_OPAQUE, svdvals, "x", NULL, NULL, 0, 0},
 };
 
-void mtl_open_linalg(const mtl_builder *builder)
+MTL_TOPIC(linalg)
 {
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

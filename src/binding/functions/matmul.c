@@ -1,7 +1,7 @@
 #include "binding/functions/matmul.h"
 
 #include "binding/call/arguments.h"
-#include "binding/module.h"
+#include "binding/call/builder.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 #include "ops/copy/copy.h"
@@ -64,11 +64,11 @@ static int matmul(mtl_call *call)
 }
 
 static const mtl_function functions[] = {
-    {"matmul", matmul, "a b", NULL, "dtype out where", MTL_TRAILING_OUT, 0},
-    {"linalg.matmul", matmul, "a b", NULL, "dtype out where", MTL_TRAILING_OUT, 0},
+    {"matmul", MTL_OPAQUE, matmul, "a b", NULL, "dtype out where", MTL_TRAILING_OUT, 0},
+    {"linalg.matmul", MTL_OPAQUE, matmul, "a b", NULL, "dtype out where", MTL_TRAILING_OUT, 0},
 };
 
-void mtl_open_matmul(const mtl_builder *builder)
+MTL_TOPIC(matmul)
 {
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

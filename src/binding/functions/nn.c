@@ -1,6 +1,6 @@
 /* tn.nn, less the layers that lua/moontensor/functions/nn.lua composes. */
 #include "binding/call/arguments.h"
-#include "binding/module.h"
+#include "binding/call/builder.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 #include "ops/nn.h"
@@ -233,26 +233,30 @@ static int resize(mtl_call *call)
     return 1;
 }
 
-void mtl_open_nn(const mtl_builder *builder)
+MTL_TOPIC(nn)
 {
     static const mtl_function functions[] = {
-        {"nn.relu", activate, "x", NULL, "out where", MTL_TRAILING_OUT, MT_RELU},
-        {"nn.sigmoid", activate, "x", NULL, "out where", MTL_TRAILING_OUT, MT_SIGMOID},
-        {"nn.silu", activate, "x", NULL, "out where", MTL_TRAILING_OUT, MT_SILU},
-        {"nn.gelu", activate, "x", NULL, "approximate out where", MTL_TRAILING_OUT, MT_GELU},
-        {"nn.softmax", softmax, "x", NULL, "axis", 0, MT_SOFTMAX},
-        {"nn.log_softmax", softmax, "x", NULL, "axis", 0, MT_LOG_SOFTMAX},
-        {"nn.layer_norm", normalize, "x", "normalized_shape weight bias eps", NULL, 0,
+        {"nn.relu", MTL_OPAQUE, activate, "x", NULL, "out where", MTL_TRAILING_OUT, MT_RELU},
+        {"nn.sigmoid", MTL_OPAQUE, activate, "x", NULL, "out where", MTL_TRAILING_OUT, MT_SIGMOID},
+        {"nn.silu", MTL_OPAQUE, activate, "x", NULL, "out where", MTL_TRAILING_OUT, MT_SILU},
+        {"nn.gelu", MTL_OPAQUE, activate, "x", NULL, "approximate out where", MTL_TRAILING_OUT,
+         MT_GELU},
+        {"nn.softmax", MTL_OPAQUE, softmax, "x", NULL, "axis", 0, MT_SOFTMAX},
+        {"nn.log_softmax", MTL_OPAQUE, softmax, "x", NULL, "axis", 0, MT_LOG_SOFTMAX},
+        {"nn.layer_norm", MTL_OPAQUE, normalize, "x", "normalized_shape weight bias eps", NULL, 0,
          MT_LAYER_NORM},
-        {"nn.rms_norm", normalize, "x", "normalized_shape weight eps", NULL, 0, MT_RMS_NORM},
-        {"nn.conv2d", conv2d, "x weight", "bias stride padding dilation groups", NULL, 0, 0},
-        {"nn.max_pool2d", pool2d, "x kernel_size", "stride padding dilation", "ceil_mode", 0, true},
-        {"nn.avg_pool2d", pool2d, "x kernel_size", "stride padding",
+        {"nn.rms_norm", MTL_OPAQUE, normalize, "x", "normalized_shape weight eps", NULL, 0,
+         MT_RMS_NORM},
+        {"nn.conv2d", MTL_OPAQUE, conv2d, "x weight", "bias stride padding dilation groups", NULL,
+         0, 0},
+        {"nn.max_pool2d", MTL_OPAQUE, pool2d, "x kernel_size", "stride padding dilation",
+         "ceil_mode", 0, true},
+        {"nn.avg_pool2d", MTL_OPAQUE, pool2d, "x kernel_size", "stride padding",
          "ceil_mode count_include_pad divisor_override", 0, false},
-        {"nn.scaled_dot_product_attention", attend, "query key value", "attn_mask",
+        {"nn.scaled_dot_product_attention", MTL_OPAQUE, attend, "query key value", "attn_mask",
          "is_causal scale enable_gqa", 0, 0},
-        {"standardize", standardize, "x mean scale bias", NULL, NULL, MTL_INTERNAL, 0},
-        {"resize", resize, "x axis length step filter", NULL, "align_corners antialias",
+        {"standardize", MTL_OPAQUE, standardize, "x mean scale bias", NULL, NULL, MTL_INTERNAL, 0},
+        {"resize", MTL_OPAQUE, resize, "x axis length step filter", NULL, "align_corners antialias",
          MTL_INTERNAL, 0},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));

@@ -1,8 +1,8 @@
 /* Handles and who may write: aliases, read-only, frozen and exclusive tensors, and early release.
  */
 #include "binding/call/arguments.h"
-#include "binding/call/borrow.h"
-#include "binding/module.h"
+#include "binding/functions/ownership.h"
+#include "binding/call/builder.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 #include "binding/state/trim.h"
@@ -153,18 +153,19 @@ static int finalise(lua_State *L)
     return 0;
 }
 
-void mtl_open_ownership(const mtl_builder *builder)
+MTL_TOPIC(ownership)
 {
     static const mtl_function functions[] = {
-        {"alias", alias, "x", .variant = false},
-        {"readonly", alias, "x", .variant = true},
-        {"frozen", frozen, .required = "x"},
-        {"exclusive", exclusive, "x", .options = "dtype"},
-        {"borrow", borrow, "x fn", .options = "readonly", .flags = MTL_METHOD_ONLY},
-        {"into_tensor", end_exclusivity, "x", .flags = MTL_METHOD_ONLY},
-        {"into_frozen", end_exclusivity, "x", .flags = MTL_METHOD_ONLY, .variant = FROZEN},
-        {"free", free_tensor, .required = "x"},
-        {"__close", free_tensor, "x", .flags = MTL_METAMETHOD},
+        {"alias", MTL_VIEW, alias, "x", .variant = false},
+        {"readonly", MTL_VIEW, alias, "x", .variant = true},
+        {"frozen", MTL_OPAQUE, frozen, .required = "x"},
+        {"exclusive", MTL_OPAQUE, exclusive, "x", .options = "dtype"},
+        {"borrow", MTL_OPAQUE, borrow, "x fn", .options = "readonly", .flags = MTL_METHOD_ONLY},
+        {"into_tensor", MTL_OPAQUE, end_exclusivity, "x", .flags = MTL_METHOD_ONLY},
+        {"into_frozen", MTL_OPAQUE, end_exclusivity, "x", .flags = MTL_METHOD_ONLY,
+         .variant = FROZEN},
+        {"free", MTL_OPAQUE, free_tensor, .required = "x"},
+        {"__close", MTL_OPAQUE, free_tensor, "x", .flags = MTL_METAMETHOD},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
     lua_getfield(builder->L, builder->internal, "state");

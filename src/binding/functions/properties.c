@@ -1,10 +1,10 @@
 /* t.name, #t and t:len(axis). */
 #include "binding/call/arguments.h"
-#include "binding/module.h"
+#include "binding/call/builder.h"
+#include "binding/functions/indexing.h"
 #include "binding/call/operands.h"
 #include "binding/call/plain.h"
 #include "binding/call/results.h"
-#include "binding/call/signature.h"
 #include "core/layout.h"
 #include "core/rearrange.h"
 
@@ -212,8 +212,8 @@ static int shapes_equal(mtl_call *call)
 static void open_shape_metatable(const mtl_builder *builder)
 {
     static const mtl_function functions[] = {
-        {"__tostring", shape_to_string, "shape", .flags = MTL_METAMETHOD},
-        {"__eq", shapes_equal, "a b", .flags = MTL_METAMETHOD},
+        {"__tostring", MTL_OPAQUE, shape_to_string, "shape", .flags = MTL_METAMETHOD},
+        {"__eq", MTL_OPAQUE, shapes_equal, "a b", .flags = MTL_METAMETHOD},
     };
     mtl_builder shapes = *builder;
     lua_createtable(builder->L, 0, 3);
@@ -226,7 +226,7 @@ static void open_shape_metatable(const mtl_builder *builder)
 
 static void open_index(const mtl_builder *builder)
 {
-    static const mtl_function function = {"__index", index_slowly, "tensor key",
+    static const mtl_function function = {"__index", MTL_OPAQUE, index_slowly, "tensor key",
                                           .flags = MTL_METAMETHOD};
     lua_State *L = builder->L;
     mtl_push_signature(L, builder->state, &function);
@@ -245,11 +245,11 @@ static void open_index(const mtl_builder *builder)
     mtl_place(builder, &function);
 }
 
-void mtl_open_properties(const mtl_builder *builder)
+MTL_TOPIC(properties)
 {
     static const mtl_function functions[] = {
-        {"len", len, "tensor", "axis", .flags = MTL_METHOD_ONLY},
-        {"__len", len, "tensor", .flags = MTL_METAMETHOD},
+        {"len", MTL_OPAQUE, len, "tensor", "axis", .flags = MTL_METHOD_ONLY},
+        {"__len", MTL_OPAQUE, len, "tensor", .flags = MTL_METAMETHOD},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
     open_index(builder);

@@ -1,8 +1,8 @@
 /* tn.random.new, and the methods of the generator that it returns: a userdata holding an mt_philox.
  */
+#include "binding/call/builder.h"
 #include "ops/random.h"
 #include "binding/call/arguments.h"
-#include "binding/module.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 #include "ops/select.h"
@@ -235,19 +235,21 @@ static int categorical(mtl_call *call)
 }
 
 static const mtl_function constructor = {
-    "random.new", new_generator, "seed", NULL, "stream position", 0, 0};
-static const mtl_function to_string = {"__tostring", describe, "rng", NULL, NULL, 0, 0};
+    "random.new", MTL_OPAQUE, new_generator, "seed", NULL, "stream position", 0, 0};
+static const mtl_function to_string = {"__tostring", MTL_OPAQUE, describe, "rng", NULL, NULL, 0, 0};
 static const mtl_function methods[] = {
-    {"uniform", uniform, "rng", "shape", "dtype low high " MTL_CREATOR_OPTIONS, 0, 0},
-    {"normal", normal, "rng", "shape", "dtype mean std " MTL_CREATOR_OPTIONS, 0, 0},
-    {"integers", integers, "rng first last", "shape", "dtype " MTL_CREATOR_OPTIONS, 0, 0},
-    {"permutation", permutation, "rng x", NULL, "axis base " MTL_CREATOR_OPTIONS, 0, 0},
-    {"choice", choice, "rng x", "shape", "replace weights axis base " MTL_CREATOR_OPTIONS, 0, 0},
-    {"categorical", categorical, "rng weights", NULL, "base", 0, 0},
-    {"copy", copy, "rng", NULL, NULL, 0, 0},
+    {"uniform", MTL_CREATOR, uniform, "rng", "shape", "dtype low high " MTL_CREATOR_OPTIONS, 0, 0},
+    {"normal", MTL_CREATOR, normal, "rng", "shape", "dtype mean std " MTL_CREATOR_OPTIONS, 0, 0},
+    {"integers", MTL_CREATOR, integers, "rng first last", "shape", "dtype " MTL_CREATOR_OPTIONS, 0,
+     0},
+    {"permutation", MTL_OPAQUE, permutation, "rng x", NULL, "axis base " MTL_CREATOR_OPTIONS, 0, 0},
+    {"choice", MTL_OPAQUE, choice, "rng x", "shape",
+     "replace weights axis base " MTL_CREATOR_OPTIONS, 0, 0},
+    {"categorical", MTL_OPAQUE, categorical, "rng weights", NULL, "base", 0, 0},
+    {"copy", MTL_OPAQUE, copy, "rng", NULL, NULL, 0, 0},
 };
 
-void mtl_open_random(const mtl_builder *builder)
+MTL_TOPIC(random)
 {
     lua_State *L = builder->L;
     mtl_register(builder, &constructor, 1);

@@ -1,6 +1,6 @@
 /* Reductions, and running sums and products. */
 #include "binding/call/arguments.h"
-#include "binding/module.h"
+#include "binding/call/builder.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 #include "ops/reduce/reduce.h"
@@ -80,9 +80,9 @@ static int accumulate(mtl_call *call)
     return 1;
 }
 
-#define REDUCTION(name, variant, options)                                      \
-    {                                                                          \
-        name, reduce, "x", NULL, "axis keepdims out where" options, 0, variant \
+#define REDUCTION(name, variant, options)                                                     \
+    {                                                                                         \
+        name, MTL_REDUCTION, reduce, "x", NULL, "axis keepdims out where" options, 0, variant \
     }
 
 static const mtl_function functions[] = {
@@ -104,11 +104,12 @@ static const mtl_function functions[] = {
     REDUCTION("nanmax", MT_NANMAX, " dtype"),
     REDUCTION("nanvar", MT_NANVAR, " dtype correction ddof"),
     REDUCTION("nanstd", MT_NANSTD, " dtype correction ddof"),
-    {"cumulative_sum", accumulate, "x", NULL, "axis dtype include_initial", 0, MT_SUM},
-    {"cumulative_prod", accumulate, "x", NULL, "axis dtype include_initial", 0, MT_PROD},
+    {"cumulative_sum", MTL_OPAQUE, accumulate, "x", NULL, "axis dtype include_initial", 0, MT_SUM},
+    {"cumulative_prod", MTL_OPAQUE, accumulate, "x", NULL, "axis dtype include_initial", 0,
+     MT_PROD},
 };
 
-void mtl_open_reduce(const mtl_builder *builder)
+MTL_TOPIC(reduce)
 {
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

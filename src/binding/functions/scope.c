@@ -1,33 +1,6 @@
-#include "binding/functions/scope.h"
+/* tn.scope and tn.keep. */
 #include "binding/call/arguments.h"
-#include "binding/module.h"
-
-/* It lives on the C stack. Nothing can yield across one, so scopes end in the reverse of the order
- * in which they began, even among coroutines. */
-struct mtl_scope {
-    lua_State *thread;
-    int made_ref; /* a set of tensors; weak, so that a long scope does not hoard its garbage */
-    mtl_scope *outer;
-};
-
-static const mtl_scope *innermost(const lua_State *L, const mtl_scope *scope)
-{
-    while (scope && scope->thread != L)
-        scope = scope->outer;
-    return scope;
-}
-
-void mtl_scope_track(lua_State *L, const mtl_state *state)
-{
-    const mtl_scope *scope = innermost(L, state->scope);
-    if (!scope)
-        return;
-    lua_rawgeti(L, LUA_REGISTRYINDEX, scope->made_ref);
-    lua_pushvalue(L, -2);
-    lua_pushboolean(L, true);
-    lua_rawset(L, -3);
-    lua_pop(L, 1);
-}
+#include "binding/call/builder.h"
 
 /* Removes the value on top of the stack from the set at `set`, and says whether it was there. */
 static bool remove_member(lua_State *L, int set)
@@ -158,11 +131,11 @@ static int keep(mtl_call *call)
     return call->count;
 }
 
-void mtl_open_scope(const mtl_builder *builder)
+MTL_TOPIC(scope)
 {
     static const mtl_function functions[] = {
-        {"scope", scope, "fn", .flags = MTL_NO_METHOD | MTL_VARIADIC},
-        {"keep", keep, "x", .flags = MTL_VARIADIC},
+        {"scope", MTL_OPAQUE, scope, "fn", .flags = MTL_NO_METHOD | MTL_VARIADIC},
+        {"keep", MTL_OPAQUE, keep, "x", .flags = MTL_VARIADIC},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

@@ -1,8 +1,8 @@
 /* Functions that read, write or find elements by their indices, and that join tensors. */
 #include "binding/call/arguments.h"
+#include "binding/call/builder.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
-#include "binding/module.h"
 #include "ops/copy/copy.h"
 #include "ops/copy/join.h"
 #include "ops/select.h"
@@ -154,18 +154,20 @@ static int join(mtl_call *call)
     return 1;
 }
 
-void mtl_open_selecting(const mtl_builder *builder)
+MTL_TOPIC(selecting)
 {
     static const mtl_function functions[] = {
-        {"take", take, "x indices", NULL, "axis base", 0, FLATTENED},
-        {"take_along_axis", take, "x indices", NULL, "axis base", 0, LAST_AXIS},
-        {"put", put, "x indices values", NULL, "axis base", 0, 0},
-        {"put_", put_in_place, "x indices values", NULL, "axis base where", MTL_METHOD_ONLY, 0},
-        {"index_add_", index_add, "x indices values", NULL, "axis base where", MTL_METHOD_ONLY, 0},
-        {"nonzero", nonzero, "x", NULL, "base", 0, 0},
-        {"repeat_indices", repeat_indices, "repeats", NULL, NULL, MTL_INTERNAL, 0},
-        {"concat", join, "tensors", NULL, "axis", MTL_NO_METHOD, false},
-        {"stack", join, "tensors", NULL, "axis", MTL_NO_METHOD, true},
+        {"take", MTL_OPAQUE, take, "x indices", NULL, "axis base", 0, FLATTENED},
+        {"take_along_axis", MTL_OPAQUE, take, "x indices", NULL, "axis base", 0, LAST_AXIS},
+        {"put", MTL_OPAQUE, put, "x indices values", NULL, "axis base", 0, 0},
+        {"put_", MTL_WRITER, put_in_place, "x indices values", NULL, "axis base where",
+         MTL_METHOD_ONLY, 0},
+        {"index_add_", MTL_WRITER, index_add, "x indices values", NULL, "axis base where",
+         MTL_METHOD_ONLY, 0},
+        {"nonzero", MTL_OPAQUE, nonzero, "x", NULL, "base", 0, 0},
+        {"repeat_indices", MTL_OPAQUE, repeat_indices, "repeats", NULL, NULL, MTL_INTERNAL, 0},
+        {"concat", MTL_OPAQUE, join, "tensors", NULL, "axis", MTL_NO_METHOD, false},
+        {"stack", MTL_OPAQUE, join, "tensors", NULL, "axis", MTL_NO_METHOD, true},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

@@ -1,5 +1,6 @@
 /* Functions that view a tensor's elements in another arrangement. */
 #include "binding/call/arguments.h"
+#include "binding/call/builder.h"
 #include "binding/call/device.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
@@ -209,20 +210,20 @@ static int view_as(mtl_call *call)
     return mtl_push_view(call, &result);
 }
 
-void mtl_open_shape(const mtl_builder *builder)
+MTL_TOPIC(shape)
 {
     static const mtl_function functions[] = {
-        {"reshape", reshape, "x shape", .options = "copy", .flags = MTL_VARIADIC},
-        {"flatten", flatten, "x", .options = "copy"},
-        {"permute_dims", permute_dims, .required = "x axes"},
-        {"moveaxis", moveaxis, .required = "x source destination"},
-        {"matrix_transpose", matrix_transpose, .required = "x"},
-        {"squeeze", squeeze, "x", .options = "axis"},
-        {"expand_dims", expand_dims, "x", .options = "axis"},
-        {"flip", flip, "x", .options = "axis"},
-        {"broadcast_to", broadcast_to, .required = "x shape"},
-        {"broadcast_shapes", broadcast_shapes, .flags = MTL_NO_METHOD | MTL_VARIADIC},
-        {"view", view_as, .required = "x dtype"},
+        {"reshape", MTL_VIEW, reshape, "x shape", .options = "copy", .flags = MTL_VARIADIC},
+        {"flatten", MTL_VIEW, flatten, "x", .options = "copy"},
+        {"permute_dims", MTL_VIEW, permute_dims, .required = "x axes"},
+        {"moveaxis", MTL_VIEW, moveaxis, .required = "x source destination"},
+        {"matrix_transpose", MTL_VIEW, matrix_transpose, .required = "x"},
+        {"squeeze", MTL_VIEW, squeeze, "x", .options = "axis"},
+        {"expand_dims", MTL_VIEW, expand_dims, "x", .options = "axis"},
+        {"flip", MTL_VIEW, flip, "x", .options = "axis"},
+        {"broadcast_to", MTL_VIEW, broadcast_to, .required = "x shape"},
+        {"broadcast_shapes", MTL_OPAQUE, broadcast_shapes, .flags = MTL_NO_METHOD | MTL_VARIADIC},
+        {"view", MTL_VIEW, view_as, .required = "x dtype"},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

@@ -1,7 +1,7 @@
 /* Sorting and searching. */
 #include "binding/call/arguments.h"
+#include "binding/call/builder.h"
 #include "binding/call/literals.h"
-#include "binding/module.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 #include "ops/sort/search.h"
@@ -77,13 +77,13 @@ static int searchsorted(mtl_call *call)
 }
 
 static const mtl_function functions[] = {
-    {"sort", sort, "x", NULL, "axis descending stable", 0, 0},
-    {"argsort", argsort, "x", NULL, "axis descending stable base", 0, 0},
-    {"topk", topk, "x k", NULL, "axis descending base", 0, 0},
-    {"searchsorted", searchsorted, "sorted values", NULL, "side sorter base", 0, 0},
+    {"sort", MTL_OPAQUE, sort, "x", NULL, "axis descending stable", 0, 0},
+    {"argsort", MTL_OPAQUE, argsort, "x", NULL, "axis descending stable base", 0, 0},
+    {"topk", MTL_OPAQUE, topk, "x k", NULL, "axis descending base", 0, 0},
+    {"searchsorted", MTL_OPAQUE, searchsorted, "sorted values", NULL, "side sorter base", 0, 0},
 };
 
-void mtl_open_sort(const mtl_builder *builder)
+MTL_TOPIC(sort)
 {
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

@@ -1,9 +1,9 @@
 /* The part of moontensor.functions.statistics that is written in C. */
 #include "binding/call/arguments.h"
+#include "binding/call/builder.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 #include "ops/statistics.h"
-#include "binding/module.h"
 
 static int bincount(mtl_call *call)
 {
@@ -58,12 +58,14 @@ static int convolve_lines(mtl_call *call)
 }
 
 static const mtl_function functions[] = {
-    {"bincount", bincount, "x", "weights", "minlength base", 0, 0},
-    {"interpolate_line", interpolate_line, "x xs ys left right", NULL, NULL, MTL_INTERNAL, 0},
-    {"convolve_lines", convolve_lines, "signal taps first count", NULL, NULL, MTL_INTERNAL, 0},
+    {"bincount", MTL_OPAQUE, bincount, "x", "weights", "minlength base", 0, 0},
+    {"interpolate_line", MTL_OPAQUE, interpolate_line, "x xs ys left right", NULL, NULL,
+     MTL_INTERNAL, 0},
+    {"convolve_lines", MTL_OPAQUE, convolve_lines, "signal taps first count", NULL, NULL,
+     MTL_INTERNAL, 0},
 };
 
-void mtl_open_statistics(const mtl_builder *builder)
+MTL_TOPIC(statistics)
 {
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

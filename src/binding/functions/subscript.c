@@ -2,6 +2,7 @@
 
 #include "base/checked.h"
 #include "binding/call/arguments.h"
+#include "binding/call/builder.h"
 #include "binding/call/operands.h"
 #include "core/rearrange.h"
 
@@ -29,7 +30,7 @@ static int show_marker(lua_State *L)
     return 1;
 }
 
-void mtl_open_markers(const mtl_builder *builder)
+MTL_TOPIC(markers)
 {
     lua_State *L = builder->L;
     luaL_newmetatable(L, MARKER_TYPE);

@@ -2,7 +2,7 @@
 #ifndef MTL_FUNCTIONS_SUBSCRIPT_H
 #define MTL_FUNCTIONS_SUBSCRIPT_H
 
-#include "binding/module.h"
+#include "binding/call/call.h"
 #include "ops/select.h"
 
 MT_HIDE_BEGIN

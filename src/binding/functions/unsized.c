@@ -1,6 +1,7 @@
 /* Unsized tensors: a dtype, device and layout, with a shape in which some lengths are still open.
  */
 #include "binding/call/arguments.h"
+#include "binding/call/builder.h"
 #include "binding/call/device.h"
 #include "binding/functions/layouts.h"
 #include "binding/call/operands.h"
@@ -128,13 +129,13 @@ static int resize(mtl_call *call)
     return 1;
 }
 
-void mtl_open_unsized(const mtl_builder *builder)
+MTL_TOPIC(unsized)
 {
     static const mtl_function functions[] = {
-        {"unsized", unsized, "shape", .options = "dtype device layout channels",
+        {"unsized", MTL_CREATOR, unsized, "shape", .options = "dtype device layout channels",
          .flags = MTL_NO_METHOD},
-        {"accepts", accepts, "x tensor", .flags = MTL_METHOD_ONLY},
-        {"resize", resize, "x shape", .flags = MTL_METHOD_ONLY},
+        {"accepts", MTL_OPAQUE, accepts, "x tensor", .flags = MTL_METHOD_ONLY},
+        {"resize", MTL_OPAQUE, resize, "x shape", .flags = MTL_METHOD_ONLY},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

@@ -13,12 +13,12 @@
  * sources are the operand, the dtype and whether to saturate. Those of ACTIVATION are the operand,
  * its mt_activation and whether to approximate it. Scripts can reach this function, so it trusts
  * nothing. */
+#include "binding/call/builder.h"
 #include "ops/fuse/fuse.h"
 #include "binding/call/arguments.h"
 #include "binding/call/literals.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
-#include "binding/module.h"
 #include "kernel/nn.h"
 
 #define ACTIVATION 254
@@ -136,7 +136,8 @@ static int read_activation(decoder *reader)
                     .inputs = 1,
                     .cost = 4,
                     .result = dtype,
-                    .dtypes = {wide, wide}};
+                    .dtypes = {wide, wide},
+                    .op = MT_OP_COUNT};
     mtl_check(reader->call,
               mt_graph_apply(reader->call->context, &reader->fusion.graph, &node, &plan, &source));
     return node;
@@ -271,9 +272,9 @@ static int run_fused(mtl_call *call)
     return reader.outputs ? write_results(&reader, mask) : push_results(call, &reader.fusion);
 }
 
-void mtl_open_fuse(const mtl_builder *builder)
+MTL_TOPIC(fuse)
 {
-    static const mtl_function function = {"run_fused", run_fused,
+    static const mtl_function function = {"run_fused", MTL_OPAQUE, run_fused,
                                           .flags = MTL_INTERNAL | MTL_VARIADIC};
     mtl_register(builder, &function, 1);
 }

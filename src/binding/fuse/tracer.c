@@ -1,9 +1,8 @@
 /* What lua/moontensor/fuse/trace.lua cannot do in Lua. A tracer is an empty userdata, so that no
  * function takes it for a nested table or for options. */
-#include "binding/fuse/tracer.h"
-
 #include "binding/call/arguments.h"
-#include "binding/functions/elementwise.h"
+#include "binding/call/builder.h"
+#include "binding/call/elementwise.h"
 #include "binding/call/results.h"
 #include "ops/copy/copy.h"
 #include "binding/fuse/parameters.h"
@@ -25,31 +24,32 @@ static void push_or_nil(lua_State *L, int index)
         lua_pushvalue(L, index);
 }
 
-/* Calls __record(name, variant, options, is_elementwise, ...) with an elementwise operation's
- * inputs, or with the first two arguments of anything else. */
-bool mtl_trace_call(mtl_call *call)
+/* The hook. A call with a tracer among its arguments goes to
+ * __record(name, kind, variant, options, ...), with an elementwise operation's inputs, or with the
+ * first two arguments of anything else. */
+static int trace_call(mtl_call *call)
 {
     lua_State *L = call->L;
-    if (call->function->flags & MTL_INTERNAL || strcmp(call->function->name, "is_tensor") == 0)
-        return false;
+    const mtl_function *function = call->function;
     int top = lua_gettop(L), tracer = 1;
     while (tracer <= top && !is_tracer(L, tracer))
         tracer++;
-    if (tracer > top)
-        return false;
     luaL_checkstack(L, LUA_MINSTACK, call->name);
-    if (!luaL_getmetafield(L, tracer, "__record"))
-        return false;
+    if (tracer > top || function->flags & MTL_INTERNAL ||
+        strcmp(function->name, "is_tensor") == 0 || !luaL_getmetafield(L, tracer, "__record"))
+        return function->run(call);
     mtl_inputs inputs;
-    bool is_elementwise = mtl_locate_inputs(call, &inputs);
-    lua_pushstring(L, call->function->name);
-    lua_pushinteger(L, is_elementwise ? (int)inputs.op : call->function->variant);
+    bool is_elementwise = function->kind == MTL_ELEMENTWISE;
+    if (is_elementwise)
+        mtl_locate_inputs(call, &inputs, (mt_op)function->variant);
+    lua_pushstring(L, function->name);
+    lua_pushstring(L, mtl_kind_names[function->kind]);
+    lua_pushinteger(L, is_elementwise ? (int)inputs.op : function->variant);
     mtl_push_options(call);
-    lua_pushboolean(L, is_elementwise);
     for (int k = 0; k < (is_elementwise ? mt_ops[inputs.op].inputs : 2); k++)
         push_or_nil(L, is_elementwise ? inputs.indices[k] : k < call->count ? k + 1 : 0);
     mtl_call_back(call, lua_gettop(L) - top - 1, 1);
-    return true;
+    return 1;
 }
 
 static int new_tracer(mtl_call *call)
@@ -60,13 +60,14 @@ static int new_tracer(mtl_call *call)
     return 1;
 }
 
-/* As pcall. A yield across it raises, so the count is always put back. */
+/* As pcall. A yield across it raises, so the hook is always put back. */
 static int call_tracing(mtl_call *call)
 {
     lua_State *L = call->L;
-    call->state->tracing++;
+    mtl_hook outer = call->state->hook;
+    call->state->hook = trace_call;
     int status = mtl_pcall(call, call->count - 1, LUA_MULTRET);
-    call->state->tracing--;
+    call->state->hook = outer;
     luaL_checkstack(L, 1, call->name);
     lua_pushboolean(L, status == 0);
     lua_insert(L, 1);
@@ -174,25 +175,27 @@ static int operate(mtl_call *call)
 #endif
 
 static const mtl_function functions[] = {
-    {"new_tracer", new_tracer, NULL, NULL, NULL, MTL_INTERNAL, 0},
-    {"call_tracing", call_tracing, "fn", NULL, NULL, MTL_INTERNAL | MTL_VARIADIC, 0},
-    {"apply", apply, "x1 x2 x3 x4 x5 operation", NULL, NULL, MTL_INTERNAL, false},
-    {"apply_to_examples", apply, "x1 x2 x3 x4 x5 operation", NULL, NULL, MTL_INTERNAL, true},
-    {"convert_tables", convert_tables, "x1 x2 x3 x4 x5 operation", NULL, NULL, MTL_INTERNAL, 0},
-    {"parameter_count", parameter_count, "fn", NULL, NULL, MTL_INTERNAL, 0},
-    {"fingerprint", fingerprint, NULL, NULL, NULL, MTL_INTERNAL | MTL_VARIADIC, 0},
+    {"new_tracer", MTL_OPAQUE, new_tracer, NULL, NULL, NULL, MTL_INTERNAL, 0},
+    {"call_tracing", MTL_OPAQUE, call_tracing, "fn", NULL, NULL, MTL_INTERNAL | MTL_VARIADIC, 0},
+    {"apply", MTL_OPAQUE, apply, "x1 x2 x3 x4 x5 operation", NULL, NULL, MTL_INTERNAL, false},
+    {"apply_to_examples", MTL_OPAQUE, apply, "x1 x2 x3 x4 x5 operation", NULL, NULL, MTL_INTERNAL,
+     true},
+    {"convert_tables", MTL_OPAQUE, convert_tables, "x1 x2 x3 x4 x5 operation", NULL, NULL,
+     MTL_INTERNAL, 0},
+    {"parameter_count", MTL_OPAQUE, parameter_count, "fn", NULL, NULL, MTL_INTERNAL, 0},
+    {"fingerprint", MTL_OPAQUE, fingerprint, NULL, NULL, NULL, MTL_INTERNAL | MTL_VARIADIC, 0},
 #if LUA_VERSION_NUM >= 503
-    {"idiv", operate, "a b", NULL, NULL, MTL_INTERNAL, LUA_OPIDIV},
-    {"band", operate, "a b", NULL, NULL, MTL_INTERNAL, LUA_OPBAND},
-    {"bor", operate, "a b", NULL, NULL, MTL_INTERNAL, LUA_OPBOR},
-    {"bxor", operate, "a b", NULL, NULL, MTL_INTERNAL, LUA_OPBXOR},
-    {"bnot", operate, "a", NULL, NULL, MTL_INTERNAL, LUA_OPBNOT},
-    {"shl", operate, "a b", NULL, NULL, MTL_INTERNAL, LUA_OPSHL},
-    {"shr", operate, "a b", NULL, NULL, MTL_INTERNAL, LUA_OPSHR},
+    {"idiv", MTL_OPAQUE, operate, "a b", NULL, NULL, MTL_INTERNAL, LUA_OPIDIV},
+    {"band", MTL_OPAQUE, operate, "a b", NULL, NULL, MTL_INTERNAL, LUA_OPBAND},
+    {"bor", MTL_OPAQUE, operate, "a b", NULL, NULL, MTL_INTERNAL, LUA_OPBOR},
+    {"bxor", MTL_OPAQUE, operate, "a b", NULL, NULL, MTL_INTERNAL, LUA_OPBXOR},
+    {"bnot", MTL_OPAQUE, operate, "a", NULL, NULL, MTL_INTERNAL, LUA_OPBNOT},
+    {"shl", MTL_OPAQUE, operate, "a b", NULL, NULL, MTL_INTERNAL, LUA_OPSHL},
+    {"shr", MTL_OPAQUE, operate, "a b", NULL, NULL, MTL_INTERNAL, LUA_OPSHR},
 #endif
 };
 
-void mtl_open_tracer(const mtl_builder *builder)
+MTL_TOPIC(tracer)
 {
     mtl_register(builder, functions, MT_COUNT_OF(functions));
     luaL_newmetatable(builder->L, TRACER_METATABLE);

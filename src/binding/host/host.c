@@ -2,7 +2,7 @@
  * where a Lua error would end the program, so each does its work inside one. */
 #include "binding/host/host.h"
 #include "base/memory.h"
-#include "binding/module.h"
+#include "binding/call/builder.h"
 #include "binding/call/operands.h"
 #include "binding/state/pacing.h"
 #include "binding/call/results.h"
@@ -266,7 +266,7 @@ static const mt_lua_functions functions = {
     .version_string = mt_version,
 };
 
-void mtl_open_host(const mtl_builder *builder)
+MTL_TOPIC(host)
 {
     lua_State *L = builder->L;
     lua_getfield(L, builder->internal, "state");

@@ -2,7 +2,7 @@
 #include "base/os/cpu.h"
 #include "base/memory.h"
 #include "binding/call/arguments.h"
-#include "binding/module.h"
+#include "binding/call/builder.h"
 #include "ops/matmul/blas.h"
 
 #include <inttypes.h>
@@ -101,14 +101,14 @@ static int layout(mtl_call *call)
     return 1;
 }
 
-void mtl_open_settings(const mtl_builder *builder)
+MTL_TOPIC(settings)
 {
     static const mtl_function functions[] = {
-        {"memory", memory, .flags = MTL_NO_METHOD},
-        {"configure", configure, .options = "threads memory_limit gc_pacing",
+        {"memory", MTL_OPAQUE, memory, .flags = MTL_NO_METHOD},
+        {"configure", MTL_OPAQUE, configure, .options = "threads memory_limit gc_pacing",
          .flags = MTL_NO_METHOD | MTL_UNSANDBOXED},
-        {"info", info, .flags = MTL_NO_METHOD},
-        {"layout", layout, .flags = MTL_INTERNAL},
+        {"info", MTL_OPAQUE, info, .flags = MTL_NO_METHOD},
+        {"layout", MTL_OPAQUE, layout, .flags = MTL_INTERNAL},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

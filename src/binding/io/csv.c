@@ -1,4 +1,5 @@
 /* Internal functions for delimited text, for lua/moontensor/formats/. Offsets count from 0. */
+#include "binding/call/builder.h"
 #include "io/text/csv.h"
 #include "binding/call/arguments.h"
 #include "binding/io/files.h"
@@ -139,15 +140,15 @@ static int from_utf16(mtl_call *call)
     return 1;
 }
 
-void mtl_open_csv(const mtl_builder *builder)
+MTL_TOPIC(csv)
 {
     static const mtl_function functions[] = {
-        {"csv_cell", next_cell, "text offset line delimiter", .flags = MTL_INTERNAL},
-        {"csv_line", next_line, "text offset line delimiter", .flags = MTL_INTERNAL},
-        {"csv_read", read_rows, "text offset line delimiter mark places columns",
+        {"csv_cell", MTL_OPAQUE, next_cell, "text offset line delimiter", .flags = MTL_INTERNAL},
+        {"csv_line", MTL_OPAQUE, next_line, "text offset line delimiter", .flags = MTL_INTERNAL},
+        {"csv_read", MTL_OPAQUE, read_rows, "text offset line delimiter mark places columns",
          .options = "dtype missing empty_rows checks_sums", .flags = MTL_INTERNAL},
-        {"csv_format", format_rows, "x delimiter mark", .flags = MTL_INTERNAL},
-        {"from_utf16", from_utf16, "text is_big_endian", .flags = MTL_INTERNAL},
+        {"csv_format", MTL_OPAQUE, format_rows, "x delimiter mark", .flags = MTL_INTERNAL},
+        {"from_utf16", MTL_OPAQUE, from_utf16, "text is_big_endian", .flags = MTL_INTERNAL},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

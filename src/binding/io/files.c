@@ -3,6 +3,7 @@
 #include "binding/io/files.h"
 #include "base/checked.h"
 #include "binding/call/arguments.h"
+#include "binding/call/builder.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 #include "io/zip/crc32.h"
@@ -202,23 +203,24 @@ static int poll_host(mtl_call *call)
     return 0;
 }
 
-void mtl_open_files(const mtl_builder *builder)
+MTL_TOPIC(files)
 {
     enum {
         ON_FILES = MTL_INTERNAL | MTL_UNSANDBOXED
     };
     static const mtl_function functions[] = {
-        {"open_file", open_file, "path writable", .flags = ON_FILES},
-        {"map_file", map_file, "file mode", .flags = ON_FILES},
-        {"begin_draft", begin_draft, "path", .flags = ON_FILES},
-        {"write_draft", write_draft, "draft bytes", .flags = ON_FILES},
-        {"commit_draft", commit_draft, "draft", .flags = ON_FILES},
-        {"read_bytes", read_bytes, "source offset size", .flags = MTL_INTERNAL},
-        {"inflate", inflate_bytes, "source offset size inflated is_whole", .flags = MTL_INTERNAL},
-        {"deflate_piece", deflate_piece, "bytes", .flags = MTL_INTERNAL},
-        {"crc32", checksum, "bytes crc", .flags = MTL_INTERNAL},
-        {"swap_bytes", swap_bytes, "x", .flags = MTL_INTERNAL},
-        {"poll", poll_host, "work", .flags = MTL_INTERNAL},
+        {"open_file", MTL_OPAQUE, open_file, "path writable", .flags = ON_FILES},
+        {"map_file", MTL_OPAQUE, map_file, "file mode", .flags = ON_FILES},
+        {"begin_draft", MTL_OPAQUE, begin_draft, "path", .flags = ON_FILES},
+        {"write_draft", MTL_OPAQUE, write_draft, "draft bytes", .flags = ON_FILES},
+        {"commit_draft", MTL_OPAQUE, commit_draft, "draft", .flags = ON_FILES},
+        {"read_bytes", MTL_OPAQUE, read_bytes, "source offset size", .flags = MTL_INTERNAL},
+        {"inflate", MTL_OPAQUE, inflate_bytes, "source offset size inflated is_whole",
+         .flags = MTL_INTERNAL},
+        {"deflate_piece", MTL_OPAQUE, deflate_piece, "bytes", .flags = MTL_INTERNAL},
+        {"crc32", MTL_OPAQUE, checksum, "bytes crc", .flags = MTL_INTERNAL},
+        {"swap_bytes", MTL_OPAQUE, swap_bytes, "x", .flags = MTL_INTERNAL},
+        {"poll", MTL_OPAQUE, poll_host, "work", .flags = MTL_INTERNAL},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

@@ -2,7 +2,7 @@
 #ifndef MTL_IO_FILES_H
 #define MTL_IO_FILES_H
 
-#include "binding/module.h"
+#include "binding/call/call.h"
 
 MT_HIDE_BEGIN
 

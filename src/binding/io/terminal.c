@@ -1,10 +1,10 @@
 /* What the moontensor command, help and plots need of C. All of it is internal. */
 #include "base/spelling.h"
+#include "binding/call/builder.h"
 #include "io/terminal/terminal.h"
 #include "io/terminal/line_editor.h"
 #include "base/text.h"
 #include "binding/call/arguments.h"
-#include "binding/module.h"
 
 #include <stdatomic.h>
 
@@ -229,22 +229,22 @@ static int version(mtl_call *call)
     return 1;
 }
 
-void mtl_open_terminal(const mtl_builder *builder)
+MTL_TOPIC(terminal)
 {
     enum {
         OUTSIDE = MTL_INTERNAL | MTL_UNSANDBOXED
     };
     static const mtl_function functions[] = {
-        {"call_interruptibly", call_interruptibly, "fn", .flags = OUTSIDE},
-        {"watch_coroutine", watch_coroutine, .flags = OUTSIDE},
-        {"interrupt_flag", interrupt_flag, .flags = OUTSIDE},
-        {"terminal", terminal, .flags = OUTSIDE},
-        {"open_editor", open_editor, .flags = OUTSIDE},
-        {"edit_line", edit_line, "prompt completer", .flags = OUTSIDE},
-        {"remember_line", remember_line, "line", .flags = OUTSIDE},
-        {"create_private_file", create_private_file, "path", .flags = OUTSIDE},
-        {"version", version, .flags = MTL_INTERNAL},
-        {"closeness", closeness, "typed name", .flags = MTL_INTERNAL},
+        {"call_interruptibly", MTL_OPAQUE, call_interruptibly, "fn", .flags = OUTSIDE},
+        {"watch_coroutine", MTL_OPAQUE, watch_coroutine, .flags = OUTSIDE},
+        {"interrupt_flag", MTL_OPAQUE, interrupt_flag, .flags = OUTSIDE},
+        {"terminal", MTL_OPAQUE, terminal, .flags = OUTSIDE},
+        {"open_editor", MTL_OPAQUE, open_editor, .flags = OUTSIDE},
+        {"edit_line", MTL_OPAQUE, edit_line, "prompt completer", .flags = OUTSIDE},
+        {"remember_line", MTL_OPAQUE, remember_line, "line", .flags = OUTSIDE},
+        {"create_private_file", MTL_OPAQUE, create_private_file, "path", .flags = OUTSIDE},
+        {"version", MTL_OPAQUE, version, .flags = MTL_INTERNAL},
+        {"closeness", MTL_OPAQUE, closeness, "typed name", .flags = MTL_INTERNAL},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

@@ -3,7 +3,6 @@
 #define MTL_STATE_HANDLE_H
 
 #include "binding/state/pacing.h"
-#include "binding/functions/scope.h"
 #include "binding/state/state.h"
 #include "core/view.h"
 
@@ -57,6 +56,9 @@ static inline mtl_handle *mtl_to_handle(lua_State *L, const mtl_state *state, in
     return is_ours ? memory : NULL;
 }
 
+/* Enters the tensor on top of the stack in this coroutine's innermost scope, if it has one. */
+void mtl_scope_track(lua_State *L, const mtl_state *state);
+
 /* Pushes an empty handle in a userdata of `size` bytes. */
 MT_INLINE mtl_handle *mtl_handle_push(lua_State *L, mtl_state *state, size_t size)
 {
@@ -88,6 +90,10 @@ bool mtl_handle_fill(mtl_state *state, mtl_handle *handle, const mt_view *view);
 
 /* Harmless on a handle that is freed already. */
 void mtl_handle_free(mtl_state *state, mtl_handle *handle);
+
+/* Makes the userdata on top of the stack keep the values at two indices alive; 0 stands for none.
+ * A handle on anchored memory needs this even if there is nothing to keep. */
+void mtl_set_anchor(lua_State *L, int first, int second);
 
 MT_HIDE_END
 

@@ -2,7 +2,6 @@
 #include "base/checked.h"
 #include "base/memory.h"
 #include "base/os/pages.h"
-#include "binding/call/results.h"
 
 /* Garbage up to this size is still in the processor's last cache when its buffers are reused. */
 #define CACHED_GROWTH ((int64_t)6 << 20)

@@ -15,6 +15,9 @@ void mtl_press_collector(lua_State *L, mtl_state *state);
 /* A full collection, after which a stopped collector is still stopped. */
 void mtl_collect(lua_State *L, mtl_state *state);
 
+/* Tells the collector's pacing about foreign memory that a new tensor keeps alive. */
+void mtl_note_foreign_bytes(mtl_state *state, int64_t bytes);
+
 MT_HIDE_END
 
 #endif

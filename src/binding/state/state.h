@@ -14,7 +14,19 @@ MT_HIDE_BEGIN
 /* All zero is what `require` uses. */
 typedef mt_lua_options mtl_settings;
 
-typedef struct mtl_scope mtl_scope;
+/* A call of tn.scope. It lives on the C stack. Nothing can yield across one, so scopes end in the
+ * reverse of the order in which they began, even among coroutines. */
+typedef struct mtl_scope {
+    lua_State *thread;
+    int made_ref; /* a set of tensors; weak, so that a long scope does not hoard its garbage */
+    struct mtl_scope *outer;
+} mtl_scope;
+
+/* While a state has a hook, each call of a declared function goes there once its arguments are
+ * parsed, and the short cuts for elementwise calls are off. The hook can record the call, going by
+ * its function's kind, or pass it to the function's `run`. It returns the number of results. */
+struct mtl_call;
+typedef int (*mtl_hook)(struct mtl_call *call);
 
 typedef struct mtl_state {
     int32_t is_open; /* first, for the LuaJIT fast paths */
@@ -39,8 +51,8 @@ typedef struct mtl_state {
     int too_deep_ref;      /* a function that raises the error for too many */
     int host_call_ref;     /* a function that runs `host_request`; see host.c */
     struct mtl_host_request *host_request;
-    int tracing; /* how many functions tn.fuse is tracing */
-    char *shelf; /* what is left of the block that mtl_push_lasting is filling */
+    mtl_hook hook; /* or NULL */
+    char *shelf;   /* what is left of the block that mtl_push_lasting is filling */
     size_t shelf_room;
     mtl_ledger ledger;
     mt_context context;

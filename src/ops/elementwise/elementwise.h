@@ -46,6 +46,7 @@ typedef struct mt_plan {
     int inputs, cost;
     mt_dtype result;
     mt_dtype dtypes[1 + MT_MAX_INPUTS]; /* that the kernel writes, then reads */
+    mt_op op;
 } mt_plan;
 
 /* The promotion of the values among `inputs` and of `out`. MT_NO_DTYPE stands for one that is

@@ -93,7 +93,7 @@ static bool find_links(chain_plan *plan, const mt_graph *graph, const mt_node *n
         return false;
     if (node->kind == MT_NODE_KERNEL) {
         for (int k = 0; k < MT_COUNT_OF(known) && later < MT_MAX_LINKS; k++)
-            if (node->kernel == mt_elementwise()->loops[MT_FLOAT32][known[k].op])
+            if (node->op == known[k].op)
                 return add_link(plan, graph, node, later, known[k].by_side);
         return false;
     }

@@ -81,6 +81,7 @@ mt_status mt_graph_apply(mt_context *context, mt_graph *graph, int *node, const 
                     .dtype = plan->dtypes[0],
                     .source_count = (uint8_t)plan->inputs,
                     .cost = (uint8_t)mt_min(plan->cost, UINT8_MAX),
+                    .op = (uint8_t)plan->op,
                     .kernel = plan->kernel,
                     .parameters = plan->parameters};
     for (int k = 0; k < plan->inputs; k++) {

@@ -25,6 +25,7 @@ typedef enum mt_node_kind {
 typedef struct mt_node {
     uint8_t kind, dtype, source_count;
     uint8_t cost;
+    uint8_t op;       /* the mt_op of a kernel */
     uint16_t tensors; /* bit k is set if it depends on the graph's tensor k */
     uint16_t sources[MT_MAX_INPUTS];
     union {

@@ -4,7 +4,7 @@
 #include "core/broadcast.h"
 #include "core/iterator.h"
 #include "ops/matmul/blas.h"
-#include "ops/matmul/gemm_methods.h"
+#include "ops/matmul/gemm.h"
 #include "ops/matmul/matmul.h"
 #include "ops/walk/prefault.h"
 #include "ops/checks.h"

@@ -4,7 +4,7 @@
 #include "base/os/pages.h"
 #include "base/os/sync.h"
 #include "ops/matmul/blas_library.h"
-#include "ops/matmul/gemm_methods.h"
+#include "ops/matmul/gemm.h"
 
 #include <limits.h>
 

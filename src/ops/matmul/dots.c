@@ -1,8 +1,7 @@
 /* Batches of dot products. As one product each, they would spend their time on setting up, or on
  * gathering elements that lie side by side for neighbouring products. */
 #include "base/parallel.h"
-#include "ops/matmul/gemm_methods.h"
-#include "ops/matmul/tasks.h"
+#include "ops/matmul/dots.h"
 
 #define TASK_TERMS (1 << 17)
 #define DEEPEST_ALONG                                                          \

@@ -1,4 +1,4 @@
-#include "ops/matmul/gemm_methods.h"
+#include "ops/matmul/gemm.h"
 
 mt_dtype mt_gemm_dtype(mt_dtype dtype)
 {
@@ -7,14 +7,6 @@ mt_dtype mt_gemm_dtype(mt_dtype dtype)
     if (mt_dtype_size(dtype) >= 4)
         return dtype;
     return mt_dtype_is(dtype, MT_KIND_INTEGER) ? MT_INT32 : MT_FLOAT32;
-}
-
-const mt_gemm_loops *mt_gemm_loops_for(mt_dtype dtype)
-{
-    const mt_gemm_kernels *kernels = mt_gemm_table();
-    if (mt_dtype_is(dtype, MT_KIND_INTEGER))
-        return mt_dtype_size(dtype) == 4 ? &kernels->u32 : &kernels->u64;
-    return dtype == MT_FLOAT32 || dtype == MT_COMPLEX64 ? &kernels->f32 : &kernels->f64;
 }
 
 static bool fits_registers(const mt_product *product)

@@ -3,18 +3,9 @@
 #ifndef MT_OPS_MATMUL_GEMM_H
 #define MT_OPS_MATMUL_GEMM_H
 
-#include "ops/walk/pack.h"
+#include "ops/matmul/gemm_methods.h"
 
 MT_HIDE_BEGIN
-
-/* c = a b, or c += a b. The shapes agree and `c` overlaps neither input. Each tile may have any
- * dtype and any strides, so a transpose costs nothing to state. It is quickest when all three are
- * of `dtype`, and the rows of `b` and `c` are contiguous. */
-typedef struct mt_product {
-    mt_tile c, a, b;
-    mt_dtype dtype; /* of the arithmetic: one that mt_gemm_dtype gives */
-    bool accumulate;
-} mt_product;
 
 /* The dtype to compute a result of `dtype` in: itself for the wide floats and complex numbers. */
 mt_dtype mt_gemm_dtype(mt_dtype dtype);
@@ -25,6 +16,27 @@ int64_t mt_gemm_scratch_size(mt_dtype dtype, int64_t rows, int64_t columns, int6
 
 /* `scratch` is aligned to MT_ALIGNMENT. */
 void mt_gemm(const mt_product *product, void *scratch);
+
+/* A product that is split among tasks chooses its method once, for the whole, so that the split
+ * cannot change the result. */
+typedef enum mt_gemm_method {
+    MT_GEMM_BY_REGISTERS, /* `b` is tiny */
+    MT_GEMM_BY_ROWS,      /* thin: `a` is read once, row by row */
+    MT_GEMM_BY_COLUMNS,   /* thin: `a` is read once, column by column */
+    MT_GEMM_BY_BLOCKS
+} mt_gemm_method;
+
+/* Whether c' = b' a' is quicker. Ask this first, then choose the method. */
+bool mt_gemm_prefers_transposed(const mt_product *product);
+mt_gemm_method mt_gemm_choose(const mt_product *product);
+
+/* No length is 0. */
+void mt_gemm_by(mt_gemm_method method, const mt_product *product, void *scratch);
+int64_t mt_gemm_scratch_size_by(mt_gemm_method method, mt_dtype dtype, int64_t rows,
+                                int64_t columns, int64_t depth);
+
+/* `count` products by MT_GEMM_BY_REGISTERS. `steps` are the bytes between the c's, a's and b's. */
+void mt_gemm_tiny(const mt_product *first, int64_t count, const int64_t steps[3]);
 
 MT_HIDE_END
 

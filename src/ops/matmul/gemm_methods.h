@@ -1,12 +1,11 @@
-/* The ways of computing one product. A product that is split among tasks chooses once, for the
- * whole, so that the split cannot change the result. */
+/* A matrix product, the thin and blocked ways of computing one, and what those share. */
 #ifndef MT_OPS_MATMUL_GEMM_METHODS_H
 #define MT_OPS_MATMUL_GEMM_METHODS_H
 
 #include "base/checked.h"
 #include "base/memory.h"
 #include "kernel/gemm.h"
-#include "ops/matmul/gemm.h"
+#include "ops/walk/pack.h"
 
 MT_HIDE_BEGIN
 
@@ -14,33 +13,20 @@ MT_HIDE_BEGIN
 #define MT_GEMM_SLICE 256 /* the depth that the blocked method takes at once */
 #define MT_GEMM_THIN 4    /* the most columns that the thin methods take */
 
-typedef enum mt_gemm_method {
-    MT_GEMM_BY_REGISTERS, /* `b` is tiny */
-    MT_GEMM_BY_ROWS,      /* thin: `a` is read once, row by row */
-    MT_GEMM_BY_COLUMNS,   /* thin: `a` is read once, column by column */
-    MT_GEMM_BY_BLOCKS
-} mt_gemm_method;
-
-/* Whether c' = b' a' is quicker. Ask this first, then choose the method. */
-bool mt_gemm_prefers_transposed(const mt_product *product);
-mt_gemm_method mt_gemm_choose(const mt_product *product);
-
-/* No length is 0. */
-void mt_gemm_by(mt_gemm_method method, const mt_product *product, void *scratch);
-int64_t mt_gemm_scratch_size_by(mt_gemm_method method, mt_dtype dtype, int64_t rows,
-                                int64_t columns, int64_t depth);
-
-/* `count` products by MT_GEMM_BY_REGISTERS. `steps` are the bytes between the c's, a's and b's. */
-void mt_gemm_tiny(const mt_product *first, int64_t count, const int64_t steps[3]);
+/* c = a b, or c += a b. The shapes agree and `c` overlaps neither input. Each tile may have any
+ * dtype and any strides, so a transpose costs nothing to state. It is quickest when all three are
+ * of `dtype`, and the rows of `b` and `c` are contiguous. */
+typedef struct mt_product {
+    mt_tile c, a, b;
+    mt_dtype dtype; /* of the arithmetic: one that mt_gemm_dtype gives */
+    bool accumulate;
+} mt_product;
 
 void mt_gemm_thin(const mt_product *product, bool by_rows, char *scratch);
 int64_t mt_gemm_thin_scratch_size(mt_dtype dtype, int64_t rows, int64_t depth);
 
 void mt_gemm_blocked(const mt_product *product, char *scratch);
 int64_t mt_gemm_blocked_scratch_size(mt_dtype dtype, int64_t rows, int64_t columns, int64_t depth);
-
-/* The loops for the real parts of `dtype`. */
-const mt_gemm_loops *mt_gemm_loops_for(mt_dtype dtype);
 
 /* Complex numbers run on the real loops as pairs. */
 static inline int64_t mt_gemm_parts(mt_dtype dtype)

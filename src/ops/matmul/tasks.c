@@ -5,7 +5,8 @@
 #include "base/parallel.h"
 #include "core/iterator.h"
 #include "ops/matmul/blas.h"
-#include "ops/matmul/gemm_methods.h"
+#include "ops/matmul/dots.h"
+#include "ops/matmul/gemm.h"
 
 #define LONGEST_EDGE 1024
 #define MULTIPLY_ADDS_PER_ADDITION 16 /* converts our unit of work to that of base/parallel.h */

@@ -6,7 +6,6 @@
 #include "base/parallel.h"
 #include "core/extent.h"
 #include "kernel/move.h"
-#include "ops/walk/blocks.h"
 #include "ops/copy/copy.h"
 
 /* For the repeated scalars and the scratch space of a flat run. */

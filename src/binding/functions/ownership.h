@@ -1,6 +1,6 @@
 /* Lending an exclusive tensor for the length of a call. */
-#ifndef MTL_CALL_BORROW_H
-#define MTL_CALL_BORROW_H
+#ifndef MTL_FUNCTIONS_OWNERSHIP_H
+#define MTL_FUNCTIONS_OWNERSHIP_H
 
 #include "binding/call/call.h"
 

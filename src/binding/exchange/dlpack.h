@@ -1,17 +1,11 @@
-/* What the files that trade tensors have in common. */
-#ifndef MTL_EXCHANGE_EXCHANGE_H
-#define MTL_EXCHANGE_EXCHANGE_H
+/* Importing and exporting DLPack structs, for the files that trade tensors. */
+#ifndef MTL_EXCHANGE_DLPACK_H
+#define MTL_EXCHANGE_DLPACK_H
 
-#include "binding/module.h"
+#include "binding/call/call.h"
 #include "interop/dlpack.h"
 
 MT_HIDE_BEGIN
-
-/* A light userdata. The error for cdata names `ffi_twin`, a function of moontensor.ffi. */
-void *mtl_light_pointer(mtl_call *call, int index, const char *ffi_twin);
-
-/* The value of a `void *` cdata. */
-void *mtl_cdata_pointer(mtl_call *call, int index);
 
 /* The options "copy" and "device", which imports and exports both take. */
 typedef struct mtl_request {
@@ -32,10 +26,6 @@ void mtl_push_import(mtl_call *call, mt_managed managed, bool is_immutable);
 /* Pushes a capsule that holds an export of the first argument. The call's options "copy", "device",
  * "readonly" and "legacy" override those in `options`. */
 void mtl_push_export(mtl_call *call, mt_export_options options);
-
-/* Makes the userdata on top of the stack keep the values at two indices alive; 0 stands for none.
- * A handle on anchored memory needs this even if there is nothing to keep. */
-void mtl_set_anchor(lua_State *L, int first, int second);
 
 MT_HIDE_END
 

@@ -1,16 +1,11 @@
-#include "binding/call/placeholder.h"
+/* What a loaded table holds for a member of a file that is no tensor, such as an array of strings.
+ * It is a userdata, so that no function can take it for an empty sequence, or for options. */
 #include "binding/call/arguments.h"
-
-#define PLACEHOLDER_TYPE "moontensor.Placeholder"
-
-const mt_text *mtl_placeholder_text(lua_State *L, int index)
-{
-    return mtl_test_userdata(L, index, PLACEHOLDER_TYPE);
-}
+#include "binding/call/builder.h"
 
 static int show(lua_State *L)
 {
-    const mt_text *text = luaL_checkudata(L, 1, PLACEHOLDER_TYPE);
+    const mt_text *text = luaL_checkudata(L, 1, MTL_PLACEHOLDER_TYPE);
     lua_pushstring(L, text->text);
     return 1;
 }
@@ -19,7 +14,7 @@ static int show(lua_State *L)
 static int refuse(lua_State *L)
 {
     const mt_text *text = mtl_placeholder_text(L, 1);
-    text = text ? text : luaL_checkudata(L, 2, PLACEHOLDER_TYPE);
+    text = text ? text : luaL_checkudata(L, 2, MTL_PLACEHOLDER_TYPE);
     return luaL_error(L, "%s: cannot use %s, which no tensor can hold",
                       lua_tostring(L, lua_upvalueindex(1)), text->text);
 }
@@ -31,7 +26,7 @@ static void push_metatable(lua_State *L)
         "__index", "__newindex", "__call", "__len",  "__pairs", "__ipairs", "__concat", "__lt",
         "__le",    "__unm",      "__add",  "__sub",  "__mul",   "__div",    "__idiv",   "__mod",
         "__pow",   "__band",     "__bor",  "__bxor", "__bnot",  "__shl",    "__shr"};
-    luaL_newmetatable(L, PLACEHOLDER_TYPE);
+    luaL_newmetatable(L, MTL_PLACEHOLDER_TYPE);
     for (int k = 0; k < MT_COUNT_OF(events); k++) {
         lua_pushstring(L, events[k] + 2);
         lua_pushcclosure(L, refuse, 1);
@@ -39,7 +34,7 @@ static void push_metatable(lua_State *L)
     }
     lua_pushcfunction(L, show);
     lua_setfield(L, -2, "__tostring");
-    lua_pushliteral(L, PLACEHOLDER_TYPE);
+    lua_pushliteral(L, MTL_PLACEHOLDER_TYPE);
     lua_setfield(L, -2, "__metatable");
 }
 
@@ -59,11 +54,11 @@ static int placeholder_text(mtl_call *call)
     return 1;
 }
 
-void mtl_open_placeholder(const mtl_builder *builder)
+MTL_TOPIC(placeholder)
 {
     static const mtl_function functions[] = {
-        {"placeholder", placeholder, "text", .flags = MTL_INTERNAL},
-        {"placeholder_text", placeholder_text, "value", .flags = MTL_INTERNAL},
+        {"placeholder", MTL_OPAQUE, placeholder, "text", .flags = MTL_INTERNAL},
+        {"placeholder_text", MTL_OPAQUE, placeholder_text, "value", .flags = MTL_INTERNAL},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

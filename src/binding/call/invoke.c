@@ -1,0 +1,32 @@
+#include "binding/call/invoke.h"
+
+static void free_temporaries(mtl_call *call)
+{
+    for (int k = 0; k < call->operand_count; k++)
+        if (MT_UNLIKELY(call->operands[k].is_temporary))
+            mtl_handle_free(call->state, call->operands[k].handle);
+}
+
+int mtl_invoke(lua_State *L)
+{
+    const mtl_signature *signature = lua_touserdata(L, lua_upvalueindex(1));
+    mtl_call call;
+    mtl_call_start(&call, L, signature->state, signature->function, signature->name);
+    if (call.count != signature->required)
+        mtl_parse_arguments(&call, signature);
+    mtl_hook hook = call.state->hook;
+    int results = MT_UNLIKELY(hook) ? hook(&call) : signature->function->run(&call);
+    free_temporaries(&call);
+    return results;
+}
+
+void mtl_push_signature(lua_State *L, mtl_state *state, const mtl_function *function)
+{
+    mtl_signature_init(mtl_push_lasting(L, state, sizeof(mtl_signature)), state, function);
+}
+
+void mtl_push_function(lua_State *L, mtl_state *state, const mtl_function *function)
+{
+    mtl_push_signature(L, state, function);
+    lua_pushcclosure(L, mtl_invoke, 1);
+}

@@ -1,0 +1,57 @@
+/* tn.devices, t:to and t:wait. */
+#include "binding/call/arguments.h"
+#include "binding/call/builder.h"
+#include "binding/call/device.h"
+#include "binding/call/results.h"
+#include "device/pending.h"
+
+static int to(mtl_call *call)
+{
+    mt_view source;
+    mt_device device = mtl_device(call, 2);
+    bool async = mtl_flag_option(call, "async", false);
+    mtl_movable_tensor(call, 1, &source);
+    if (mt_device_equal(device, source.storage->device) &&
+        !(source.storage->flags & MT_STORAGE_EXCLUSIVE))
+        return mtl_push_view(call, &source);
+    return mtl_push_copy_to(call, &source, device, async);
+}
+
+/* For a device this is its whole queue, so that on CUDA it covers a producer's work too. */
+static int wait(mtl_call *call)
+{
+    mt_view view;
+    mtl_movable_tensor(call, 1, &view);
+    if (!mt_view_is_on_host(&view))
+        mtl_check(call, mt_pending_finish(call->context, view.storage->device));
+    lua_pushvalue(call->L, 1);
+    return 1;
+}
+
+static int devices(mtl_call *call)
+{
+    lua_State *L = call->L;
+    int count = 0;
+    lua_newtable(L);
+    lua_pushliteral(L, "cpu");
+    lua_rawseti(L, -2, ++count);
+    for (int k = 0; k < MT_COUNT_OF(mt_drivers); k++) {
+        const mt_backend *backend = NULL;
+        mt_device device = {mt_drivers[k].type, 0};
+        for (; mt_device_backend(call->context, device, &backend) == MT_OK; device.id++) {
+            lua_pushstring(L, mt_device_text(device).text);
+            lua_rawseti(L, -2, ++count);
+        }
+    }
+    return 1;
+}
+
+MTL_TOPIC(device)
+{
+    static const mtl_function functions[] = {
+        {"devices", MTL_OPAQUE, devices, .flags = MTL_NO_METHOD | MTL_UNSANDBOXED},
+        {"to", MTL_OPAQUE, to, "x device", .options = "async", .flags = MTL_UNSANDBOXED},
+        {"wait", MTL_OPAQUE, wait, "x", .flags = MTL_UNSANDBOXED},
+    };
+    mtl_register(builder, functions, MT_COUNT_OF(functions));
+}
