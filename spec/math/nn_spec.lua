@@ -241,7 +241,9 @@ end)
 describe("linear, embedding and attention", function()
     it("refuse a negative index, which is padding and not a row from the end", function()
         refuses("embedding", { { -100 }, tn.ones({ 200, 2 }), { base = 0 } }, "negative", "-100")
-        refuses("embedding", { tn.tensor({ 1, -1 }, "int8"), tn.ones({ 2, 2 }) }, "negative")
+        for _, dtype in ipairs({ "int8", "float16", "bfloat16" }) do
+            refuses("embedding", { tn.tensor({ 1, -1 }, dtype), tn.ones({ 2, 2 }) }, "negative")
+        end
     end)
 
     it("use PyTorch's layouts", function()

@@ -62,6 +62,8 @@ internal.define({
     end,
 })
 
+local SIGNED = { "signed integer", "real floating" }
+
 internal.define({
     name = "nn.embedding",
     required = "indices weight",
@@ -74,7 +76,7 @@ internal.define({
         indices = check.array(indices, "indices")
         -- take would count a padding id such as -100 from the end.
         local least = indices.size > 0
-            and not indices.dtype:find("^[bcu]")
+            and tn.isdtype(indices.dtype, SIGNED)
             and indices:min("float64")
         if least and least < 0 then
             check.fail("indices must not be negative, got %s", check.describe(least))
