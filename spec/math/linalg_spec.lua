@@ -224,6 +224,12 @@ describe("singular values and eigenvalues #lapack", function()
         raises("pinv", { tn.eye(2), { rtol = -1 } }, "rtol")
     end)
 
+    it("give both although float16 cannot hold the largest singular value", function()
+        local x = tn.full({ 4, 4 }, 2 ^ 15, "float16") -- which is 2^17
+        assert.equal(1, linalg.matrix_rank(x))
+        expect.same(linalg.pinv(x), tn.full({ 4, 4 }, 2 ^ -19, "float16"))
+    end)
+
     it("refuse sizes that LAPACK cannot count", function()
         raises("svdvals", { tn.ones({ 1 }):broadcast_to({ 2 ^ 16, 2 ^ 16 }) }, "32-bit")
     end)

@@ -46,6 +46,13 @@ local function matrix_power(x, n)
     end
 end
 
+---A 16-bit float may not hold the singular values of its matrix, or their reciprocals.
+---@param x Tensor
+---@return Tensor
+local function widened(x)
+    return operands.cast(x, dtypes.widened(x.dtype))
+end
+
 ---Which of the singular values `s` of `x` count as more than 0.
 ---@param x Tensor
 ---@param s Tensor
@@ -54,8 +61,8 @@ end
 local function significant(x, s, rtol)
     if rtol == nil then
         -- Above 1 nothing would count, and 16-bit floats get there with some hundred rows.
-        rtol = max(x:len(-1), x:len(-2)) * tn.finfo(dtypes.widened(s.dtype)).eps
-        rtol = max(rtol, tn.finfo(s.dtype).eps)
+        rtol = max(x:len(-1), x:len(-2)) * tn.finfo(s.dtype).eps
+        rtol = max(rtol, dtypes.is_inexact(x.dtype) and tn.finfo(x.dtype).eps or 0)
     elseif type(rtol) == "table" or tn.is_tensor(rtol) then
         rtol = tn.expand_dims(check.operand(rtol, "rtol"), -1)
     elseif type(rtol) ~= "number" or rtol < 0 or rtol ~= rtol then
@@ -69,7 +76,8 @@ end
 ---@return Tensor|integer
 local function matrix_rank(x, options)
     x = operands.matrices(x)
-    return tn.sum(significant(x, tn.linalg.svdvals(x), options.rtol), -1, { dtype = "int64" })
+    local s = tn.linalg.svdvals(widened(x))
+    return tn.sum(significant(x, s, options.rtol), -1, { dtype = "int64" })
 end
 
 ---@param x any
@@ -77,10 +85,11 @@ end
 ---@return Tensor
 local function pinv(x, options)
     x = operands.matrices(x)
-    local u, s, vh = tn.linalg.svd(x, { full_matrices = false })
+    local u, s, vh = tn.linalg.svd(widened(x), { full_matrices = false })
     local inverses = tn.where(significant(x, s, options.rtol), 1 / s, 0)
     local scaled = operands.conjugate(u) * tn.expand_dims(inverses, -2)
-    return tn.matmul(operands.conjugate(vh).mT, scaled.mT) --[[@as Tensor]]
+    local inverse = tn.matmul(operands.conjugate(vh).mT, scaled.mT) --[[@as Tensor]]
+    return dtypes.is_inexact(x.dtype) and operands.cast(inverse, x.dtype) or inverse
 end
 
 define({ name = "linalg.matrix_power", required = "x n", run = matrix_power })
