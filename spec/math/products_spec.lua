@@ -81,6 +81,14 @@ describe("cross and outer", function()
         expect.values(tn.linalg.outer({ 1, 2 }, { 3, 4, 5 }), { { 3, 4, 5 }, { 6, 8, 10 } })
     end)
 
+    it("round a cross product of 16-bit floats once", function()
+        for _, row in ipairs({ { "float16", 300 }, { "bfloat16", 200 } }) do
+            local dtype, n = row[1], row[2]
+            local a, b = tn.tensor({ n, n, 0 }, dtype), tn.tensor({ n, n + 1, 0 }, dtype)
+            expect.same(tn.linalg.cross(a, b), tn.tensor({ 0, 0, n }, dtype))
+        end
+    end)
+
     it("refuse other shapes", function()
         refuses(tn.linalg.cross, { { { { 1, 2 }, { 3, 4 } }, "linalg.cross: ", "not 3" } })
         refuses(tn.linalg.outer, { { { counting(2, 2), { 1 } }, "linalg.outer: ", "one axis" } })

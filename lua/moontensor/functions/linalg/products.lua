@@ -1,5 +1,6 @@
 -- Products of two tensors, by way of matmul.
 local check = require("moontensor.support.check")
+local dtypes = require("moontensor.support.dtypes")
 local operands = require("moontensor.functions.linalg.operands")
 local core = require("moontensor.core")
 
@@ -144,6 +145,9 @@ local function cross(a, b, options)
     end
     local shape = tn.broadcast_shapes(left.shape, right.shape)
     local result = core.internal.unset(shape, tn.result_type(a, b))
+    -- The products may not fit a 16-bit float, though their difference does.
+    left = operands.cast(left, dtypes.widened(left.dtype))
+    right = operands.cast(right, dtypes.widened(right.dtype))
     for k = 1, 3 do
         local i, j = k % 3 + 1, (k + 1) % 3 + 1
         local forward = left:slice(-1, i, i) * right:slice(-1, j, j)
