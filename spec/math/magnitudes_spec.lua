@@ -58,7 +58,8 @@ describe("a spread", function()
             check(make(values:tile(400):sort()):std(), 2)
             check(tn.concat({ make(values), { nan } }):nanstd(), 2)
             check(tn.complex(make(values * 0.75), make(values)):std(), 2.5)
-            for _, variant in ipairs(strided(make(values:tile(20):expand_dims(2):tile({ 1, 9 })))) do
+            local columns = make(values:tile(20):expand_dims(2):tile({ 1, 9 }))
+            for _, variant in ipairs(strided(columns)) do
                 check(variant.tensor:std(1), tn.full(9, 2))
             end
             check(

@@ -239,6 +239,15 @@ describe("pooling and resizing", function()
 end)
 
 describe("linear, embedding and attention", function()
+    it("add a bias to 16-bit floats before they are rounded", function()
+        expect.tensor(
+            nn.linear(tn.tensor({ 300 }, "float16"), { { 300 } }, { -60000 }),
+            "float16",
+            { 1 },
+            { 30000 }
+        )
+    end)
+
     it("refuse a negative index, which is padding and not a row from the end", function()
         refuses("embedding", { { -100 }, tn.ones({ 200, 2 }), { base = 0 } }, "negative", "-100")
         for _, dtype in ipairs({ "int8", "float16", "bfloat16" }) do

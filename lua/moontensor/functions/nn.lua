@@ -57,6 +57,10 @@ internal.define({
             return x:matmul(weight.T)
         end
         local bias = vector(options.bias, "bias", weight, weight:len(1))
+        local dtype = tn.result_type(x, weight, bias)
+        if (WIDENED[dtype] or dtype) ~= dtype then -- which must round only once
+            return x:matmul(weight.T, WIDENED[dtype]):add_(bias):astype(dtype)
+        end
         local result = x:matmul(weight.T)
         return bias.dtype == result.dtype and result:add_(bias) or result + bias
     end,

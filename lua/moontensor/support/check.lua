@@ -213,8 +213,8 @@ function check.beside(value, name, other)
     return check.array(value, name, adopts and other.dtype or nil)
 end
 
----As `beside`, for a factor in a sum of products. Those soon outgrow a narrow integer, so beside one
----a Lua value is int64.
+---As `beside`, for a factor in a sum of products. Those soon outgrow a narrow integer, so beside
+---one a Lua value is int64.
 ---@param value any
 ---@param name string
 ---@param other? any

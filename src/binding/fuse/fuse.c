@@ -35,7 +35,8 @@ typedef struct decoder {
     mt_view outs[MT_MAX_FUSED_RESULTS];
     mt_fusion fusion;
     mt_overflow overflow;
-    mt_guard guards[MAX_SOURCES / 2]; /* room for one in each step */
+    int steps;
+    mt_guard *guards; /* on Lua's stack once a step needs one, with room for one in each */
 } decoder;
 
 static int next_word(decoder *reader, int lowest, int highest)
@@ -160,6 +161,8 @@ static int read_operation(decoder *reader, mt_op op, mt_dtype out)
     mtl_read_literals(call, &inputs, out);
     mtl_check(call, mt_op_plan(call->context, &plan, op, inputs.dtypes, out, inputs.by_value));
     if (mtl_needs_guard(&inputs, &plan, out)) {
+        if (!reader->fusion.overflow)
+            reader->guards = lua_newuserdata(call->L, (size_t)reader->steps * sizeof(mt_guard));
         reader->fusion.overflow = &reader->overflow;
         mtl_guard_plan(call, &reader->guards[reader->known - reader->values], &plan, &inputs, out,
                        &reader->overflow);
@@ -252,7 +255,7 @@ static int run_fused(mtl_call *call)
     reader.outputs = next_count(&reader, MT_MAX_FUSED_RESULTS, "results");
     reader.values = next_count(&reader, MAX_SOURCES / 2, "operands");
     int mask = next_word(&reader, 0, reader.values);
-    int steps = next_count(&reader, MAX_SOURCES / 2, "operations");
+    reader.steps = next_count(&reader, MAX_SOURCES / 2, "operations");
     int results = next_count(&reader, MT_MAX_FUSED_RESULTS, "results");
     if (results == 0 || reader.arguments + reader.outputs > reader.values ||
         (reader.outputs != 0 && reader.outputs != results))
@@ -265,7 +268,7 @@ static int run_fused(mtl_call *call)
     atomic_init(&reader.overflow.is_found, false);
     for (int k = 0; k < reader.outputs; k++)
         mtl_writable_tensor(call, reader.arguments + 1 + k, &reader.outs[k]);
-    for (int k = 0; k < steps; k++)
+    for (int k = 0; k < reader.steps; k++)
         read_step(&reader);
     for (int k = 0; k < results; k++)
         read_result(&reader, reader.outputs ? reader.outs[k].dtype : MT_NO_DTYPE);
