@@ -77,10 +77,20 @@ local function tensordot(a, b, options)
     return contract(a, b, read_axes(options.axes == nil and 2 or options.axes, a, b))
 end
 
+---@param number any
+---@param x any
+---@return boolean
+local function scales_16_bit_floats(number, x)
+    return type(number) == "number" and tn.is_tensor(x) and dtypes.widened(x.dtype) ~= x.dtype
+end
+
 ---@param a any
 ---@param b any
 ---@return Tensor|number|boolean
 local function dot(a, b)
+    if scales_16_bit_floats(a, b) or scales_16_bit_floats(b, a) then
+        return tn.multiply(a, b) -- which does not round the number to 16 bits first
+    end
     a, b = operands.pair(a, b)
     if a.ndim == 0 or b.ndim == 0 then
         return contract(a, b, {}, {})
