@@ -138,7 +138,7 @@ local function beside(value, name, other)
     local numbers = check.array(value, name)
     local flat = numbers:flatten()
     local is_in_range = flat:ge(ENDS[dtype][1]):logical_and_(flat:lt(ENDS[dtype][2]))
-    return numbers:astype(dtype), is_in_range:logical_and_(flat:eq(flat:floor()))
+    return numbers:astype(other.dtype), is_in_range:logical_and_(flat:eq(flat:floor()))
 end
 
 local INDEX_LIKE = { "signed integer", "uint8", "uint16", "uint32" }
