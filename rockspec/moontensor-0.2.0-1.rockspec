@@ -119,6 +119,7 @@ build = {
         ["moontensor.repl.show"] = "lua/moontensor/repl/show.lua",
         ["moontensor.repl.text"] = "lua/moontensor/repl/text.lua",
         ["moontensor.support.check"] = "lua/moontensor/support/check.lua",
+        ["moontensor.support.contents"] = "lua/moontensor/support/contents.lua",
         ["moontensor.support.dtypes"] = "lua/moontensor/support/dtypes.lua",
         ["moontensor.support.embedded"] = "lua/moontensor/support/embedded.lua",
         ["moontensor.support.parts"] = "lua/moontensor/support/parts.lua",

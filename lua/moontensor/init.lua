@@ -1,4 +1,4 @@
--- moontensor: tensors for Lua. The C core holds most functions, and the parts listed here the rest.
+-- moontensor: tensors for Lua. The C core holds most functions, and its Lua parts the rest.
 -- A part loads when one of its functions is first called. That makes `require` quick, and keeps
 -- small the heap that every collection has to walk.
 local core = require("moontensor.core")
@@ -11,33 +11,11 @@ if internal.is_assembled then
     return tn
 end
 
--- A name after a colon is a method too.
-local PARTS = {
-    ["functions.fft"] = "fft.fftfreq fft.fftshift fft.ifftshift fft.rfftfreq",
-    ["functions.files"] = "decode :encode"
-        .. (internal.is_sandboxed and "" or " load load_csv mmap save save_csv"),
-    fuse = "fuse :map",
-    ["help.pages"] = "help",
-    ["functions.linalg.einsum"] = "einsum",
-    ["functions.linalg.matrices"] = "linalg.matrix_power linalg.matrix_rank linalg.pinv linalg.trace",
-    ["functions.linalg.norms"] = "linalg.matrix_norm linalg.vector_norm",
-    ["functions.linalg.products"] = [[:dot :tensordot :vecdot linalg.cross linalg.outer linalg.tensordot
-        linalg.vecdot]],
-    ["functions.manipulation"] = [[:broadcast_arrays :diff :meshgrid :repeat_interleave :roll :split :tile
-        :unstack]],
-    ["functions.nn"] = "nn.batch_norm nn.embedding nn.interpolate nn.linear",
-    ["functions.padding"] = ":pad",
-    ["plot.describe"] = ":describe",
-    ["plot.draw"] = "plot.histogram plot.image plot.line plot.scatter",
-    printing = "print_options",
-    ["functions.sets"] = ":isin :unique_all :unique_counts :unique_inverse :unique_values",
-    ["functions.statistics"] = ":convolve :corrcoef :cov :histogram :interp :median :quantile",
-    ["functions.triangles"] = ":diag :tril :triu",
-}
-
-for part, names in internal.next_pair, PARTS do
-    for colon, name in names:gmatch("(:?)(%S+)") do
-        internal.announce(name, colon == ":", "moontensor." .. part, load_part)
+for part, names in internal.next_pair, require("moontensor.support.contents") do
+    for marks, name in names:gmatch("([!:]*)(%S+)") do
+        if not (internal.is_sandboxed and marks:find("!")) then
+            internal.announce(name, marks:find(":") ~= nil, part, load_part)
+        end
     end
 end
 tn.linalg.matrix_transpose = tn.matrix_transpose

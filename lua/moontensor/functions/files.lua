@@ -19,10 +19,11 @@ for _, declaration in ipairs({
     { name = "decode", required = "bytes format", options = CSV_READING .. " names" },
     {
         name = "encode",
+        method = true,
         required = "x format",
         options = "metadata compress " .. CSV_WRITING,
     },
 }) do
-    declaration.run = formats[declaration.name]
+    declaration.kind, declaration.run = "opaque", formats[declaration.name]
     define(declaration)
 end

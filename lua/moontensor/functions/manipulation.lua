@@ -75,6 +75,7 @@ end
 
 define({
     name = "broadcast_arrays",
+    method = true,
     variadic = true,
     run = function(...)
         local arrays, shape = { ... }, {}
@@ -99,6 +100,7 @@ end
 
 define({
     name = "meshgrid",
+    method = true,
     variadic = true,
     run = function(...)
         local grids, count, options = { ... }, select("#", ...), {}
@@ -123,6 +125,7 @@ define({
 
 define({
     name = "tile",
+    method = true,
     required = "x repetitions",
     run = function(x, repetitions)
         x, repetitions = tn.asarray(x), integers(repetitions, "repetitions")
@@ -156,6 +159,8 @@ end
 
 define({
     name = "repeat_interleave",
+    method = true,
+    kind = "opaque",
     required = "x repeats",
     options = "axis",
     run = function(x, repeats, options)
@@ -208,6 +213,7 @@ end
 
 define({
     name = "roll",
+    method = true,
     required = "x shift",
     options = "axis",
     run = function(x, shift, options)
@@ -242,6 +248,7 @@ end
 
 define({
     name = "diff",
+    method = true,
     required = "x",
     options = "axis n prepend append",
     run = function(x, options)
@@ -273,6 +280,7 @@ define({
 
 define({
     name = "unstack",
+    method = true,
     required = "x",
     options = "axis",
     run = function(x, options)
@@ -311,6 +319,7 @@ end
 
 define({
     name = "split",
+    method = true,
     required = "x sections",
     options = "axis",
     run = function(x, sections, options)

@@ -98,6 +98,7 @@ end
 
 internal.define({
     name = "nn.batch_norm",
+    kind = "opaque",
     required = "x running_mean running_var",
     optional = "weight bias",
     options = "eps",
@@ -211,6 +212,7 @@ end
 
 internal.define({
     name = "nn.interpolate",
+    kind = "opaque",
     required = "x",
     optional = "size scale_factor mode",
     options = "align_corners antialias",

@@ -100,6 +100,7 @@ end
 
 core.internal.define({
     name = "pad",
+    method = true,
     required = "x pad_width",
     optional = "mode",
     options = "constant_values",

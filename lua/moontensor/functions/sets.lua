@@ -65,6 +65,7 @@ end
 
 define({
     name = "unique_values",
+    method = true,
     required = "x",
     run = function(x)
         local values = sorted(tn.flatten(x))
@@ -74,6 +75,7 @@ define({
 
 define({
     name = "unique_counts",
+    method = true,
     required = "x",
     run = function(x)
         local values = sorted(tn.flatten(x))
@@ -96,6 +98,7 @@ end
 
 define({
     name = "unique_inverse",
+    method = true,
     required = "x",
     options = "base",
     run = function(x, options)
@@ -106,6 +109,7 @@ define({
 
 define({
     name = "unique_all",
+    method = true,
     required = "x",
     options = "base",
     run = function(x, options)
@@ -182,6 +186,7 @@ end
 
 define({
     name = "isin",
+    method = true,
     required = "x members",
     options = "invert",
     run = function(x, members, options)

@@ -151,6 +151,7 @@ end
 
 define({
     name = "quantile",
+    method = true,
     required = "x q",
     options = "axis keepdims method out where",
     run = quantile,
@@ -158,6 +159,7 @@ define({
 
 define({
     name = "median",
+    method = true,
     required = "x",
     options = "axis keepdims out where",
     run = function(x, options)
@@ -234,6 +236,7 @@ end
 
 define({
     name = "histogram",
+    method = true,
     required = "x",
     optional = "bins",
     options = "range weights density",
@@ -334,6 +337,7 @@ end
 
 define({
     name = "cov",
+    method = true,
     required = "x",
     optional = "y",
     options = "rowvar ddof",
@@ -353,6 +357,7 @@ define({
 
 define({
     name = "corrcoef",
+    method = true,
     required = "x",
     optional = "y",
     options = "rowvar",
@@ -369,6 +374,8 @@ define({
 
 define({
     name = "interp",
+    method = true,
+    kind = "opaque",
     required = "x xp fp",
     options = "left right",
     run = function(x, xp, fp, options)
@@ -421,6 +428,8 @@ end
 
 define({
     name = "convolve",
+    method = true,
+    kind = "opaque",
     required = "a v",
     optional = "mode",
     run = function(a, v, options)

@@ -25,6 +25,7 @@ end
 for name, is_lower in next_pair, { tril = true, triu = false } do
     define({
         name = name,
+        method = true,
         required = "x",
         optional = "k",
         run = function(x, options)
@@ -56,6 +57,7 @@ end
 
 define({
     name = "diag",
+    method = true,
     required = "x",
     optional = "k",
     run = function(x, options)

@@ -15,6 +15,7 @@ end
 
 core.internal.define({
     name = "fuse",
+    kind = "opaque",
     required = "fn",
     ---@param fn function
     ---@return function
@@ -26,6 +27,8 @@ core.internal.define({
 
 core.internal.define({
     name = "map",
+    method = true,
+    kind = "opaque",
     required = "x fn",
     options = "dtype",
     ---@param x any

@@ -145,6 +145,6 @@ function pages.show(...)
     print(page)
 end
 
-core.internal.define({ name = "help", variadic = true, run = pages.show })
+core.internal.define({ name = "help", kind = "opaque", variadic = true, run = pages.show })
 
 return pages

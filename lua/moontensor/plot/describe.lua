@@ -86,4 +86,10 @@ local function describe(x)
     return setmetatable(description, Description)
 end
 
-core.internal.define({ name = "describe", required = "x", run = describe })
+core.internal.define({
+    name = "describe",
+    method = true,
+    kind = "opaque",
+    required = "x",
+    run = describe,
+})

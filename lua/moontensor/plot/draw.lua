@@ -170,6 +170,7 @@ local PLOTS = {
 for kind, own in internal.next_pair, PLOTS do
     internal.define({
         name = "plot." .. kind,
+        kind = "opaque",
         required = "x",
         optional = own.optional,
         options = own.options .. " title xlabel ylabel width height file format",

@@ -37,6 +37,7 @@ end
 
 internal.define({
     name = "print_options",
+    kind = "opaque",
     options = "precision threshold width",
     ---@param options table
     ---@return moontensor.PrintOptions previous

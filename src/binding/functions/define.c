@@ -5,7 +5,7 @@
  *            unsandboxed = false, kind = "composite", run = function(x, options) end}
  *
  * A variadic function gets its arguments as they came, and any other gets the required ones and
- * then a table of the rest by name.
+ * then a table of the rest by name. With `method = true`, `make docs` lists it as a method too.
  *
  * announce(name, is_method, part, load) puts a function in its place before it is defined, and its
  * first call runs load(part, name). Defining it fills in that very function, which a script may be

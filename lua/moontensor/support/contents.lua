@@ -1,0 +1,23 @@
+-- Written by `make docs` from the declarations: the functions that each part defines.
+-- One marked ":" is a method too, and one marked "!" is absent from a sandbox.
+-- luacheck: no max line length
+-- stylua: ignore
+return {
+    ["moontensor.functions.fft"] = "fft.fftfreq fft.fftshift fft.ifftshift fft.rfftfreq",
+    ["moontensor.functions.files"] = "!load !load_csv !mmap !save !save_csv :encode decode",
+    ["moontensor.functions.linalg.einsum"] = "einsum",
+    ["moontensor.functions.linalg.matrices"] = "linalg.matrix_power linalg.matrix_rank linalg.pinv linalg.trace",
+    ["moontensor.functions.linalg.norms"] = "linalg.matrix_norm linalg.vector_norm",
+    ["moontensor.functions.linalg.products"] = ":dot :tensordot :vecdot linalg.cross linalg.outer linalg.tensordot linalg.vecdot",
+    ["moontensor.functions.manipulation"] = ":broadcast_arrays :diff :meshgrid :repeat_interleave :roll :split :tile :unstack",
+    ["moontensor.functions.nn"] = "nn.batch_norm nn.embedding nn.interpolate nn.linear",
+    ["moontensor.functions.padding"] = ":pad",
+    ["moontensor.functions.sets"] = ":isin :unique_all :unique_counts :unique_inverse :unique_values",
+    ["moontensor.functions.statistics"] = ":convolve :corrcoef :cov :histogram :interp :median :quantile",
+    ["moontensor.functions.triangles"] = ":diag :tril :triu",
+    ["moontensor.fuse"] = ":map fuse",
+    ["moontensor.help.pages"] = "help",
+    ["moontensor.plot.describe"] = ":describe",
+    ["moontensor.plot.draw"] = "plot.histogram plot.image plot.line plot.scatter",
+    ["moontensor.printing"] = "print_options",
+}
