@@ -104,26 +104,6 @@ local function at_ranks(rows, ranks, method)
     return blend:copy_(low, { where = low:eq(high) }):astype(inexact(rows.dtype))
 end
 
----Returns a result as the reductions written in C do, in `out` if there is one.
----@param result Tensor
----@param options table
----@return Tensor|number
-local function deliver(result, options)
-    local out = options.out
-    if out == nil and options.where == nil then
-        return collapsed(result:contiguous())
-    elseif not tn.is_tensor(out) then
-        check.expected(out, "out", "a tensor")
-    elseif out.shape ~= result.shape then
-        local message = "out has shape %s, but the result has shape %s"
-        check.fail(message, tostring(out.shape), tostring(result.shape))
-    elseif dtypes.is_inexact(result.dtype) and not dtypes.is_inexact(out.dtype) then
-        local message = "cannot store a result of %s in a tensor of %s; convert with astype"
-        check.fail(message, result.dtype, out.dtype)
-    end
-    return out:copy_(result, { where = options.where })
-end
-
 ---@param x Array
 ---@param q Array
 ---@param options table
@@ -146,7 +126,8 @@ local function quantile(x, q, options)
             shape[#shape + 1] = length
         end
     end
-    return deliver(result.T:reshape(shape), options)
+    result = result.T:reshape(shape):contiguous()
+    return internal.deliver(result, { out = options.out, where = options.where })
 end
 
 define({

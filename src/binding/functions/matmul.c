@@ -4,7 +4,6 @@
 #include "binding/call/builder.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
-#include "ops/copy/copy.h"
 #include "ops/matmul/matmul.h"
 
 static mt_dtype dtype_beside(mtl_call *call, int index, const mt_view *other, unsigned kinds)
@@ -31,19 +30,6 @@ void mtl_factors(mtl_call *call, mt_view *a, mt_view *b, unsigned kinds)
         mtl_array(call, 2, dtype_beside(call, 2, left != NULL ? a : NULL, kinds), b);
 }
 
-/* The whole product goes to a scratch tensor, from which the chosen elements are copied. */
-static mt_status multiply_where(mt_context *context, const mt_view *out, const mt_view *a,
-                                const mt_view *b, mt_dtype dtype, const mt_view *where)
-{
-    mt_view product;
-    MT_TRY(mt_view_create(context, &product, out->dtype, mt_shape_of(out)));
-    mt_status status = mt_op_matmul_into(context, &product, a, b, dtype);
-    if (status == MT_OK)
-        status = mt_op_assign(context, out, &product, where);
-    mt_view_release(context, &product);
-    return status;
-}
-
 static int matmul(mtl_call *call)
 {
     mt_view a, b, result, mask;
@@ -51,8 +37,7 @@ static int matmul(mtl_call *call)
     mtl_factors(call, &a, &b, MT_KIND_BOOL | MT_KIND_INTEGER | MT_KIND_INEXACT);
     const mt_view *where = mtl_where_option(call, &mask);
     if (mtl_out_option(call, &result) != NULL) {
-        MTL_RUN(call, where ? multiply_where(call->context, &result, &a, &b, dtype, where)
-                            : mt_op_matmul_into(call->context, &result, &a, &b, dtype));
+        MTL_RUN(call, mt_op_matmul_into(call->context, &result, &a, &b, dtype, where));
         lua_pushvalue(call->L, mtl_option(call, "out"));
         return 1;
     }

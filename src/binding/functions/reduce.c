@@ -3,6 +3,7 @@
 #include "binding/call/builder.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
+#include "ops/copy/copy.h"
 #include "ops/reduce/reduce.h"
 #include "ops/reduce/scan.h"
 
@@ -21,15 +22,21 @@ static double correction_option(mtl_call *call)
     return mtl_number_option(call, "correction", mtl_number_option(call, "ddof", 0));
 }
 
+static const mt_view *out_option(mtl_call *call, mt_view *view)
+{
+    const mt_view *out = mtl_out_option(call, view);
+    if (!out && mtl_option(call, "where"))
+        mtl_raise(call, "the option where needs out, which supplies the other elements; "
+                        "to leave elements out, index with the mask or use tn.where");
+    return out;
+}
+
 static int reduce_with_options(mtl_call *call, const mt_view *source)
 {
     mt_view out_view, where_view, result;
     mt_axes axes = mtl_axes(call, mtl_option(call, "axis"), source->ndim, NULL);
     bool keepdims = mtl_flag_option(call, "keepdims", false);
-    const mt_view *out = mtl_out_option(call, &out_view);
-    if (!out && mtl_option(call, "where"))
-        mtl_raise(call, "the option where needs out, which supplies the other elements; "
-                        "to leave elements out, index with the mask or use tn.where");
+    const mt_view *out = out_option(call, &out_view);
     const mt_view *where = mtl_where_option(call, &where_view);
 
     mt_reducer_choice choice;
@@ -62,6 +69,24 @@ static int reduce(mtl_call *call)
     mtl_check(call, mt_choose_reducer(call->context, &choice, (mt_reduction)call->function->variant,
                                       source.dtype, MT_NO_DTYPE, MT_NO_DTYPE));
     return reduce_all(call, &source, &choice);
+}
+
+/* Returns the result of a reduction that is written in Lua, as those above return theirs. */
+static int deliver(mtl_call *call)
+{
+    mt_view result, out, mask;
+    mtl_tensor(call, 1, &result);
+    if (!out_option(call, &out)) {
+        mtl_collapse(call, 1);
+        lua_settop(call->L, 1);
+        return 1;
+    }
+    const mt_view *where = mtl_where_option(call, &mask);
+    mtl_check(call, mt_check_out_shape(call->context, mt_shape_of(&result), &out));
+    mtl_check(call, mt_check_result_fits(call->context, result.dtype, out.dtype));
+    MTL_RUN(call, mt_op_assign(call->context, &out, &result, where));
+    lua_pushvalue(call->L, mtl_option(call, "out"));
+    return 1;
 }
 
 static int accumulate(mtl_call *call)
@@ -107,6 +132,7 @@ static const mtl_function functions[] = {
     {"cumulative_sum", MTL_OPAQUE, accumulate, "x", NULL, "axis dtype include_initial", 0, MT_SUM},
     {"cumulative_prod", MTL_OPAQUE, accumulate, "x", NULL, "axis dtype include_initial", 0,
      MT_PROD},
+    {"deliver", MTL_OPAQUE, deliver, "result", NULL, "out where", MTL_INTERNAL, 0},
 };
 
 MTL_TOPIC(reduce)

@@ -72,9 +72,7 @@ static mt_status scatter_where(mt_context *context, scatter write, const mt_sele
         return write(context, selection, values);
     mt_view changed;
     MT_TRY(scatter_into_copy(context, &changed, write, selection, values));
-    mt_status status = mt_op_assign(context, selection->view, &changed, where);
-    mt_view_release(context, &changed);
-    return status;
+    return mt_op_deliver(context, selection->view, &changed, where);
 }
 
 static int put(mtl_call *call)

@@ -127,6 +127,14 @@ mt_status mt_op_assign(mt_context *context, const mt_view *target, const mt_view
     return run_cast(context, cast_block, target, source, where);
 }
 
+mt_status mt_op_deliver(mt_context *context, const mt_view *out, mt_view *result,
+                        const mt_view *where)
+{
+    mt_status status = mt_op_assign(context, out, result, where);
+    mt_view_release(context, result);
+    return status;
+}
+
 mt_status mt_op_cast(mt_context *context, mt_view *result, const mt_view *source, mt_dtype dtype,
                      bool saturate)
 {

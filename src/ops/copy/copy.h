@@ -12,6 +12,11 @@ MT_HIDE_BEGIN
 mt_status mt_op_assign(mt_context *context, const mt_view *target, const mt_view *source,
                        const mt_view *where);
 
+/* For an operation that could not write straight to its output: assigns the `result` that it has
+ * created, and releases that whether or not this succeeds. */
+mt_status mt_op_deliver(mt_context *context, const mt_view *out, mt_view *result,
+                        const mt_view *where);
+
 /* Creates a contiguous copy in `dtype`, with the same layout label. `saturate` makes casts between
  * integers clamp. A copy in the same dtype keeps every bit, and its source may be unaligned. */
 mt_status mt_op_cast(mt_context *context, mt_view *result, const mt_view *source, mt_dtype dtype,

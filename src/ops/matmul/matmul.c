@@ -159,18 +159,8 @@ mt_status mt_op_matmul(mt_context *context, mt_view *result, const mt_view *a, c
     return mt_view_keep_if(context, result, multiply(context, result, a, b, dtype));
 }
 
-static mt_status multiply_then_assign(mt_context *context, const mt_view *out, const mt_view *a,
-                                      const mt_view *b, mt_dtype dtype)
-{
-    mt_view product;
-    MT_TRY(mt_op_matmul(context, &product, a, b, dtype));
-    mt_status status = mt_op_assign(context, out, &product, NULL);
-    mt_view_release(context, &product);
-    return status;
-}
-
 mt_status mt_op_matmul_into(mt_context *context, const mt_view *out, const mt_view *a,
-                            const mt_view *b, mt_dtype dtype)
+                            const mt_view *b, mt_dtype dtype, const mt_view *where)
 {
     mt_dims shape;
     MT_TRY(find_shape(context, &shape, a, b));
@@ -184,7 +174,9 @@ mt_status mt_op_matmul_into(mt_context *context, const mt_view *out, const mt_vi
     }
     /* A dtype that the caller chose must round or wrap the sums before `out` widens them again. */
     bool narrows_first = is_chosen && dtype != out->dtype && dtype != mt_gemm_dtype(dtype);
-    if (narrows_first || mt_views_overlap(out, a) || mt_views_overlap(out, b))
-        return multiply_then_assign(context, out, a, b, dtype);
-    return multiply(context, out, a, b, dtype);
+    if (!where && !narrows_first && !mt_views_overlap(out, a) && !mt_views_overlap(out, b))
+        return multiply(context, out, a, b, dtype);
+    mt_view product;
+    MT_TRY(mt_op_matmul(context, &product, a, b, dtype));
+    return mt_op_deliver(context, out, &product, where);
 }

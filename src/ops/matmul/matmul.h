@@ -15,7 +15,7 @@ mt_status mt_op_matmul(mt_context *context, mt_view *result, const mt_view *a, c
 /* Writes the product to the writable `out`, which has exactly its shape and may overlap an operand.
  * `dtype` is MT_NO_DTYPE for the promotion of the operands' and `out`'s. */
 mt_status mt_op_matmul_into(mt_context *context, const mt_view *out, const mt_view *a,
-                            const mt_view *b, mt_dtype dtype);
+                            const mt_view *b, mt_dtype dtype, const mt_view *where);
 
 /* Returns the first matrix of `view`, whose last axes are the rows and the columns that it has. A
  * missing one has length 1. `batch` gets the axes before them. */

@@ -99,7 +99,5 @@ mt_status mt_op_reduce_into(mt_context *context, const mt_view *out, const mt_vi
         return reduce_to(context, &target, source, axes, choice);
     }
     MT_TRY(mt_op_reduce(context, &target, source, axes, keepdims, choice));
-    mt_status status = mt_op_assign(context, out, &target, where);
-    mt_view_release(context, &target);
-    return status;
+    return mt_op_deliver(context, out, &target, where);
 }
