@@ -4,7 +4,6 @@ import csv
 import io
 import math
 import random
-import re
 import sys
 from typing import Any
 
@@ -138,8 +137,6 @@ def draw_case(rng: random.Random) -> dict[str, Any]:
         headerless += as_headerless(cells, decimal, columns)
     if frame.shape[1] == 1 and not has_index and is_like_data(split(text, ","), "."):
         headerless += as_headerless(split(text, ","), ".", columns)  # nothing shows the delimiter
-    if re.fullmatch(r"(-?\d{1,3}( \d{3})*(,\d+)?\r?\n)+", text):  # spaces between thousands
-        headerless += as_headerless(split(text.replace(" ", ""), ";"), ",", None)
     is_plain = (  # and so must load with no advice
         has_header
         and all(name in WORDS for name in frame.columns)
