@@ -148,6 +148,9 @@ describe("a last CSV row", function()
         end
         local text = "a,b\nx,2\ny,4\nSum,6\nMean,3\n# end\n,\n"
         settles(text, second, 5, "footer = 3", { { 2 }, { 4 } }, { "b" })
+        settles("a,b\nx,2\nTotal (EUR),2\n", second, 3, "footer = 1", { { 2 } }, { "b" })
+        refused("a,b,c\nm,2,old\nf,4,All\n", second, 'line 3, labelled "All"')
+        reads("a,b\nx,2\nTotally,6\n", second, { { 2 }, { 6 } }, { "b" })
         reads("a,b\nAll,6\n", second, { { 6 } }, { "b" })
         reads("a,b\nx,2\nAllen,6\n", second, { { 2 }, { 6 } }, { "b" })
     end)

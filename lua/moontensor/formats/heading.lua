@@ -217,8 +217,10 @@ function heading.last_label(layout, start)
             for column in gmatch(row.kinds, "()t") do
                 local cell, word = row.texts[column], gsub(lower(row.texts[column]), ":$", "")
                 others = others or dialect.split(layout, above, true).texts
-                footer = (TOTALS[word] or find(word, "totals?$")) and lines or footer
-                label = label or (footer or not is_alike(cell, others[column])) and cell or nil
+                if TOTALS[word] or find(word, "totals?%f[%A]") then
+                    label, footer = footer and label or cell, lines
+                end
+                label = label or not is_alike(cell, others[column]) and cell or nil
             end
             if footer ~= lines or lines > MOST_TOTALS then
                 break
