@@ -160,6 +160,13 @@ describe("a last CSV row", function()
         settles(body .. "Summe;7;60,99\n", second, 5, "footer = 1", values, { "a" })
         settles(body .. "合計;7;61,00\n", second, 5, "footer = 1", values, { "a" })
         refused(body .. "Summe;7;60,99\n", { columns = { 2, 3 } }, '"Summe"', "footer")
+        refused("n,a,b\nx,5,1\ny,0,2\nz,0,3\nSumme,5,6\n", second, '"Summe"', "footer = 1")
+        reads(
+            "n,a,b\nw,1,0\nx,0,1\ny,0,0\nz,1,1\n",
+            second,
+            { { 1 }, { 0 }, { 0 }, { 1 } },
+            { "a" }
+        )
         reads(body .. "w;7;62\n", second, { { 1 }, { 2 }, { 4 }, { 7 } }, { "a" })
         reads("n,a,b\nx,1,2\ny,2,3\nz,3,5\n", second, { { 1 }, { 2 }, { 3 } }, { "a" })
         reads("q1,1,1\nq2,2,2\nq3,3,3\nq4,6,6\n", second, { { 1 }, { 2 }, { 3 }, { 6 } })

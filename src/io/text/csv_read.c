@@ -192,15 +192,22 @@ static bool is_sum(const tally *column)
     double size = fabs(column->latest);
     double rounding = column->decimals ? 2 * pow(10, -(double)column->decimals) : 0;
     double slack = fmin(rounding, 1e-3 * size) + 1e-9 * size;
-    return column->addends >= 2 && fabs(column->latest - column->sum) < slack;
+    return column->addends >= 1 && fabs(column->latest - column->sum) < slack;
 }
 
+/* Sparse data often repeats a lone number, so at least one sum must have several addends. */
 static bool ends_in_sums(const reader *in)
 {
     int64_t sums = 0;
-    for (int64_t column = 0; in->tallies && column < in->plan->width; column++)
-        sums += in->tallies[column].row == in->last_row && is_sum(&in->tallies[column]);
-    return sums >= 2 && in->last_row >= 3;
+    int64_t addends = 0;
+    for (int64_t column = 0; in->tallies && column < in->plan->width; column++) {
+        const tally *above = &in->tallies[column];
+        if (above->row == in->last_row && is_sum(above)) {
+            sums++;
+            addends += above->addends;
+        }
+    }
+    return sums >= 2 && addends > sums && in->last_row >= 3;
 }
 
 /* With no `element` it only adds the cell to its column's tally. */
