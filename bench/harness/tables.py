@@ -33,6 +33,9 @@ SWEEP_LEGEND = (
     "`freed` is our time when the script calls `free` on each result. The target applies without."
 )
 
+# These two rows measure no work on tensors as a whole, and our lead in them flatters the mean.
+NOT_BULK = ("Loading the module", "get and set on two axes, in a loop")
+
 Kind = TypeVar("Kind")
 
 
@@ -77,6 +80,9 @@ class Run:
             is_whole = self.is_whole and all(mean for _, mean in measured)
             name = f"Geometric mean of {len(means)} rows"
             self.ratio_line(name, {}, mean_of(means), OVERALL_TARGET if is_whole else None)
+            bulk = [m for row, m in measured if m and row.in_mean and row.name not in NOT_BULK]
+            if is_whole:
+                self.ratio_line("The same without loading and the loop", {}, mean_of(bulk), None)
 
     def sweep(self, rows: list[tuple[str, Row]]) -> None:
         settings = replace(
