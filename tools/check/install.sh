@@ -33,9 +33,28 @@ check() {
     grep "$4" output
 }
 
+# refuses SCRIPT EXPECTED: the last host that was built must fail with that message, and not crash.
+refuses() {
+    status=0
+    LD_LIBRARY_PATH="$place/prefix/lib" ./host "$1" > output || status=$?
+    if [ $status != 1 ] || ! grep "$2" output; then
+        echo "'$1' ended with status $status: $(cat output)"
+        exit 1
+    fi
+}
+
 # (3, -4, 12) has length 13.
 check "cc -std=c11" hello.c "$dynamic" '^0.231 -0.308 0.923$'
 readelf -d host | grep -q 'NEEDED.*libmoontensor\.so\.0'
+for name in io os debug package require load loadstring dofile getfenv pcall _G; do
+    refuses "return $name.field" "global '$name'"
+done
+refuses 'local tn = ... return tn.load("a.npy")' "field 'load'"
+refuses "$(printf '\033Lua')" 'not text'
+refuses 'while true do end' 'took too long'
+refuses 'local text = ("x"):rep(2^25) for _ = 1, 1000 do end return #text' 'not enough memory'
+refuses 'local tn = ... return tn.zeros(2^24)' 'the memory limit is'
+check "c++ -std=c++11 -pedantic -x c++" hello.c "$dynamic" '^0.231 -0.308 0.923$'
 check "c++ -std=c++11 -x c++" spec/embed/interface.c "$dynamic" '^0 of'
 rm prefix/lib/libmoontensor.so*
 check "cc -std=c11" hello.c "$static" '^0.231 -0.308 0.923$'
