@@ -72,7 +72,8 @@ t:data_ptr() == t.T:data_ptr()]],
             options = "copy: boolean",
             returns = "string",
             text = "Makes a ticket that any Lua state of this process can redeem once. It "
-                .. "shares memory as `to_dlpack` does, with any strides.",
+                .. "shares the tensor's memory, whatever its strides. A loan is copied, and so is "
+                .. "wrapped memory unless `copy` is false.",
             example = "tn.receive(tn.send(tn.ones{3})):sum()",
             shows = "3",
         },
