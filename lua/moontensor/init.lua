@@ -2,6 +2,7 @@
 -- A part loads when one of its functions is first called. That makes `require` quick, and keeps
 -- small the heap that every collection has to walk.
 local core = require("moontensor.core")
+local contents = require("moontensor.support.contents")
 local load_part = require("moontensor.support.parts")
 
 local tn, internal, error = core.module, core.internal, error
@@ -11,7 +12,7 @@ if internal.is_assembled then
     return tn
 end
 
-for part, names in internal.next_pair, require("moontensor.support.contents") do
+for part, names in internal.next_pair, contents do
     for marks, name in names:gmatch("([!:]*)(%S+)") do
         if not (internal.is_sandboxed and marks:find("!")) then
             internal.announce(name, marks:find(":") ~= nil, part, load_part)
