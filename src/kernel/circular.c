@@ -1,8 +1,6 @@
 /* Payne and Hanek's reduction: the argument is multiplied by 2/pi in whole numbers. Only a window
  * of that constant's digits matters, since the earlier ones add whole turns and the later ones
  * nothing that a double could hold. */
-#include "base/unfused.h"
-
 #include "kernel/circular.h"
 
 #ifdef MT_REDUCES_ANGLES

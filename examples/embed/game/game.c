@@ -96,9 +96,13 @@ static bool load_script(lua_State *L, const char *path)
     (void)luaL_dostring(L, "if jit then jit.off() end");
     lua_sethook(L, stop_if_late, LUA_MASKCOUNT, 10000);
     deadline = clock() + CLOCKS_PER_SEC;
-    (void)luaL_loadstring(L, "local tn, path = ...\n"
-                             "local globals = {tn = tn, math = math, ipairs = ipairs}\n"
-                             "return assert(loadfile(path, 't', globals))()");
+    /* PUC Lua 5.1's loadfile ignores its mode and its globals. */
+    (void)luaL_loadstring(
+        L, "local tn, path = ...\n"
+           "local globals = {tn = tn, math = math, ipairs = ipairs}\n"
+           "assert(assert(io.open(path)):read('*a'):find('\\27') == nil, 'not text')\n"
+           "local script = assert(loadfile(path, 't', globals))\n"
+           "return (setfenv and setfenv(script, globals) or script)()");
     if (mt_lua_open(L, &options, &error) != MT_OK) {
         (void)fprintf(stderr, "%s\n", error.message);
         return false;

@@ -132,7 +132,7 @@ static int64_t largest_in_power(int64_t given, bool given_is_base, int64_t highe
 static void find_safe_range(mt_guard *guard, int64_t least, int64_t most)
 {
     int64_t lowest = mt_dtype_lowest(guard->dtype), highest = highest_of(guard->dtype);
-    int64_t size = mt_max(-least, most), low = lowest, high = highest;
+    int64_t size = mt_max(-least, most), low = 0, high = 0;
     bool comes_first = guard->varying == 0;
     if (guard->op == MT_OP_add) {
         low = lowest - least, high = highest - most;
