@@ -9,15 +9,6 @@
 
 MT_HIDE_BEGIN
 
-typedef enum mt_activation {
-    MT_RELU,
-    MT_SIGMOID,
-    MT_SILU,
-    MT_GELU,
-    MT_GELU_TANH,
-    MT_ACTIVATION_COUNT
-} mt_activation;
-
 typedef enum mt_row_function {
     MT_SOFTMAX,
     MT_LOG_SOFTMAX,
@@ -98,7 +89,6 @@ typedef struct mt_resampling {
 } mt_resampling;
 
 typedef struct mt_nn_routines {
-    mt_kernel activations[MT_ACTIVATION_COUNT];
     mt_kernel standardize; /* (x - mean) * scale + bias */
 
     /* `out` may be `in`. The second is for softmax and its log alone, down the columns of a dense

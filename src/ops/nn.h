@@ -1,6 +1,6 @@
-/* Inference layers, with PyTorch's layouts. A result has the dtype that its operands promote to,
- * which must be a float, and 16-bit floats are computed in float32. Optional operands may be NULL.
- */
+/* Inference layers, with PyTorch's layouts. Each creates its result, in the dtype that its operands
+ * promote to, which must be a float. 16-bit floats are computed in float32. Optional operands may
+ * be NULL. The activations are rows of kernel/elementwise/rows.h. */
 #ifndef MT_OPS_NN_H
 #define MT_OPS_NN_H
 
@@ -8,14 +8,6 @@
 #include "kernel/nn.h"
 
 MT_HIDE_BEGIN
-
-/* Writes to the writable `out`, where the mask allows. relu takes integers too. */
-mt_status mt_op_activate_into(mt_context *context, const mt_view *out, const mt_view *x,
-                              mt_activation activation, const mt_view *where);
-
-/* All the others create their result. */
-mt_status mt_op_activate(mt_context *context, mt_view *result, const mt_view *x,
-                         mt_activation activation);
 
 /* (x - mean) * scale + bias in x's dtype, from those four in this order, which broadcast to x. */
 mt_status mt_op_standardize(mt_context *context, mt_view *result, const mt_view *operands);

@@ -6,7 +6,7 @@ local operator_for = require("moontensor.fuse.operators")
 local ipairs, select = ipairs, select
 local apply, astype = core.internal.apply, core.module.astype
 
-local SPECIAL_OPERATIONS = { activation = 254, cast = 255 }
+local CAST = 255
 local MAX_INPUTS = 5
 local MAX_DEPTH = 512
 
@@ -49,15 +49,10 @@ end
 ---@return fun(values: any[])
 local function evaluator(node, slot, from)
     local name, variant, options = node.name, node.variant, node.options
-    local activate = node.activate
     local a, b, c, d, e = from[1], from[2], from[3], from[4], from[5]
     if node.kind == "cast" then
         return function(values)
             values[slot] = astype(values[a], values[b], options)
-        end
-    elseif activate then
-        return function(values)
-            values[slot] = activate(values[a], options)
         end
     end
     return function(values)
@@ -92,7 +87,7 @@ local function sources_of_inputs(encoder, node, depth, keeps_tables)
 end
 
 ---@param encoder moontensor.Encoder
----@param node moontensor.Node an operation, a cast or an activation
+---@param node moontensor.Node an operation or a cast
 ---@param depth integer
 ---@param output integer the one that it is written to, or 0
 ---@param keeps_tables boolean?
@@ -101,10 +96,8 @@ local function add_step(encoder, node, depth, output, keeps_tables)
     local from = sources_of_inputs(encoder, node, depth, keeps_tables)
     if node.kind == "cast" then
         from[3] = node.options.saturate and 1 or 0
-    elseif node.kind == "activation" then
-        from[2], from[3] = node.variant, node.options.approximate == "tanh" and 1 or 0
     end
-    local operation = SPECIAL_OPERATIONS[node.kind] or node.variant
+    local operation = node.kind == "cast" and CAST or node.variant
     local steps = encoder.steps
     steps[#steps + 1] = { operation, output, from[1], from[2], from[3], from[4], from[5] }
     return -#steps

@@ -17,17 +17,16 @@ local MAX_INPUTS = 5
 local MAX_AXES = 32
 
 ---@class moontensor.Node
----@field kind "argument"|"constant"|"operation"|"cast"|"activation"|"reduction"
+---@field kind "argument"|"constant"|"operation"|"cast"|"reduction"
 ---@field example any
 ---@field is_plain boolean? it has no tensor argument with axes behind it, so Lua computes it
 ---@field position integer? of an argument
 ---@field value any of a constant
 ---@field converted any the tensor that stands for a constant nested table
 ---@field name string? of the function that made it
----@field variant integer? the number of the operation, activation or reduction
+---@field variant integer? the number of the operation or reduction
 ---@field inputs table<integer, moontensor.Node>?
 ---@field options table?
----@field activate function?
 ---@field is_used boolean?
 
 ---The nodes of the innermost trace, by their tracers.
@@ -36,11 +35,6 @@ local nodes
 
 ---@type table<userdata, boolean>
 local tracers = setmetatable({}, { __mode = "k" })
-
-local ACTIVATIONS = {}
-for _, name in ipairs({ "relu", "sigmoid", "silu", "gelu" }) do
-    ACTIVATIONS["nn." .. name] = tn.nn[name]
-end
 
 local BRANCHING = "branching on a traced value; choose between values with tn.where"
 
@@ -176,15 +170,6 @@ end
 
 ---@param node moontensor.Node
 ---@param x any
-local function record_activation(node, x)
-    local source = operand_of(x)
-    node.activate = ACTIVATIONS[node.name]
-    node.example = try(node.activate, source.example, snapshot(node.options, {}, 0))
-    node.inputs, node.is_plain = { source }, source.is_plain
-end
-
----@param node moontensor.Node
----@param x any
 local function record_reduction(node, x)
     local options = snapshot(node.options, {}, 0)
     node.options, node.inputs = snapshot(options, {}, 0), { operand_of(x) }
@@ -213,12 +198,6 @@ function metatable.__record(name, kind, variant, options, ...)
     elseif name == "astype" then
         node.kind = "cast"
         record_cast(node, ...)
-    elseif ACTIVATIONS[name] then
-        node.kind = "activation"
-        record_activation(node, ...)
-        if not node.is_plain and find(node.example.dtype, "int", 1, true) then
-            return tn.maximum((...), 0) -- only relu accepts integers
-        end
     elseif kind == "reduction" then
         node.kind = "reduction"
         record_reduction(node, ...)

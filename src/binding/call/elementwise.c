@@ -1,5 +1,6 @@
 #include "binding/call/elementwise.h"
 
+#include "binding/call/arguments.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 
@@ -29,6 +30,11 @@ void mtl_locate_inputs(mtl_call *call, mtl_inputs *inputs, mt_op op)
         indices[2] = mtl_option(call, "max");
     } else if (op == MT_OP_round) {
         locate_decimals(call, inputs);
+    } else if (op == MT_OP_gelu) {
+        static const char *const approximations[] = {"none", "tanh", NULL};
+        int index = mtl_option(call, "approximate");
+        if (index != 0 && mtl_choice(call, index, approximations) == 1)
+            inputs->op = MT_OP_gelu_tanh;
     } else if (op == MT_OP_nan_to_num) {
         indices[1] = mtl_option(call, "nan");
         indices[2] = mtl_option(call, "posinf");

@@ -13,6 +13,7 @@
 #define ARGUMENTS_BOUNDED "x", "min max", ""
 #define ARGUMENTS_CONDITIONAL "condition x1 x2", NULL, ""
 #define ARGUMENTS_ROUNDING "x", "decimals", ""
+#define ARGUMENTS_APPROXIMABLE "x", NULL, "approximate "
 #define ARGUMENTS_REPLACING "x", NULL, "nan posinf neginf "
 #define ARGUMENTS_TOLERANT "x1 x2", NULL, "rtol atol equal_nan "
 
@@ -129,6 +130,7 @@ static int refuse_order(mtl_call *call)
 static const mtl_function functions[] = {
 #define ROW(name, signature, rule, ...) \
     FUNCTION(#name, MT_OP_##name, signature) IN_PLACE_##rule(#name, MT_OP_##name, signature)
+#define LAYER(name, signature, ...) FUNCTION("nn." #name, MT_OP_##name, signature)
 #define INNER(...)
 #define SHORT(name, shorter) \
     FUNCTION(#shorter, MT_OP_##name, BINARY) METHOD(#shorter, MT_OP_##name, BINARY)

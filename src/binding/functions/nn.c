@@ -1,4 +1,5 @@
-/* tn.nn, less the layers that lua/moontensor/functions/nn.lua composes. */
+/* tn.nn, less the activations, which are elementwise functions, and the layers that
+ * lua/moontensor/functions/nn.lua composes. */
 #include "binding/call/arguments.h"
 #include "binding/call/builder.h"
 #include "binding/call/operands.h"
@@ -25,28 +26,6 @@ static void read_input(mtl_call *call, int other, mt_view *x)
     if (other != 0 && !mtl_is_tensor(call, 1) && mtl_is_tensor(call, other))
         mtl_tensor(call, other, &beside);
     parameter(call, 1, &beside, x);
-}
-
-static int activate(mtl_call *call)
-{
-    static const char *const approximations[] = {"none", "tanh", NULL};
-    mt_activation activation = (mt_activation)call->function->variant;
-    int approximate = activation == MT_GELU ? mtl_option(call, "approximate") : 0;
-    if (approximate && mtl_choice(call, approximate, approximations) == 1)
-        activation = MT_GELU_TANH;
-    mt_view x, result, mask;
-    mt_element element;
-    mtl_value(call, 1, MT_NO_DTYPE, &x, &element);
-    const mt_view *where = mtl_where_option(call, &mask);
-    if (mtl_out_option(call, &result)) {
-        MTL_RUN(call, mt_op_activate_into(call->context, &result, &x, activation, where));
-        lua_pushvalue(call->L, mtl_option(call, "out"));
-        return 1;
-    }
-    mtl_forbid_where(call);
-    MTL_CREATE(call, &result, mt_op_activate(call->context, &result, &x, activation));
-    mtl_collapse(call, lua_gettop(call->L));
-    return 1;
 }
 
 static int softmax(mtl_call *call)
@@ -236,11 +215,6 @@ static int resize(mtl_call *call)
 MTL_TOPIC(nn)
 {
     static const mtl_function functions[] = {
-        {"nn.relu", MTL_OPAQUE, activate, "x", NULL, "out where", MTL_TRAILING_OUT, MT_RELU},
-        {"nn.sigmoid", MTL_OPAQUE, activate, "x", NULL, "out where", MTL_TRAILING_OUT, MT_SIGMOID},
-        {"nn.silu", MTL_OPAQUE, activate, "x", NULL, "out where", MTL_TRAILING_OUT, MT_SILU},
-        {"nn.gelu", MTL_OPAQUE, activate, "x", NULL, "approximate out where", MTL_TRAILING_OUT,
-         MT_GELU},
         {"nn.softmax", MTL_OPAQUE, softmax, "x", NULL, "axis", 0, MT_SOFTMAX},
         {"nn.log_softmax", MTL_OPAQUE, softmax, "x", NULL, "axis", 0, MT_LOG_SOFTMAX},
         {"nn.layer_norm", MTL_OPAQUE, normalize, "x", "normalized_shape weight bias eps", NULL, 0,

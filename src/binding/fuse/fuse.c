@@ -10,18 +10,15 @@
  *
  * A source is 0 for none, the position of a value, or the number of values plus that of a step. The
  * values begin with the arguments and then the outputs. A cast is the operation CAST, and its
- * sources are the operand, the dtype and whether to saturate. Those of ACTIVATION are the operand,
- * its mt_activation and whether to approximate it. Scripts can reach this function, so it trusts
- * nothing. */
+ * sources are the operand, the dtype and whether to saturate. Scripts can reach this function, so
+ * it trusts nothing. */
 #include "binding/call/builder.h"
 #include "ops/fuse/fuse.h"
 #include "binding/call/arguments.h"
 #include "binding/call/literals.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
-#include "kernel/nn.h"
 
-#define ACTIVATION 254
 #define CAST 255
 #define MAX_SOURCES 1024
 #define UNREAD (-1)
@@ -124,26 +121,6 @@ static int read_cast(decoder *reader)
     return node;
 }
 
-static int read_activation(decoder *reader)
-{
-    int source = next_node(reader), activation = next_word(reader, 0, MT_ACTIVATION_COUNT - 1),
-        node = 0;
-    if (next_word(reader, 0, 1))
-        activation = MT_GELU_TANH;
-    reader->position += MT_MAX_INPUTS - 3;
-    mt_dtype dtype = dtype_of(reader, source), wide = mt_dtype_widened(dtype);
-    mtl_check(reader->call, mt_check_float(reader->call->context, dtype));
-    mt_plan plan = {.kernel = mt_nn_for(wide)->activations[activation],
-                    .inputs = 1,
-                    .cost = 4,
-                    .result = dtype,
-                    .dtypes = {wide, wide},
-                    .op = MT_OP_COUNT};
-    mtl_check(reader->call,
-              mt_graph_apply(reader->call->context, &reader->fusion.graph, &node, &plan, &source));
-    return node;
-}
-
 static int read_operation(decoder *reader, mt_op op, mt_dtype out)
 {
     mtl_call *call = reader->call;
@@ -177,12 +154,10 @@ static int read_operation(decoder *reader, mt_op op, mt_dtype out)
 static void read_step(decoder *reader)
 {
     int op = next_word(reader, 0, CAST), output = next_word(reader, 0, reader->outputs);
-    if (op >= MT_OP_COUNT && op < ACTIVATION)
+    if (op >= MT_OP_COUNT && op != CAST)
         mtl_raise(reader->call, "the trace has no operation %d", op);
     mt_dtype out = output ? reader->outs[output - 1].dtype : MT_NO_DTYPE;
-    int node = op == CAST         ? read_cast(reader)
-               : op == ACTIVATION ? read_activation(reader)
-                                  : read_operation(reader, (mt_op)op, out);
+    int node = op == CAST ? read_cast(reader) : read_operation(reader, (mt_op)op, out);
     reader->nodes[++reader->known] = (int16_t)node;
 }
 

@@ -43,6 +43,7 @@
 #define RESULT_QUOTIENT T
 #define RESULT_CLIP T
 #define RESULT_CHOICE T
+#define RESULT_ACTIVATION T
 #define RESULT_COMPARE uint8_t
 #define RESULT_CLOSE uint8_t
 #define RESULT_TEST uint8_t
@@ -55,6 +56,7 @@
 #define FIRST_BOUNDED T
 #define FIRST_CONDITIONAL uint8_t
 #define FIRST_ROUNDING T
+#define FIRST_APPROXIMABLE T
 #define FIRST_SCALED T
 #define FIRST_REPLACING T
 #define FIRST_TOLERANT T

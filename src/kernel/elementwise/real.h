@@ -125,4 +125,25 @@ MT_INLINE MT_VF TYPED(power)(MT_VF a, MT_VF b)
                                     : result;
 }
 
+/* scale / (1 + exp -x), from the side on which nothing overflows. */
+MT_INLINE MT_VF TYPED(logistic)(MT_VF scale, MT_VF x)
+{
+    MT_VF small = MT_F(decay)(-MT_F(abs)(x));
+    return scale * MT_SELECT(x < MT_K(0), small, MT_K(1)) / (small + MT_K(1));
+}
+
+MT_INLINE MT_VF TYPED(gelu)(MT_VF x)
+{
+    const double one_over_root_two = 0.70710678118654752440;
+    return x * MT_K(0.5) * (MT_F(erf)(x * MT_K(one_over_root_two)) + MT_K(1));
+}
+
+/* (1 + tanh u) / 2 is the logistic function of 2u. */
+MT_INLINE MT_VF TYPED(gelu_tanh)(MT_VF x)
+{
+    const double root_eight_over_pi = 1.59576912160573071176;
+    MT_VF factor = MT_FMA(x * x, MT_K(0.044715 * root_eight_over_pi), MT_K(root_eight_over_pi));
+    return TYPED(logistic)(x, x * factor);
+}
+
 #include "kernel/elementwise/column.h"

@@ -2,7 +2,8 @@
  * this list. Define ROW, and any of the others that you need, then include it.
  *
  *     ROW(name, signature, rule, cost,  bool, unsigned, signed, float, complex)
- *     INNER(...)               a ROW that Lua reaches through another's options
+ *     LAYER(...)                        a ROW that is a function of tn.nn, and not a method
+ *     INNER(function, ...)              a ROW that Lua reaches through that function's options
  *     SHORT(name, shorter)              a second name in Lua, for a binary operation
  *     OPERATOR(name, event)             a metamethod
  *
@@ -25,8 +26,11 @@
  *     OWN(kernel)        by a kernel written out in full
  *
  * TYPED(name) is a helper in integer.h, real.h or complex.h. */
+#ifndef LAYER
+#define LAYER ROW
+#endif
 #ifndef INNER
-#define INNER ROW
+#define INNER(function, ...) ROW(__VA_ARGS__)
 #endif
 #ifndef SHORT
 #define SHORT(name, shorter)
@@ -161,7 +165,7 @@ ROW(trunc, UNARY, SAME, 1,
     LIKE(positive), LIKE(positive), LIKE(positive), WIDE(MT_F(trunc)(a)), NO)
 ROW(round, ROUNDING, SAME, 1,
     LIKE(positive), LIKE(positive), LIKE(positive), WIDE(MT_F(rint)(a)), PARTWISE(round))
-INNER(round_decimals, SCALED, SAME, 4,
+INNER(round, round_decimals, SCALED, SAME, 4,
     LIKE(positive), SLOW((T)natural_to_tens(a, c)), SLOW((T)integer_to_tens(a, (U)c)),
     EACH(TYPED(to_decimals)(a, b, c)),
     SLOW(PAIR(PART(to_decimals)(a.re, b.re, c.re), PART(to_decimals)(a.im, b.re, c.re))))
@@ -201,9 +205,18 @@ ROW(acosh, UNARY, INEXACT, 32, NO, NO, NO, SLEEF(acosh, 1e18), DOUBLE(acosh))
 ROW(atanh, UNARY, INEXACT, 32, NO, NO, NO, SLEEF(atanh, INFINITY), DOUBLE(atanh))
 ROW(erf, UNARY, INEXACT, 8, NO, NO, NO, WIDE(MT_F(erf)(a)), NO)
 
+/* Activations. */
+LAYER(relu, UNARY, ACTIVATION, 1,
+    NO, LIKE(positive), EACH(a > 0 ? a : 0), WIDE(MT_F(max)(MT_K(0), a)), NO)
+LAYER(sigmoid, UNARY, ACTIVATION, 4, NO, NO, NO, WIDE(TYPED(logistic)(MT_K(1), a)), NO)
+LAYER(silu, UNARY, ACTIVATION, 4, NO, NO, NO, WIDE(TYPED(logistic)(a, a)), NO)
+LAYER(gelu, APPROXIMABLE, ACTIVATION, 4, NO, NO, NO, WIDE(TYPED(gelu)(a)), NO)
+INNER(nn.gelu, gelu_tanh, UNARY, ACTIVATION, 4, NO, NO, NO, WIDE(TYPED(gelu_tanh)(a)), NO)
+
 /* clang-format on */
 
 #undef ROW
+#undef LAYER
 #undef INNER
 #undef SHORT
 #undef OPERATOR

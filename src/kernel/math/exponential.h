@@ -43,6 +43,14 @@ MT_INLINE MT_VF MT_F(exp)(MT_VF x)
     return MT_F(scale)(MT_F(exp_near_zero)(r), n);
 }
 
+/* exp for x up to 0, giving 0 in place of most subnormal results. The floor makes the power of two
+ * exactly zero, so that masked scores take no slow path. */
+MT_INLINE MT_VF MT_F(decay)(MT_VF x)
+{
+    MT_VF n, r = MT_F(exp_reduce)(MT_F(max)(MT_K(MT_BY_WIDTH(-88, -709)), x), &n);
+    return MT_F(exp_near_zero)(r) * MT_F(power_of_two)(n);
+}
+
 /* tanh |x| = q / (q + 2) with q = expm1 2|x|, which cancels nowhere. */
 MT_INLINE MT_VF MT_F(tanh)(MT_VF x)
 {

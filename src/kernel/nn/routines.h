@@ -1,18 +1,9 @@
 /* Included once for each width. */
-#include "kernel/nn/activations.h"
 #include "kernel/nn/rows.h"
 #include "kernel/nn/convolution.h"
 #include "kernel/nn/windows.h"
 
 static const mt_nn_routines NN(routines) = {
-    .activations =
-        {
-            [MT_RELU] = NN(relu_loop),
-            [MT_SIGMOID] = NN(sigmoid_loop),
-            [MT_SILU] = NN(silu_loop),
-            [MT_GELU] = NN(gelu_loop),
-            [MT_GELU_TANH] = NN(gelu_tanh_loop),
-        },
     .standardize = NN(standardize),
     .transform_row = NN(transform_row),
     .transform_columns = NN(transform_columns),

@@ -66,7 +66,7 @@ MT_INLINE double NN(sum_decays)(const NN(row) * row, MT_VF peak, bool keeps)
     for (int64_t first = 0; first < row->body; first += SUM_BLOCK) {
         MT_VF sum = MT_K(0);
         for (int64_t k = first, end = mt_min(row->body, k + SUM_BLOCK); k < end; k += MT_LANES) {
-            MT_VF term = NN(decay)(MT_F(load)(row->in + k) - peak);
+            MT_VF term = MT_F(decay)(MT_F(load)(row->in + k) - peak);
             if (keeps)
                 MT_F(store)(row->out + k, term);
             sum += term;
@@ -80,7 +80,7 @@ MT_INLINE void NN(softmax)(const NN(row) * row, mt_row_function function)
 {
     MT_REAL largest = NN(largest)(row);
     bool is_masked = function == MT_MASKED_SOFTMAX && largest == -INFINITY;
-    MT_VF peak = MT_K(is_masked ? 0 : largest), tail = NN(decay)(row->tail - peak);
+    MT_VF peak = MT_K(is_masked ? 0 : largest), tail = MT_F(decay)(row->tail - peak);
     double total = NN(tail_total)(row, tail);
     if (function == MT_LOG_SOFTMAX) {
         MT_VF shift = MT_F(log)(MT_K(total + NN(sum_decays)(row, peak, false)));
@@ -191,7 +191,7 @@ static void NN(transform_columns)(void *block, int64_t columns, const mt_row_rec
         for (int64_t k = columns; k < size; k += columns)
             peak = MT_F(max)(peak, MT_F(load)(x + k));
         for (int64_t k = 0; k < size; k += columns) {
-            MT_VF below = MT_F(load)(x + k) - peak, term = NN(decay)(below);
+            MT_VF below = MT_F(load)(x + k) - peak, term = MT_F(decay)(below);
             MT_F(store)(x + k, is_log ? below : term);
             total += term;
         }
@@ -218,3 +218,13 @@ static void NN(adjust_scores)(void *row, int64_t count, double scale, const void
 }
 
 #undef SUM_BLOCK
+
+static void NN(standardize)(void *const *operands, int64_t count, const void *unused)
+{
+    (void)unused;
+    MT_REAL *out = operands[0];
+    const MT_REAL *x = operands[1], *mean = operands[2], *scale = operands[3], *bias = operands[4];
+    MT_INDEPENDENT_LOOP
+    for (int64_t k = 0; k < count; k++)
+        out[k] = (x[k] - mean[k]) * scale[k] + bias[k];
+}

@@ -10,14 +10,15 @@ MT_HIDE_BEGIN
 
 /* What becomes of the dtype that the operands promote to. */
 typedef enum mt_rule {
-    MT_RULE_SAME,     /* it is the result's */
-    MT_RULE_CLIP,     /* the same, and whole bounds from Lua may lie outside it */
-    MT_RULE_CHOICE,   /* the same, after a bool condition */
-    MT_RULE_NUMERIC,  /* bool becomes int8 */
-    MT_RULE_INEXACT,  /* bool and integers become the smallest float that holds them */
-    MT_RULE_QUOTIENT, /* bool and integers become float64 */
-    MT_RULE_PART,     /* the result is its real counterpart */
-    MT_RULE_JOIN,     /* as INEXACT, and the result is its complex counterpart */
+    MT_RULE_SAME,       /* it is the result's */
+    MT_RULE_CLIP,       /* the same, and whole bounds from Lua may lie outside it */
+    MT_RULE_CHOICE,     /* the same, after a bool condition */
+    MT_RULE_ACTIVATION, /* the same, and only a float64 output widens it, if it is a float */
+    MT_RULE_NUMERIC,    /* bool becomes int8 */
+    MT_RULE_INEXACT,    /* bool and integers become the smallest float that holds them */
+    MT_RULE_QUOTIENT,   /* bool and integers become float64 */
+    MT_RULE_PART,       /* the result is its real counterpart */
+    MT_RULE_JOIN,       /* as INEXACT, and the result is its complex counterpart */
     /* From here on the result is bool, and an output has no say in the promotion. */
     MT_RULE_TEST,
     MT_RULE_COMPARE, /* signed integers meet uint64 by value */
@@ -28,7 +29,7 @@ typedef enum mt_rule {
 /* The inputs from `first_value` up to `end_of_values` promote together. A condition comes before
  * them, and settings such as tolerances after. */
 typedef struct mt_op_info {
-    const char *name;
+    const char *name; /* of its function in Lua */
     uint8_t inputs, first_value, end_of_values, rule, cost;
 } mt_op_info;
 
@@ -72,7 +73,8 @@ mt_status mt_plan_check_shapes(mt_context *context, const mt_plan *plan, const m
 mt_status mt_plan_run(mt_context *context, const mt_plan *plan, const mt_view *out,
                       const mt_view *inputs, const mt_view *where);
 
-/* Creates the result without gaps: row-major, unless the full-size inputs share another order. */
+/* Creates the result without gaps: row-major, unless the full-size inputs share another order.
+ * That of an activation is always row-major and has no layout label. */
 mt_status mt_plan_create(mt_context *context, const mt_plan *plan, mt_view *result,
                          const mt_view *inputs);
 

@@ -6,13 +6,18 @@
 #define VALUES_BOUNDED 0, 3
 #define VALUES_CONDITIONAL 1, 3
 #define VALUES_ROUNDING 0, 1
+#define VALUES_APPROXIMABLE 0, 1
 #define VALUES_SCALED 0, 1
 #define VALUES_REPLACING 0, 1
 #define VALUES_TOLERANT 0, 2
 
+#define INFO(text, signature, rule, cost, ...) \
+    {text, MT_INPUTS_##signature, VALUES_##signature, MT_RULE_##rule, cost},
+
 const mt_op_info mt_ops[MT_OP_COUNT] = {
-#define ROW(name, signature, rule, cost, ...) \
-    {#name, MT_INPUTS_##signature, VALUES_##signature, MT_RULE_##rule, cost},
+#define ROW(name, ...) INFO(#name, __VA_ARGS__)
+#define LAYER(name, ...) INFO("nn." #name, __VA_ARGS__)
+#define INNER(function, name, ...) INFO(#function, __VA_ARGS__)
 #include "kernel/elementwise/rows.h"
 };
 
@@ -79,6 +84,10 @@ static mt_dtype promote_with_output(mt_op op, mt_dtype common, mt_dtype out)
     mt_rule rule = mt_ops[op].rule;
     if (rule >= MT_RULE_TEST)
         return common;
+    if (rule == MT_RULE_ACTIVATION) {
+        bool is_float = common != MT_NO_DTYPE && mt_dtype_is(common, MT_KIND_FLOAT);
+        return is_float && out == MT_FLOAT64 ? out : common;
+    }
     if (rule == MT_RULE_JOIN)
         out = mt_dtype_real(out);
     mt_dtype wider = common == MT_NO_DTYPE ? out : mt_dtype_promote(common, out);
@@ -113,6 +122,8 @@ static MT_COLD mt_status refuse(mt_context *context, mt_op op, const mt_dtype *i
                                 mt_dtype common)
 {
     const char *name = mt_dtype_name(common);
+    if (mt_ops[op].rule == MT_RULE_ACTIVATION)
+        MT_TRY(mt_check_float(context, common));
     MT_TRY(mt_check_computable(context, common, false));
     if (common == MT_BOOL)
         return mt_fail(context, MT_INVALID,

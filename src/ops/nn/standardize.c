@@ -1,0 +1,24 @@
+#include "ops/nn/common.h"
+
+#include "core/broadcast.h"
+#include "ops/walk/blockwise.h"
+
+mt_status mt_op_standardize(mt_context *context, mt_view *result, const mt_view *operands)
+{
+    mt_dtype dtype;
+    MT_TRY(mt_nn_dtype(context, &dtype, &operands, 1));
+    mt_dtype wide = mt_dtype_widened(dtype);
+    mt_blockwise work = {.kernel = mt_nn_for(wide)->standardize,
+                         .outputs = 1,
+                         .inputs = 4,
+                         .views = {result},
+                         .dtypes = {wide},
+                         .cost = 2};
+    for (int k = 0; k < work.inputs; k++) {
+        MT_TRY(mt_broadcast_check(context, mt_shape_of(&operands[k]), mt_shape_of(operands)));
+        work.views[k + 1] = &operands[k];
+        work.dtypes[k + 1] = wide;
+    }
+    MT_TRY(mt_view_create(context, result, dtype, mt_shape_of(operands)));
+    return mt_view_keep_if(context, result, mt_blockwise_run(context, &work));
+}
