@@ -1,6 +1,7 @@
 -- DLPack structs and raw pointers as LuaJIT cdata.
 local check = require("moontensor.support.check")
 local core = require("moontensor.core")
+local dtypes = require("moontensor.support.dtypes")
 require("moontensor")
 
 -- Through `within` an error begins with the function's name, not with a position in this file.
@@ -170,26 +171,11 @@ function M.wrap(pointer, ...)
     return internal.wrap(address, pointer, capacity_of(pointer), points_to_const(pointer), ...)
 end
 
--- Where C has no such type, an element is an integer of its size.
-local STORED_AS = {
-    float16 = "uint16",
-    bfloat16 = "uint16",
-    float8_e4m3fn = "uint8",
-    float8_e5m2 = "uint8",
-}
-
-local C_TYPES = {
-    bool = "bool",
-    float32 = "float",
-    float64 = "double",
-    complex64 = "complex float",
-    complex128 = "complex double",
-}
-
+---Where C has no such type, an element is an integer of its size.
 ---@param dtype string
 ---@return string
 local function c_type_of(dtype)
-    return C_TYPES[dtype] or (STORED_AS[dtype] or dtype) .. "_t"
+    return (dtypes.is_complex(dtype) and "complex " or "") .. dtypes.rows[dtype].c_type
 end
 
 ---@class moontensor.ElementType

@@ -3,24 +3,18 @@
 #include <float.h>
 #include <string.h>
 
+#define PARTS(kind) ((kind) == MT_KIND_COMPLEX ? 2 : 1)
+
 const mt_dtype_info mt_dtypes[MT_DTYPE_COUNT] = {
-    [MT_BOOL] = {"bool", 1, 1, MT_KIND_BOOL},
-    [MT_INT8] = {"int8", 1, 1, MT_KIND_SIGNED},
-    [MT_INT16] = {"int16", 2, 2, MT_KIND_SIGNED},
-    [MT_INT32] = {"int32", 4, 4, MT_KIND_SIGNED},
-    [MT_INT64] = {"int64", 8, 8, MT_KIND_SIGNED},
-    [MT_UINT8] = {"uint8", 1, 1, MT_KIND_UNSIGNED},
-    [MT_UINT16] = {"uint16", 2, 2, MT_KIND_UNSIGNED},
-    [MT_UINT32] = {"uint32", 4, 4, MT_KIND_UNSIGNED},
-    [MT_UINT64] = {"uint64", 8, 8, MT_KIND_UNSIGNED},
-    [MT_FLOAT16] = {"float16", 2, 2, MT_KIND_FLOAT},
-    [MT_BFLOAT16] = {"bfloat16", 2, 2, MT_KIND_FLOAT},
-    [MT_FLOAT32] = {"float32", 4, 4, MT_KIND_FLOAT},
-    [MT_FLOAT64] = {"float64", 8, 8, MT_KIND_FLOAT},
-    [MT_COMPLEX64] = {"complex64", 8, 4, MT_KIND_COMPLEX},
-    [MT_COMPLEX128] = {"complex128", 16, 8, MT_KIND_COMPLEX},
-    [MT_FLOAT8_E4M3FN] = {"float8_e4m3fn", 1, 1, MT_KIND_FLOAT8},
-    [MT_FLOAT8_E5M2] = {"float8_e5m2", 1, 1, MT_KIND_FLOAT8},
+#define DTYPE(dtype, name, kind, type, ...) \
+    [dtype] = {name, sizeof(type) * PARTS(MT_KIND_##kind), sizeof(type), MT_KIND_##kind},
+#include "core/dtype_rows.h"
+};
+
+const mt_float_format mt_float_formats[MT_DTYPE_COUNT] = {
+#define DTYPE(dtype, name, kind, type, dlpack_name, dlpack_code, safetensors, ...) \
+    [dtype] = {__VA_ARGS__},
+#include "core/dtype_rows.h" /* NOLINT(readability-duplicate-include) */
 };
 
 mt_dtype mt_dtype_named(const char *name, size_t length)
@@ -99,7 +93,7 @@ mt_dtype mt_dtype_inexact(mt_dtype dtype)
 
 mt_dtype mt_dtype_widened(mt_dtype dtype)
 {
-    return rank_of(dtype) == 2 && mt_dtype_size(dtype) < 4 ? MT_FLOAT32 : dtype;
+    return mt_dtype_is(dtype, MT_KIND_FLOAT) && mt_dtype_size(dtype) == 2 ? MT_FLOAT32 : dtype;
 }
 
 mt_dtype mt_dtype_real(mt_dtype dtype)
@@ -122,22 +116,4 @@ int64_t mt_dtype_lowest(mt_dtype dtype)
 uint64_t mt_dtype_highest(mt_dtype dtype)
 {
     return UINT64_MAX >> (64 - 8 * mt_dtype_size(dtype) + mt_dtype_is(dtype, MT_KIND_SIGNED));
-}
-
-mt_float_format mt_float_format_of(mt_dtype dtype)
-{
-    switch (dtype) {
-    case MT_FLOAT8_E4M3FN:
-        return (mt_float_format){4, -9, 448};
-    case MT_FLOAT8_E5M2:
-        return (mt_float_format){3, -16, 57344};
-    case MT_FLOAT16:
-        return (mt_float_format){11, -24, 65504};
-    case MT_BFLOAT16:
-        return (mt_float_format){8, -133, 0x1.FEp127};
-    case MT_FLOAT32:
-        return (mt_float_format){24, -149, FLT_MAX};
-    default:
-        return (mt_float_format){53, -1074, DBL_MAX};
-    }
 }

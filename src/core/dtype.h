@@ -7,7 +7,12 @@
 
 MT_HIDE_BEGIN
 
-#define MT_DTYPE_COUNT 17
+enum {
+#define DTYPE(dtype, ...) dtype##_ROW,
+#include "core/dtype_rows.h"
+    MT_DTYPE_COUNT
+};
+
 #define MT_NO_DTYPE ((mt_dtype)MT_DTYPE_COUNT)
 
 /* Bits, so that a set of kinds is their union. */
@@ -54,7 +59,7 @@ mt_dtype mt_dtype_promote(mt_dtype a, mt_dtype b);
 /* The smallest inexact dtype that holds `dtype`'s values, as NumPy's sqrt chooses it. */
 mt_dtype mt_dtype_inexact(mt_dtype dtype);
 
-/* The dtype that arithmetic runs in: float32 for the 8- and 16-bit floats, else `dtype`. */
+/* The dtype that arithmetic runs in: float32 for the 16-bit floats, else `dtype`. */
 mt_dtype mt_dtype_widened(mt_dtype dtype);
 
 /* The dtype of a complex number's parts; any other dtype is its own. */
@@ -72,10 +77,13 @@ typedef struct mt_float_format {
     int precision;      /* in bits, the hidden one included */
     int least_exponent; /* the smallest subnormal is 2 to this power */
     double largest;
+    /* Only for a float narrower than float32: the bits that follow those of `largest`, which mean
+     * infinity unless they are also `nan`, and the bits that a NaN is stored as. */
+    uint16_t overflow, nan;
 } mt_float_format;
 
-/* Any dtype that is not a real float gives float64's. */
-mt_float_format mt_float_format_of(mt_dtype dtype);
+/* A complex dtype has the format of its parts. bool and the integers have float64's. */
+extern const mt_float_format mt_float_formats[MT_DTYPE_COUNT];
 
 MT_HIDE_END
 

@@ -7,7 +7,7 @@
 MT_HIDE_BEGIN
 
 /* `dtype` is float16, bfloat16 or a float8. These take one value at a time; kernel/cast.h has the
- * loops. Overflow gives infinity, or NaN in float8_e4m3fn, which has no infinity. */
+ * loops. Overflow gives infinity, or NaN in a dtype that has no infinity. */
 float mt_minifloat_decode(mt_dtype dtype, uint16_t bits);
 uint16_t mt_minifloat_encode(mt_dtype dtype, double value);
 

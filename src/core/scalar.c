@@ -18,40 +18,25 @@ static mt_scalar of_complex(double re, double im)
     return (mt_scalar){.kind = MT_KIND_COMPLEX, .re = re, .im = im};
 }
 
+/* How each kind of dtype reads the element at `at`. A kind that is missing does not compile. */
+#define LOAD_BOOL(dtype, at) \
+    ((mt_scalar){.kind = MT_KIND_BOOL, .integer = *(const uint8_t *)(at) != 0})
+#define LOAD_SIGNED(dtype, at) mt_scalar_of_integer(*(at))
+#define LOAD_UNSIGNED(dtype, at) of_natural(*(at))
+#define LOAD_FLOAT8(dtype, at) mt_scalar_of_double(mt_minifloat_decode(dtype, (uint16_t)(at)[0]))
+#define LOAD_FLOAT(dtype, at) \
+    (sizeof *(at) == 2 ? LOAD_FLOAT8(dtype, at) : mt_scalar_of_double(*(at)))
+#define LOAD_COMPLEX(dtype, at) of_complex((at)[0], (at)[1])
+
 mt_scalar mt_scalar_load(mt_dtype dtype, const void *element)
 {
     switch (dtype) {
-    case MT_BOOL:
-        return (mt_scalar){.kind = MT_KIND_BOOL, .integer = *(const uint8_t *)element != 0};
-    case MT_INT8:
-        return mt_scalar_of_integer(*(const int8_t *)element);
-    case MT_INT16:
-        return mt_scalar_of_integer(*(const int16_t *)element);
-    case MT_INT32:
-        return mt_scalar_of_integer(*(const int32_t *)element);
-    case MT_INT64:
-        return mt_scalar_of_integer(*(const int64_t *)element);
-    case MT_UINT8:
-        return mt_scalar_of_integer(*(const uint8_t *)element);
-    case MT_UINT16:
-        return mt_scalar_of_integer(*(const uint16_t *)element);
-    case MT_UINT32:
-        return mt_scalar_of_integer(*(const uint32_t *)element);
-    case MT_UINT64:
-        return of_natural(*(const uint64_t *)element);
-    case MT_FLOAT16:
-    case MT_BFLOAT16:
-        return mt_scalar_of_double(mt_minifloat_decode(dtype, *(const uint16_t *)element));
-    case MT_FLOAT32:
-        return mt_scalar_of_double(*(const float *)element);
-    case MT_FLOAT64:
-        return mt_scalar_of_double(*(const double *)element);
-    case MT_COMPLEX64:
-        return of_complex(((const float *)element)[0], ((const float *)element)[1]);
-    case MT_COMPLEX128:
-        return of_complex(((const double *)element)[0], ((const double *)element)[1]);
-    default:
-        return mt_scalar_of_double(mt_minifloat_decode(dtype, *(const uint8_t *)element));
+#define DTYPE(dtype, name, kind, type, ...) \
+    case dtype:                             \
+        return LOAD_##kind(dtype, (const type *)element);
+#include "core/dtype_rows.h"
+    default: /* not a dtype, so there is nothing to read */
+        return mt_scalar_of_double(NAN);
     }
 }
 
@@ -105,15 +90,11 @@ static bool is_in_range(mt_scalar whole, mt_dtype dtype)
 /* Whether a finite part would round to an infinity, or to NaN in a dtype that has none. */
 MT_INLINE bool overflows(double part, mt_dtype dtype)
 {
-    enum {
-        FITS_EVERY_FLOAT = 448
-    };
-    if (!(fabs(part) > FITS_EVERY_FLOAT) || isinf(part))
+    if (!(fabs(part) > mt_float_formats[dtype].largest) || isinf(part))
         return false;
     if (dtype == MT_FLOAT32 || dtype == MT_COMPLEX64)
         return isinf((float)part);
-    return mt_dtype_size(dtype) <= 2 && dtype != MT_BOOL &&
-           !isfinite(mt_minifloat_decode(dtype, mt_minifloat_encode(dtype, part)));
+    return !isfinite(mt_minifloat_decode(dtype, mt_minifloat_encode(dtype, part)));
 }
 
 bool mt_scalar_fits(mt_scalar value, mt_dtype dtype)
@@ -165,7 +146,7 @@ mt_status mt_scalar_store(mt_context *context, mt_scalar value, mt_dtype dtype, 
             return mt_fail(context, MT_INVALID,
                            "%s does not fit %s, which holds numbers up to %s; convert with astype",
                            mt_scalar_text(value).text, mt_dtype_name(dtype),
-                           mt_double_text(mt_float_format_of(mt_dtype_real(dtype)).largest).text);
+                           mt_double_text(mt_float_formats[dtype].largest).text);
         mt_scalar_round(value, dtype, element);
         return MT_OK;
     }

@@ -68,16 +68,10 @@ enum {
     MT_DL_IS_COPIED = 2
 };
 
+/* Type codes. Each dtype has its own in core/dtype_rows.h. */
 enum {
-    MT_DL_INT = 0,
     MT_DL_UINT = 1,
-    MT_DL_FLOAT = 2,
-    MT_DL_OPAQUE = 3,
-    MT_DL_BFLOAT = 4,
-    MT_DL_COMPLEX = 5,
-    MT_DL_BOOL = 6,
-    MT_DL_FLOAT8_E4M3FN = 10,
-    MT_DL_FLOAT8_E5M2 = 12
+    MT_DL_OPAQUE = 3
 };
 
 /* Device types beyond those of core/storage.h. */

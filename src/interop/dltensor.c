@@ -7,23 +7,8 @@
 #include <string.h>
 
 static const uint8_t type_codes[MT_DTYPE_COUNT] = {
-    [MT_BOOL] = MT_DL_BOOL,
-    [MT_INT8] = MT_DL_INT,
-    [MT_INT16] = MT_DL_INT,
-    [MT_INT32] = MT_DL_INT,
-    [MT_INT64] = MT_DL_INT,
-    [MT_UINT8] = MT_DL_UINT,
-    [MT_UINT16] = MT_DL_UINT,
-    [MT_UINT32] = MT_DL_UINT,
-    [MT_UINT64] = MT_DL_UINT,
-    [MT_FLOAT16] = MT_DL_FLOAT,
-    [MT_BFLOAT16] = MT_DL_BFLOAT,
-    [MT_FLOAT32] = MT_DL_FLOAT,
-    [MT_FLOAT64] = MT_DL_FLOAT,
-    [MT_COMPLEX64] = MT_DL_COMPLEX,
-    [MT_COMPLEX128] = MT_DL_COMPLEX,
-    [MT_FLOAT8_E4M3FN] = MT_DL_FLOAT8_E4M3FN,
-    [MT_FLOAT8_E5M2] = MT_DL_FLOAT8_E5M2,
+#define DTYPE(dtype, name, kind, type, dlpack_name, dlpack_code, ...) [dtype] = (dlpack_code),
+#include "core/dtype_rows.h"
 };
 
 mt_dtype mt_dtype_from_dlpack(mt_dl_dtype type)

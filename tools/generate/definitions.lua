@@ -9,8 +9,6 @@ local concat, format = table.concat, string.format
 
 local PROPERTY_TYPES = { shape = "integer[]", strides = "integer[]", T = "Tensor", mT = "Tensor" }
 PROPERTY_TYPES.dtype, PROPERTY_TYPES.device, PROPERTY_TYPES.layout = "DType", "string", "string?"
-local DTYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 bfloat16 float32 "
-    .. "float64 complex64 complex128 float8_e4m3fn float8_e5m2"
 local OWN_TYPES = "Tensor Array Axes Shape DType Generator Capsule"
 local OPENING = [[
 ---@meta moontensor
@@ -115,7 +113,11 @@ local function opening_of(origin)
         local kind = PROPERTY_TYPES[name] or name:find("^is_") and "boolean" or "integer"
         properties[number] = format("---@type %s\nTensor.%s = nil", kind, name)
     end
-    local dtypes = '"' .. DTYPES:gsub(" ", '"|"') .. '"'
+    local names = {}
+    for k, row in ipairs(require("moontensor.support.dtypes").rows) do
+        names[k] = format("%q", row.dtype)
+    end
+    local dtypes = concat(names, "|")
     local opening =
         format(OPENING, origin, dtypes, concat(operators, "\n"), concat(properties, "\n"))
     return (opening:gsub("%-%-%-@[^\n]*", qualified))

@@ -34,7 +34,8 @@ local Element = ffi.typeof([[union {
 }]])
 local ElementPointer = ffi.typeof("$ *", Element)
 
-local BOOL, INT64, UINT64, FLOAT32, FLOAT64, FREED = 0, 4, 8, 11, 12, 17
+local layout = core.internal.layout()
+local BOOL, INT64, UINT64, FLOAT32, FLOAT64, FREED = 0, 4, 8, 11, 12, layout.freed
 local INLINE_AXES = 4
 local EXACT = 2 ^ 53
 local LARGEST_FLOAT32 = 2 ^ 128 - 2 ^ 104
@@ -48,7 +49,6 @@ local HIGHEST =
 
 ---@return boolean
 local function matches_c()
-    local layout = core.internal.layout()
     local offsets = {
         data = "data",
         storage = "obstacles",

@@ -3,6 +3,7 @@
 local binary = require("moontensor.formats.binary")
 local check = require("moontensor.support.check")
 local choose = require("moontensor.formats.selection")
+local dtypes = require("moontensor.support.dtypes")
 local faults = require("moontensor.formats.faults")
 local json = require("moontensor.formats.json")
 local tensors = require("moontensor.formats.tensors")
@@ -15,27 +16,11 @@ local concat, sort, format, rep = table.concat, table.sort, string.format, strin
 local METADATA = "__metadata__"
 local ALIGNMENT = 64
 
-local DTYPES = {
-    BOOL = "bool",
-    I8 = "int8",
-    I16 = "int16",
-    I32 = "int32",
-    I64 = "int64",
-    U8 = "uint8",
-    U16 = "uint16",
-    U32 = "uint32",
-    U64 = "uint64",
-    F8_E4M3 = "float8_e4m3fn",
-    F8_E5M2 = "float8_e5m2",
-    F16 = "float16",
-    BF16 = "bfloat16",
-    F32 = "float32",
-    F64 = "float64",
-    C64 = "complex64",
-}
-local CODES = {}
-for code, dtype in next_pair, DTYPES do
-    CODES[dtype] = code
+local DTYPES = {}
+for _, row in ipairs(dtypes.rows) do
+    if row.safetensors then
+        DTYPES[row.safetensors] = row.dtype
+    end
 end
 
 local safetensors = { read_options = { names = true }, write_options = { metadata = true } }
@@ -202,13 +187,13 @@ end
 local function tensor_field(name, tensor, offset)
     if name == METADATA then
         check.fail("the name %s is reserved; use the option metadata", METADATA)
-    elseif not CODES[tensor.dtype] then
+    elseif not dtypes.rows[tensor.dtype].safetensors then
         check.fail("%s: safetensors has no %s; save it as .npz", faults.quote(name), tensor.dtype)
     end
     return json.quote(name)
         .. format(
             ':{"dtype":"%s","shape":[%s],"data_offsets":[%.0f,%.0f]}',
-            CODES[tensor.dtype],
+            dtypes.rows[tensor.dtype].safetensors,
             tensors.join_lengths(tensor.shape, ","),
             offset,
             offset + tensor.nbytes

@@ -3,12 +3,13 @@ local check = require("moontensor.support.check")
 local faults = require("moontensor.formats.faults")
 local utf8 = require("moontensor.formats.utf8")
 local core = require("moontensor.core")
+local dtypes = require("moontensor.support.dtypes")
 
 local next_pair = core.internal.next_pair
 local internal, tn = core.internal, core.module
-local ipairs, tonumber, type = ipairs, tonumber, type
+local ipairs, type = ipairs, type
 local floor, max, min = math.floor, math.max, math.min
-local byte, find, format, match = string.byte, string.find, string.format, string.match
+local byte, find, format = string.byte, string.find, string.format
 local concat, sort = table.concat, table.sort
 
 local MOST_AXES = 32
@@ -38,7 +39,7 @@ local HOST_IS_BIG_ENDIAN = tensors.into_string(tn.ones({ 1 }, "uint16")) == "\0\
 ---@param dtype string
 ---@return integer
 function tensors.item_size(dtype)
-    return floor(tonumber(match(dtype, "%d+") or "8") / 8)
+    return floor(dtypes.rows[dtype].bits / 8)
 end
 
 ---@param shape integer[]

@@ -1,21 +1,24 @@
 -- The layers of tn.nn that are composed of others. The rest are in C.
 local core = require("moontensor.core")
 local check = require("moontensor.support.check")
+local dtypes = require("moontensor.support.dtypes")
 
 local tn, internal = core.module, core.internal
 local floor, ipairs, tostring = math.floor, ipairs, tostring
 
--- The dtype that each float is computed in.
-local WIDENED =
-    { float16 = "float32", bfloat16 = "float32", float32 = "float32", float64 = "float64" }
+---@param x Tensor
+---@return boolean
+local function is_float(x)
+    return dtypes.rows[x.dtype].kind == "FLOAT"
+end
 
 ---@param x Tensor
 ---@return string
 local function widened(x)
-    if not WIDENED[x.dtype] then
+    if not is_float(x) then
         check.fail("needs floats of 16 bits or more, got %s; convert with astype", x.dtype)
     end
-    return WIDENED[x.dtype]
+    return dtypes.widened(x.dtype)
 end
 
 ---A Lua table takes the dtype of the tensor beside it, if that is a float.
@@ -24,7 +27,7 @@ end
 ---@param other any
 ---@return Tensor
 local function parameter(value, name, other)
-    return check.beside(value, name, tn.is_tensor(other) and WIDENED[other.dtype] and other)
+    return check.beside(value, name, tn.is_tensor(other) and is_float(other) and other)
 end
 
 ---@param value any
@@ -58,8 +61,8 @@ internal.define({
         end
         local bias = vector(options.bias, "bias", weight, weight:len(1))
         local dtype = tn.result_type(x, weight, bias)
-        if (WIDENED[dtype] or dtype) ~= dtype then -- which must round only once
-            return x:matmul(weight.T, WIDENED[dtype]):add_(bias):astype(dtype)
+        if dtypes.widened(dtype) ~= dtype then -- which must round only once
+            return x:matmul(weight.T, dtypes.widened(dtype)):add_(bias):astype(dtype)
         end
         local result = x:matmul(weight.T)
         return bias.dtype == result.dtype and result:add_(bias) or result + bias

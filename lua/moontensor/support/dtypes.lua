@@ -1,25 +1,41 @@
--- Facts about dtypes, by name.
-local find = string.find
+-- Facts about dtypes, by name. They come from the rows of src/core/dtype_rows.h.
+local core = require("moontensor.core")
 
-local dtypes = {}
+---@class moontensor.DTypeRow
+---@field dtype string its name
+---@field kind "BOOL"|"SIGNED"|"UNSIGNED"|"FLOAT"|"COMPLEX"|"FLOAT8"
+---@field bits integer
+---@field c_type string of an element, or of each part of a complex one
+---@field safetensors string? its name in those files
+---@field real string the dtype of its parts
+---@field widened string the dtype that it is computed in
+
+---The rows, both in order and by name.
+---@type table<integer|string, moontensor.DTypeRow>
+local rows = core.internal.dtype_rows()
+for k = 1, #rows do
+    rows[rows[k].dtype] = rows[k]
+end
+
+local dtypes = { rows = rows }
 
 ---@param dtype string
 ---@return boolean
 function dtypes.is_complex(dtype)
-    return dtype == "complex64" or dtype == "complex128"
+    return rows[dtype].kind == "COMPLEX"
 end
 
 ---@param dtype string
 ---@return boolean
 function dtypes.is_inexact(dtype)
-    return find(dtype, "float", 1, true) ~= nil or dtypes.is_complex(dtype)
+    local kind = rows[dtype].kind
+    return kind == "FLOAT" or kind == "COMPLEX" or kind == "FLOAT8"
 end
 
----The dtype that sums of `dtype` are kept in.
 ---@param dtype string
 ---@return string
 function dtypes.widened(dtype)
-    return (dtype == "float16" or dtype == "bfloat16") and "float32" or dtype
+    return rows[dtype].widened
 end
 
 return dtypes

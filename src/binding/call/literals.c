@@ -134,7 +134,7 @@ static void read_as_float(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype dt
     int index = inputs->indices[k];
     unsigned harmless = harmless_excess(op, k);
     bool is_stored = harmless || op == MT_OP_where || op == MT_OP_clip || op == MT_OP_nextafter ||
-                     mt_ops[op].inputs == 1 || mt_dtype_is(dtype, MT_KIND_FLOAT8);
+                     mt_ops[op].inputs == 1;
     mt_dtype held = is_stored ? dtype : mt_dtype_widened(dtype);
     if (mtl_plain_store(call->L, call->state, index, held, &inputs->elements[k]))
         mt_view_of_memory(&inputs->views[k], &inputs->elements[k], held, (mt_shape){0, NULL});
@@ -194,7 +194,7 @@ static double default_of(mt_op op, int k, mt_dtype common)
         return k == 2 ? INFINITY : common == MT_BOOL ? 0 : -INFINITY;
     if (op == MT_OP_isclose)
         return k == 2 ? 1e-5 : k == 3 ? 1e-8 : 0;
-    double largest = mt_float_format_of(mt_dtype_real(common)).largest;
+    double largest = mt_float_formats[common].largest;
     return k == 1 ? 0 : k == 2 ? largest : -largest;
 }
 

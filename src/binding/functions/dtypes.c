@@ -65,11 +65,16 @@ static int result_type(mtl_call *call)
     return 1;
 }
 
+static void set_text(lua_State *L, const char *key, const char *text)
+{
+    lua_pushstring(L, text);
+    lua_setfield(L, -2, key);
+}
+
 static void push_info(lua_State *L, mt_dtype dtype)
 {
     lua_createtable(L, 0, 6);
-    lua_pushstring(L, mt_dtype_name(dtype));
-    lua_setfield(L, -2, "dtype");
+    set_text(L, "dtype", mt_dtype_name(dtype));
     mtl_push_count(L, 8 * mt_dtype_size(dtype));
     lua_setfield(L, -2, "bits");
 }
@@ -87,7 +92,7 @@ static int finfo(mtl_call *call)
         mtl_raise(call, "%s is not a float or complex dtype; iinfo describes integers",
                   mt_dtype_name(dtype));
     push_info(call->L, dtype);
-    mt_float_format format = mt_float_format_of(dtype);
+    mt_float_format format = mt_float_formats[dtype];
     set_number(call->L, "eps", ldexp(1, 1 - format.precision));
     set_number(call->L, "max", format.largest);
     set_number(call->L, "min", -format.largest);
@@ -163,12 +168,36 @@ static int isdtype(mtl_call *call)
     return 1;
 }
 
+/* The rows of core/dtype_rows.h, for lua/moontensor/support/dtypes.lua. They are made on demand,
+ * so that a program which needs none of them does not carry them in its heap. */
+static int dtype_rows(mtl_call *call)
+{
+    static const char *const texts[MT_DTYPE_COUNT][3] = {
+#define DTYPE(dtype, name, kind, type, dlpack_name, dlpack_code, safetensors, ...) \
+    [dtype] = {#kind, #type, safetensors},
+#include "core/dtype_rows.h"
+    };
+    lua_State *L = call->L;
+    lua_createtable(L, MT_DTYPE_COUNT, 0);
+    for (int k = 0; k < MT_DTYPE_COUNT; k++) {
+        push_info(L, (mt_dtype)k);
+        set_text(L, "kind", texts[k][0]);
+        set_text(L, "c_type", texts[k][1]);
+        set_text(L, "safetensors", texts[k][2]);
+        set_text(L, "real", mt_dtype_name(mt_dtype_real((mt_dtype)k)));
+        set_text(L, "widened", mt_dtype_name(mt_dtype_widened((mt_dtype)k)));
+        lua_rawseti(L, -2, k + 1);
+    }
+    return 1;
+}
+
 static const mtl_function functions[] = {
     {"can_cast", MTL_OPAQUE, can_cast, "from to", NULL, NULL, 0, 0},
     {"result_type", MTL_OPAQUE, result_type, "x", NULL, NULL, MTL_VARIADIC, 0},
     {"finfo", MTL_OPAQUE, finfo, "dtype", NULL, NULL, 0, 0},
     {"iinfo", MTL_OPAQUE, iinfo, "dtype", NULL, NULL, 0, 0},
     {"isdtype", MTL_OPAQUE, isdtype, "dtype kind", NULL, NULL, 0, 0},
+    {"dtype_rows", MTL_OPAQUE, dtype_rows, .flags = MTL_INTERNAL},
 };
 
 MTL_TOPIC(dtypes)

@@ -140,6 +140,7 @@ static int fingerprint(mtl_call *call)
         OTHER_TYPES = 64,
         IS_TRUE = 32
     };
+    _Static_assert((int)MT_DTYPE_COUNT <= WITHOUT_AXES, "two dtypes would share a byte");
     char bytes[256];
     if (call->count > (int)sizeof bytes)
         mtl_raise(call, "more than %d arguments", (int)sizeof bytes);

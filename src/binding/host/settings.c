@@ -89,11 +89,12 @@ static int info(mtl_call *call)
 static int layout(mtl_call *call)
 {
     lua_State *L = call->L;
-    lua_createtable(L, 0, 8);
+    lua_createtable(L, 0, 9);
     set_count(L, "size", sizeof(mtl_handle));
     set_count(L, "data", offsetof(mtl_handle, data));
     set_count(L, "storage", offsetof(mtl_handle, storage));
     set_count(L, "dtype", offsetof(mtl_handle, dtype));
+    set_count(L, "freed", MT_NO_DTYPE); /* the dtype of a handle that has been freed */
     set_count(L, "ndim", offsetof(mtl_handle, ndim));
     set_count(L, "readonly", offsetof(mtl_handle, readonly));
     set_count(L, "shape", offsetof(mtl_handle, shape));

@@ -169,7 +169,8 @@ static mt_status store_word(reader *in, position at, const mt_cell *cell, mt_con
         return refuse(in, at, cell, "is a missing value; give the option missing a number for it");
     }
     if (content == MT_CONTENT_INFINITY) {
-        bool has_infinity = mt_dtype_is(in->dtype, MT_KIND_FLOAT) || in->dtype == MT_FLOAT8_E5M2;
+        bool has_infinity =
+            mt_dtype_is(in->dtype, MT_KIND_FLOAT) || in->format.overflow != in->format.nan;
         mt_scalar infinity = mt_scalar_of_double(is_negative ? -HUGE_VAL : HUGE_VAL);
         bool is_stored = has_infinity && store_scalar(in, infinity, element);
         return is_stored ? MT_OK : refuse_value(in, at, cell, false);
@@ -403,7 +404,7 @@ static mt_status read_rows(reader *in, mt_view *rows)
 static mt_status read_and_tally(reader *in, mt_view *rows, mt_csv_last_row *last)
 {
     if (in->plan->checks_sums) {
-        in->tally_format = mt_float_format_of(MT_FLOAT64);
+        in->tally_format = mt_float_formats[MT_FLOAT64];
         in->tallies =
             mt_allocate_zeroed(in->context, mt_saturating_multiply(in->plan->width, sizeof(tally)));
         if (!in->tallies)
@@ -420,7 +421,7 @@ mt_status mt_csv_read(mt_context *context, mt_view *result, mt_csv_last_row *las
 {
     reader in = {context, plan, plan->start, .powers = mt_powers_of_ten(), .mark = plan->mark};
     in.dtype = plan->dtype == MT_NO_DTYPE ? MT_FLOAT64 : plan->dtype;
-    in.format = mt_float_format_of(in.dtype);
+    in.format = mt_float_formats[in.dtype];
     in.plain_mark = plan->mark == ',' && in.cursor.delimiter != ',' ? ',' : '.';
     int64_t shape[2] = {0, plan->columns};
     MT_TRY(bound_rows(context, plan, &shape[0]));

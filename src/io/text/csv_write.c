@@ -8,7 +8,7 @@ mt_status mt_csv_format(mt_context *context, mt_view *result, const mt_view *row
     bool quotes = mark == ',' && rows->shape[1] == 1;
     int64_t most = mt_saturating_multiply(mt_view_size(rows), MT_DECIMAL_SIZE + (quotes ? 3 : 1));
     MT_TRY(mt_view_create_zeroed(context, result, MT_UINT8, (mt_shape){1, &most}));
-    mt_float_format format = mt_float_format_of(rows->dtype);
+    mt_float_format format = mt_float_formats[rows->dtype];
     const mt_wide *powers = mt_powers_of_ten();
     char *at = result->data;
     for (int64_t row = 0; row < rows->shape[0] && most > 0; row++) {

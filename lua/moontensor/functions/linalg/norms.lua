@@ -7,14 +7,13 @@ local operands = require("moontensor.functions.linalg.operands")
 local tn, define, next_pair = core.module, core.internal.define, core.internal.next_pair
 local huge, ipairs, sqrt, type = math.huge, ipairs, math.sqrt, type
 
-local REAL_PART = { complex64 = "float32", complex128 = "float64" }
 local KEEP = { keepdims = true }
 
 ---@param x Tensor
 ---@return string result the dtype of its norms
 ---@return string working the dtype to compute them in
 local function dtypes_of(x)
-    local result = REAL_PART[x.dtype] or dtypes.is_inexact(x.dtype) and x.dtype or "float64"
+    local result = dtypes.is_inexact(x.dtype) and dtypes.rows[x.dtype].real or "float64"
     return result, dtypes.widened(result)
 end
 
@@ -22,7 +21,7 @@ end
 ---@return Tensor
 local function magnitudes(x)
     local _, working = dtypes_of(x)
-    return tn.abs(REAL_PART[x.dtype] and x or operands.cast(x, working)) --[[@as Tensor]]
+    return tn.abs(dtypes.is_complex(x.dtype) and x or operands.cast(x, working)) --[[@as Tensor]]
 end
 
 ---Every reduction here keeps its axes, so that the result stays a tensor of its dtype.
@@ -49,7 +48,7 @@ local function sums_of_powers(vectors, order)
     local _, working = dtypes_of(vectors)
     if order ~= 2 then
         return tn.sum(magnitudes(vectors):pow_(order), 2, KEEP) --[[@as Tensor]]
-    elseif REAL_PART[vectors.dtype] then
+    elseif dtypes.is_complex(vectors.dtype) then
         vectors = tn.contiguous(vectors):view(working)
     end
     return operands.dots(vectors, vectors, working):squeeze(3)
