@@ -122,8 +122,12 @@ static mt_text dtype_advice(const char *text, size_t length)
     for (int k = 0; k < MT_DTYPE_COUNT; k++)
         if (mt_closeness(text, length, mt_dtypes[k].name, strlen(mt_dtypes[k].name)))
             return mt_text_of("did you mean \"%s\"?", mt_dtypes[k].name);
-    return mt_text_of("the dtypes are bool, int8 to int64, uint8 to uint64, float16 to float64, "
-                      "bfloat16, complex64, complex128, float8_e4m3fn and float8_e5m2");
+    mt_text listed = mt_text_of("the dtypes are bool, int8 to int64, uint8 to uint64, float16 to "
+                                "float64, bfloat16");
+    for (int k = MT_FLOAT64 + 1; k < MT_DTYPE_COUNT; k++)
+        listed = mt_text_of("%s%s%s", listed.text, k + 1 < MT_DTYPE_COUNT ? ", " : " and ",
+                            mt_dtypes[k].name);
+    return listed;
 }
 
 mt_dtype mtl_dtype(mtl_call *call, int index)
