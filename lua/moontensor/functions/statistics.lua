@@ -374,9 +374,6 @@ define({
     end,
 })
 
-local CONVOLVES_IN =
-    { float64 = "float64", float32 = "float32", float16 = "float32", bfloat16 = "float32" }
-
 ---@param signal Tensor
 ---@param taps Tensor of the same dtype, and no longer
 ---@param first integer
@@ -385,7 +382,7 @@ local CONVOLVES_IN =
 local function convolve(signal, taps, first, count)
     local dtype = signal.dtype
     if not is_complex(dtype) then
-        local wide = CONVOLVES_IN[dtype] or "int64"
+        local wide = dtypes.is_inexact(dtype) and dtypes.widened(dtype) or "int64"
         local result = internal.convolve_lines(dense(signal, wide), dense(taps, wide), first, count)
         return tn.asarray(result, dtype)
     end
