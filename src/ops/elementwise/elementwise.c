@@ -141,7 +141,7 @@ mt_status mt_plan_create(mt_context *context, const mt_plan *plan, mt_view *resu
         shape = mt_shape_of_dims(&common);
     }
     MT_TRY(mt_view_create(context, result, plan->result, shape));
-    if (mt_ops[plan->op].rule != MT_RULE_ACTIVATION) {
+    if (!plan->is_layer) {
         mt_inherit_label(result, inputs, plan->inputs, ~0U);
         if (shape.ndim > 1 && !are_contiguous(inputs, plan->inputs))
             follow_order(result, inputs, plan->inputs);

@@ -48,6 +48,8 @@ typedef struct mt_plan {
     mt_dtype result;
     mt_dtype dtypes[1 + MT_MAX_INPUTS]; /* that the kernel writes, then reads */
     mt_op op;
+    bool
+        is_layer; /* so a new result is row-major and has no layout label, as everywhere in tn.nn */
 } mt_plan;
 
 /* The promotion of the values among `inputs` and of `out`. MT_NO_DTYPE stands for one that is
@@ -73,8 +75,7 @@ mt_status mt_plan_check_shapes(mt_context *context, const mt_plan *plan, const m
 mt_status mt_plan_run(mt_context *context, const mt_plan *plan, const mt_view *out,
                       const mt_view *inputs, const mt_view *where);
 
-/* Creates the result without gaps: row-major, unless the full-size inputs share another order.
- * That of an activation is always row-major and has no layout label. */
+/* Creates the result without gaps: row-major, unless the full-size inputs share another order. */
 mt_status mt_plan_create(mt_context *context, const mt_plan *plan, mt_view *result,
                          const mt_view *inputs);
 

@@ -223,7 +223,7 @@ static mt_plan plan_quick_pass(quick_pass *pass, const mt_guard *guard)
 {
     *pass = (quick_pass){loop_of(guard, guard->form), &guard->numbers, 1, false};
     return (mt_plan){run_quick_pass, pass, 1, 1, guard->dtype, {guard->dtype, guard->dtype},
-                     guard->op};
+                     guard->op,      false};
 }
 
 static mt_status look_quickly(mt_context *context, const mt_guard *guard, const mt_view *varying,

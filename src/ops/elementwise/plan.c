@@ -168,6 +168,7 @@ mt_status mt_op_plan(mt_context *context, mt_plan *plan, mt_op op, const mt_dtyp
     if (out != MT_NO_DTYPE && out != plan->result)
         MT_TRY(mt_check_result_fits(context, plan->result, out));
     plan->op = op;
+    plan->is_layer = info->rule == MT_RULE_ACTIVATION;
     plan->kernel = *kernel;
     plan->parameters = NULL;
     plan->inputs = info->inputs;
