@@ -4090,16 +4090,16 @@ function tn.data_ptr(x) end
 ---@return lightuserdata
 function Tensor:data_ptr() end
 
----Makes a ticket that any Lua state of this process can redeem once. It shares memory as
----`to_dlpack` does, with any strides.
+---Makes a ticket that any Lua state of this process can redeem once. It shares the tensor's memory,
+---whatever its strides. A loan is copied, and so is wrapped memory unless `copy` is false.
 ---@param x tn.Tensor
 ---@param options? {copy?: boolean}
 ---@param ... any
 ---@return string
 function tn.send(x, options, ...) end
 
----Makes a ticket that any Lua state of this process can redeem once. It shares memory as
----`to_dlpack` does, with any strides.
+---Makes a ticket that any Lua state of this process can redeem once. It shares the tensor's memory,
+---whatever its strides. A loan is copied, and so is wrapped memory unless `copy` is false.
 ---@param options? {copy?: boolean}
 ---@param ... any
 ---@return string
