@@ -138,7 +138,7 @@ end
 ---@return any tensor a `DLTensor`, good while `holder` lives
 ---@return userdata holder
 local function hold(name, ...)
-    local holder, managed = within(name, internal[name], ...)
+    local holder, managed = internal[name](...)
     return (ffi.cast(versioned_pointer, managed) --[[@as any]]).dl_tensor, holder
 end
 
@@ -146,7 +146,7 @@ end
 ---@param ... any the tensor
 ---@return ffi.cdata*
 function M.to_dltensor(...)
-    local tensor, holder = hold("to_dltensor", ...)
+    local tensor, holder = within("to_dltensor", hold, "to_dltensor", ...)
     local pointer = ffi.cast(void_pointer, tensor)
     holders[pointer] = holder
     return pointer
@@ -187,15 +187,14 @@ end
 ---@type table<string, moontensor.ElementType>
 local element_types = {}
 
----@param name string
 ---@param ctype any
 ---@return moontensor.ElementType
-local function element_type(name, ctype)
+local function element_type(ctype)
     local key = type(ctype) == "cdata" and tostring(ctype):match("^ctype<(.*)>$") or ctype
     if not element_types[key] then
         local ok, pointer = pcall(ffi.typeof, type(key) == "string" and key .. " *")
         if not ok then
-            fail(name, 'ctype must be a C type such as "const float", got %s', tostring(ctype))
+            check.fail('ctype must be a C type such as "const float", got %s', tostring(ctype))
         end
         local is_const = points_to_const(ffi.new(pointer))
         element_types[key] = { pointer = pointer, is_const = is_const, fits = {} }
@@ -221,13 +220,13 @@ end
 ---@param ... nil
 ---@return ffi.cdata*
 local function typed_pointer(name, t, ctype, ...)
-    check.no_surplus(name, 2, ...)
+    check.no_surplus(2, ...)
     local tensor, holder = hold(name, t)
-    local element, dtype = element_type(name, ctype), t.dtype
+    local element, dtype = element_type(ctype), t.dtype
     if not fits(element, dtype) then
-        fail(name, "the elements of %s are %s, not %s", dtype, c_type_of(dtype), tostring(ctype))
+        check.fail("the elements of %s are %s, not %s", dtype, c_type_of(dtype), tostring(ctype))
     elseif not element.is_const and not t.is_writable then
-        fail(name, 'the tensor is read-only, so ask for "const %s"', c_type_of(dtype))
+        check.fail('the tensor is read-only, so ask for "const %s"', c_type_of(dtype))
     end
     local pointer = ffi.cast(element.pointer, tensor.data)
     holders[pointer] = holder
@@ -251,7 +250,7 @@ local function counted_pointer(t, ...)
     local pointer = typed_pointer("span", t, ...)
     if not t.is_contiguous then
         local layout = ("shape %s with strides %s"):format(tostring(t.shape), tostring(t.strides))
-        fail("span", "%s is not contiguous; call contiguous first", layout)
+        check.fail("%s is not contiguous; call contiguous first", layout)
     end
     return pointer, t.size
 end
@@ -301,7 +300,7 @@ local description_metatable = {
 ---@param ... nil
 ---@return table
 function M.describe(pointer, ...)
-    check.no_surplus("describe", 1, ...)
+    within("describe", check.no_surplus, 1, ...)
     local address = address_of("describe", pointer)
     local device, dtype = within("describe", internal.describe, address)
     local tensor = ffi.cast(tensor_pointer, address) --[[@as any]]

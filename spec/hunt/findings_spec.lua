@@ -74,7 +74,7 @@ describe("a description", function()
         local description = tn.ones({ 2 }):describe()
         description.shape = setmetatable({}, {
             __tostring = function()
-                error("gone")
+                error("gone", 0)
             end,
         })
         assert.equal("describe: gone", select(2, pcall(tostring, description)))

@@ -50,6 +50,39 @@ describe("a function written in Lua", function()
         assert.matches("^running_var must be", complaint(tn.nn.batch_norm, { { 1 } }, { 0 }, nil))
     end)
 
+    it("speaks for the functions that it calls, at the script's line", function()
+        local fault = complaint(tn.matmul, { { 1 } }, { { 1 } }, "float128")
+        local script = (loadstring or load)("local _ = (...).fft.fftfreq(2, 'float128')", "=script")
+        assert.equal("script:1: fft.fftfreq: " .. fault, select(2, pcall(script, tn)))
+        assert.equal(
+            "map: " .. fault,
+            select(2, pcall(tn.map, x, math.abs, { dtype = "float128" }))
+        )
+    end)
+
+    it("leaves a script's code that runs meanwhile its own errors", function()
+        local script = (loadstring or load)("local _ = (...):sum(0)", "=script")
+        local whole = select(2, pcall(script, x))
+        assert.matches("^script:1: sum: there is no axis 0", whole)
+        local function fail()
+            script(x)
+        end
+        assert.equal("map: " .. whole, select(2, pcall(tn.map, x, fail)))
+
+        local seen = {}
+        local function look()
+            debug.sethook()
+            seen[select(2, pcall(fail))] = true
+            seen[select(2, pcall(tn.scope, fail))] = true
+            seen[select(2, coroutine.resume(coroutine.create(fail)))] = true
+            debug.sethook(look, "c")
+        end
+        debug.sethook(look, "c")
+        tn.median(x)
+        debug.sethook()
+        assert.same({ [whole] = true }, seen)
+    end)
+
     if jit then
         it("refuses a surplus argument, but not a nil, in the modules for LuaJIT", function()
             local ffi, python = require("moontensor.ffi"), require("moontensor.python")

@@ -84,20 +84,6 @@ describe("a function written in Lua", function()
         end
     end)
 
-    it("leaves out the place of an error in one of its own parts", function()
-        local tn = require("moontensor")
-        require("moontensor.formats")
-        for _, source in ipairs({
-            "@/home/moontensor/lua/moontensor/fuse/init.lua",
-            "@C:\\rocks\\moontensor\\fuse.lua",
-            "@./moontensor/formats/init.lua",
-            "=moontensor.functions.linalg.norms",
-        }) do
-            local part = (loadstring or load)("error('refused')", source)
-            assert.equal("map: refused", select(2, pcall(tn.map, 1, part)))
-        end
-    end)
-
     it("names itself when its part cannot be found, and works once it can", function()
         local output = run([[
             local path = package.path

@@ -1,5 +1,5 @@
 -- Quotes what a file holds for an error, and closes a file whatever happens.
-local error, pcall = error, pcall
+local attempt, error = require("moontensor.core").internal.attempt, error
 local gsub, sub = string.gsub, string.sub
 
 local faults = {}
@@ -36,7 +36,7 @@ end
 ---@param action function
 ---@return any ...
 function faults.closing(resource, action, ...)
-    return close(resource, pcall(action, ...))
+    return close(resource, attempt(action, ...))
 end
 
 return faults

@@ -126,7 +126,7 @@ local function load(path, name, mode, options)
         check.fail("text cannot be mapped as a tensor; leave out mmap")
     end
     options.expects_tabs = name == "tsv"
-    return tn.scope(sources.with_file, path, mode, format.read, options)
+    return check.scope(sources.with_file, path, mode, format.read, options)
 end
 
 function formats.load(path, options)
@@ -144,11 +144,11 @@ function formats.load_csv(path, options)
 end
 
 function formats.save(path, x, options)
-    tn.scope(save, path, format_of(path, options), x, options)
+    check.scope(save, path, format_of(path, options), x, options)
 end
 
 function formats.save_csv(path, x, options)
-    tn.scope(save, path, text_format_of(path), x, options)
+    check.scope(save, path, text_format_of(path), x, options)
 end
 
 function formats.mmap(path, options)
@@ -166,7 +166,7 @@ function formats.decode(bytes, name, options)
     local format = format_named(check.choice(name, "format", FORMATS))
     check_options(options, format.read_options, name)
     options.expects_tabs = name == "tsv"
-    return tn.scope(format.read, sources.of_string(bytes), options)
+    return check.scope(format.read, sources.of_string(bytes), options)
 end
 
 ---Holds the pieces in tensors until the end, so that the memory limit counts them.
@@ -202,7 +202,7 @@ end
 function formats.encode(x, name, options)
     check.choice(name, "format", FORMATS)
     weigh(x)
-    return tn.scope(function()
+    return check.scope(function()
         return gather(prepare(name, x, options))
     end)
 end

@@ -228,7 +228,7 @@ end
 function tensors.write(tensor, write)
     if tensor.is_exclusive then
         return tensor:borrow(function(lent)
-            tensors.write(lent, write)
+            check.within(nil, tensors.write, lent, write)
         end)
     end
     each_part(tensor, PIECE_SIZE / tensor.itemsize, function(part)

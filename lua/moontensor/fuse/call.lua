@@ -81,7 +81,7 @@ local function read_options(options)
     -- check.options allocates, so it is asked only to word a refusal.
     for name in next_pair, options do
         if name ~= "out" and name ~= "where" then
-            check.options(options, "out where", "fuse")
+            check.within("fuse", check.options, options, "out where")
         end
     end
     return rawget(options, "out"), rawget(options, "where")

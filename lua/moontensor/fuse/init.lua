@@ -29,6 +29,7 @@ core.internal.define({
     name = "map",
     method = true,
     kind = "opaque",
+    calls_back = true,
     required = "x fn",
     options = "dtype",
     ---@param x any

@@ -81,7 +81,7 @@ local function describe(x)
     local description = { shape = tensor.shape, dtype = tensor.dtype, device = tensor.device }
     if not tensor.is_unsized then
         description.nbytes = tensor.nbytes
-        tn.scope(add_statistics, description, tensor)
+        check.scope(add_statistics, description, tensor)
     end
     return setmetatable(description, Description)
 end

@@ -3,7 +3,7 @@ local check = require("moontensor.support.check")
 local core = require("moontensor.core")
 local text = require("moontensor.repl.text")
 
-local tn, internal = core.module, core.internal
+local internal = core.internal
 local huge, max, min = math.huge, math.max, math.min
 
 ---@class moontensor.Figure
@@ -175,7 +175,7 @@ for kind, own in internal.next_pair, PLOTS do
         optional = own.optional,
         options = own.options .. " title xlabel ylabel width height file format",
         run = function(x, options)
-            return tn.scope(draw, kind, x, options)
+            return check.scope(draw, kind, x, options)
         end,
     })
 end

@@ -67,7 +67,7 @@ local function occupied_cells(x, y, figure)
         counts:add_(cell:astype("int32"):bincount({ minlength = cells + 1, base = 0 }))
     end
     for first = 1, #y, samples.BLOCK do
-        tn.scope(count_block, first, first + samples.BLOCK - 1)
+        check.scope(count_block, first, first + samples.BLOCK - 1)
     end
     local dots = {}
     for k, cell in ipairs(counts:slice(1, 1, cells):nonzero({ base = 0 }):totable()) do

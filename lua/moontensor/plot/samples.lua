@@ -30,7 +30,7 @@ local function each_block(tensor, visit)
     end
     local rows = max(1, floor(samples.BLOCK / (tensor.size / #tensor)))
     for first = 1, #tensor, rows do
-        tn.scope(function()
+        check.scope(function()
             each_block(
                 rows == 1 and tensor[first] or tensor:slice(1, first, first + rows - 1),
                 visit

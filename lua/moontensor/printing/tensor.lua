@@ -1,7 +1,8 @@
 -- The text of a tensor. It reads single elements and makes no view, so exclusive tensors print too.
 local float_text = require("moontensor.printing.float")
 
-local error, ipairs, pcall, tostring = error, ipairs, pcall, tostring
+local attempt = require("moontensor.core").internal.attempt
+local error, ipairs, tostring = error, ipairs, tostring
 local concat, unpack = table.concat, table.unpack or unpack
 local format, match, rep = string.format, string.match, string.rep
 local abs, floor, max, min = math.abs, math.floor, math.max, math.min
@@ -220,7 +221,7 @@ end
 ---@return string
 return function(tensor, options)
     -- Validity is asked afterwards, because a finaliser can free the tensor midway.
-    local ok, text = pcall(tensor_text, tensor, options)
+    local ok, text = attempt(tensor_text, tensor, options)
     if not tensor.is_valid then
         return OPENING .. "<freed, or its loan has ended>)"
     end

@@ -105,10 +105,10 @@ end
 ---@param options { executable: string? }?
 ---@param ... nil
 function py.start(options, ...)
-    check.no_surplus("start", 1, ...)
+    check.within("start", check.no_surplus, 1, ...)
     options = check.default(options, {})
     check_type("start", "options", options, "table")
-    check.options(options, "executable", "start")
+    check.within("start", check.options, options, "executable")
     check_type("start", "executable", check.default(options.executable, ""), "string")
     bridge.start(options.executable)
 end
@@ -117,7 +117,7 @@ end
 ---@param ... nil
 ---@return any module
 function py.import(name, ...)
-    check.no_surplus("import", 1, ...)
+    check.within("import", check.no_surplus, 1, ...)
     check_type("import", "name", name, "string")
     return locked(ask, "load", name)
 end
@@ -128,7 +128,7 @@ end
 ---@param ... nil
 ---@return any
 function py.eval(expression, names, ...)
-    check.no_surplus("eval", 2, ...)
+    check.within("eval", check.no_surplus, 2, ...)
     check_type("eval", "expression", expression, "string")
     check_type("eval", "names", check.default(names, {}), "table")
     return locked(ask, "evaluate", expression, names)
@@ -138,7 +138,7 @@ end
 ---@param source string
 ---@param ... nil
 function py.exec(source, ...)
-    check.no_surplus("exec", 1, ...)
+    check.within("exec", check.no_surplus, 1, ...)
     check_type("exec", "source", source, "string")
     locked(ask, "execute", source)
 end
@@ -148,7 +148,7 @@ end
 ---@param ... nil
 ---@return table
 function py.kwargs(named, ...)
-    check.no_surplus("kwargs", 1, ...)
+    check.within("kwargs", check.no_surplus, 1, ...)
     check_type("kwargs", "named", named, "table")
     local marked = {}
     for key, value in next_pair, named do

@@ -1,8 +1,10 @@
 -- `require` for the parts that load on first use. Loading can be cut short, by a lack of memory or
 -- by a host's hook, and must then work the next time.
-local next_pair = require("moontensor.core").internal.next_pair
+local core = require("moontensor.core")
+
+local attempt, next_pair = core.internal.attempt, core.internal.next_pair
 local error, pcall, require, type = error, pcall, require, type
-local find, match = string.find, string.match
+local find, is_tensor = string.find, core.module.is_tensor
 local loaded = type(package) == "table" and package.loaded or {}
 
 ---Lua 5.1 and LuaJIT mark a module while it loads, and refuse it for ever if the mark stays.
@@ -27,7 +29,8 @@ return function(name, caller)
     if type(result) ~= "string" then
         error(result, 0)
     end
-    -- Where in the part that was met is of no use to the script.
-    local problem = match(result, "the Lua state is closing.*") or result
+    -- A closing state refuses every call, and where in the part that was met is of no use.
+    local is_open, refusal = attempt(is_tensor, nil)
+    local problem = is_open and result or refusal
     error(caller and caller .. ": " .. problem or problem, 0)
 end

@@ -96,6 +96,13 @@ double mtl_number(mtl_call *call, int index)
     return lua_tonumber(call->L, index);
 }
 
+bool mtl_flag(mtl_call *call, int index)
+{
+    if (lua_type(call->L, index) != LUA_TBOOLEAN)
+        mtl_raise_expected(call, index, "true or false");
+    return lua_toboolean(call->L, index) != 0;
+}
+
 const char *mtl_string(mtl_call *call, int index, size_t *length)
 {
     if (lua_type(call->L, index) != LUA_TSTRING)
@@ -170,9 +177,7 @@ void mtl_push_options(const mtl_call *call)
 bool mtl_flag_option(mtl_call *call, const char *name, bool fallback)
 {
     int index = mtl_option(call, name);
-    if (index && lua_type(call->L, index) != LUA_TBOOLEAN)
-        mtl_raise_expected(call, index, "true or false");
-    return index ? lua_toboolean(call->L, index) != 0 : fallback;
+    return index ? mtl_flag(call, index) : fallback;
 }
 
 int64_t mtl_integer_option(mtl_call *call, const char *name, int64_t fallback)

@@ -56,6 +56,7 @@ static inline mt_scalar mtl_scalar_of_number(lua_State *L, int index)
 
 int64_t mtl_integer(mtl_call *call, int index);
 double mtl_number(mtl_call *call, int index);
+bool mtl_flag(mtl_call *call, int index);
 const char *mtl_string(mtl_call *call, int index, size_t *length); /* `length` may be NULL */
 mt_dtype mtl_dtype(mtl_call *call, int index);
 

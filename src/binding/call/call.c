@@ -1,8 +1,8 @@
 #include "binding/call/call.h"
+#include "binding/call/errors.h"
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 void mtl_call_begin(mtl_call *call, lua_State *L, mtl_state *state, const char *name)
@@ -32,9 +32,7 @@ void mtl_raise(mtl_call *call, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    luaL_checkstack(call->L, 4, call->name);
-    luaL_error(call->L, "%s: %s", call->name, message);
-    abort(); /* luaL_error does not return, but its declaration does not say so */
+    mtl_raise_as(call->L, call->name, message);
 }
 
 void mtl_raise_failure(mtl_call *call)

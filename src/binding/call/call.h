@@ -100,7 +100,7 @@ void mtl_call_begin(mtl_call *call, lua_State *L, mtl_state *state, const char *
 /* For messages: an argument's declared name. */
 mt_text mtl_argument_name(const mtl_call *call, int index);
 
-/* Raises "name: message". */
+/* Raises "name: message"; see errors.h. */
 _Noreturn MT_COLD MT_PRINTF(2, 3) void mtl_raise(mtl_call *call, const char *format, ...);
 
 MT_INLINE void mtl_check_open(mtl_call *call)

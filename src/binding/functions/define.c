@@ -6,14 +6,15 @@
  *
  * A variadic function gets its arguments as they came, and any other gets the required ones and
  * then a table of the rest by name. With `method = true`, `make docs` lists it as a method too.
+ * One that calls a function of the script's says `calls_back = true`: see call/errors.h.
  *
  * announce(name, is_method, part, load) puts a function in its place before it is defined, and its
- * first call runs load(part, name). Defining it fills in that very function, which a script may be
+ * first call runs load(part). Defining it fills in that very function, which a script may be
  * holding by then. */
 #include "binding/call/arguments.h"
 #include "binding/call/builder.h"
+#include "binding/call/errors.h"
 #include "binding/functions/ownership.h"
-#include "binding/call/origin.h"
 #include "binding/call/results.h"
 
 #include <string.h>
@@ -96,12 +97,11 @@ static int push_arguments(mtl_call *call, const mtl_signature *signature)
     return count + 1;
 }
 
-static int raise_as_own(mtl_call *call)
+static int raise_again(lua_State *L, const char *name)
 {
-    lua_State *L = call->L;
     if (lua_type(L, -1) != LUA_TSTRING)
         return lua_error(L);
-    return luaL_error(L, "%s: %s", call->name, mtl_skip_origin(call->L, lua_tostring(L, -1)));
+    mtl_raise_as(L, name, lua_tostring(L, -1));
 }
 
 static int run_defined(mtl_call *call)
@@ -113,7 +113,7 @@ static int run_defined(mtl_call *call)
     lua_pushvalue(L, lua_upvalueindex(RUN));
     int count = push_arguments(call, lua_touserdata(L, lua_upvalueindex(DEFINITION)));
     if (mtl_pcall_borrowing(call, count, made.at, made.count) != 0)
-        return raise_as_own(call);
+        return raise_again(L, call->name);
     if (made.count > 0)
         settle_results(call, &made, below + 1);
     return lua_gettop(L) - below;
@@ -145,13 +145,16 @@ static int invoke_announced(lua_State *L)
 {
     if (MT_LIKELY(!is_undefined(L)))
         return mtl_invoke(L);
+    lua_pushvalue(L, lua_upvalueindex(NAME)); /* which the part may replace before it fails */
+    const char *name = lua_tostring(L, -1);
     lua_pushvalue(L, lua_upvalueindex(LOAD));
     lua_pushvalue(L, lua_upvalueindex(PART));
-    lua_pushvalue(L, lua_upvalueindex(NAME));
-    lua_call(L, 2, 0);
+    if (lua_pcall(L, 1, 0, 0) != 0)
+        return raise_again(L, name);
     if (is_undefined(L))
-        return luaL_error(L, "%s: %s does not define it", lua_tostring(L, lua_upvalueindex(NAME)),
+        return luaL_error(L, "%s: %s does not define it", name,
                           lua_tostring(L, lua_upvalueindex(PART)));
+    lua_pop(L, 1);
     return mtl_invoke(L);
 }
 
@@ -229,6 +232,7 @@ static int define(mtl_call *call)
         mtl_raise_expected(call, 1, "a table");
     lua_getfield(L, 1, "kind");
     int kind = lua_isnil(L, -1) ? MTL_COMPOSITE : mtl_choice(call, lua_gettop(L), mtl_kind_names);
+    bool calls_back = flag_field(L, "calls_back", 1);
     int announced = push_announced(call);
     const mtl_function *function = push_definition(call, (mtl_kind)kind);
     if (function->flags & MTL_UNSANDBOXED && call->state->is_sandboxed)
@@ -240,6 +244,8 @@ static int define(mtl_call *call)
         return 0;
     for (int k = 1; k <= 2; k++) {
         lua_rawgeti(L, -1, k);
+        if (lua_iscfunction(L, -1))
+            mtl_add_catcher(L, calls_back);
         for (int upvalue = DEFINITION; lua_iscfunction(L, -1) && upvalue <= TEXTS; upvalue++) {
             lua_pushvalue(L, announced + upvalue);
             lua_setupvalue(L, -2, upvalue);
@@ -252,6 +258,20 @@ static int define(mtl_call *call)
     return 0;
 }
 
+/* internal.attempt is pcall as a catcher, for Lua code that raises the error again. It is not a
+ * declared function, so that it still works while the state closes. */
+static int attempt(lua_State *L)
+{
+    luaL_checkany(L, 1);
+    lua_pushboolean(L, true);
+    lua_insert(L, 1);
+    if (lua_pcall(L, lua_gettop(L) - 2, LUA_MULTRET, 0) != 0) {
+        lua_pushboolean(L, false);
+        lua_replace(L, 1);
+    }
+    return lua_gettop(L);
+}
+
 MTL_TOPIC(define)
 {
     static const mtl_function functions[] = {
@@ -261,4 +281,7 @@ MTL_TOPIC(define)
     mtl_register(builder, functions, MT_COUNT_OF(functions));
     lua_createtable(builder->L, 0, 64);
     lua_setfield(builder->L, builder->internal, "announced");
+    lua_pushcfunction(builder->L, attempt);
+    mtl_add_catcher(builder->L, false);
+    lua_setfield(builder->L, builder->internal, "attempt");
 }

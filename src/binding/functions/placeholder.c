@@ -2,6 +2,7 @@
  * It is a userdata, so that no function can take it for an empty sequence, or for options. */
 #include "binding/call/arguments.h"
 #include "binding/call/builder.h"
+#include "binding/call/errors.h"
 
 static int show(lua_State *L)
 {
@@ -15,8 +16,8 @@ static int refuse(lua_State *L)
 {
     const mt_text *text = mtl_placeholder_text(L, 1);
     text = text ? text : luaL_checkudata(L, 2, MTL_PLACEHOLDER_TYPE);
-    return luaL_error(L, "%s: cannot use %s, which no tensor can hold",
-                      lua_tostring(L, lua_upvalueindex(1)), text->text);
+    mtl_raise_as(L, lua_tostring(L, lua_upvalueindex(1)),
+                 lua_pushfstring(L, "cannot use %s, which no tensor can hold", text->text));
 }
 
 /* Filled anew each time, since a lack of memory may have cut the last time short. */
@@ -47,18 +48,10 @@ static int placeholder(mtl_call *call)
     return 1;
 }
 
-static int placeholder_text(mtl_call *call)
-{
-    const mt_text *text = mtl_placeholder_text(call->L, 1);
-    lua_pushstring(call->L, text ? text->text : NULL);
-    return 1;
-}
-
 MTL_TOPIC(placeholder)
 {
     static const mtl_function functions[] = {
         {"placeholder", MTL_OPAQUE, placeholder, "text", .flags = MTL_INTERNAL},
-        {"placeholder_text", MTL_OPAQUE, placeholder_text, "value", .flags = MTL_INTERNAL},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }
