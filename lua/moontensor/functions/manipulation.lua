@@ -237,7 +237,7 @@ define({
 ---@param axis integer
 ---@return Tensor
 local function as_edge(x, edge, name, axis)
-    edge = check.beside(edge, name, x)
+    edge = check.stored(edge, name, x)
     if edge.ndim ~= 0 and edge.ndim ~= x.ndim then
         check.expected(edge, name, "a number or have as many axes as " .. tostring(x.shape))
     end

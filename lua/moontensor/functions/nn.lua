@@ -21,22 +21,13 @@ local function widened(x)
     return dtypes.widened(x.dtype)
 end
 
----A Lua table takes the dtype of the tensor beside it, if that is a float.
----@param value any
----@param name string
----@param other any
----@return Tensor
-local function parameter(value, name, other)
-    return check.beside(value, name, tn.is_tensor(other) and is_float(other) and other)
-end
-
 ---@param value any
 ---@param name string
 ---@param x Tensor
 ---@param length integer
 ---@return Tensor
 local function vector(value, name, x, length)
-    value = parameter(value, name, x)
+    value = check.float(value, name, x)
     if value.ndim ~= 1 or value.size ~= length then
         check.fail("%s must have shape (%.0f), got %s", name, length, tostring(value.shape))
     end
@@ -48,8 +39,8 @@ internal.define({
     required = "x weight",
     optional = "bias",
     run = function(x, weight, options)
-        x = parameter(x, "x", weight)
-        weight = parameter(weight, "weight", x)
+        x = check.float(x, "x", weight)
+        weight = check.float(weight, "weight", x)
         if weight.ndim ~= 2 or x.ndim == 0 or x:len(-1) ~= weight:len(2) then
             check.fail(
                 "x and weight must have shapes (..., inputs) and (outputs, inputs), got %s and %s",
@@ -106,7 +97,7 @@ internal.define({
     optional = "weight bias",
     options = "eps",
     run = function(x, mean, variance, options)
-        x = parameter(x, "x", mean)
+        x = check.float(x, "x", mean)
         check_channels_come_second(x)
         local dtype, eps = widened(x), options.eps == nil and 1e-5 or options.eps
         if x.ndim < 2 then

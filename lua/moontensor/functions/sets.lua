@@ -129,17 +129,14 @@ local ENDS = { int64 = { -2 ^ 63, 2 ^ 63 }, uint64 = { 0, 2 ^ 64 } }
 ---@return Tensor? fits false for the numbers that no 64-bit integer beside them can equal
 local function beside(value, name, other)
     local dtype = not tn.is_tensor(value) and tn.is_tensor(other) and other.dtype
-    if dtype and dtypes.is_inexact(dtype) then
-        return check.array(value, name, "float64"):astype(dtype)
-    elseif not ENDS[dtype] then
+    if not (dtype and dtypes.is_inexact(dtype) or ENDS[dtype]) then
         return check.array(value, name)
     end
-    local ok, result = pcall(check.array, value, name, dtype)
-    if ok or type(result) ~= "string" or not result:find("does not fit", 1, true) then
-        return ok and result or error(result, 0)
+    local numbers = check.compared(value, name, other)
+    if numbers.dtype == dtype then
+        return numbers
     end
     -- A fraction is no member, but no mistake either.
-    local numbers = check.array(value, name)
     local flat = numbers:flatten()
     local is_in_range = flat:ge(ENDS[dtype][1]):logical_and_(flat:lt(ENDS[dtype][2]))
     return numbers:astype(other.dtype), is_in_range:logical_and_(flat:eq(flat:floor()))

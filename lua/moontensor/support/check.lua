@@ -2,8 +2,12 @@
 -- src/binding/functions/checks.c. The errors carry no name: `define` puts the function's in front.
 local core = require("moontensor.core")
 
-local attempt, is_tensor, scope = core.internal.attempt, core.module.is_tensor, core.module.scope
+local attempt, scope = core.internal.attempt, core.module.scope
 local error, format, select, type = error, string.format, select, type
+
+---Gives a tensor as it is, and a Lua value in the dtype that it takes beside `other`, if that is a
+---tensor. There is one for each use in src/binding/call/beside.h.
+---@alias moontensor.Beside fun(value: any, name: string, other?: any): Tensor
 
 ---A `name` is what an error calls the value. An axis counts from 1 or back from -1 as it is given,
 ---and from 1 as it is returned.
@@ -19,10 +23,11 @@ local error, format, select, type = error, string.format, select, type
 ---@field axis fun(value: any, ndim: integer): integer
 ---@field axes fun(value: any, ndim: integer): integer[] in the order given, or all for nil
 ---@field array fun(value: any, name: string, dtype?: string): Tensor as asarray
+---@field stored moontensor.Beside
+---@field factor moontensor.Beside
+---@field float moontensor.Beside
+---@field compared moontensor.Beside
 local check = core.internal.check
-
-local NARROW_INTEGERS =
-    { int8 = true, int16 = true, int32 = true, uint8 = true, uint16 = true, uint32 = true }
 
 ---@param message string a format, if there are further arguments
 ---@param ... any
@@ -76,28 +81,13 @@ function check.no_surplus(count, ...)
     end
 end
 
----A tensor as it is, or a Lua value in the dtype of the tensor beside it.
----@param value any
----@param name string
----@param other any
----@return Tensor
-function check.beside(value, name, other)
-    if is_tensor(value) then
-        return value
-    end
-    local adopts = is_tensor(other) and other.dtype ~= "bool"
-    return check.array(value, name, adopts and other.dtype or nil)
-end
-
----As `beside`, for a factor in a sum of products. Those soon outgrow a narrow integer, so beside
----one a Lua value is int64.
+---A factor in a sum of products, in a dtype that can be computed with.
 ---@param value any
 ---@param name string
 ---@param other? any
 ---@return Tensor
 function check.operand(value, name, other)
-    local widens = not is_tensor(value) and is_tensor(other) and NARROW_INTEGERS[other.dtype]
-    local x = widens and check.array(value, name, "int64") or check.beside(value, name, other)
+    local x = check.factor(value, name, other)
     if x.dtype:find("^float8") then
         check.fail("cannot compute with %s; convert with astype", x.dtype)
     end

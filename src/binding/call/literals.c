@@ -6,56 +6,6 @@
 
 #include <math.h>
 
-/* What the numbers of a literal are like, beside a dtype. */
-enum {
-    HAS_LOW = 1,      /* a whole number below its range, or minus infinity */
-    HAS_HIGH = 2,     /* one above it */
-    HAS_FRACTION = 4, /* or NaN */
-    HAS_LARGE = 8,    /* one so large that neighbouring integers round to it */
-    HAS_LONG = 16,    /* an integer that float64 cannot hold, or that is not a Lua number */
-    HAS_MISFIT = HAS_LOW | HAS_HIGH | HAS_FRACTION
-};
-
-/* A table with more elements than this goes straight to the conversion, which weighs it. */
-#define LARGEST_SURVEY 0x1p32
-
-static unsigned classify(mt_scalar value, mt_dtype dtype)
-{
-    double number = mt_scalar_to_double(value);
-    unsigned found = fabs(number) >= 0x1p53 ? HAS_LARGE : 0;
-    if (mt_scalar_fits(value, dtype))
-        return found;
-    if (number != floor(number))
-        return found | HAS_FRACTION;
-    return found | (number < 0 ? HAS_LOW : HAS_HIGH);
-}
-
-/* Classifies every number of the value at `index`. Its faults are left for the conversion. */
-static unsigned survey(mtl_call *call, int index, mt_dtype dtype, int depth, double elements)
-{
-    lua_State *L = call->L;
-    mt_scalar value;
-    if (mtl_to_scalar(call, index, dtype, &value)) {
-        bool is_plain = lua_type(L, index) == LUA_TNUMBER || lua_type(L, index) == LUA_TBOOLEAN;
-        bool is_double = value.kind == MT_KIND_FLOAT || mt_scalar_is_exact_double(value);
-        return classify(value, dtype) | (is_plain && is_double ? 0 : HAS_LONG);
-    }
-    if (!lua_istable(L, index) || depth == MT_MAX_AXES || !lua_checkstack(L, MTL_STACK_ROOM))
-        return HAS_LONG;
-    size_t length = mtl_raw_length(L, index);
-    elements *= (double)length;
-    if (elements > LARGEST_SURVEY || length > INT32_MAX - 1)
-        return HAS_LONG;
-    unsigned found = 0;
-    for (int i = 1; i <= (int)length && !(found & HAS_LONG); i++) {
-        mtl_check(call, mt_poll(call->context, 1));
-        lua_rawgeti(L, index, i);
-        found |= survey(call, lua_gettop(L), dtype, depth + 1, elements);
-        lua_pop(L, 1);
-    }
-    return found;
-}
-
 static void use_scalar(mtl_call *call, mtl_inputs *inputs, int k, mt_scalar value, mt_dtype dtype)
 {
     mtl_check(call, mt_scalar_store(call->context, value, dtype, &inputs->elements[k]));
@@ -69,29 +19,18 @@ static void use_value(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype dtype)
     inputs->dtypes[k] = inputs->views[k].dtype;
 }
 
-/* Long integers among misfits are left for the conversion to refuse, since float64 would round. */
-static bool needs_float64(unsigned found, mt_dtype beside)
-{
-    return (found & HAS_MISFIT) && !((found & HAS_LONG) && mt_dtype_size(beside) == 8);
-}
-
-mt_dtype mtl_comparand_dtype(mtl_call *call, int index, mt_dtype beside)
-{
-    return needs_float64(survey(call, index, beside, 0, 1), beside) ? MT_FLOAT64 : beside;
-}
-
 /* A literal that does not fit the integers it is compared with stays as it is, in float64. */
 static void read_comparand(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype beside)
 {
     mt_scalar value;
     if (mtl_to_scalar(call, inputs->indices[k], beside, &value)) {
-        unsigned found = classify(value, beside);
+        unsigned found = mtl_classify(value, beside);
         inputs->by_value |= (found & HAS_MISFIT) && (found & HAS_LARGE);
         use_scalar(call, inputs, k, value, found & HAS_MISFIT ? MT_FLOAT64 : beside);
         return;
     }
-    unsigned found = survey(call, inputs->indices[k], beside, 0, 1);
-    bool is_misfit = needs_float64(found, beside);
+    unsigned found = mtl_survey(call, inputs->indices[k], beside);
+    bool is_misfit = mtl_needs_float64(found, beside);
     inputs->by_value |= is_misfit && (found & HAS_LARGE);
     use_value(call, inputs, k, is_misfit ? MT_FLOAT64 : beside);
 }
@@ -103,10 +42,10 @@ static void read_bound(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype besid
     unsigned harmless = k == 1 ? HAS_LOW : HAS_HIGH;
     mt_scalar value;
     if (!mtl_to_scalar(call, inputs->indices[k], beside, &value)) {
-        unsigned found = survey(call, inputs->indices[k], beside, 0, 1);
+        unsigned found = mtl_survey(call, inputs->indices[k], beside);
         bool saturates = (found & (HAS_MISFIT | HAS_LONG)) == harmless;
         use_value(call, inputs, k, saturates ? MT_FLOAT64 : beside);
-    } else if (classify(value, beside) & harmless) {
+    } else if (mtl_classify(value, beside) & harmless) {
         use_scalar(call, inputs, k, mt_scalar_of_double(k == 1 ? -INFINITY : INFINITY), MT_FLOAT64);
     } else {
         use_value(call, inputs, k, beside);
@@ -139,7 +78,7 @@ static void read_as_float(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype dt
     if (mtl_plain_store(call->L, call->state, index, held, &inputs->elements[k]))
         mt_view_of_memory(&inputs->views[k], &inputs->elements[k], held, (mt_shape){0, NULL});
     else if (harmless == (HAS_LOW | HAS_HIGH) ||
-             (harmless && (survey(call, index, dtype, 0, 1) & HAS_MISFIT) == harmless))
+             (harmless && (mtl_survey(call, index, dtype) & HAS_MISFIT) == harmless))
         mtl_rounded_value(call, index, dtype, &inputs->views[k], &inputs->elements[k]);
     else
         use_value(call, inputs, k, held);
@@ -174,8 +113,8 @@ static mt_dtype dtype_alone(mt_op op)
 
 static void read_value(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype beside)
 {
-    mt_dtype dtype =
-        mtl_dtype_beside(call, inputs->indices[k], beside == MT_NO_DTYPE ? MT_BOOL : beside);
+    mt_dtype dtype = mtl_dtype_beside(call, inputs->indices[k],
+                                      beside == MT_NO_DTYPE ? MT_BOOL : beside, MTL_STORED);
     if (beside == MT_NO_DTYPE && dtype != MT_BOOL)
         dtype = dtype_alone(inputs->op);
     if (mt_dtype_is(dtype, MT_KIND_INTEGER))

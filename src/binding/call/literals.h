@@ -33,10 +33,6 @@ static inline bool mtl_needs_guard(const mtl_inputs *inputs, const mt_plan *plan
 void mtl_guard_plan(mtl_call *call, mt_guard *guard, mt_plan *plan, const mtl_inputs *inputs,
                     mt_dtype out, mt_overflow *overflow);
 
-/* The dtype in which to read the table at `index`, to compare it by value with the integer dtype
- * `beside`: that one, or float64 if a number does not fit it. */
-mt_dtype mtl_comparand_dtype(mtl_call *call, int index, mt_dtype beside);
-
 MT_HIDE_END
 
 #endif

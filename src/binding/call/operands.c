@@ -127,11 +127,6 @@ void mtl_rounded_value(mtl_call *call, int index, mt_dtype dtype, mt_view *view,
     }
 }
 
-mt_dtype mtl_dtype_beside(mtl_call *call, int index, mt_dtype beside)
-{
-    return beside == MT_BOOL ? mtl_natural_dtype(call->L, index) : beside;
-}
-
 void mtl_mask(mtl_call *call, int index, mt_view *view)
 {
     if (lua_isboolean(call->L, index))
@@ -204,7 +199,8 @@ static mtl_handle *convert_entry(mtl_call *call, int index, int k, mt_dtype comm
                   mtl_value_text(call, copy + 1).text);
     if (!handle) {
         mt_view view;
-        handle = mtl_push_nested(call, copy + 1, mtl_dtype_beside(call, copy + 1, common), &view);
+        mt_dtype dtype = mtl_dtype_beside(call, copy + 1, common, MTL_STORED);
+        handle = mtl_push_nested(call, copy + 1, dtype, &view);
         lua_rawseti(L, copy, k);
     }
     lua_settop(L, copy);

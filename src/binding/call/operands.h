@@ -3,6 +3,7 @@
 #define MTL_CALL_OPERANDS_H
 
 #include "binding/call/arguments.h"
+#include "binding/call/beside.h"
 
 MT_HIDE_BEGIN
 
@@ -38,9 +39,6 @@ void mtl_value(mtl_call *call, int index, mt_dtype dtype, mt_view *view, mt_elem
  * becomes an infinity instead of raising. For a tensor, `dtype` is MT_NO_DTYPE. */
 void mtl_rounded_value(mtl_call *call, int index, mt_dtype dtype, mt_view *view,
                        mt_element *element);
-
-/* The dtype that the Lua value at `index` takes beside a tensor of `beside`. */
-mt_dtype mtl_dtype_beside(mtl_call *call, int index, mt_dtype beside);
 
 /* A bool tensor or nested table. A Lua boolean raises and names `eq` and `ne`. */
 void mtl_mask(mtl_call *call, int index, mt_view *view);

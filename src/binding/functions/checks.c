@@ -131,6 +131,26 @@ static int array(mtl_call *call)
     return 1;
 }
 
+/* The variant is an mtl_use. */
+static int beside(mtl_call *call)
+{
+    mt_view view;
+    if (mtl_is_tensor(call, 1)) {
+        lua_settop(call->L, 1);
+        return 1;
+    }
+    take_name(call);
+    mtl_use use = (mtl_use)call->function->variant;
+    const mtl_handle *other = mtl_to_handle(call->L, call->state, 3);
+    bool lends = other && other->storage && other->dtype != MT_BOOL;
+    mt_dtype dtype = lends ? mtl_dtype_beside(call, 1, (mt_dtype)other->dtype, use) : MT_NO_DTYPE;
+    if (lends && use == MTL_COMPARED && !mt_dtype_is(dtype, MT_KIND_INTEGER))
+        mtl_push_rounded(call, 1, dtype, &view);
+    else
+        mtl_push_nested(call, 1, dtype, &view);
+    return 1;
+}
+
 MTL_TOPIC(checks)
 {
     enum {
@@ -148,6 +168,10 @@ MTL_TOPIC(checks)
         {"axis", MTL_OPAQUE, axis, "value ndim", .flags = FLAGS},
         {"axes", MTL_OPAQUE, axes, "value ndim", .flags = FLAGS},
         {"array", MTL_OPAQUE, array, "value name", .flags = FLAGS},
+        {"stored", MTL_OPAQUE, beside, "value name", .flags = FLAGS, .variant = MTL_STORED},
+        {"factor", MTL_OPAQUE, beside, "value name", .flags = FLAGS, .variant = MTL_FACTOR},
+        {"float", MTL_OPAQUE, beside, "value name", .flags = FLAGS, .variant = MTL_FLOAT_ONLY},
+        {"compared", MTL_OPAQUE, beside, "value name", .flags = FLAGS, .variant = MTL_COMPARED},
     };
     mtl_builder inner = *builder;
     lua_createtable(builder->L, 0, MT_COUNT_OF(functions));
