@@ -59,7 +59,7 @@ static int result_type(mtl_call *call)
         if (lua_istable(call->L, index))
             mtl_sequence_length(call, index); /* refuses options */
         if (is_lua_value(call->L, index))
-            common = promote(call, common, mtl_dtype_beside(call, index, common));
+            common = promote(call, common, mtl_dtype_beside(call, index, common, MTL_STORED));
     }
     lua_pushstring(call->L, mt_dtype_name(common));
     return 1;

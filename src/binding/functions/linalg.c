@@ -94,7 +94,7 @@ static int eig(mtl_call *call)
 /* Beside an integer tensor, a table keeps its fractions: the result is float64 anyway. */
 static void read_system(mtl_call *call, mt_view *a, mt_view *b)
 {
-    mtl_factors(call, a, b, MT_KIND_INEXACT);
+    mtl_factors(call, a, b, MTL_INEXACT_ONLY);
 }
 
 static int solve(mtl_call *call)

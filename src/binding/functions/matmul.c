@@ -6,17 +6,7 @@
 #include "binding/call/results.h"
 #include "ops/matmul/matmul.h"
 
-static mt_dtype dtype_beside(mtl_call *call, int index, const mt_view *other, unsigned kinds)
-{
-    if (other == NULL || !mt_dtype_is(other->dtype, kinds))
-        return MT_NO_DTYPE;
-    /* A sum of products soon outgrows a narrow integer. */
-    if (mt_dtype_is(other->dtype, MT_KIND_INTEGER) && other->dtype != MT_UINT64)
-        return MT_INT64;
-    return mtl_dtype_beside(call, index, other->dtype);
-}
-
-void mtl_factors(mtl_call *call, mt_view *a, mt_view *b, unsigned kinds)
+void mtl_factors(mtl_call *call, mt_view *a, mt_view *b, mtl_use use)
 {
     mtl_handle *left = mtl_to_handle(call->L, call->state, 1);
     mtl_handle *right = mtl_to_handle(call->L, call->state, 2);
@@ -25,16 +15,16 @@ void mtl_factors(mtl_call *call, mt_view *a, mt_view *b, unsigned kinds)
     if (right != NULL)
         mtl_resolve(call, 2, right, b);
     if (left == NULL)
-        mtl_array(call, 1, dtype_beside(call, 1, right != NULL ? b : NULL, kinds), a);
+        mtl_array(call, 1, mtl_dtype_beside(call, 1, right ? b->dtype : MT_NO_DTYPE, use), a);
     if (right == NULL)
-        mtl_array(call, 2, dtype_beside(call, 2, left != NULL ? a : NULL, kinds), b);
+        mtl_array(call, 2, mtl_dtype_beside(call, 2, left ? a->dtype : MT_NO_DTYPE, use), b);
 }
 
 static int matmul(mtl_call *call)
 {
     mt_view a, b, result, mask;
     mt_dtype dtype = mtl_dtype_option(call, MT_NO_DTYPE);
-    mtl_factors(call, &a, &b, MT_KIND_BOOL | MT_KIND_INTEGER | MT_KIND_INEXACT);
+    mtl_factors(call, &a, &b, MTL_FACTOR);
     const mt_view *where = mtl_where_option(call, &mask);
     if (mtl_out_option(call, &result) != NULL) {
         MTL_RUN(call, mt_op_matmul_into(call->context, &result, &a, &b, dtype, where));

@@ -2,13 +2,12 @@
 #ifndef MTL_FUNCTIONS_MATMUL_H
 #define MTL_FUNCTIONS_MATMUL_H
 
-#include "binding/call/call.h"
+#include "binding/call/beside.h"
 
 MT_HIDE_BEGIN
 
-/* Reads the first two arguments. A nested table takes the dtype of a tensor beside it, if that is
- * of one of `kinds`. */
-void mtl_factors(mtl_call *call, mt_view *a, mt_view *b, unsigned kinds);
+/* Reads the first two arguments. A nested table takes the dtype of a tensor beside it. */
+void mtl_factors(mtl_call *call, mt_view *a, mt_view *b, mtl_use use);
 
 MT_HIDE_END
 

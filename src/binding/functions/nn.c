@@ -14,7 +14,7 @@ static const mt_view *parameter(mtl_call *call, int index, const mt_view *x, mt_
 {
     if (index == 0)
         return NULL;
-    mtl_array(call, index, mt_dtype_is(x->dtype, MT_KIND_FLOAT) ? x->dtype : MT_NO_DTYPE, view);
+    mtl_array(call, index, mtl_dtype_beside(call, index, x->dtype, MTL_FLOAT_ONLY), view);
     return view;
 }
 

@@ -95,8 +95,9 @@ static int write_in_place(mtl_call *call, scatter write, int default_axis)
     mt_element lone_value;
     mtl_writable_tensor(call, TENSOR, &x.view);
     read_indices(call, &x, default_axis);
-    mt_dtype dtype =
-        write == mt_op_scatter ? x.view.dtype : mtl_dtype_beside(call, VALUES, x.view.dtype);
+    mt_dtype dtype = write == mt_op_scatter
+                         ? x.view.dtype
+                         : mtl_dtype_beside(call, VALUES, x.view.dtype, MTL_STORED);
     mtl_value(call, VALUES, dtype, &values, &lone_value);
     const mt_view *where = mtl_where_option(call, &mask);
     MTL_RUN(call, scatter_where(call->context, write, &x.selection, &values, where));

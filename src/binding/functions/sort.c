@@ -1,7 +1,6 @@
 /* Sorting and searching. */
 #include "binding/call/arguments.h"
 #include "binding/call/builder.h"
-#include "binding/call/literals.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 #include "ops/sort/search.h"
@@ -43,20 +42,6 @@ static int topk(mtl_call *call)
     return 2;
 }
 
-/* A search compares, so a number that the sorted dtype cannot hold still goes by its value. */
-static mt_dtype dtype_of_sought(mtl_call *call, int index, mt_dtype sorted)
-{
-    mt_scalar value;
-    if (mtl_is_tensor(call, index))
-        return MT_NO_DTYPE;
-    mt_dtype dtype = mtl_dtype_beside(call, index, sorted);
-    if (!mt_dtype_is(dtype, MT_KIND_INTEGER))
-        return dtype;
-    if (mtl_to_scalar(call, index, dtype, &value))
-        return mt_scalar_fits(value, dtype) ? dtype : MT_FLOAT64;
-    return mtl_comparand_dtype(call, index, dtype);
-}
-
 static int searchsorted(mtl_call *call)
 {
     static const char *const sides[] = {"left", "right", NULL};
@@ -68,7 +53,8 @@ static int searchsorted(mtl_call *call)
     search.base = mtl_base_option(call);
     mtl_array(call, 1, MT_NO_DTYPE, &sorted);
     search.by_value = !mtl_is_tensor(call, 2);
-    mtl_rounded_value(call, 2, dtype_of_sought(call, 2, sorted.dtype), &values, &lone);
+    mt_dtype beside = search.by_value ? sorted.dtype : MT_NO_DTYPE;
+    mtl_rounded_value(call, 2, mtl_dtype_beside(call, 2, beside, MTL_COMPARED), &values, &lone);
     if (order)
         mtl_array(call, order, MT_INT64, &sorter);
     MTL_CREATE(call, &result, mt_op_searchsorted(call->context, &result, &values, &search));
