@@ -129,14 +129,18 @@ local ENDS = { int64 = { -2 ^ 63, 2 ^ 63 }, uint64 = { 0, 2 ^ 64 } }
 ---@return Tensor? fits false for the numbers that no 64-bit integer beside them can equal
 local function beside(value, name, other)
     local dtype = not tn.is_tensor(value) and tn.is_tensor(other) and other.dtype
-    if not (dtype and dtypes.is_inexact(dtype) or ENDS[dtype]) then
+    if dtype and dtypes.is_inexact(dtype) then
+        return check.compared(value, name, other)
+    elseif not ENDS[dtype] then
         return check.array(value, name)
     end
-    local numbers = check.compared(value, name, other)
-    if numbers.dtype == dtype then
-        return numbers
+    -- Most tables fit, and `compared` would walk them twice to find that out.
+    local ok, result = core.internal.attempt(check.stored, value, name, other)
+    if ok or type(result) ~= "string" or not result:find("does not fit", 1, true) then
+        return ok and result --[[@as Tensor]] or error(result, 0)
     end
     -- A fraction is no member, but no mistake either.
+    local numbers = check.array(value, name)
     local flat = numbers:flatten()
     local is_in_range = flat:ge(ENDS[dtype][1]):logical_and_(flat:lt(ENDS[dtype][2]))
     return numbers:astype(other.dtype), is_in_range:logical_and_(flat:eq(flat:floor()))
