@@ -31,13 +31,21 @@ local function axis_over(floats, is_whole)
     return low == low and Axis.new(low, floats:nanmax(), is_whole):padded() or Axis.new()
 end
 
+---From 0 to 1, even if another thread has written to the values since the axis was fitted to them.
+---@param axis moontensor.Axis
+---@param floats any
+---@return any places
+local function places_on(axis, floats)
+    return axis:place(floats):clip_(0, 1)
+end
+
 ---@param x any
 ---@param y any
 ---@param figure moontensor.Figure
 ---@param joins boolean
 ---@return moontensor.Strokes
 local function exact_strokes(x, y, figure, joins)
-    local across, up = figure.x:place(x):totable(), figure.y:place(y):totable()
+    local across, up = places_on(figure.x, x):totable(), places_on(figure.y, y):totable()
     local strokes, stroke = {}, nil
     for k, height in ipairs(up) do
         if height ~= height or across[k] ~= across[k] then
@@ -61,8 +69,8 @@ local function occupied_cells(x, y, figure)
     local cells = GRID_COLUMNS * GRID_ROWS
     local counts = tn.zeros(cells + 1, "int64")
     local function count_block(first, last)
-        local column = figure.x:place(x:slice(1, first, last)):mul_(GRID_COLUMNS - 1):round_()
-        local row = figure.y:place(y:slice(1, first, last)):mul_(GRID_ROWS - 1):round_()
+        local column = places_on(figure.x, x:slice(1, first, last)):mul_(GRID_COLUMNS - 1):round_()
+        local row = places_on(figure.y, y:slice(1, first, last)):mul_(GRID_ROWS - 1):round_()
         local cell = row:mul_(GRID_COLUMNS):add_(column):nan_to_num({ nan = cells })
         counts:add_(cell:astype("int32"):bincount({ minlength = cells + 1, base = 0 }))
     end
