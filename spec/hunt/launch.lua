@@ -6,7 +6,7 @@ local runtime = require("spec.support.runtime")
 local SIGVTALRM = 26
 local PRELUDE = runtime.is_luajit and not runtime.is_compiling and "jit.off() " or ""
 local GUEST = [[require("spec.hunt.guest").main(%q, {
-    seed = %d, effort = %d, only = %q, first = %d, references = %q, corpus = %q, stop = %s })]]
+    seed = %d, effort = %d, only = %q, first = %d, corpus = %q, stop = %s })]]
 
 local function add_lines(outcome, text)
     for line in text:gmatch("[^\n]+") do
@@ -26,7 +26,6 @@ end
 --   corpus    a folder where the fuzzer keeps its inputs
 return function(hunt, settings)
     local outcome = { counts = {}, findings = {} }
-    local references = child.shell("ls lua/moontensor/reference")
     local folder = assert(child.shell("mktemp -d"):match("^(/[^\n]+)\n$"))
     local first = 1
     while first do
@@ -36,7 +35,6 @@ return function(hunt, settings)
             settings.effort,
             settings.only or "",
             first,
-            references,
             settings.corpus or "",
             settings.stop and ("%.0f"):format(settings.stop) or "nil"
         )

@@ -11,6 +11,9 @@ local core = values.core
 -- These trust a pointer, and a changed argument would make a true one false.
 local TRUSTING = { wrap = true, capsule = true }
 
+-- These only ever raise, to say what to use instead.
+local REFUSING = { equal = true, ["Tensor:__le"] = true, ["Tensor:__lt"] = true }
+
 local LARGEST_CALL = 2 ^ 17
 
 local function add_functions(targets, prefix, holder)
@@ -48,9 +51,9 @@ local function walk()
     return targets
 end
 
-local function read_reference(file_names)
+local function read_reference()
     local entries = {}
-    for topic in file_names:gmatch("(%S+)%.lua") do
+    for _, topic in ipairs(require("moontensor.help.topics")) do
         local name = "moontensor.help.reference." .. topic
         for _, entry in ipairs(require(name).entries or {}) do
             entries[#entries + 1] = entry
@@ -136,6 +139,7 @@ local function guess_call(target)
             return arguments
         end
     end
+    assert(TRUSTING[target.name] or REFUSING[target.name], "no good call of " .. target.name)
     return guesses[1]
 end
 
@@ -158,8 +162,8 @@ local function describe(target, entry)
 end
 
 -- Gives a list of {name=, run=, calls=, arity=, options=, words=}.
-return function(settings)
-    local targets, entries = walk(), read_reference(settings.references)
+return function()
+    local targets, entries = walk(), read_reference()
     local settings_before = tn.configure()
     local function run_examples()
         for _, entry in ipairs(entries) do
