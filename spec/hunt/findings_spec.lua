@@ -113,10 +113,13 @@ if runtime.is_luajit then
             end
         end)
 
-        it("is refused as the labels of a plot", function()
+        it("is refused as the labels or the title of a plot", function()
             expect.raises(function()
                 tn.plot.line({ 1, 2 }, { labels = require("ffi").new("void *") })
             end, "plot.line: labels must be")
+            expect.raises(function()
+                tn.plot.line({ 1, 2 }, { title = require("ffi").new("void *") })
+            end, "plot.line: title must be")
         end)
     end)
 

@@ -11,6 +11,7 @@ local IN_CALLBACKS = { "refused by the callback", "workloads%.lua:%d+: ", '%[str
 local RAW_ERRORS = {
     "attempt to %a+",
     "bad argument",
+    "has no member named",
     "stack overflow",
     "table overflow",
     "too many results",

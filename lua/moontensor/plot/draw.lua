@@ -33,7 +33,7 @@ local LONGEST_LABEL = 1000
 ---@param name string
 ---@return string?
 local function label_of(value, name)
-    if value ~= nil and type(value) ~= "string" then
+    if type(value) ~= "nil" and type(value) ~= "string" then
         check.expected(value, name, "a string")
     end
     return value and text.clean(value:sub(1, LONGEST_LABEL))
