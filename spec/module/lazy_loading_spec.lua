@@ -84,6 +84,37 @@ describe("a function written in Lua", function()
         end
     end)
 
+    it("leaves out its own line from an error that a callback or a hook aims at it", function()
+        local tn = require("moontensor")
+        local function blame_caller()
+            error("refused", 2)
+        end
+        assert.equal("map: refused", select(2, pcall(tn.map, 1, blame_caller)))
+        local output = run([[
+            local bytes = tn.encode({ 4 }, "npy")
+            tn.decode(bytes, "npy")
+            if jit then jit.off() jit.flush() end
+            debug.sethook(function()
+                if debug.getinfo(2, "S").source:find("npy") then error("too long", 2) end
+            end, "", 1)
+            io.write(select(2, pcall(tn.decode, bytes, "npy")))]])
+        assert.equal("decode: too long", output)
+    end)
+
+    it("leaves out the place of an error in one of its own parts", function()
+        local tn = require("moontensor")
+        require("moontensor.formats")
+        for _, source in ipairs({
+            "@/home/moontensor/lua/moontensor/fuse/init.lua",
+            "@C:\\rocks\\moontensor\\fuse.lua",
+            "@./moontensor/formats/init.lua",
+            "=moontensor.functions.linalg.norms",
+        }) do
+            local part = (loadstring or load)("error('refused')", source)
+            assert.equal("map: refused", select(2, pcall(tn.map, 1, part)))
+        end
+    end)
+
     it("names itself when its part cannot be found, and works once it can", function()
         local output = run([[
             local path = package.path

@@ -79,7 +79,8 @@ def literal(value: Any, bits: int) -> str:
 
 def main() -> None:
     print(
-        "/* Written by tools/generate/fit-polynomials.py. Coefficients run from the constant term up. */"
+        "/* Written by tools/generate/fit-polynomials.py. "
+        "Coefficients run from the constant term up. */"
     )
     print("#ifndef MT_KERNEL_MATH_COEFFICIENTS_H\n#define MT_KERNEL_MATH_COEFFICIENTS_H")
     for fit in FITS:

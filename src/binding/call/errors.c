@@ -40,6 +40,27 @@ static bool goes_to_catcher(lua_State *L)
     return false;
 }
 
+/* Embedded parts go by their modules' names. A script too may have "moontensor" in its path. */
+const char *mtl_skip_own_line(lua_State *L, const char *message)
+{
+    const char *end = strstr(message, ": "), *at = message;
+    end = end && end - message < 2 * LUA_IDSIZE ? end : NULL;
+    for (int top = lua_gettop(L); end && (at = strstr(at, "moontensor")) && at < end; at++) {
+        luaL_checkstack(L, 10, NULL);
+        lua_pushlstring(L, at, strcspn(at, ":"));
+        const char *file = luaL_gsub(L, luaL_gsub(L, lua_tostring(L, -1), "\\", "."), "/", ".");
+        const char *name = luaL_gsub(L, luaL_gsub(L, file, ".init.lua", ""), ".lua", "");
+        lua_getfield(L, LUA_REGISTRYINDEX, "_LOADED");
+        bool is_part = (at == message && !strstr(file, ".lua")) ||
+                       (lua_istable(L, -1) && (lua_getfield(L, -1, name), lua_toboolean(L, -1)));
+        is_part = is_part && strncmp(name, "moontensor.", 11) == 0 && at + strlen(file) < end;
+        lua_settop(L, top);
+        if (is_part && (at == message || strchr("/\\", at[-1])))
+            return end + 2;
+    }
+    return message;
+}
+
 void mtl_raise_as(lua_State *L, const char *name, const char *fault)
 {
     luaL_checkstack(L, 8, name);

@@ -18,6 +18,9 @@ MT_HIDE_BEGIN
  * `calls_back` a script's, only the calls that it makes itself raise bare faults. */
 void mtl_add_catcher(lua_State *L, bool calls_back);
 
+/* Lua or a host's hook may still begin a message with a line of our Lua. This gives the rest. */
+const char *mtl_skip_own_line(lua_State *L, const char *message);
+
 /* Raises `fault`, in full or bare. An empty `name` always leaves it bare. */
 _Noreturn MT_COLD void mtl_raise_as(lua_State *L, const char *name, const char *fault);
 

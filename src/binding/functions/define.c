@@ -101,7 +101,7 @@ static int raise_again(lua_State *L, const char *name)
 {
     if (lua_type(L, -1) != LUA_TSTRING)
         return lua_error(L);
-    mtl_raise_as(L, name, lua_tostring(L, -1));
+    mtl_raise_as(L, name, mtl_skip_own_line(L, lua_tostring(L, -1)));
 }
 
 static int run_defined(mtl_call *call)
@@ -265,11 +265,14 @@ static int attempt(lua_State *L)
     luaL_checkany(L, 1);
     lua_pushboolean(L, true);
     lua_insert(L, 1);
-    if (lua_pcall(L, lua_gettop(L) - 2, LUA_MULTRET, 0) != 0) {
-        lua_pushboolean(L, false);
-        lua_replace(L, 1);
-    }
-    return lua_gettop(L);
+    if (lua_pcall(L, lua_gettop(L) - 2, LUA_MULTRET, 0) == 0)
+        return lua_gettop(L);
+    lua_pushboolean(L, false);
+    if (lua_type(L, 2) == LUA_TSTRING)
+        lua_pushstring(L, mtl_skip_own_line(L, lua_tostring(L, 2)));
+    else
+        lua_pushvalue(L, 2);
+    return 2;
 }
 
 MTL_TOPIC(define)

@@ -1,4 +1,4 @@
-/* The functions of tn.linalg that factor matrices. lua/moontensor/linalg/ composes the rest. */
+/* The functions of tn.linalg that factor matrices. The rest are composed in Lua. */
 #include "binding/call/arguments.h"
 #include "binding/call/builder.h"
 #include "binding/functions/matmul.h"
