@@ -20,12 +20,14 @@
 #define MT_INLINE static inline __attribute__((always_inline))
 #define MT_NOINLINE __attribute__((noinline))
 #define MT_COLD __attribute__((cold))
+#define MT_HOT __attribute__((hot)) /* the linker keeps the path of a small call together */
 #define MT_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define MT_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #else
 #define MT_INLINE static inline
 #define MT_NOINLINE
 #define MT_COLD
+#define MT_HOT
 #define MT_LIKELY(condition) (condition)
 #define MT_UNLIKELY(condition) (condition)
 #endif

@@ -28,7 +28,7 @@ static mt_scalar of_complex(double re, double im)
     (sizeof *(at) == 2 ? LOAD_FLOAT8(dtype, at) : mt_scalar_of_double(*(at)))
 #define LOAD_COMPLEX(dtype, at) of_complex((at)[0], (at)[1])
 
-mt_scalar mt_scalar_load(mt_dtype dtype, const void *element)
+MT_HOT mt_scalar mt_scalar_load(mt_dtype dtype, const void *element)
 {
     switch (dtype) {
 #define DTYPE(dtype, name, kind, type, ...) \

@@ -29,7 +29,7 @@ mt_status mt_shape_bytes(mt_context *context, mt_shape shape, mt_dtype dtype, in
     return MT_OK;
 }
 
-bool mt_view_is_contiguous(const mt_view *view)
+MT_HOT bool mt_view_is_contiguous(const mt_view *view)
 {
     int64_t expected = mt_dtype_size(view->dtype);
     for (int axis = view->ndim - 1; axis >= 0; axis--) {

@@ -46,6 +46,12 @@ static int invoke_method(lua_State *L)
                       name, luaL_typename(L, 1), name);
 }
 
+/* The same for the commonest function, without the cost of looking it up. */
+static MT_HOT int invoke_declared_method(lua_State *L)
+{
+    return MT_LIKELY(lua_type(L, 1) == LUA_TUSERDATA) ? mtl_invoke(L) : invoke_method(L);
+}
+
 /* Replaces the C function on top of the stack. */
 static void make_method(lua_State *L, const char *name)
 {
@@ -56,7 +62,8 @@ static void make_method(lua_State *L, const char *name)
             lua_pushnil(L);
     lua_pushvalue(L, function);
     lua_pushstring(L, name);
-    lua_pushcclosure(L, invoke_method, NAME);
+    bool is_declared = lua_tocfunction(L, function) == mtl_invoke;
+    lua_pushcclosure(L, is_declared ? invoke_declared_method : invoke_method, NAME);
     lua_replace(L, function);
 }
 

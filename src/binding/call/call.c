@@ -89,7 +89,7 @@ static MT_NOINLINE void revalidate_lists(mtl_call *call)
                 mtl_raise_invalid(call, list->handles[k], "a tensor in the list");
 }
 
-void mtl_revalidate(mtl_call *call)
+MT_HOT void mtl_revalidate(mtl_call *call)
 {
     mtl_check_open(call);
     for (int k = 0; k < call->operand_count; k++)

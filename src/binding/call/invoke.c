@@ -7,7 +7,7 @@ static void free_temporaries(mtl_call *call)
             mtl_handle_free(call->state, call->operands[k].handle);
 }
 
-int mtl_invoke(lua_State *L)
+MT_HOT int mtl_invoke(lua_State *L)
 {
     const mtl_signature *signature = lua_touserdata(L, lua_upvalueindex(1));
     mtl_call call;

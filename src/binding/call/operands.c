@@ -60,7 +60,7 @@ MT_INLINE mtl_handle *read_tensor(mtl_call *call, int index, mt_view *view, unsi
     return handle;
 }
 
-void mtl_resolve(mtl_call *call, int index, mtl_handle *handle, mt_view *view)
+MT_HOT void mtl_resolve(mtl_call *call, int index, mtl_handle *handle, mt_view *view)
 {
     resolve(call, index, handle, view, 0);
 }
@@ -94,7 +94,7 @@ mtl_handle *mtl_any_tensor(mtl_call *call, int index, mt_view *view)
     return read_tensor(call, index, view, ~(unsigned)MT_OBSTACLE_REVOKED);
 }
 
-void mtl_array(mtl_call *call, int index, mt_dtype dtype, mt_view *view)
+MT_HOT void mtl_array(mtl_call *call, int index, mt_dtype dtype, mt_view *view)
 {
     mtl_handle *handle = mtl_to_handle(call->L, call->state, index);
     if (MT_LIKELY(handle))
@@ -103,7 +103,7 @@ void mtl_array(mtl_call *call, int index, mt_dtype dtype, mt_view *view)
         record(call, index, mtl_push_nested(call, index, dtype, view), true);
 }
 
-void mtl_value(mtl_call *call, int index, mt_dtype dtype, mt_view *view, mt_element *element)
+MT_HOT void mtl_value(mtl_call *call, int index, mt_dtype dtype, mt_view *view, mt_element *element)
 {
     int type = lua_type(call->L, index);
     if (type == LUA_TUSERDATA || type == LUA_TTABLE)

@@ -81,7 +81,7 @@ void mtl_collapse(mtl_call *call, int index)
     lua_replace(call->L, index);
 }
 
-void mtl_push_scalar(mtl_call *call, mt_scalar value)
+MT_HOT void mtl_push_scalar(mtl_call *call, mt_scalar value)
 {
     lua_State *L = call->L;
     if (value.kind == MT_KIND_FLOAT)
@@ -97,7 +97,7 @@ void mtl_push_scalar(mtl_call *call, mt_scalar value)
                   mt_scalar_text(value).text);
 }
 
-int mtl_push_element(mtl_call *call, mt_dtype dtype, const void *element)
+MT_HOT int mtl_push_element(mtl_call *call, mt_dtype dtype, const void *element)
 {
     if (!mt_dtype_is(dtype, MT_KIND_COMPLEX)) {
         mtl_push_scalar(call, mt_scalar_load(dtype, element));

@@ -7,7 +7,7 @@
 #include "ops/reduce/reduce.h"
 #include "ops/reduce/scan.h"
 
-static int reduce_all(mtl_call *call, const mt_view *source, mt_reducer_choice *choice)
+static MT_HOT int reduce_all(mtl_call *call, const mt_view *source, mt_reducer_choice *choice)
 {
     mt_element result;
     MTL_RUN(call, mt_op_reduce_all(call->context, &result, source, choice));

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-void mtl_handle_read(const mtl_state *state, const mtl_handle *handle, mt_view *view)
+MT_HOT void mtl_handle_read(const mtl_state *state, const mtl_handle *handle, mt_view *view)
 {
     view->data = handle->data;
     view->storage = handle->storage;

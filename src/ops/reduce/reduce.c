@@ -50,8 +50,8 @@ static mt_status reduce_to(mt_context *context, const mt_view *target, const mt_
     return mt_op_assign(context, target, &filler, NULL);
 }
 
-mt_status mt_op_reduce_all(mt_context *context, void *element, const mt_view *source,
-                           mt_reducer_choice *choice)
+MT_HOT mt_status mt_op_reduce_all(mt_context *context, void *element, const mt_view *source,
+                                  mt_reducer_choice *choice)
 {
     mt_axes axes = mt_all_axes(source->ndim);
     MT_TRY(count_elements(context, source, axes, choice));

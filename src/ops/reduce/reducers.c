@@ -68,8 +68,9 @@ static mt_status check_request(mt_context *context, family kind, mt_dtype input,
     return MT_OK;
 }
 
-mt_status mt_choose_reducer(mt_context *context, mt_reducer_choice *choice, mt_reduction reduction,
-                            mt_dtype input, mt_dtype requested, mt_dtype out)
+MT_HOT mt_status mt_choose_reducer(mt_context *context, mt_reducer_choice *choice,
+                                   mt_reduction reduction, mt_dtype input, mt_dtype requested,
+                                   mt_dtype out)
 {
     family kind = families[reduction];
     mt_dtype dtype = requested != MT_NO_DTYPE ? requested : natural_dtype(kind, input, out);
@@ -94,7 +95,7 @@ mt_status mt_choose_reducer(mt_context *context, mt_reducer_choice *choice, mt_r
     return out == MT_NO_DTYPE ? MT_OK : mt_check_result_fits(context, choice->result, out);
 }
 
-void mt_finish_cell(const mt_reducer_choice *choice, void *element, const void *cell)
+MT_HOT void mt_finish_cell(const mt_reducer_choice *choice, void *element, const void *cell)
 {
     const mt_reducer *reducer = choice->reducer;
     bool is_cast = reducer->result != choice->result;
