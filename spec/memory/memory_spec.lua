@@ -73,8 +73,11 @@ if not runtime.is_sanitized then
     describe("resident memory #posix", function()
         -- The megabytes that stay resident after `count` tensors were made and let go. The last one
         -- is kept, since malloc would return by itself what lies above every block in use.
+        -- LuaJIT places compiled code at random. Where that blocks the heap's growth, glibc goes on
+        -- in small mappings, and keeps a page or two of each.
         local function left_by(count, size, release)
             return tonumber(run(([[
+                if jit then jit.off() jit.flush() end
                 local function resident()
                     return io.open("/proc/self/status"):read("*a"):match("VmRSS:%%s*(%%d+)") / 1024
                 end
