@@ -7,11 +7,11 @@ if runtime.is_sanitized then
 end
 
 describe("under a limit on the address space #posix", function()
-    it("matmul and tn.linalg answer, or raise for a lack of memory", function()
+    it("matmul and tn.linalg answer, or raise for a lack of memory #lapack", function()
         limited.sweep("-v", { 100, 140, 180, 220, 260, 300, 450, 1000 }, 450)
     end)
 
-    it("and so under one on the data segment", function()
+    it("and so under one on the data segment #lapack", function()
         limited.sweep("-d", { 100, 450 }, 450)
     end)
 
@@ -24,7 +24,7 @@ describe("under a limit on the address space #posix", function()
     end)
 
     if runtime.is_luajit then
-        it("that is set later, LAPACK goes on with the room that it has", function()
+        it("that is set later, LAPACK goes on with the room that it has #lapack", function()
             local source = [[
                 local ffi, cramped = require("ffi"), require("spec.support.cramped")
                 ffi.cdef("int setrlimit(int resource, const uint64_t *limits);")
@@ -48,7 +48,7 @@ describe("under a limit on the address space #posix", function()
         assert.equal("", limited.output("-v 260000", source))
     end)
 
-    it("garbage is collected to make room for LAPACK", function()
+    it("garbage is collected to make room for LAPACK #lapack", function()
         local source = [[
             local tn = require("moontensor")
             local svdvals, held = tn.linalg.svdvals, tn.zeros(400e6, "uint8")

@@ -44,7 +44,7 @@ local function found(library, environment)
 end
 
 for variable, library in pairs(LIBRARIES) do
-    describe("the library of " .. variable .. " #posix", function()
+    describe("the library of " .. variable .. " #posix #lapack #zlib", function()
         local installed, folder
 
         -- The loader gives up on a name at an empty file, which so hides the installed library.
