@@ -40,22 +40,39 @@ static bool goes_to_catcher(lua_State *L)
     return false;
 }
 
-/* Embedded parts go by their modules' names. A script too may have "moontensor" in its path. */
+/* Embedded parts go by their modules' names. A file must be that of a loaded part, since a script
+ * too may have "moontensor" in its path. Leaves values on the stack. */
+static bool is_part(lua_State *L, const char *source, size_t length, bool has_folder)
+{
+    luaL_checkstack(L, 10, NULL);
+    lua_pushlstring(L, source, length);
+    const char *file = luaL_gsub(L, luaL_gsub(L, lua_tostring(L, -1), "\\", "."), "/", ".");
+    const char *name = luaL_gsub(L, luaL_gsub(L, file, ".init.lua", ""), ".lua", "");
+    if (strncmp(name, "moontensor.", 11) != 0)
+        return false;
+    if (!has_folder && !strstr(file, ".lua"))
+        return true;
+    lua_getfield(L, LUA_REGISTRYINDEX, "_LOADED");
+    if (!lua_istable(L, -1))
+        return false;
+    lua_getfield(L, -1, name);
+    return lua_toboolean(L, -1);
+}
+
 const char *mtl_skip_own_line(lua_State *L, const char *message)
 {
-    const char *end = strstr(message, ": "), *at = message;
-    end = end && end - message < 2 * LUA_IDSIZE ? end : NULL;
-    for (int top = lua_gettop(L); end && (at = strstr(at, "moontensor")) && at < end; at++) {
-        luaL_checkstack(L, 10, NULL);
-        lua_pushlstring(L, at, strcspn(at, ":"));
-        const char *file = luaL_gsub(L, luaL_gsub(L, lua_tostring(L, -1), "\\", "."), "/", ".");
-        const char *name = luaL_gsub(L, luaL_gsub(L, file, ".init.lua", ""), ".lua", "");
-        lua_getfield(L, LUA_REGISTRYINDEX, "_LOADED");
-        bool is_part = (at == message && !strstr(file, ".lua")) ||
-                       (lua_istable(L, -1) && (lua_getfield(L, -1, name), lua_toboolean(L, -1)));
-        is_part = is_part && strncmp(name, "moontensor.", 11) == 0 && at + strlen(file) < end;
+    const char *end = strstr(message, ": ");
+    if (!end || end - message >= 2 * LUA_IDSIZE)
+        return message;
+    int top = lua_gettop(L);
+    for (const char *at = message; (at = strstr(at, "moontensor")) && at < end; at++) {
+        size_t length = strcspn(at, ":");
+        bool has_folder = at > message, has_line = at + length < end;
+        if (!has_line || (has_folder && !strchr("/\\", at[-1])))
+            continue;
+        bool is_own = is_part(L, at, length, has_folder);
         lua_settop(L, top);
-        if (is_part && (at == message || strchr("/\\", at[-1])))
+        if (is_own)
             return end + 2;
     }
     return message;
