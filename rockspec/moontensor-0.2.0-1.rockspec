@@ -157,6 +157,7 @@ build = {
                 "src/binding/call/operands.c",
                 "src/binding/call/plain.c",
                 "src/binding/call/results.c",
+                "src/binding/call/scope.c",
                 "src/binding/call/signature.c",
                 "src/binding/embedded.c",
                 "src/binding/exchange/capsule.c",

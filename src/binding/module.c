@@ -1,5 +1,6 @@
 #include "binding/module.h"
 #include "binding/call/builder.h"
+#include "binding/call/scope.h"
 
 /* clang-format off */
 #define TOPICS(X) \
@@ -49,6 +50,7 @@ static void build(lua_State *L, mtl_state *state)
     state->metatable_ref = luaL_ref(L, LUA_REGISTRYINDEX);
 
     mtl_prepare_callbacks(L, state);
+    mtl_prepare_scopes(L, state);
     TOPICS(OPEN)
     lua_settop(L, core);
 }

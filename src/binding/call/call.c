@@ -44,7 +44,12 @@ void mtl_raise_invalid(mtl_call *call, const mtl_handle *handle, const char *wha
 {
     if (handle->storage)
         mtl_raise(call, "%s was lent, and the loan has ended; copy() what must outlast it", what);
-    mtl_raise(call, "%s has been freed", what);
+    if (handle->freer == MTL_BY_OTHER)
+        mtl_raise(call, "%s has been freed", what);
+    mtl_raise(call,
+              "%s has been freed by the %s that made it; return it, pass it to tn.keep, or copy_ "
+              "it into a tensor made outside",
+              what, handle->freer == MTL_BY_FUSE ? "call under tn.fuse" : "tn.scope");
 }
 
 static int raise_too_deep(lua_State *L)

@@ -13,6 +13,13 @@ MT_HIDE_BEGIN
 /* With this many, the collector may be falling behind. */
 #define MTL_MANY_HANDLES (1 << 14)
 
+/* What freed a handle, for messages. */
+typedef enum mtl_freer {
+    MTL_BY_OTHER,
+    MTL_BY_SCOPE,
+    MTL_BY_FUSE
+} mtl_freer;
+
 /* Its size is fixed so that it can be made before the result that it will own. The LuaJIT fast
  * paths declare the same layout. */
 typedef struct mtl_handle {
@@ -23,7 +30,8 @@ typedef struct mtl_handle {
     uint8_t ndim;
     uint8_t readonly; /* set too when the storage is read-only */
     uint8_t layout, padding;
-    uint8_t lent; /* whether `borrow` is running on it */
+    uint8_t lent;  /* whether `borrow` is running on it */
+    uint8_t freer; /* an mtl_freer, once freed */
     int64_t shape[MTL_INLINE_AXES];
     int64_t strides[MTL_INLINE_AXES]; /* with more axes, both are in the ledger */
 } mtl_handle;
@@ -67,7 +75,7 @@ MT_INLINE mtl_handle *mtl_handle_push(lua_State *L, mtl_state *state, size_t siz
         mtl_press_collector(L, state);
     mtl_handle *handle = lua_newuserdata(L, size);
     mtl_handle_empty(handle);
-    handle->ndim = handle->lent = 0;
+    handle->ndim = handle->lent = handle->freer = 0;
     lua_rawgeti(L, LUA_REGISTRYINDEX, state->metatable_ref);
     lua_setmetatable(L, -2);
     if (MT_UNLIKELY(state->scope))

@@ -19,6 +19,7 @@ typedef mt_lua_options mtl_settings;
 typedef struct mtl_scope {
     lua_State *thread;
     int made_ref; /* a set of tensors; weak, so that a long scope does not hoard its garbage */
+    uint8_t freer;
     struct mtl_scope *outer;
 } mtl_scope;
 
@@ -39,17 +40,18 @@ typedef struct mtl_state {
     const void *metatable; /* the identity of the tensors' metatable */
     int metatable_ref;     /* and its place in the registry */
     int shape_metatable_ref;
-    int core_ref;          /* the table that require "moontensor.core" returns */
-    int64_t low_water;     /* the fewest live bytes seen since the last collection */
-    int64_t foreign_bytes; /* imported since then */
-    int64_t last_live;     /* when the last tensor was about to be made */
-    int handles_unpressed; /* see mtl_press_collector */
-    int64_t host_limit;    /* no script can raise the memory limit past this */
-    int host_threads;      /* nor the number of threads past this */
-    mtl_scope *scope;      /* the innermost tn.scope that is running */
-    int callback_depth;    /* how many calls from our C code into Lua are running */
-    int too_deep_ref;      /* a function that raises the error for too many */
-    int host_call_ref;     /* a function that runs `host_request`; see host.c */
+    int core_ref;                    /* the table that require "moontensor.core" returns */
+    int64_t low_water;               /* the fewest live bytes seen since the last collection */
+    int64_t foreign_bytes;           /* imported since then */
+    int64_t last_live;               /* when the last tensor was about to be made */
+    int handles_unpressed;           /* see mtl_press_collector */
+    int64_t host_limit;              /* no script can raise the memory limit past this */
+    int host_threads;                /* nor the number of threads past this */
+    mtl_scope *scope;                /* the innermost tn.scope that is running */
+    int run_in_scope_ref, spare_ref; /* see call/scope.c */
+    int callback_depth;              /* how many calls from our C code into Lua are running */
+    int too_deep_ref;                /* a function that raises the error for too many */
+    int host_call_ref;               /* a function that runs `host_request`; see host.c */
     struct mtl_host_request *host_request;
     mtl_hook hook; /* or NULL */
     char *shelf;   /* what is left of the block that mtl_push_lasting is filling */
