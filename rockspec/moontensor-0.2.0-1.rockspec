@@ -334,6 +334,8 @@ build = {
                 "src/ops/nn/resize.c",
                 "src/ops/nn/rows.c",
                 "src/ops/nn/standardize.c",
+                "src/ops/pass/program.c",
+                "src/ops/pass/run.c",
                 "src/ops/random/distributions.c",
                 "src/ops/random/fill.c",
                 "src/ops/random/sample.c",

@@ -41,15 +41,15 @@ static bool has_nan(const float *numbers, int64_t count)
 }
 
 /* Takes the numbers of the next link from `node`, if it is a constant or a small tensor. */
-static bool take_numbers(chain_plan *plan, const mt_graph *graph, const mt_node *node)
+static bool take_numbers(chain_plan *plan, const mt_graph *graph, const mt_traced_node *node)
 {
     int link = plan->chain.length;
     plan->operand_of[link] = 0;
-    if (node->kind == MT_NODE_CONSTANT) {
+    if (node->kind == MT_TRACED_CONSTANT) {
         memcpy(&plan->chain.numbers[link], &node->constant, sizeof(float));
         return !isnan(plan->chain.numbers[link]);
     }
-    if (node->kind != MT_NODE_TENSOR)
+    if (node->kind != MT_TRACED_TENSOR)
         return false;
     const mt_view *view = &graph->tensors[node->tensor];
     int64_t size = mt_view_size(view);
@@ -62,14 +62,14 @@ static bool take_numbers(chain_plan *plan, const mt_graph *graph, const mt_node 
 }
 
 /* Adds the links that lead to `node`, of which `later` more follow it. */
-static bool find_links(chain_plan *plan, const mt_graph *graph, const mt_node *node, int later);
+static bool find_links(chain_plan *plan, const mt_graph *graph, const mt_traced_node *node, int later);
 
-static bool add_link(chain_plan *plan, const mt_graph *graph, const mt_node *node, int later,
+static bool add_link(chain_plan *plan, const mt_graph *graph, const mt_traced_node *node, int later,
                      const mt_link *by_side)
 {
-    const mt_node *left = &graph->nodes[node->sources[0]], *right = &graph->nodes[node->sources[1]];
-    bool is_swapped = left->kind == MT_NODE_CONSTANT || right->source_count > 0 ||
-                      (left->kind == MT_NODE_TENSOR && right->kind == MT_NODE_TENSOR &&
+    const mt_traced_node *left = &graph->nodes[node->sources[0]], *right = &graph->nodes[node->sources[1]];
+    bool is_swapped = left->kind == MT_TRACED_CONSTANT || right->source_count > 0 ||
+                      (left->kind == MT_TRACED_TENSOR && right->kind == MT_TRACED_TENSOR &&
                        mt_view_size(&graph->tensors[left->tensor]) <
                            mt_view_size(&graph->tensors[right->tensor]));
     if (!find_links(plan, graph, is_swapped ? right : left, later + 1) ||
@@ -80,7 +80,7 @@ static bool add_link(chain_plan *plan, const mt_graph *graph, const mt_node *nod
     return true;
 }
 
-static bool find_links(chain_plan *plan, const mt_graph *graph, const mt_node *node, int later)
+static bool find_links(chain_plan *plan, const mt_graph *graph, const mt_traced_node *node, int later)
 {
     static const struct {
         mt_op op;
@@ -91,15 +91,15 @@ static bool find_links(chain_plan *plan, const mt_graph *graph, const mt_node *n
                  {MT_OP_divide, {MT_LINK_OVER, MT_LINK_UNDER}}};
     if (node->dtype != MT_FLOAT32)
         return false;
-    if (node->kind == MT_NODE_KERNEL) {
+    if (node->kind == MT_TRACED_KERNEL) {
         for (int k = 0; k < MT_COUNT_OF(known) && later < MT_MAX_LINKS; k++)
             if (node->op == known[k].op)
                 return add_link(plan, graph, node, later, known[k].by_side);
         return false;
     }
-    if (node->kind == MT_NODE_CAST)
+    if (node->kind == MT_TRACED_CAST)
         node = &graph->nodes[node->sources[0]];
-    if (node->kind != MT_NODE_TENSOR)
+    if (node->kind != MT_TRACED_TENSOR)
         return false;
     plan->views[SOURCE] = &graph->tensors[node->tensor];
     return plan->views[SOURCE]->dtype == MT_FLOAT32 ||

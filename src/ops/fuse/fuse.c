@@ -60,14 +60,14 @@ static mt_status run_reduction(mt_context *context, const mt_graph *graph,
     size /= mt_dtype_size(choice.reads);
     choice.ending.count = size / mt_view_size(target);
     mt_view_drop_axes(&view, target, result->keepdims ? result->axes : 0);
-    mt_program program;
-    MT_TRY(mt_program_compile(context, &program, graph, &result->node, 1, size, false));
+    mt_traced_program program;
+    MT_TRY(mt_traced_program_compile(context, &program, graph, &result->node, 1, size, false));
     /* Here the output is a small buffer, and the largest input is what comes from memory. */
     for (int k = 0; k < program.inputs; k++)
         if (k == 0 || mt_view_bytes(program.tensors[k]) >
                           mt_view_bytes(program.tensors[program.prefetched - 1]))
             program.prefetched = 1 + k;
-    return mt_program_reduce(context, &program, &view, shape, result->axes, &choice);
+    return mt_traced_program_reduce(context, &program, &view, shape, result->axes, &choice);
 }
 
 /* The results that share a pass with result `first`, as bits. */
@@ -84,8 +84,8 @@ static unsigned pass_of(const mt_fusion *fusion, const mt_view *targets, int fir
 static mt_status run_elementwise(mt_context *context, const mt_fusion *fusion, unsigned members,
                                  const mt_view *targets, const mt_view *where, bool may_overlap)
 {
-    mt_program program;
-    mt_blockwise work = {.kernel = mt_program_run, .parameters = &program, .where = where};
+    mt_traced_program program;
+    mt_blockwise work = {.kernel = mt_traced_program_run, .parameters = &program, .where = where};
     int nodes[MT_MAX_FUSED_RESULTS];
     int64_t size = 0;
     for (int k = 0; k < fusion->result_count; k++) {
@@ -101,11 +101,11 @@ static mt_status run_elementwise(mt_context *context, const mt_fusion *fusion, u
     if (work.outputs == 1 && !where &&
         mt_chain_try(context, &fusion->graph, nodes[0], work.views[0], &status))
         return status;
-    MT_TRY(mt_program_compile(context, &program, &fusion->graph, nodes, work.outputs, size,
+    MT_TRY(mt_traced_program_compile(context, &program, &fusion->graph, nodes, work.outputs, size,
                               may_overlap && work.outputs > 1));
     work.inputs = program.inputs;
     work.cost = program.cost;
-    work.periodic = mt_program_run_periodic;
+    work.periodic = mt_traced_program_run_periodic;
     work.period = program.block;
     for (int k = 0; k < work.inputs; k++)
         work.views[work.outputs + k] = program.tensors[k];

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static mt_status append(mt_context *context, mt_graph *graph, int *node, const mt_node *made)
+static mt_status append(mt_context *context, mt_graph *graph, int *node, const mt_traced_node *made)
 {
     if (graph->node_count == MT_MAX_NODES)
         return mt_fail(context, MT_INVALID,
@@ -26,7 +26,7 @@ static bool is_same_view(const mt_view *a, const mt_view *b)
 
 mt_status mt_graph_read(mt_context *context, mt_graph *graph, int *node, const mt_view *view)
 {
-    mt_node made = {.kind = view->ndim == 0 ? MT_NODE_CONSTANT : MT_NODE_TENSOR,
+    mt_traced_node made = {.kind = view->ndim == 0 ? MT_TRACED_CONSTANT : MT_TRACED_TENSOR,
                     .dtype = view->dtype};
     if (view->ndim == 0) {
         memcpy(&made.constant, view->data, (size_t)mt_dtype_size(view->dtype));
@@ -46,7 +46,7 @@ mt_status mt_graph_read(mt_context *context, mt_graph *graph, int *node, const m
 static mt_status append_cast(mt_context *context, mt_graph *graph, int *node, mt_dtype dtype,
                              bool saturate)
 {
-    mt_node made = {.kind = saturate ? MT_NODE_SATURATING_CAST : MT_NODE_CAST,
+    mt_traced_node made = {.kind = saturate ? MT_TRACED_SATURATING_CAST : MT_TRACED_CAST,
                     .dtype = dtype,
                     .source_count = 1,
                     .cost = 1,
@@ -58,12 +58,12 @@ static mt_status append_cast(mt_context *context, mt_graph *graph, int *node, mt
 mt_status mt_graph_cast(mt_context *context, mt_graph *graph, int *node, mt_dtype dtype,
                         bool saturate)
 {
-    const mt_node *source = &graph->nodes[*node];
+    const mt_traced_node *source = &graph->nodes[*node];
     if (source->dtype == dtype)
         return MT_OK;
-    if (source->kind != MT_NODE_CONSTANT)
+    if (source->kind != MT_TRACED_CONSTANT)
         return append_cast(context, graph, node, dtype, saturate);
-    mt_node made = {.kind = MT_NODE_CONSTANT, .dtype = dtype};
+    mt_traced_node made = {.kind = MT_TRACED_CONSTANT, .dtype = dtype};
     (saturate ? mt_cast_saturating : mt_cast)(&made.constant, dtype, &source->constant,
                                               source->dtype, 1);
     return append(context, graph, node, &made);
@@ -77,7 +77,7 @@ mt_status mt_graph_copy(mt_context *context, mt_graph *graph, int *node)
 mt_status mt_graph_apply(mt_context *context, mt_graph *graph, int *node, const mt_plan *plan,
                          const int *sources)
 {
-    mt_node made = {.kind = MT_NODE_KERNEL,
+    mt_traced_node made = {.kind = MT_TRACED_KERNEL,
                     .dtype = plan->dtypes[0],
                     .source_count = (uint8_t)plan->inputs,
                     .cost = (uint8_t)mt_min(plan->cost, UINT8_MAX),

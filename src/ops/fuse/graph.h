@@ -14,15 +14,15 @@ MT_HIDE_BEGIN
 /* Of tensors with axes and results together. The iterator also needs room for a mask. */
 #define MT_MAX_FUSED (MT_MAX_OPERANDS - 1)
 
-typedef enum mt_node_kind {
-    MT_NODE_TENSOR,
-    MT_NODE_CONSTANT,
-    MT_NODE_KERNEL,
-    MT_NODE_CAST,
-    MT_NODE_SATURATING_CAST
-} mt_node_kind;
+typedef enum mt_traced_node_kind {
+    MT_TRACED_TENSOR,
+    MT_TRACED_CONSTANT,
+    MT_TRACED_KERNEL,
+    MT_TRACED_CAST,
+    MT_TRACED_SATURATING_CAST
+} mt_traced_node_kind;
 
-typedef struct mt_node {
+typedef struct mt_traced_node {
     uint8_t kind, dtype, source_count;
     uint8_t cost;
     uint8_t op;       /* the mt_op of a kernel */
@@ -36,11 +36,11 @@ typedef struct mt_node {
             const void *parameters;
         };
     };
-} mt_node;
+} mt_traced_node;
 
 typedef struct mt_graph {
     int node_count, tensor_count; /* both start at 0 */
-    mt_node nodes[MT_MAX_NODES];
+    mt_traced_node nodes[MT_MAX_NODES];
     mt_view tensors[MT_MAX_FUSED];
 } mt_graph;
 

@@ -16,7 +16,7 @@
 #define UNUSED (-1)
 
 typedef struct compiler {
-    mt_program *program;
+    mt_traced_program *program;
     const mt_graph *graph;
     int16_t last_use[MT_MAX_NODES]; /* the last node that reads each, or UNUSED */
     int16_t place[MT_MAX_NODES];
@@ -24,7 +24,7 @@ typedef struct compiler {
     int64_t widest;
 } compiler;
 
-static int operand_count(const mt_program *program)
+static int operand_count(const mt_traced_program *program)
 {
     return program->outputs + program->inputs;
 }
@@ -44,7 +44,7 @@ static void find_last_uses(compiler *work, const int *results, int count)
 
 static mt_status place_tensors(mt_context *context, compiler *work, unsigned tensors)
 {
-    mt_program *program = work->program;
+    mt_traced_program *program = work->program;
     const mt_graph *graph = work->graph;
     int places[MT_MAX_FUSED] = {0};
     for (int k = 0; k < graph->tensor_count; k++) {
@@ -59,16 +59,16 @@ static mt_status place_tensors(mt_context *context, compiler *work, unsigned ten
         program->tensors[program->inputs++] = &graph->tensors[k];
     }
     for (int node = 0; node < graph->node_count; node++)
-        if (graph->nodes[node].kind == MT_NODE_TENSOR)
+        if (graph->nodes[node].kind == MT_TRACED_TENSOR)
             work->place[node] = (int16_t)places[graph->nodes[node].tensor];
     program->place_count = operand_count(program);
     return MT_OK;
 }
 
-static bool can_hold(const compiler *work, int place, const mt_node *node)
+static bool can_hold(const compiler *work, int place, const mt_traced_node *node)
 {
-    const mt_node *held = work->program->constants[place];
-    if (node->kind != MT_NODE_CONSTANT)
+    const mt_traced_node *held = work->program->constants[place];
+    if (node->kind != MT_TRACED_CONSTANT)
         return work->is_vacant[place];
     return held && held->dtype == node->dtype &&
            memcmp(&held->constant, &node->constant, (size_t)mt_dtype_size(node->dtype)) == 0;
@@ -77,8 +77,8 @@ static bool can_hold(const compiler *work, int place, const mt_node *node)
 /* Finds a vacant register for a step, or an equal constant for a constant, or else a new place. */
 static mt_status find_place(mt_context *context, compiler *work, int index)
 {
-    mt_program *program = work->program;
-    const mt_node *node = &work->graph->nodes[index];
+    mt_traced_program *program = work->program;
+    const mt_traced_node *node = &work->graph->nodes[index];
     int place = operand_count(program);
     while (place < program->place_count && !can_hold(work, place, node))
         place++;
@@ -86,7 +86,7 @@ static mt_status find_place(mt_context *context, compiler *work, int index)
         return mt_fail(context, MT_INVALID,
                        "the expression holds more than %d values at once; split it", MT_MAX_PLACES);
     program->place_count = (int)mt_max(program->place_count, place + 1);
-    program->constants[place] = node->kind == MT_NODE_CONSTANT ? node : NULL;
+    program->constants[place] = node->kind == MT_TRACED_CONSTANT ? node : NULL;
     work->is_vacant[place] = false;
     work->place[index] = (int16_t)place;
     return MT_OK;
@@ -95,8 +95,8 @@ static mt_status find_place(mt_context *context, compiler *work, int index)
 /* Sources give up their registers only now, so no step writes over a source of another size. */
 static void add_step(compiler *work, int index)
 {
-    mt_program *program = work->program;
-    const mt_node *node = &work->graph->nodes[index];
+    mt_traced_program *program = work->program;
+    const mt_traced_node *node = &work->graph->nodes[index];
     mt_step *step = &program->steps[program->step_count++];
     *step = (mt_step){node,
                       node->dtype,
@@ -112,7 +112,7 @@ static void add_step(compiler *work, int index)
 }
 
 /* Small inputs that are broadcast stay in the cache, and do not count. */
-static int64_t longest_block(const mt_program *program, int64_t size)
+static int64_t longest_block(const mt_traced_program *program, int64_t size)
 {
     int streams = program->outputs;
     for (int k = 0; k < program->inputs; k++)
@@ -123,7 +123,7 @@ static int64_t longest_block(const mt_program *program, int64_t size)
 /* Shortens the block until the registers and the constants fit, then repeats each constant. */
 static void lay_out(const compiler *work, int64_t size)
 {
-    mt_program *program = work->program;
+    mt_traced_program *program = work->program;
     int64_t places = program->place_count - operand_count(program), constants = 0;
     for (int place = operand_count(program); place < program->place_count; place++)
         constants += program->constants[place] != NULL;
@@ -134,7 +134,7 @@ static void lay_out(const compiler *work, int64_t size)
 
     int32_t used[2] = {0, 0};
     for (int place = operand_count(program); place < program->place_count; place++) {
-        const mt_node *constant = program->constants[place];
+        const mt_traced_node *constant = program->constants[place];
         program->offsets[place] = used[constant != NULL];
         used[constant != NULL] += (int32_t)bytes;
         if (constant == NULL)
@@ -145,10 +145,10 @@ static void lay_out(const compiler *work, int64_t size)
     }
 }
 
-mt_status mt_program_compile(mt_context *context, mt_program *program, const mt_graph *graph,
+mt_status mt_traced_program_compile(mt_context *context, mt_traced_program *program, const mt_graph *graph,
                              const int *results, int count, int64_t size, bool outputs_last)
 {
-    static const mt_node copying = {.kind = MT_NODE_CAST, .source_count = 1};
+    static const mt_traced_node copying = {.kind = MT_TRACED_CAST, .source_count = 1};
     compiler work;
     work.program = program;
     work.graph = graph;
@@ -184,15 +184,15 @@ mt_status mt_program_compile(mt_context *context, mt_program *program, const mt_
 
 MT_INLINE void run_step(const mt_step *step, char *const *places, int64_t count)
 {
-    const mt_node *node = step->node;
+    const mt_traced_node *node = step->node;
     const uint8_t *at = step->places;
     void *operands[1 + MT_MAX_INPUTS];
     operands[0] = places[at[0]], operands[1] = places[at[1]], operands[2] = places[at[2]];
     for (int k = 3; k <= node->source_count; k++)
         operands[k] = places[at[k]];
-    if (node->kind == MT_NODE_KERNEL)
+    if (node->kind == MT_TRACED_KERNEL)
         node->kernel(operands, count, node->parameters);
-    else if (node->kind == MT_NODE_CAST)
+    else if (node->kind == MT_TRACED_CAST)
         mt_cast(operands[0], step->to, operands[1], step->from, count);
     else
         mt_cast_saturating(operands[0], step->to, operands[1], step->from, count);
@@ -205,10 +205,10 @@ MT_INLINE void fetch(const char *start, int64_t offset, int64_t bytes)
         mt_prefetch_span(start, (uintptr_t)(offset + at), 2 * MT_ALIGNMENT);
 }
 
-void mt_program_run_periodic(void *const *operands, int64_t count, const void *parameters,
+void mt_traced_program_run_periodic(void *const *operands, int64_t count, const void *parameters,
                              unsigned stationary)
 {
-    const mt_program *program = parameters;
+    const mt_traced_program *program = parameters;
     _Alignas(MT_ALIGNMENT) char registers[REGISTER_BYTES];
     char *places[MT_MAX_PLACES];
     for (int place = operand_count(program); place < program->place_count; place++)
@@ -239,7 +239,7 @@ void mt_program_run_periodic(void *const *operands, int64_t count, const void *p
     }
 }
 
-void mt_program_run(void *const *operands, int64_t count, const void *parameters)
+void mt_traced_program_run(void *const *operands, int64_t count, const void *parameters)
 {
-    mt_program_run_periodic(operands, count, parameters, 0);
+    mt_traced_program_run_periodic(operands, count, parameters, 0);
 }

@@ -18,7 +18,7 @@ enum {
 };
 
 typedef struct fused_walk {
-    const mt_program *program;
+    const mt_traced_program *program;
     const mt_reducer_choice *choice;
     mt_iterator kept, reduced; /* over the inputs, then the target */
     bool is_across;            /* a block has a row for each result, rather than a column */
@@ -80,7 +80,7 @@ static void pack_once(char *buffer, mt_tile *packed, const mt_tile *tile)
 static void condense_piece(const fused_walk *job, task_memory *memory, void *cells,
                            const panel *results, const mt_cursor *at, piece part)
 {
-    const mt_program *program = job->program;
+    const mt_traced_program *program = job->program;
     int64_t size = mt_dtype_size(program->dtypes[0]), length = part.rows * part.columns;
     char *buffers = memory->buffers;
     void *operands[MT_MAX_FUSED];
@@ -96,7 +96,7 @@ static void condense_piece(const fused_walk *job, task_memory *memory, void *cel
         operands[1 + k] = is_dense ? tile.data : vacant;
         vacant += job->capacity * item;
     }
-    mt_program_run(operands, results->width * length, program);
+    mt_traced_program_run(operands, results->width * length, program);
 
     int64_t position = at->position + part.row * at->columns + part.column;
     if (job->is_across)
@@ -200,7 +200,7 @@ static mt_status run_waves(mt_context *context, fused_walk *job, int workers)
 
 /* Walks the axes of `shape` that are not `dropped`. */
 static MT_NOINLINE mt_status start_iterator(mt_context *context, mt_iterator *iterator,
-                                            const mt_program *program, const mt_view *last,
+                                            const mt_traced_program *program, const mt_view *last,
                                             mt_shape shape, mt_axes dropped, mt_order order)
 {
     mt_view whole, parts[MT_MAX_FUSED];
@@ -252,7 +252,7 @@ static void lay_out(fused_walk *job)
     job->panels_per_task = mt_max(job->chunk / job->reduced.size, 1);
 }
 
-mt_status mt_program_reduce(mt_context *context, const mt_program *program, const mt_view *target,
+mt_status mt_traced_program_reduce(mt_context *context, const mt_traced_program *program, const mt_view *target,
                             mt_shape shape, mt_axes axes, const mt_reducer_choice *choice)
 {
     fused_walk job;
