@@ -3,25 +3,33 @@
 import argparse
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
 from harness.measure import Settings
-from harness.model import PEERS, families
+from harness.model import PEERS, PROGRAM_PEERS, STYLES, Program, families, programs
+from harness.programs.measure import Form, Plan
+from harness.programs.tables import Tables
 from harness.report import Report
-from harness.selection import TABLES, select
-from harness.tables import LEGEND, Run
+from harness.selection import TABLES, Chosen, select
+from harness.tables import LEGEND, Run, of_kind
 from harness.workers import BenchError, Pool, threads_limited
 
 USUAL_TABLES = ("targets", "jobs", "sweep")
+ALL_PEERS = tuple(dict.fromkeys(PEERS + PROGRAM_PEERS))
+HEAPS = (0, 5, 50)
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lua", default="luajit", help="the command that starts Lua")
+    parser.add_argument("--generational-lua", default="", help="the same for Lua 5.4")
     parser.add_argument("--tables", nargs="+", choices=(*TABLES, "all"))
     parser.add_argument("--row", default="", help="a pattern for families, rows or cases")
-    parser.add_argument("--peers", nargs="+", choices=PEERS, default=PEERS)
+    parser.add_argument("--peers", nargs="+", choices=ALL_PEERS, default=ALL_PEERS)
+    parser.add_argument("--styles", nargs="+", choices=STYLES, default=STYLES)
+    parser.add_argument("--heaps", nargs="+", type=int, help="megabytes of live Lua tables")
     parser.add_argument("--rounds", type=int, default=9, help="0 only checks the results")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--dtype", choices=("float32", "float64"), default="float32")
@@ -39,18 +47,13 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def describe(pool: Pool, settings: Settings, arguments: argparse.Namespace) -> str:
+def describe(pool: Pool, peers: Sequence[str]) -> str:
     ours = pool.ours({}).ask("describe")[0]
-    peers = (pool.peer(peer, kept_heap=False).ask("describe")[0] for peer in settings.peers)
-    method = f"{arguments.threads} thread(s), {arguments.dtype}, {arguments.clock} time"
-    return f"{ours}; {', '.join(peers)}; {method}."
+    theirs = (pool.peer(peer, kept_heap=False).ask("describe")[0] for peer in peers)
+    return f"{ours}; {', '.join(theirs)}"
 
 
-def run_tables(arguments: argparse.Namespace, report: Report) -> None:
-    chosen = select(arguments.tables, arguments.row)
-    if not chosen:
-        known = ", ".join(families())
-        raise BenchError(f"nothing matches {arguments.row!r}; the families are {known}")
+def run_rows(arguments: argparse.Namespace, report: Report, chosen: dict[str, Chosen]) -> None:
     peers = [peer for peer in PEERS if peer in arguments.peers]
     settings = Settings(
         peers, arguments.rounds, arguments.dtype == "float64", arguments.clock == "cpu"
@@ -60,7 +63,8 @@ def run_tables(arguments: argparse.Namespace, report: Report) -> None:
         threads_limited(arguments.threads, pinned=settings.rounds > 0),
         closing(Pool(arguments.lua)) as pool,
     ):
-        report.paragraph(describe(pool, settings, arguments))
+        method = f"{arguments.threads} thread(s), {arguments.dtype}, {arguments.clock} time"
+        report.paragraph(f"{describe(pool, peers)}; {method}.")
         run = Run(pool, settings, report, is_whole=not arguments.row)
         if not settings.rounds:
             run.check([pair for entries in chosen.values() for pair in entries])
@@ -68,7 +72,41 @@ def run_tables(arguments: argparse.Namespace, report: Report) -> None:
         report.paragraph(LEGEND)
         for name, entries in chosen.items():
             run.table(name, entries)
-    print(f"\nTargets missed: {len(report.missed)}. Failures: {report.failures}.")
+
+
+def run_programs(arguments: argparse.Namespace, report: Report, chosen: Chosen) -> None:
+    """NumPy always runs, since its results are the reference."""
+    peers = [peer for peer in PROGRAM_PEERS if peer == "numpy" or peer in arguments.peers]
+    styles = [style for style in STYLES if style in arguments.styles]
+    if "generational" in styles and not arguments.generational_lua:
+        report.paragraph("The generational style is left out: it needs Lua 5.4 and its headers.")
+        styles.remove("generational")
+    heaps = sorted(set(arguments.heaps or (HEAPS if arguments.rounds else [0])))
+    forms = [*map(Form, peers), *(Form(style, heap) for style in styles for heap in heaps)]
+    plan = Plan(forms, arguments.rounds, arguments.lua, arguments.generational_lua)
+    tables = Tables(plan, report, is_whole=len(chosen) == len(programs()))
+    entries = [program for _, program in of_kind(chosen, Program)]
+    with threads_limited(1, pinned=plan.rounds > 0):
+        if not plan.rounds:
+            tables.check(entries)
+            return
+        with closing(Pool(arguments.lua)) as pool:
+            report.paragraph(describe(pool, [p for p in peers if p not in ("kept", "c")]) + ".")
+        tables.write(entries)
+
+
+def run_tables(arguments: argparse.Namespace, report: Report) -> None:
+    chosen = select(arguments.tables, arguments.row)
+    if not chosen:
+        known = ", ".join([*families(), "programs"])
+        raise BenchError(f"nothing matches {arguments.row!r}; the families are {known}")
+    whole_programs = chosen.pop("programs", None)
+    if chosen:
+        run_rows(arguments, report, chosen)
+    if whole_programs:
+        run_programs(arguments, report, whole_programs)
+    if arguments.rounds:
+        print(f"\nTargets missed: {len(report.missed)}. Failures: {report.failures}.")
 
 
 def main() -> int:

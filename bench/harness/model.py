@@ -12,6 +12,8 @@ BENCH = Path(__file__).resolve().parent.parent
 OURS = "ours"
 FREED = "freed"  # ours, with each result freed at once instead of left to the collector
 PEERS = ("numpy", "torch", "jax", "numexpr")
+PROGRAM_PEERS = ("numpy", "kept", "jax", "numba", "c")
+STYLES = ("plain", "generational", "scope", "fused")  # of our whole programs
 
 # One way to write the work in Python, or several, of which the fastest counts.
 Spellings = str | tuple[str, ...]
@@ -103,7 +105,18 @@ class Growth:
     limit: float
 
 
-Entry = Row | Figure | Speedup | Growth
+@dataclass(frozen=True)
+class Program:
+    """A whole program, whose forms are in the folder bench/programs/NAME."""
+
+    name: str
+
+
+Entry = Row | Figure | Speedup | Growth | Program
+
+
+def programs() -> list[Program]:
+    return [Program(path.parent.name) for path in sorted(BENCH.glob("programs/*/ours.lua"))]
 
 
 def families() -> list[str]:

@@ -54,7 +54,7 @@ def format_ratio(ratio: float) -> str:
 class Report:
     def __init__(self) -> None:
         self.markdown: list[str] = []
-        self.columns = 0
+        self.widths: list[int] = []
         self.missed: list[str] = []
         self.failures = 0
 
@@ -67,18 +67,20 @@ class Report:
         self.markdown += ["", textwrap.fill(text, 100)]
 
     def table(self, columns: Sequence[str]) -> None:
-        self.columns = len(columns)
+        self.widths = [max(COLUMN_WIDTH, len(column) + 1) for column in columns]
         print()
         self.markdown.append("")
         self.line("", columns)
-        self.markdown.append("|---" + "|--:" * self.columns + "|")
+        self.markdown.append("|---" + "|--:" * len(columns) + "|")
 
     def line(self, name: str, cells: Sequence[str], is_part: bool = False) -> None:
         """A part is indented under the line that sums it up."""
-        text = "".join(cell.rjust(COLUMN_WIDTH) for cell in cells)
+        text = "".join(
+            f" {cell}".rjust(width) for cell, width in zip(cells, self.widths, strict=False)
+        )
         print(f"{'    ' * is_part + name:{NAME_WIDTH}}{text}".rstrip(), flush=True)
         label = "&emsp;" * is_part + re.sub(r"[*_|<\[]", r"\\\g<0>", name)
-        blanks = [""] * (self.columns - len(cells))
+        blanks = [""] * (len(self.widths) - len(cells))
         self.markdown.append(f"| {' | '.join([label, *cells, *blanks])} |")
 
     def verdict(self, name: str, goal: float, met: bool) -> list[str]:

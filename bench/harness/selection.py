@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from harness.model import Entry, Row, families, rows_of
+from harness.model import Entry, Row, families, programs, rows_of
 from harness.workers import BenchError
 
-TABLES = ("targets", "jobs", "sweep", "threads", "growth", "others")
+TABLES = ("targets", "jobs", "sweep", "threads", "growth", "others", "programs")
 # The table "targets", in its order. No other row counts in the overall mean.
 TARGETS = (
     "get and set on two axes, in a loop",
@@ -53,6 +53,7 @@ def entries_by_table() -> dict[str, Chosen]:
         for entry in rows_of(family):
             table = family if family in TABLES else "targets" if entry.name in TARGETS else "others"
             tables[table].append((family, entry))
+    tables["programs"] = [("programs", program) for program in programs()]
     tables["targets"].sort(key=lambda pair: TARGETS.index(pair[1].name))
     if tuple(entry.name for _, entry in tables["targets"]) != TARGETS:
         raise BenchError("each name in TARGETS must belong to exactly one row")

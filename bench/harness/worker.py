@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from harness import data
+from harness.serve import serve
 
 PEER = sys.argv[1]
 library: Any = importlib.import_module(PEER)
@@ -92,9 +93,4 @@ def answer(request: str, *fields: str) -> list[str]:
     return []
 
 
-for line in sys.stdin:
-    try:
-        reply = ["ok", *answer(*line.rstrip("\n").split("\t"))]
-    except Exception as error:
-        reply = ["error", " ".join(repr(error).split())]
-    print(*reply, sep="\t", flush=True)
+serve(answer)

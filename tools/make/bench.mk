@@ -3,8 +3,17 @@
 BENCH_FLAGS = --lua '$(LUA_COMMAND)' --row '$(value ROW)' $(if $(PEERS),--peers $(PEERS)) \
     $(if $(ROUNDS),--rounds $(ROUNDS)) $(if $(THREADS),--threads $(THREADS)) \
     $(if $(DTYPE),--dtype $(DTYPE)) $(if $(TABLE),--tables $(TABLE)) \
-    $(if $(CLOCK),--clock $(CLOCK)) $(if $(MARKDOWN),--markdown '$(MARKDOWN)')
+    $(if $(CLOCK),--clock $(CLOCK)) $(if $(MARKDOWN),--markdown '$(MARKDOWN)') \
+    $(if $(STYLES),--styles $(STYLES)) $(if $(HEAPS),--heaps $(HEAPS)) \
+    $(if $(BENCH_GENERATIONAL),--generational-lua 'env "LUA_CPATH=$(LUA54_CPATH)" lua5.4')
+
+# The whole programs' generational style runs on Lua 5.4, whichever Lua runs the rest.
+LUA54_CPATH = $(CURDIR)/$(VARIANT_DIR)/lua5.4/?.so
+BENCH_PROGRAMS = $(filter programs all,$(or $(TABLE),$(if $(value ROW)$(filter 0,$(ROUNDS)),all)))
+BENCH_GENERATIONAL = $(and $(BENCH_PROGRAMS),$(filter generational,$(or $(STYLES),generational)), \
+    $(shell pkg-config --exists lua5.4 && command -v lua5.4))
 
 .PHONY: bench
-bench: $(if $(ROCK),install-rock,module) peers-env ## Time moontensor beside its peers (TABLE=sweep, ROW=pattern, PEERS=numpy)
+bench: $(if $(ROCK),install-rock,module) peers-env ## Time moontensor beside its peers (TABLE=programs, ROW=pattern, PEERS=numpy)
+	@$(if $(BENCH_GENERATIONAL),$(MAKE) --no-print-directory --silent module LUA=lua5.4)
 	@$(if $(ROCK),$(ROCK_ENV),$(LUA_ENV)) '$(PEERS_ENV)/bin/python' bench/run.py $(BENCH_FLAGS)

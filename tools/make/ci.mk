@@ -107,7 +107,7 @@ ci-rock: $(FRAMES_LIBRARY)
 
 # Nothing is timed: this keeps every row running, with the right results.
 ci-bench:
-	$(MAKE) bench ROUNDS=0 PEERS=numpy
+	$(MAKE) bench ROUNDS=0 PEERS=numpy STYLES='plain scope fused'
 
 # For .ci/run.
 .PHONY: list-ci-steps

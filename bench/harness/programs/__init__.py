@@ -1,0 +1,1 @@
+"""Measures the whole programs of bench/programs/."""

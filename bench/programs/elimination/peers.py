@@ -1,0 +1,20 @@
+from programs import Array, Module, State
+
+
+def step(xp: Module, s: State) -> None:
+    a = s.matrix.copy()
+    for k in range(len(a) - 1):
+        factors = a[k + 1 :, k : k + 1] / a[k, k]
+        a[k + 1 :, k:] -= factors * a[k, k:]
+    s.upper = a
+
+
+def jax_step(jax: Module, s: State) -> None:
+    """Shapes cannot change within a compiled loop, so a mask stands for the slice."""
+    rows = jax.numpy.arange(len(s.matrix))
+
+    def eliminate(k: Array, a: Array) -> Array:
+        factors = jax.numpy.where(rows > k, a[:, k] / a[k, k], 0)
+        return a - factors[:, None] * a[k]
+
+    s.upper = jax.lax.fori_loop(0, len(rows) - 1, eliminate, s.matrix)

@@ -1,0 +1,31 @@
+-- Gray and Scott's reaction and diffusion on a torus, by `roll`.
+
+local tn = require "moontensor"
+
+local FEED, KILL = 0.04, 0.06
+
+local function laplacian(a)
+    return tn.roll(a, 1, 1) + tn.roll(a, -1, 1) + tn.roll(a, 1, 2) + tn.roll(a, -1, 2) - 4 * a
+end
+
+local function changes(u, v)
+    local reacted = u * v * v
+    return 0.16 * laplacian(u) - reacted + FEED * (1 - u),
+        0.08 * laplacian(v) + reacted - (FEED + KILL) * v
+end
+
+return {
+    start = function(random)
+        local v = 0.5 * random:uniform({ 256, 256 }, "float32")
+        return { u = 0.75 - v, v = v }
+    end,
+    step = function(s)
+        local du, dv = changes(s.u, s.v)
+        s.u, s.v = s.u + du, s.v + dv
+    end,
+    in_place = function(s)
+        local du, dv = changes(s.u, s.v)
+        s.u:add_(du)
+        s.v:add_(dv)
+    end,
+}
