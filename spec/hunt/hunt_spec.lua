@@ -1,4 +1,5 @@
 local runtime = require("spec.support.runtime")
+local tn = require("moontensor")
 
 local function hunt(name, effort)
     local outcome = require("spec.hunt.launch")(name, { seed = 1, effort = effort or 1 })
@@ -45,6 +46,37 @@ end)
 describe("in a forked host, chains of views, writes, exports and frees #posix", function()
     it("agree with a model in plain Lua", function()
         assert.is_true(hunt("chains").steps > 500)
+    end)
+end)
+
+describe("in a forked host, random programs #posix", function()
+    it("do the same fused as plain", function()
+        local counts = hunt("fused")
+        assert.is_true(counts.programs > 200 and counts["calls that returned"] > 0.7 * counts.calls)
+    end)
+
+    it("show a fuse that repeats a write, and shrink to that write", function()
+        local function twice(fn)
+            return function(...)
+                tn.scope(fn, ...)
+                return tn.scope(fn, ...)
+            end
+        end
+        local lines, fault = require("spec.hunt.fused.shrink").program({
+            "a = data(1, 'int32', {3})",
+            "b = data(2, 'int32', {3})",
+            "step = fuse(function()",
+            "    t1 = (a * b)",
+            "    if true then",
+            "        a:flip():add_(1)",
+            "    end",
+            "    return t1",
+            "end)",
+            "call(step)",
+        }, function(candidate)
+            return (require("spec.hunt.fused.compare")(table.concat(candidate, "\n"), twice))
+        end)
+        assert.is_true(#lines < 8 and fault:find("expected") ~= nil, table.concat(lines, "\n"))
     end)
 end)
 

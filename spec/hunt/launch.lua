@@ -2,6 +2,7 @@
 local child = require("spec.support.child")
 local host = require("harsh_host")
 local runtime = require("spec.support.runtime")
+local shrink = require("spec.hunt.fused.shrink")
 
 local SIGVTALRM = 26
 local PRELUDE = runtime.is_luajit and not runtime.is_compiling and "jit.off() " or ""
@@ -46,6 +47,11 @@ return function(hunt, settings)
         end
         local fatal_target = signal and activity:match("^%[(%d+)%]")
         first = fatal_target and tonumber(fatal_target) + 1
+    end
+    for index, finding in ipairs(hunt == "fused" and outcome.findings or {}) do
+        outcome.findings[index] = shrink.finding(finding, function(source)
+            return host.run(PRELUDE .. source, folder, settings.patience or 60)
+        end)
     end
     child.shell("rm -r " .. child.quote(folder))
     return outcome

@@ -5,8 +5,8 @@ local unpack = require("spec.support.runtime").unpack
 
 local values = {}
 
--- The library keeps a `require` of its own, and this is where it shows.
-values.require = package.preload["moontensor.ffi"]
+-- In a host the library keeps a `require` of its own, and this is where it shows.
+values.require = package.preload["moontensor.ffi"] or require
 values.core = values.require("moontensor.core")
 
 local LARGEST_READ = 2 ^ 16

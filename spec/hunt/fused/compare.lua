@@ -1,0 +1,79 @@
+-- compare(source) runs a program plainly and fused, and describes the first difference, or gives
+-- nil. Its second result is the fused world.
+local internal = require("spec.hunt.values").core.internal
+local new_world = require("spec.hunt.fused.world")
+local tn = require("moontensor")
+
+local fuse = internal.fusion_threshold and tn.fuse
+local set_threshold = internal.fusion_threshold or function() end
+
+local function run(source, real_fuse)
+    local world, usual = new_world(real_fuse), nil
+    function world.globals.threshold(elements)
+        usual = set_threshold(elements)
+    end
+    local chunk = world:compile(source)
+    world:note_outcome("the program", pcall(chunk or error))
+    world:note_sharing()
+    world:close()
+    if usual then
+        set_threshold(usual)
+    end
+    return world
+end
+
+local function element(fact, index)
+    local bytes = fact.bytes:sub((index - 1) * fact.size + 1, index * fact.size)
+    local digits = bytes:reverse():gsub(".", function(byte)
+        return ("%02x"):format(byte:byte())
+    end)
+    local text = tostring(tn.frombytes(bytes, { dtype = fact.dtype })):match("{(.-)}")
+    return ("%s (0x%s)"):format(tostring(text), digits)
+end
+
+local function is_near(plain, fused)
+    local options = { dtype = "float64" }
+    return tn.allclose(
+        tn.frombytes(fused.bytes, options),
+        tn.frombytes(plain.bytes, options),
+        { rtol = plain.tolerance, atol = plain.tolerance, equal_nan = true }
+    )
+end
+
+local function difference(plain, fused)
+    if plain.label ~= fused.label or plain.text ~= fused.text then
+        local label = plain.label == fused.label and "" or fused.label .. ": "
+        return ("%s: expected %s, got %s%s"):format(plain.label, plain.text, label, fused.text)
+    elseif plain.bytes == fused.bytes or plain.tolerance and is_near(plain, fused) then
+        return nil
+    end
+    local at = 1
+    while plain.bytes:byte(at) == fused.bytes:byte(at) do
+        at = at + 1
+    end
+    local index = math.ceil(at / plain.size)
+    return ("%s: element %d of %s: expected %s, got %s"):format(
+        plain.label,
+        index,
+        plain.text:match("^[^,]*%b()") or plain.text,
+        element(plain, index),
+        element(fused, index)
+    )
+end
+
+local NOTHING = { label = "the end", text = "nothing" }
+
+-- `other_fuse` is for a spec that this can fail.
+return function(source, other_fuse)
+    local plain, fused = run(source), run(source, other_fuse or fuse)
+    if plain.is_starved or fused.is_starved then
+        return nil, fused
+    end
+    for index = 1, math.max(#plain.log, #fused.log) do
+        local found = difference(plain.log[index] or NOTHING, fused.log[index] or NOTHING)
+        if found then
+            return found, fused
+        end
+    end
+    return nil, fused
+end
