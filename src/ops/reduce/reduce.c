@@ -4,7 +4,7 @@
 #include "core/rearrange.h"
 #include "core/scalar.h"
 #include "ops/copy/copy.h"
-#include "ops/reduce/walk.h"
+#include "ops/reduce/view.h"
 
 /* Room for one cell. */
 typedef struct cell {
@@ -42,7 +42,7 @@ static mt_status reduce_to(mt_context *context, const mt_view *target, const mt_
     if (mt_view_size(target) == 0)
         return MT_OK;
     if (choice->ending.count > 0)
-        return mt_reduce_walk(context, target, source, axes, choice);
+        return mt_reduce_view(context, target, source, axes, choice);
     mt_element identity;
     mt_view filler;
     reduce_row(choice, &identity, source->data);
