@@ -9,7 +9,7 @@ PEERS_ENV := $(MOONTENSOR_CACHE)/peers
 # The linters are pinned, so that a new release cannot fail an unchanged tree.
 TOOLS_PACKAGES += stylua=2.5.2 lua-language-server=3.17.1 ruff=0.16.9 mypy=2.3.0 lua=5.5 dlpack>=1.1
 PEERS_PACKAGES += python libpython numpy pytorch-cpu jax jaxlib=*=cpu* pyarrow numexpr safetensors \
-    ml_dtypes pandas scipy
+    ml_dtypes pandas scipy numba
 
 quote_each = $(foreach word,$(1),'$(word)')
 

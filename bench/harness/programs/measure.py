@@ -30,9 +30,9 @@ from harness.workers import KEPT_HEAP, BenchError, Worker
 
 CHECKED_STEPS = 3
 TOLERANCE = 1e-4  # relative and absolute, for floats
-ROUND_SECONDS = 0.045
+ROUND_SECONDS = 0.04
 # Garbage beside a large heap is collected seldom, so it takes longer to meet several collections.
-LITTERING_ROUND_SECONDS = 0.12
+LITTERING_ROUND_SECONDS = 0.1
 LARGE_HEAP_MEGABYTES = 20
 
 State = dict[str, Array]
@@ -53,7 +53,7 @@ class Form(NamedTuple):
         return LITTERING_ROUND_SECONDS if litters else ROUND_SECONDS
 
 
-NUMPY = Form("numpy")
+NUMPY, KEPT = Form("numpy"), Form("kept")
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Timing:
 
 def start_worker(form: Form, plan: Plan) -> Worker:
     if form.name not in STYLES:
-        environment = {"PYTHONPATH": str(BENCH), **(KEPT_HEAP if form.name == "kept" else {})}
+        environment = {"PYTHONPATH": str(BENCH), **(KEPT_HEAP if form == KEPT else {})}
         return Worker([sys.executable, "-m", "harness.programs.worker"], environment)
     lua = plan.generational_lua if form.name == "generational" else plan.lua
     return Worker([*shlex.split(lua), str(BENCH / "harness/programs/worker.lua"), str(BENCH)], {})

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from statistics import geometric_mean
 
 from harness.model import STYLES, Program
-from harness.programs.measure import NUMPY, Form, Plan, Timing, measure
+from harness.programs.measure import KEPT, NUMPY, Form, Plan, Timing, measure
 from harness.report import Report, format_ratio, format_time
 
 LEGEND = (
@@ -73,7 +73,9 @@ class Tables:
             with self.report.attempt(program.name):
                 self.program(program)
         if len(self.timings) > 1:
-            self.ranking()
+            for peer in (NUMPY, KEPT):
+                if peer in self.peers:
+                    self.ranking(peer)
             self.means()
         self.targets()
 
@@ -87,16 +89,17 @@ class Tables:
             cells = [*times, format_bytes(timing.peak_bytes), *map(format_ratio, ratios)]
             self.report.line(str(form), cells, is_part=True)
 
-    def ranking(self) -> None:
-        """Our forms beside the largest heap, and the peers. The last of ours orders the rows."""
-        last = self.plan.forms[-1]
-        forms = [f for f in self.plan.forms[1:] if f in self.peers or f.megabytes == last.megabytes]
-        columns = [self.ratios(form, NUMPY) for form in forms]
-        self.report.heading(f"Each program against NumPy, beside {last.megabytes} MB")
-        self.report.table(["numpy", *(form.name for form in forms)])
-        for name in sorted(self.timings, key=lambda name: columns[-1].get(name, 0)):
-            ratios = (format_ratio(column.get(name, math.nan)) for column in columns)
-            self.report.line(name, [format_time(self.timings[name][NUMPY].mean), *ratios])
+    def ranking(self, peer: Form) -> None:
+        """Our forms beside the largest heap, and the other peers. Our last form orders the rows."""
+        heap = self.plan.forms[-1].megabytes
+        forms = [f for f in self.plan.forms if f in self.peers or f.megabytes == heap]
+        columns = {form.name: self.ratios(form, peer) for form in forms if form != peer}
+        order = self.ratios(forms[-1], peer)
+        self.report.heading(f"Each program against {peer}, ours beside {heap} MB")
+        self.report.table([peer.name, *columns])
+        for name in sorted(self.ratios(peer, peer), key=lambda name: order.get(name, 0)):
+            ratios = (format_ratio(column.get(name, math.nan)) for column in columns.values())
+            self.report.line(name, [format_time(self.timings[name][peer].mean), *ratios])
 
     def means(self) -> None:
         self.report.heading(f"Geometric means of {len(self.timings)} programs")

@@ -18,3 +18,14 @@ def jax_step(jax: Module, s: State) -> None:
         return a - factors[:, None] * a[k]
 
     s.upper = jax.lax.fori_loop(0, len(rows) - 1, eliminate, s.matrix)
+
+
+def loops(matrix: Array, upper: Array) -> None:
+    upper[:] = matrix
+    for k in range(len(upper) - 1):
+        pivot = upper[k, k:]
+        for i in range(k + 1, len(upper)):
+            row = upper[i, k:]
+            factor = row[0] / pivot[0]
+            for j in range(len(row)):
+                row[j] -= factor * pivot[j]

@@ -1,3 +1,4 @@
+from numpy import float32 as f32
 from programs import Array, Module, State
 
 
@@ -12,3 +13,11 @@ def step(xp: Module, s: State) -> None:
 
 def jax_step(jax: Module, s: State) -> None:
     s.u = s.u.at[1:-1, 1:-1].add(change(s.u))
+
+
+def loops(u: Array) -> None:
+    old = u.copy()
+    for i in range(1, u.shape[0] - 1):
+        for j in range(1, u.shape[1] - 1):
+            around = old[i - 1, j] + old[i + 1, j] + old[i, j - 1] + old[i, j + 1]
+            u[i, j] = old[i, j] + f32(0.2) * (around - f32(4) * old[i, j])

@@ -13,3 +13,13 @@ def jax_step(jax: Module, s: State) -> None:
         return jax.numpy.minimum(d, d[:, k, None] + d[k])
 
     s.shortest = jax.lax.fori_loop(0, len(s.lengths), through, s.lengths)
+
+
+def loops(lengths: Array, shortest: Array) -> None:
+    shortest[:] = lengths
+    for k in range(len(shortest)):
+        onward = shortest[k].copy()
+        for row in shortest:
+            there = row[k]
+            for j in range(len(row)):
+                row[j] = min(row[j], there + onward[j])

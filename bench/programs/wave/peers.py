@@ -1,3 +1,4 @@
+from numpy import float32 as f32
 from programs import Array, Module, State
 
 
@@ -14,3 +15,13 @@ def step(xp: Module, s: State) -> None:
 def jax_step(jax: Module, s: State) -> None:
     s.v += acceleration(s.u, s.speed)
     s.u = s.u.at[1:-1, 1:-1].add(s.v * 0.5)
+
+
+def loops(u: Array, v: Array, speed: Array) -> None:
+    for i in range(v.shape[0]):
+        for j in range(v.shape[1]):
+            around = u[i, j + 1] + u[i + 2, j + 1] + u[i + 1, j] + u[i + 1, j + 2]
+            v[i, j] += speed[i, j] * speed[i, j] * (around - f32(4) * u[i + 1, j + 1])
+    for i in range(v.shape[0]):
+        for j in range(v.shape[1]):
+            u[i + 1, j + 1] += v[i, j] * f32(0.5)
