@@ -32,12 +32,10 @@ def numpy_step(program: Module) -> Step:
 
 
 def jax_step(program: Module) -> Step:
-    """Compiles the step, and donates the arrays that it replaces, so that XLA may reuse them."""
     jax = importlib.import_module("jax")
     jax.config.update("jax_enable_x64", True)
 
-    def replacements(changing: Arrays, fixed: Arrays) -> Arrays:
-        before = changing | fixed
+    def replacements(before: Arrays) -> Arrays:
         traced = SimpleNamespace(**before)
         if hasattr(program, "jax_step"):
             program.jax_step(jax, traced)
@@ -45,17 +43,13 @@ def jax_step(program: Module) -> Step:
             program.step(jax.numpy, traced)
         return {name: array for name, array in vars(traced).items() if array is not before[name]}
 
-    fixed = {name: jax.numpy.array(array) for name, array in vars(state).items()}
-    changing = {name: fixed.pop(name) for name in jax.eval_shape(replacements, {}, fixed)}
-    jitted = jax.jit(replacements, donate_argnums=0, keep_unused=True)
-    compiled = jitted.lower(changing, fixed).compile()
+    arrays = vars(state)
+    arrays.update({name: jax.numpy.array(array) for name, array in arrays.items()})
+    compiled = jax.jit(replacements).lower(arrays).compile()
 
     def step() -> None:
-        nonlocal changing
-        changing = compiled(changing, fixed)
-        for array in changing.values():
-            array.block_until_ready()
-        vars(state).update(changing)
+        for name, array in compiled(arrays).items():
+            arrays[name] = array.block_until_ready()
 
     return step
 

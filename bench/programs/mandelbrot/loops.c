@@ -1,3 +1,4 @@
+#include <math.h>
 #include <stdint.h>
 
 enum {
@@ -15,11 +16,10 @@ void loops(const float x[WIDTH], const float y[HEIGHT], int32_t count[restrict H
         for (int round = 0; round < 30; round++) {
             for (int j = 0; j < WIDTH; j++) {
                 float a = re[j], b = im[j];
-                int inside = a * a + b * b <= 4;
-                count[i][j] += inside;
-                /* A point that has left waits at 2 + 2i, since a masked store is slow. */
-                re[j] = inside ? a * a - b * b + x[j] : 2;
-                im[j] = inside ? 2 * a * b + y[i] : 2;
+                count[i][j] += a * a + b * b <= 4;
+                /* Clamping keeps an escaped point finite, and unlike a branch it vectorises. */
+                re[j] = fminf(fmaxf(a * a - b * b + x[j], -1e9f), 1e9f);
+                im[j] = fminf(fmaxf(2 * a * b + y[i], -1e9f), 1e9f);
             }
         }
     }

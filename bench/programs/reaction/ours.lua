@@ -16,8 +16,10 @@ end
 
 return {
     start = function(random)
-        local v = 0.5 * random:uniform({ 256, 256 }, "float32")
-        return { u = 0.75 - v, v = v }
+        -- Patches grow into a lasting pattern, where fine noise would die away.
+        local patches = 0.4 * random:uniform({ 32, 32 }, "float32")
+        local v = tn.repeat_interleave(tn.repeat_interleave(patches, 8, 1), 8, 2)
+        return { u = 1 - 2 * v, v = v }
     end,
     step = function(s)
         local du, dv = changes(s.u, s.v)
