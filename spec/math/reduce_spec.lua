@@ -336,6 +336,90 @@ describe("reductions down columns", function()
     end)
 end)
 
+describe("reductions of short rows", function()
+    -- Rows that are dense, and rows with other elements between them.
+    local function layouts(t)
+        local filler = t.dtype == "bool" and true or t.dtype:find("float") and nan or 99
+        local wider = tn.full({ t:len(1), t:len(2) + 3 }, filler, t.dtype)
+        return { t, wider:slice(2, 1, t:len(2)):copy_(t) }
+    end
+
+    -- Compares with the same rows as the columns of a matrix, which other loops reduce.
+    local function check_against_columns(t, names)
+        local columns = t.T:copy()
+        for _, rows in ipairs(layouts(t)) do
+            for _, name in ipairs(names) do
+                expect.same(tn[name](rows, 2), tn[name](columns, 1))
+            end
+        end
+    end
+
+    it("agree with plain loops for every length", function()
+        local rng = random(2)
+        for length = 2, 33 do
+            for _, dtype in ipairs({ "float32", "float64", "int32", "int64" }) do
+                check_against_models(
+                    tn.tensor(rng:integers({ 16 + length, length }, -3, 3), dtype),
+                    { 2 }
+                )
+            end
+        end
+    end)
+
+    it("round as a sum of columns does", function()
+        local rng = random(3)
+        for length = 2, 15 do
+            for _, dtype in ipairs({ "float32", "float64" }) do
+                local t = tn.tensor(rng:uniforms({ 70 + length, length }, -1, 1), dtype)
+                check_against_columns(t, { "sum", "mean" })
+            end
+        end
+    end)
+
+    it("let the first NaN win, and no NaN of the next row", function()
+        for length = 2, 33 do
+            for _, dtype in ipairs({ "float32", "float64" }) do
+                local t, places = tn.ones({ 80, length }, dtype), tn.ones(80, "int64")
+                for row = 2, 80, 2 do
+                    local place = row / 2 % length + 1
+                    t[row][place], t[row][length], places[row] = nan, nan, place
+                end
+                expect.values(t:argmin(2), places)
+                expect.values(t:argmax(2), places)
+                check_against_columns(t, { "min", "max", "sum" })
+            end
+        end
+    end)
+
+    it("test and count bools of any byte", function()
+        local rng = random(4)
+        for length = 2, 26 do
+            for _, rows in ipairs({ 16, 19, 37, 99 }) do
+                local bytes = tn.tensor(rng:integers({ rows, length }, 1, 255), "uint8")
+                local chance = tn.tensor(rng:integers({ rows, length }, 0, length))
+                for _, kept in ipairs({ chance:eq(0), chance:gt(0), chance:gt(-1) }) do
+                    local t, counts = (bytes * kept):view("bool"), kept:astype("float64"):sum(2)
+                    for _, view in ipairs(layouts(t)) do
+                        expect.values(view:count_nonzero(2), counts)
+                        expect.values(view:any(2), counts:gt(0))
+                        expect.values(view:all(2), counts:eq(length))
+                    end
+                end
+            end
+        end
+    end)
+
+    it("write to an output that is strided or of another dtype", function()
+        local t = tn.range(1, 9000):astype("float32"):reshape(-1, 3)
+        local wanted = tn.range(1, 3000) * 9 - 3
+        for _, dtype in ipairs({ "float32", "float64" }) do
+            local out = tn.zeros({ 2, 3000 }, dtype)
+            expect.values(t:sum(2, { out = out[1] }), wanted)
+            expect.values(t:mean(2, { out = out:reshape(-1, 2).T[2] }), wanted / 3)
+        end
+    end)
+end)
+
 describe("nansum of many complex numbers", function()
     it("leaves out those with NaN in either part", function()
         for _, dtype in ipairs({ "float32", "float64" }) do

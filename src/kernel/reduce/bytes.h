@@ -8,6 +8,68 @@
 
 #define TRUTH(x) ((uint8_t)((x) != 0))
 
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+MT_INLINE uint64_t load_word(const uint8_t *x)
+{
+    uint64_t word;
+    memcpy(&word, x, sizeof word);
+    return word;
+}
+
+/* 1 in each byte that is not zero. */
+MT_INLINE uint64_t truths_of(uint64_t word)
+{
+    return ((((word & EACH_BYTE(0x7f)) + EACH_BYTE(0x7f)) | word) >> 7) & EACH_BYTE(1);
+}
+
+/* What a short row gives, from the two words that hold it. Bytes beyond the row are zero, and
+ * `mask` has those within it. */
+#define ANY_OF_WORDS(a, b, mask) (((a) | (b)) != 0)
+#define ALL_OF_WORDS(a, b, mask) \
+    ((((truths_of(a) ^ (mask)[0]) | (truths_of(b) ^ (mask)[1])) & EACH_BYTE(1)) == 0)
+#define COUNT_OF_WORDS(a, b, mask) ((truths_of(a) + truths_of(b)) * EACH_BYTE(1) >> 56)
+
+/* name_across_short. Compilers vectorise dense rows of a known length. Other rows are read as one
+ * or two words, except the last few, where that would pass the end. */
+#define DEFINE_SHORT_BOOLS(name, cell, lift, join, of_words)                                 \
+    MT_INLINE void name##_dense(cell *restrict out, const uint8_t *restrict x, int64_t rows, \
+                                int columns)                                                 \
+    {                                                                                        \
+        for (int64_t row = 0; row < rows; row++) {                                           \
+            uint8_t result = lift(x[row * columns]);                                         \
+            for (int k = 1; k < columns; k++)                                                \
+                result = join(result, lift(x[row * columns + k]));                           \
+            out[row] = result;                                                               \
+        }                                                                                    \
+    }                                                                                        \
+    static void name##_words(cell *out, mt_reduce_block block)                               \
+    {                                                                                        \
+        uint64_t mask[2] = {0, 0};                                                           \
+        memset(mask, 0xff, (size_t)block.columns);                                           \
+        int64_t row = 0, safe = block.rows - mt_divide_up(sizeof mask, block.row_stride);    \
+        for (; row < safe && block.columns <= 8; row++)                                      \
+            out[row] = of_words(load_word(row_of(&block, row)) & mask[0], 0, mask);          \
+        for (; row < safe; row++) {                                                          \
+            const uint8_t *x = row_of(&block, row);                                          \
+            out[row] = of_words(load_word(x), load_word(x + 8) & mask[1], mask);             \
+        }                                                                                    \
+        for (; row < block.rows; row++)                                                      \
+            out[row] = (cell)name##_row(row_of(&block, row), block.columns);                 \
+    }                                                                                        \
+    static void name##_across_short(void *cells, const mt_reduce_block *block)               \
+    {                                                                                        \
+        int64_t dense = block->row_stride == block->columns ? block->columns : 0;            \
+        if (dense == 2)                                                                      \
+            name##_dense(cells, row_of(block, 0), block->rows, 2);                           \
+        else if (dense == 3)                                                                 \
+            name##_dense(cells, row_of(block, 0), block->rows, 3);                           \
+        else if (dense == 4)                                                                 \
+            name##_dense(cells, row_of(block, 0), block->rows, 4);                           \
+        else                                                                                 \
+            name##_words(cells, *block);                                                     \
+    }
+
 /* The position of the first true element, or `count`. */
 static int64_t first_true(const uint8_t *x, int64_t count)
 {
@@ -16,11 +78,9 @@ static int64_t first_true(const uint8_t *x, int64_t count)
     };
     int64_t at = 0;
     for (; at + STEP <= count; at += STEP) {
-        uint64_t bits = 0, word = 0;
-        for (int i = 0; i < STEP; i += 8) {
-            memcpy(&word, x + at + i, 8);
-            bits |= word;
-        }
+        uint64_t bits = 0;
+        for (int i = 0; i < STEP; i += 8)
+            bits |= load_word(x + at + i);
         if (bits != 0)
             break;
     }
@@ -35,9 +95,15 @@ static int64_t first_false(const uint8_t *x, int64_t count)
     return zero ? zero - x : count;
 }
 
+/* A row that is not long costs less to read to its end than to leave at an unforeseen place. */
 static uint8_t any_bool_row(const uint8_t *x, int64_t count)
 {
-    return first_true(x, count) < count;
+    if (count < 8 || count > 256)
+        return first_true(x, count) < count;
+    uint64_t bits = load_word(x + count - 8);
+    for (int64_t at = 0; at + 8 < count; at += 8)
+        bits |= load_word(x + at);
+    return bits != 0;
 }
 
 static uint8_t all_bool_row(const uint8_t *x, int64_t count)
@@ -46,10 +112,12 @@ static uint8_t all_bool_row(const uint8_t *x, int64_t count)
 }
 
 /* Down the rows, these are the greatest and the least byte. */
-#define DEFINE_TRUTH(name, extreme)  \
-    DEFINE_ACROSS(name, uint8_t)     \
-    static const mt_reducer name = { \
-        name##_across, extreme##_down, extreme##_merge, finish_truth, 1, MT_BOOL};
+#define DEFINE_TRUTH(name, extreme, of_words)                                \
+    DEFINE_ACROSS(name, uint8_t)                                             \
+    DEFINE_SHORT_BOOLS(name, uint8_t, SAME, extreme##_of, of_words)          \
+    static const mt_reducer name = {                                         \
+        name##_across, extreme##_down,     extreme##_merge, finish_truth, 1, \
+        MT_BOOL,       name##_across_short};
 
 static void finish_truth(void *results, const void *cells, int64_t count,
                          const mt_reduce_ending *ending)
@@ -60,8 +128,8 @@ static void finish_truth(void *results, const void *cells, int64_t count,
         ((uint8_t *)results)[i] = TRUTH(((const uint8_t *)cells)[i]);
 }
 
-DEFINE_TRUTH(any_bool, max_uint8)
-DEFINE_TRUTH(all_bool, min_uint8)
+DEFINE_TRUTH(any_bool, max_uint8, ANY_OF_WORDS)
+DEFINE_TRUTH(all_bool, min_uint8, ALL_OF_WORDS)
 
 /* Counts in bytes, a lane of which cannot overflow in 255 steps. */
 static int64_t count_bool_row(const uint8_t *x, int64_t count)
@@ -120,16 +188,20 @@ static void divide_total(void *results, const void *cells, int64_t count,
     {                                                                  \
         add_bytes_down(cells, block, cap);                             \
     }
-#define BYTE_SUM(loops, finish, dtype)                                                 \
-    {                                                                                  \
-        loops##_across, loops##_down, sum_int64_merge, finish, sizeof(uint64_t), dtype \
+#define BYTE_SUM(loops, finish, dtype, short_loop)                                                 \
+    {                                                                                              \
+        loops##_across, loops##_down, sum_int64_merge, finish, sizeof(uint64_t), dtype, short_loop \
     }
 
 DEFINE_BYTE_SUM(count_bool, 1)
+/* GCC 12 adds up masks instead of ones when it vectorises a sum of a few comparisons. */
+#define AT_MOST_ONE(x) min_uint8_of(x, 1)
+DEFINE_SHORT_BOOLS(count_bool, uint64_t, AT_MOST_ONE, ADD, COUNT_OF_WORDS)
 DEFINE_BYTE_SUM(sum_uint8, UINT8_MAX)
-static const mt_reducer count_bool = BYTE_SUM(count_bool, NULL, MT_INT64);
-static const mt_reducer mean_bool = BYTE_SUM(count_bool, divide_total, MT_FLOAT64);
-static const mt_reducer sum_uint8 = BYTE_SUM(sum_uint8, NULL, MT_UINT64);
-static const mt_reducer mean_uint8 = BYTE_SUM(sum_uint8, divide_total, MT_FLOAT64);
+static const mt_reducer count_bool = BYTE_SUM(count_bool, NULL, MT_INT64, count_bool_across_short);
+static const mt_reducer mean_bool =
+    BYTE_SUM(count_bool, divide_total, MT_FLOAT64, count_bool_across_short);
+static const mt_reducer sum_uint8 = BYTE_SUM(sum_uint8, NULL, MT_UINT64, NULL);
+static const mt_reducer mean_uint8 = BYTE_SUM(sum_uint8, divide_total, MT_FLOAT64, NULL);
 
 #endif

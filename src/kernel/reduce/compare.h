@@ -7,8 +7,8 @@
 /* Whether a later `b` displaces `a`. For vectors, that is a mask of lanes. */
 #define BELOW(b, a) ((b) < (a))
 #define ABOVE(b, a) ((b) > (a))
-#define BELOW_OR_NAN(b, a) ((((b) < (a)) | ((b) != (b))) & ((a) == (a)))
-#define ABOVE_OR_NAN(b, a) ((((b) > (a)) | ((b) != (b))) & ((a) == (a)))
+#define BELOW_OR_NAN(b, a) ((((b) >= (a)) == 0) & ((a) == (a)))
+#define ABOVE_OR_NAN(b, a) ((((b) <= (a)) == 0) & ((a) == (a)))
 #define BELOW_NUMBER(b, a) (((b) < (a)) | ((a) != (a)))
 #define ABOVE_NUMBER(b, a) (((b) > (a)) | ((a) != (a)))
 

@@ -6,7 +6,7 @@
 #define MT_KERNEL_REDUCE_EXTREMES_H
 
 #include "base/checked.h"
-#include "kernel/reduce/compare.h"
+#include "kernel/reduce/short_rows.h"
 
 /* name_of picks the better of two elements, and name_of_lanes of two vectors. */
 #define DEFINE_PICKS(name, type, beats)                                       \
@@ -19,8 +19,8 @@
         return choose_##type(AS_MASK(type, beats(b, a)), b, a);               \
     }
 
-/* The reducer `name`, given name_row and the picks. */
-#define DEFINE_EXTREME(name, type, dtype)                                                        \
+/* The loops of `name`, given name_row and the picks. */
+#define DEFINE_EXTREME(name, type)                                                               \
     MT_NOINLINE static void name##_absorb(type##_scalar *out, const mt_reduce_block *block,      \
                                           int64_t first)                                         \
     {                                                                                            \
@@ -52,11 +52,19 @@
     {                                                                                            \
         name##_absorb(cells, &(mt_reduce_block){later, 1, count, 0, 0}, 0);                      \
     }                                                                                            \
-    DEFINE_ACROSS(name, type##_scalar)                                                           \
+    DEFINE_ACROSS(name, type##_scalar)
+
+/* Its reducer. Short rows have loops for the types that are commonly computed in. */
+#define DEFINE_RARE_EXTREME(name, type, dtype) \
+    DEFINE_EXTREME(name, type)                 \
     static const mt_reducer name = REDUCER(name, NULL, type##_scalar, dtype);
+#define DEFINE_COMMON_EXTREME(name, type, dtype) \
+    DEFINE_EXTREME(name, type)                   \
+    DEFINE_SHORT_EXTREME(name, type)             \
+    static const mt_reducer name = SHORT_REDUCER(name, NULL, type##_scalar, dtype);
 
 /* Four quarters at once, since one chain of comparisons would wait on itself. */
-#define DEFINE_INTEGER_EXTREME(name, type, dtype, beats)                     \
+#define DEFINE_INTEGER_EXTREME(name, type, dtype, use, beats)                \
     DEFINE_PICKS(name, type, beats)                                          \
     MT_NOINLINE static type##_t name##_row(const type##_t *x, int64_t count) \
     {                                                                        \
@@ -73,21 +81,21 @@
             a = name##_of(a, x[i]);                                          \
         return a;                                                            \
     }                                                                        \
-    DEFINE_EXTREME(name, type, dtype)
+    DEFINE_##use##_EXTREME(name, type, dtype)
 
-#define FOR_EACH_INTEGER(X) \
-    X(int8, MT_INT8)        \
-    X(int16, MT_INT16)      \
-    X(int32, MT_INT32)      \
-    X(int64, MT_INT64)      \
-    X(uint8, MT_UINT8)      \
-    X(uint16, MT_UINT16)    \
-    X(uint32, MT_UINT32)    \
-    X(uint64, MT_UINT64)
+#define FOR_EACH_INTEGER(X)    \
+    X(int8, MT_INT8, RARE)     \
+    X(int16, MT_INT16, RARE)   \
+    X(int32, MT_INT32, COMMON) \
+    X(int64, MT_INT64, COMMON) \
+    X(uint8, MT_UINT8, RARE)   \
+    X(uint16, MT_UINT16, RARE) \
+    X(uint32, MT_UINT32, RARE) \
+    X(uint64, MT_UINT64, RARE)
 
-#define DEFINE_INTEGER_EXTREMES(type, dtype)               \
-    DEFINE_INTEGER_EXTREME(min_##type, type, dtype, BELOW) \
-    DEFINE_INTEGER_EXTREME(max_##type, type, dtype, ABOVE)
+#define DEFINE_INTEGER_EXTREMES(type, dtype, use)               \
+    DEFINE_INTEGER_EXTREME(min_##type, type, dtype, use, BELOW) \
+    DEFINE_INTEGER_EXTREME(max_##type, type, dtype, use, ABOVE)
 
 FOR_EACH_INTEGER(DEFINE_INTEGER_EXTREMES)
 
@@ -170,8 +178,8 @@ FOR_EACH_INTEGER(DEFINE_INTEGER_EXTREMES)
         scalar best = count < LANES_OF(bits) ? worst : name##_numbers(x, count, &has_nan); \
         return best == worst ? nan##name##_short_row(x, count) : best;                     \
     }                                                                                      \
-    DEFINE_EXTREME(name, float##bits, MT_FLOAT##bits)                                      \
-    DEFINE_EXTREME(nan##name, float##bits, MT_FLOAT##bits)
+    DEFINE_COMMON_EXTREME(name, float##bits, MT_FLOAT##bits)                               \
+    DEFINE_RARE_EXTREME(nan##name, float##bits, MT_FLOAT##bits)
 
 DEFINE_FLOAT_EXTREME(min_float32, 32, float, INFINITY, mt_f32_min, BELOW)
 DEFINE_FLOAT_EXTREME(max_float32, 32, float, -INFINITY, mt_f32_max, ABOVE)

@@ -49,46 +49,65 @@ MT_INLINE const void *row_of(const mt_reduce_block *block, int64_t row)
             a[i] = join(a[i], b[i]);                                        \
     }
 
-/* Four rows at a time, which quarters both the stores and the length of a chain of roundings. */
-#define DEFINE_DOWN(name, element, cell, lift, join)                                \
-    static void name##_down(void *cells, const mt_reduce_block *block)              \
-    {                                                                               \
-        cell *restrict out = cells;                                                 \
-        const element *a = row_of(block, 0);                                        \
-        int64_t columns = block->columns, row = 1;                                  \
-        MT_INDEPENDENT_LOOP                                                         \
-        for (int64_t i = 0; i < columns; i++)                                       \
-            out[i] = lift(a[i]);                                                    \
-        for (; row + 4 <= block->rows; row += 4) {                                  \
-            const element *b = row_of(block, row + 1), *c = row_of(block, row + 2); \
-            const element *d = row_of(block, row + 3);                              \
-            a = row_of(block, row);                                                 \
-            MT_INDEPENDENT_LOOP                                                     \
-            for (int64_t i = 0; i < columns; i++) {                                 \
-                cell first = join(lift(a[i]), lift(b[i]));                          \
-                cell second = join(lift(c[i]), lift(d[i]));                         \
-                cell both = join(first, second);                                    \
-                out[i] = join(out[i], both);                                        \
-            }                                                                       \
-        }                                                                           \
-        for (; row < block->rows; row++) {                                          \
-            a = row_of(block, row);                                                 \
-            MT_INDEPENDENT_LOOP                                                     \
-            for (int64_t i = 0; i < columns; i++)                                   \
-                out[i] = join(out[i], lift(a[i]));                                  \
-        }                                                                           \
+/* Four rows at a time, which quarters both the stores and the length of a chain of roundings. Fewer
+ * than five rows take one loop. */
+#define DEFINE_DOWN(name, element, cell, lift, join)                                    \
+    MT_INLINE void name##_few(cell *restrict out, mt_reduce_block block, int rows)      \
+    {                                                                                   \
+        MT_INDEPENDENT_LOOP                                                             \
+        for (int64_t i = 0; i < block.columns; i++) {                                   \
+            cell result = lift(((const element *)block.data)[i]);                       \
+            for (int row = 1; row < rows; row++)                                        \
+                result = join(result, lift(((const element *)row_of(&block, row))[i])); \
+            out[i] = result;                                                            \
+        }                                                                               \
+    }                                                                                   \
+    static void name##_down(void *cells, const mt_reduce_block *block)                  \
+    {                                                                                   \
+        cell *restrict out = cells;                                                     \
+        const element *a;                                                               \
+        int64_t columns = block->columns, row = block->rows <= 4 ? block->rows : 1;     \
+        if (row == 2)                                                                   \
+            name##_few(out, *block, 2);                                                 \
+        else if (row == 3)                                                              \
+            name##_few(out, *block, 3);                                                 \
+        else if (row == 4)                                                              \
+            name##_few(out, *block, 4);                                                 \
+        else                                                                            \
+            name##_few(out, *block, 1);                                                 \
+        for (; row + 4 <= block->rows; row += 4) {                                      \
+            const element *b = row_of(block, row + 1), *c = row_of(block, row + 2);     \
+            const element *d = row_of(block, row + 3);                                  \
+            a = row_of(block, row);                                                     \
+            MT_INDEPENDENT_LOOP                                                         \
+            for (int64_t i = 0; i < columns; i++) {                                     \
+                cell first = join(lift(a[i]), lift(b[i]));                              \
+                cell second = join(lift(c[i]), lift(d[i]));                             \
+                cell both = join(first, second);                                        \
+                out[i] = join(out[i], both);                                            \
+            }                                                                           \
+        }                                                                               \
+        for (; row < block->rows; row++) {                                              \
+            a = row_of(block, row);                                                     \
+            MT_INDEPENDENT_LOOP                                                         \
+            for (int64_t i = 0; i < columns; i++)                                       \
+                out[i] = join(out[i], lift(a[i]));                                      \
+        }                                                                               \
     }
 
-#define REDUCER(loops, finish, cell, dtype)                                      \
-    {                                                                            \
-        loops##_across, loops##_down, loops##_merge, finish, sizeof(cell), dtype \
+#define REDUCER_WITH(short_loop, loops, finish, cell, dtype)                                 \
+    {                                                                                        \
+        loops##_across, loops##_down, loops##_merge, finish, sizeof(cell), dtype, short_loop \
     }
+#define REDUCER(loops, finish, cell, dtype) REDUCER_WITH(NULL, loops, finish, cell, dtype)
 
-/* The reducer `name`, given name_row. */
+/* The loops of `name`, given name_row, and then its reducer too. */
+#define DEFINE_FOLD_LOOPS(name, element, cell, lift, join) \
+    DEFINE_ACROSS(name, cell)                              \
+    DEFINE_DOWN(name, element, cell, lift, join)           \
+    DEFINE_MERGE(name, cell, join)
 #define DEFINE_FOLD(name, element, cell, dtype, lift, join) \
-    DEFINE_ACROSS(name, cell)                               \
-    DEFINE_DOWN(name, element, cell, lift, join)            \
-    DEFINE_MERGE(name, cell, join)                          \
+    DEFINE_FOLD_LOOPS(name, element, cell, lift, join)      \
     static const mt_reducer name = REDUCER(name, NULL, cell, dtype);
 
 #define LANES_OF(bits) ((int64_t)MT_LANES##bits)

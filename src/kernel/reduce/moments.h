@@ -294,9 +294,9 @@ static void finish_deviation(void *results, const void *cells, int64_t count,
         ((double *)results)[i] = deviation_of(cell[i], freedom_of(cell[i], ending->correction));
 }
 
-#define MOMENTS(loops, finish, dtype)                                               \
-    {                                                                               \
-        loops##_across, loops##_down, moments_merge, finish, sizeof(moments), dtype \
+#define MOMENTS(loops, finish, dtype)                                                     \
+    {                                                                                     \
+        loops##_across, loops##_down, moments_merge, finish, sizeof(moments), dtype, NULL \
     }
 
 #define DEFINE_MOMENTS(var, std, element, kind, skips_nan)                                       \

@@ -3,13 +3,15 @@
 #define MT_KERNEL_REDUCE_SUMS_H
 
 #include "core/scalar.h"
-#include "kernel/reduce/fold.h"
+#include "kernel/reduce/short_rows.h"
 
 DEFINE_ROW(sum_int64, uint64_t, uint64_t, 0, SAME, ADD)
-DEFINE_FOLD(sum_int64, uint64_t, uint64_t, MT_INT64, SAME, ADD)
+DEFINE_FOLD_LOOPS(sum_int64, uint64_t, uint64_t, SAME, ADD)
+DEFINE_SHORT_SUM(sum_int64, uint64)
 DEFINE_ROW(prod_int64, uint64_t, uint64_t, 1, SAME, MULTIPLY)
 DEFINE_FOLD(prod_int64, uint64_t, uint64_t, MT_INT64, SAME, MULTIPLY)
-static const mt_reducer sum_uint64 = REDUCER(sum_int64, NULL, uint64_t, MT_UINT64);
+static const mt_reducer sum_int64 = SHORT_REDUCER(sum_int64, NULL, uint64_t, MT_INT64);
+static const mt_reducer sum_uint64 = SHORT_REDUCER(sum_int64, NULL, uint64_t, MT_UINT64);
 static const mt_reducer prod_uint64 = REDUCER(prod_int64, NULL, uint64_t, MT_UINT64);
 
 #define ZERO_NAN(x) ((x) == (x) ? (x) : 0)
@@ -91,7 +93,7 @@ static const mt_reducer prod_uint64 = REDUCER(prod_int64, NULL, uint64_t, MT_UIN
             rest = join(rest, lift(x[i]));                                    \
         return join(name##_lanes(name##_vectors(x, vectors)), rest);          \
     }                                                                         \
-    DEFINE_FOLD(name, scalar, scalar, MT_FLOAT##bits, lift, join)
+    DEFINE_FOLD_LOOPS(name, scalar, scalar, lift, join)
 
 /* Adding zero turns a sum of negative zeros into zero, whichever way the block was walked. */
 #define FROM_ZERO(x) ((x) + 0)
@@ -101,16 +103,28 @@ static const mt_reducer prod_uint64 = REDUCER(prod_int64, NULL, uint64_t, MT_UIN
     DEFINE_FLOAT_FOLD(sum_float##bits, bits, scalar, 0, SAME, FROM_ZERO, ADD)                   \
     DEFINE_FLOAT_FOLD(nansum_float##bits, bits, scalar, 0, ZERO_NANS##bits, FROM_ZERO_NAN, ADD) \
     DEFINE_FLOAT_FOLD(prod_float##bits, bits, scalar, 1, SAME, SAME, MULTIPLY)                  \
+    DEFINE_SHORT_SUM(sum_float##bits, float##bits)                                              \
     static void divide_float##bits(void *results, const void *cells, int64_t count,             \
                                    const mt_reduce_ending *ending)                              \
     {                                                                                           \
+        const scalar *sums = cells;                                                             \
         double divisor = (double)ending->count;                                                 \
+        /* A quotient of floats is the same whether or not it passes through a double. */       \
+        int64_t narrow = (scalar)divisor == divisor ? count : 0;                                \
         MT_INDEPENDENT_LOOP                                                                     \
-        for (int64_t i = 0; i < count; i++)                                                     \
-            ((scalar *)results)[i] = (scalar)(((const scalar *)cells)[i] / divisor);            \
+        for (int64_t i = 0; i < narrow; i++)                                                    \
+            ((scalar *)results)[i] = sums[i] / (scalar)divisor;                                 \
+        for (int64_t i = narrow; i < count; i++)                                                \
+            ((scalar *)results)[i] = (scalar)(sums[i] / divisor);                               \
     }                                                                                           \
+    static const mt_reducer sum_float##bits =                                                   \
+        SHORT_REDUCER(sum_float##bits, NULL, scalar, MT_FLOAT##bits);                           \
     static const mt_reducer mean_float##bits =                                                  \
-        REDUCER(sum_float##bits, divide_float##bits, scalar, MT_FLOAT##bits);
+        SHORT_REDUCER(sum_float##bits, divide_float##bits, scalar, MT_FLOAT##bits);             \
+    static const mt_reducer nansum_float##bits =                                                \
+        REDUCER(nansum_float##bits, NULL, scalar, MT_FLOAT##bits);                              \
+    static const mt_reducer prod_float##bits =                                                  \
+        REDUCER(prod_float##bits, NULL, scalar, MT_FLOAT##bits);
 
 DEFINE_FLOAT_SUMS(32, float)
 DEFINE_FLOAT_SUMS(64, double)

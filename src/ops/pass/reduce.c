@@ -52,7 +52,7 @@ static mt_reduce_block produce(const mt_reduce_walk *walk, int worker, char *buf
         mt_pack(buffer, dtype, &block);
         values = buffer;
     }
-    bool is_across = walk->form == MT_REDUCE_ACROSS;
+    bool is_across = mt_reduce_is_across(walk->form);
     rows = (is_across ? results : elements)->size;
     columns = (is_across ? elements : results)->size;
     return (mt_reduce_block){values, rows, columns, columns * mt_dtype_size(dtype), 0};

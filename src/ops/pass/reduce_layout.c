@@ -110,8 +110,12 @@ static void choose_form(option *way, const mt_reducer_choice *choice, int64_t ca
     way->fold = 1;
     if (is_mixed && way->rows->is_reduced && !choice->needs_order && width < LONG_ROW)
         way->fold = mt_reduce_fold(width, height, mt_min(capacity / 16, MT_REDUCE_FOLDED_ROW));
-    way->is_turned = is_mixed && way->fold == 1 && width < SHORT_RUN && height > width;
+    bool is_narrow = is_mixed && way->fold == 1 && width <= MT_MAX_SHORT && height > width;
+    bool is_short = is_mixed && way->columns->is_reduced && height >= SHORT_RUN &&
+                    mt_reduce_is_short(choice, width);
+    way->is_turned = is_narrow && !is_short;
     way->form = way->fold > 1                                ? MT_REDUCE_FOLDED
+                : is_short                                   ? MT_REDUCE_SHORT
                 : way->columns->is_reduced != way->is_turned ? MT_REDUCE_ACROSS
                                                              : MT_REDUCE_DOWN;
 }
@@ -174,6 +178,8 @@ static float reducer_cost(const option *way)
         return way->columns->is_reduced ? 0 : 2 * COPY_COST;
     if (way->is_turned)
         return SHUFFLE_COST + ROW_COST / (float)way->height;
+    if (way->form == MT_REDUCE_SHORT)
+        return 2 * COPY_COST;
     return ROW_COST / (float)(way->width * way->fold);
 }
 

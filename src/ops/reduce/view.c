@@ -22,8 +22,8 @@ static mt_dtype source_dtype(const mt_reduce_walk *walk)
 static mt_reduce_block produce(const mt_reduce_walk *walk, int worker, char *buffer,
                                const mt_piece *results, const mt_piece *elements)
 {
-    const mt_piece *inner = walk->form == MT_REDUCE_ACROSS ? elements : results;
-    const mt_piece *outer = walk->form == MT_REDUCE_ACROSS ? results : elements;
+    const mt_piece *inner = mt_reduce_is_across(walk->form) ? elements : results;
+    const mt_piece *outer = mt_reduce_is_across(walk->form) ? results : elements;
     char *first = mt_piece_data(results, 0) + (mt_piece_data(elements, 0) - walk->reduced.data[0]);
     mt_tile row = {first,          source_dtype(walk),       inner->rows,
                    inner->columns, inner->at.row_strides[0], inner->at.column_strides[0]};
@@ -74,12 +74,20 @@ static bool prefers_across(const mt_reduce_walk *walk)
            mt_magnitude(walk->reduced.strides[0][0]) <= mt_magnitude(walk->kept.strides[0][0]);
 }
 
+static bool has_short_rows(const mt_reduce_walk *walk)
+{
+    int64_t length = walk->reduced.size, size = mt_dtype_size(source_dtype(walk));
+    return mt_reduce_is_short(walk->choice, length) && walk->reduced.shape[0] == length &&
+           walk->reduced.strides[0][0] == size && walk->kept.shape[0] >= SHORT_RUN &&
+           walk->kept.strides[0][0] >= length * size;
+}
+
 /* `room` is the most elements in a block. */
 static void size_blocks(mt_reduce_walk *walk, int64_t room, bool in_place)
 {
     int64_t cells = MT_REDUCE_PANEL_BYTES / walk->choice->reducer->cell_size;
     int64_t widest = mt_min(walk->kept.size, cells);
-    if (walk->form == MT_REDUCE_ACROSS) {
+    if (mt_reduce_is_across(walk->form)) {
         int64_t run = walk->joins_rows ? walk->reduced.size : walk->reduced.shape[0];
         /* Results that interleave share their cache lines, so they share a block too. */
         int64_t rows = !in_place && is_narrow(walk) ? walk->kept.shape[0] : 1;
@@ -98,9 +106,10 @@ static void lay_out(mt_reduce_walk *walk)
 {
     walk->fold = fold_for(walk);
     walk->form = walk->fold > 1         ? MT_REDUCE_FOLDED
+                 : has_short_rows(walk) ? MT_REDUCE_SHORT
                  : prefers_across(walk) ? MT_REDUCE_ACROSS
                                         : MT_REDUCE_DOWN;
-    const mt_iterator *inner = walk->form == MT_REDUCE_ACROSS ? &walk->reduced : &walk->kept;
+    const mt_iterator *inner = mt_reduce_is_across(walk->form) ? &walk->reduced : &walk->kept;
     int64_t size = mt_dtype_size(walk->choice->reads);
     walk->joins_rows =
         walk->fold == 1 && inner->shape[0] < SHORT_RUN && inner->size > inner->shape[0];

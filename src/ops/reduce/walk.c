@@ -60,6 +60,16 @@ static bool next_piece(mt_piece *piece, int64_t limit, bool joins_rows)
     return true;
 }
 
+static bool next_results(const mt_reduce_walk *walk, mt_piece *results)
+{
+    return next_piece(results, walk->panel, walk->form == MT_REDUCE_DOWN && walk->joins_rows);
+}
+
+static bool next_elements(const mt_reduce_walk *walk, mt_piece *elements)
+{
+    return next_piece(elements, walk->length, walk->form == MT_REDUCE_ACROSS && walk->joins_rows);
+}
+
 /* Merges `groups` groups of `width` cells into the first. */
 static void merge_groups(const mt_reducer *reducer, char *cells, int64_t groups, int64_t width)
 {
@@ -86,28 +96,47 @@ static void push_folded(mt_pairwise *tree, char *groups, mt_reduce_block rest, i
     }
 }
 
+static void reduce_block(const mt_reduce_walk *walk, void *cells, const mt_reduce_block *block)
+{
+    const mt_reducer *reducer = walk->choice->reducer;
+    if (walk->form == MT_REDUCE_ACROSS)
+        reducer->across(cells, block);
+    else if (walk->form == MT_REDUCE_SHORT)
+        reducer->across_short(cells, block);
+    else
+        reducer->down(cells, block);
+}
+
 /* Returns the cells of one chunk of the elements behind the `results`. */
 static void *condense(const plan *job, scratch *space, int worker, const mt_piece *results,
                       int64_t chunk)
 {
     const mt_reduce_walk *walk = job->walk;
-    bool is_across = walk->form == MT_REDUCE_ACROSS, is_folded = walk->form == MT_REDUCE_FOLDED;
+    bool is_folded = walk->form == MT_REDUCE_FOLDED;
     int64_t tree_bytes = is_folded ? TREE_BYTES - PANEL_BYTES : TREE_BYTES;
     mt_pairwise tree = mt_pairwise_start(job->reducer, results->size, space->tree, tree_bytes);
     mt_piece elements;
     start_pieces(&elements, &walk->reduced, chunk * job->chunk, job->chunk);
-    while (next_piece(&elements, walk->length, is_across && walk->joins_rows)) {
+    while (next_elements(walk, &elements)) {
         mt_reduce_block block = walk->produce(walk, worker, space->buffer, results, &elements);
         block.position = elements.position;
         if (is_folded) {
             push_folded(&tree, space->tree + tree_bytes, block, walk->fold);
         } else {
-            (is_across ? job->reducer->across : job->reducer->down)(mt_pairwise_slot(&tree),
-                                                                    &block);
+            reduce_block(walk, mt_pairwise_slot(&tree), &block);
             mt_pairwise_push(&tree);
         }
     }
     return mt_pairwise_total(&tree);
+}
+
+/* Where the reducer's results can go as they are; NULL if they must be cast or spread out. */
+static char *direct_target(const plan *job, const mt_piece *results)
+{
+    int last = job->walk->kept.operands - 1;
+    mt_dtype dtype = job->walk->choice->result;
+    bool is_dense = results->rows == 1 && results->at.column_strides[last] == mt_dtype_size(dtype);
+    return is_dense && dtype == job->reducer->result ? mt_piece_data(results, last) : NULL;
 }
 
 /* Finishes cells into the target. `buffer` holds a panel. */
@@ -121,16 +150,22 @@ static void deliver(const plan *job, char *buffer, const char *cells, const mt_p
                       results->columns,
                       results->at.row_strides[last],
                       results->at.column_strides[last]};
-    mt_dtype dtype = (mt_dtype)job->reducer->result;
-    if (job->reducer->finish) {
-        bool is_direct = target.rows == 1 && mt_tile_has_rows_of(&target, dtype);
-        job->reducer->finish(is_direct ? target.data : buffer, cells, results->size,
-                             &choice->ending);
-        if (is_direct)
-            return;
-        cells = buffer;
-    }
-    mt_unpack(&target, cells, dtype);
+    char *direct = job->reducer->finish ? direct_target(job, results) : NULL;
+    if (job->reducer->finish)
+        job->reducer->finish(direct ? direct : buffer, cells, results->size, &choice->ending);
+    if (!direct)
+        mt_unpack(&target, job->reducer->finish ? buffer : cells, (mt_dtype)job->reducer->result);
+}
+
+/* For results whose elements are all in the one piece, which need no merging. */
+static void reduce_at_once(const plan *job, scratch *space, int worker, const mt_piece *results,
+                           const mt_piece *elements)
+{
+    mt_reduce_block block = job->walk->produce(job->walk, worker, space->buffer, results, elements);
+    char *direct = job->reducer->finish ? NULL : direct_target(job, results);
+    reduce_block(job->walk, direct ? direct : space->tree, &block);
+    if (!direct)
+        deliver(job, space->buffer, space->tree, results);
 }
 
 /* Returns how many results the panel has. */
@@ -147,20 +182,24 @@ static int64_t start_panel(const mt_reduce_walk *walk, mt_piece *results, int64_
     return count;
 }
 
-static bool next_results(const mt_reduce_walk *walk, mt_piece *results)
-{
-    return next_piece(results, walk->panel, walk->form == MT_REDUCE_DOWN && walk->joins_rows);
-}
-
 static void run_panels(void *shared, int64_t index, int worker)
 {
     const plan *job = shared;
+    const mt_reduce_walk *walk = job->walk;
     scratch space;
-    mt_piece results;
+    mt_piece results, elements;
+    start_pieces(&elements, &walk->reduced, 0, job->chunk);
+    bool is_whole = next_elements(walk, &elements) && elements.size == walk->reduced.size &&
+                    walk->form != MT_REDUCE_FOLDED;
     int64_t first = index * job->panels_per_task;
-    for (int64_t k = first; k < mt_min(first + job->panels_per_task, job->panels); k++)
-        for (start_panel(job->walk, &results, k); next_results(job->walk, &results);)
-            deliver(job, space.buffer, condense(job, &space, worker, &results, 0), &results);
+    for (int64_t k = first; k < mt_min(first + job->panels_per_task, job->panels); k++) {
+        for (start_panel(walk, &results, k); next_results(walk, &results);) {
+            if (is_whole)
+                reduce_at_once(job, &space, worker, &results, &elements);
+            else
+                deliver(job, space.buffer, condense(job, &space, worker, &results, 0), &results);
+        }
+    }
 }
 
 static void run_chunk(void *shared, int64_t index, int worker)

@@ -25,6 +25,7 @@ typedef struct mt_piece {
 
 typedef enum mt_reduce_form {
     MT_REDUCE_ACROSS, /* a block has a row for each result */
+    MT_REDUCE_SHORT,  /* likewise, for the reducer's `across_short` */
     MT_REDUCE_DOWN,   /* a column for each */
     MT_REDUCE_FOLDED  /* likewise, and its rows follow without gaps, so several are read as one */
 } mt_reduce_form;
@@ -59,6 +60,18 @@ static inline char *mt_piece_data(const mt_piece *piece, int operand)
 {
     return piece->at.data[operand] + piece->row * piece->at.row_strides[operand] +
            piece->column * piece->at.column_strides[operand];
+}
+
+static inline bool mt_reduce_is_across(mt_reduce_form form)
+{
+    return form == MT_REDUCE_ACROSS || form == MT_REDUCE_SHORT;
+}
+
+/* Whether rows of `length` elements are best reduced in the short form. Searching a row for a
+ * position takes two passes, so that form wins for longer there. */
+static inline bool mt_reduce_is_short(const mt_reducer_choice *choice, int64_t length)
+{
+    return choice->reducer->across_short && length <= (choice->needs_order ? 32 : MT_MAX_SHORT);
 }
 
 /* How many rows of `width` results to read as one of at most `longest` elements; 1 if they are too
