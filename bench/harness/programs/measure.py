@@ -77,7 +77,7 @@ class Timing:
 
 def start_worker(form: Form, plan: Plan) -> Worker:
     if form.name not in STYLES:
-        environment = {"PYTHONPATH": str(BENCH), **(KEPT_HEAP if form == KEPT else {})}
+        environment = {"PYTHONPATH": str(BENCH), **({} if form == NUMPY else KEPT_HEAP)}
         return Worker([sys.executable, "-m", "harness.programs.worker"], environment)
     lua = plan.generational_lua if form.name == "generational" else plan.lua
     return Worker([*shlex.split(lua), str(BENCH / "harness/programs/worker.lua"), str(BENCH)], {})
