@@ -8,7 +8,7 @@
     X(dlpack) X(dtypes) X(elementwise) X(fft) X(files) X(fuse) X(host) X(indexing) X(iteration) \
     X(layouts) X(linalg) X(markers) X(matmul) X(nn) X(ownership) X(placeholder) X(pointers) \
     X(properties) X(python) X(random) X(reduce) X(scope) X(selecting) X(settings) X(shape) \
-    X(sort) X(statistics) X(terminal) X(tickets) X(tracer) X(unsized)
+    X(sort) X(statistics) X(terminal) X(tickets) X(unsized)
 /* clang-format on */
 
 #define DECLARE(name) void mtl_open_##name(const mtl_builder *builder);

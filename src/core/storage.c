@@ -75,6 +75,25 @@ void mt_storage_revoke(mt_storage *loan)
         release(loan->owner);
 }
 
+void mt_storage_forward(mt_storage *placeholder, mt_storage *memory)
+{
+    placeholder->release = release_lender;
+    placeholder->owner = memory;
+}
+
+bool mt_storage_is_own(const mt_storage *storage)
+{
+    return storage->base == (const char *)storage + HEADER_SIZE;
+}
+
+bool mt_storage_release_unless_last(mt_storage *storage)
+{
+    intptr_t count = atomic_load(&storage->references);
+    while (count > 1 && !atomic_compare_exchange_weak(&storage->references, &count, count - 1))
+        continue;
+    return count > 1;
+}
+
 void mt_storage_release(mt_context *context, mt_storage *storage)
 {
     if (!storage || storage->flags & MT_STORAGE_UNOWNED)
@@ -83,7 +102,9 @@ void mt_storage_release(mt_context *context, mt_storage *storage)
     if (atomic_load_explicit(&storage->references, memory_order_acquire) != 1 &&
         atomic_fetch_sub_explicit(&storage->references, 1, memory_order_acq_rel) != 1)
         return;
-    if (storage->release)
+    if (storage->release == release_lender)
+        mt_storage_release(context, storage->owner);
+    else if (storage->release)
         storage->release(storage->owner);
     mt_deallocate(context, storage);
 }

@@ -46,7 +46,8 @@ enum {
     MT_OBSTACLE_REVOKED = 1,  /* the loan has ended */
     MT_OBSTACLE_OFF_HOST = 2, /* `base` is a device's address or handle: never dereference it */
     MT_OBSTACLE_PENDING = 4,  /* an asynchronous copy may be under way */
-    MT_OBSTACLE_UNSIZED = 8   /* there are no elements yet */
+    MT_OBSTACLE_UNSIZED = 8,  /* there are no elements yet */
+    MT_OBSTACLE_DEFERRED = 16 /* a placeholder for a result of tn.fuse: see ops/fuse/graph.h */
 };
 
 typedef struct mt_storage {
@@ -58,6 +59,7 @@ typedef struct mt_storage {
     mt_device device;
     void (*release)(void *owner); /* NULL when there is nothing to give back */
     void *owner;
+    struct mt_record *record; /* of a loan: that has steps to run before it ends, or NULL */
 } mt_storage;
 
 /* Host memory, with header and data in one allocation. Like mt_storage_wrap it returns one
@@ -73,6 +75,12 @@ mt_storage *mt_storage_wrap(mt_context *context, void *base, int64_t size,
 mt_storage *mt_storage_lend(mt_context *context, mt_storage *lender);
 void mt_storage_revoke(mt_storage *loan);
 
+/* Hands a placeholder a reference to the storage with its elements, or NULL, as its `owner`. */
+void mt_storage_forward(mt_storage *placeholder, mt_storage *memory);
+
+/* Whether mt_storage_create made it, so that only a foreign storage can share its memory. */
+bool mt_storage_is_own(const mt_storage *storage);
+
 static inline void mt_storage_retain(mt_storage *storage)
 {
     atomic_fetch_add_explicit(&storage->references, 1, memory_order_relaxed);
@@ -80,6 +88,9 @@ static inline void mt_storage_retain(mt_storage *storage)
 
 /* Takes NULL too. `context` is as for mt_deallocate: the caller's own, or NULL on any thread. */
 void mt_storage_release(mt_context *context, mt_storage *storage);
+
+/* Gives up a reference only if that cannot call the deleter, and says whether it did. */
+bool mt_storage_release_unless_last(mt_storage *storage);
 
 static inline unsigned mt_storage_obstacles(const mt_storage *storage)
 {

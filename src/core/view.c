@@ -86,6 +86,14 @@ mt_status mt_view_create_zeroed(mt_context *context, mt_view *result, mt_dtype d
     return create(context, result, dtype, shape, true);
 }
 
+mt_status mt_view_describe(mt_context *context, mt_view *result, mt_dtype dtype, mt_shape shape)
+{
+    int64_t bytes = 0;
+    MT_TRY(mt_shape_bytes(context, shape, dtype, &bytes));
+    start(result, NULL, NULL, dtype, shape);
+    return MT_OK;
+}
+
 void mt_view_of_memory(mt_view *result, void *data, mt_dtype dtype, mt_shape shape)
 {
     static mt_storage unowned = {

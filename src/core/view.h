@@ -151,6 +151,9 @@ mt_status mt_view_create(mt_context *context, mt_view *result, mt_dtype dtype, m
 mt_status mt_view_create_zeroed(mt_context *context, mt_view *result, mt_dtype dtype,
                                 mt_shape shape);
 
+/* As mt_view_create, but the result has no storage or data yet. */
+mt_status mt_view_describe(mt_context *context, mt_view *result, mt_dtype dtype, mt_shape shape);
+
 static inline void mt_view_release(mt_context *context, mt_view *view)
 {
     mt_storage_release(context, view->storage);

@@ -85,7 +85,7 @@ static mt_status read_strides(mt_context *context, mt_view *view, const int64_t 
     return MT_OK;
 }
 
-mt_status mt_dltensor_read(mt_context *context, mt_view *view, mt_region *region,
+mt_status mt_dltensor_read(mt_context *context, mt_view *view, mt_foreign_block *region,
                            const mt_dl_tensor *tensor)
 {
     MT_TRY(read_dtype(context, &view->dtype, tensor->dtype));

@@ -19,7 +19,7 @@ static inline mt_device mt_dltensor_device(const mt_dl_tensor *tensor)
 
 /* Fills in `view`, all but its storage, and the memory that it lies in. A failure names the field
  * at fault. The view may be unaligned. */
-mt_status mt_dltensor_read(mt_context *context, mt_view *view, mt_region *region,
+mt_status mt_dltensor_read(mt_context *context, mt_view *view, mt_foreign_block *region,
                            const mt_dl_tensor *tensor);
 
 /* Whether every stride that matters is a whole number of elements, as DLPack needs. Only a complex

@@ -28,8 +28,8 @@ static bool is_addressable(uintptr_t origin, uint64_t offset, mt_extent extent, 
            (uint64_t)-extent.low <= origin + offset - floor;
 }
 
-mt_status mt_foreign_locate(mt_context *context, mt_view *view, mt_region *region, void *data,
-                            uint64_t byte_offset)
+mt_status mt_foreign_locate(mt_context *context, mt_view *view, mt_foreign_block *region,
+                            void *data, uint64_t byte_offset)
 {
     mt_extent extent;
     MT_TRY(mt_view_vet(context, view, &extent));
@@ -57,7 +57,7 @@ mt_status mt_foreign_locate(mt_context *context, mt_view *view, mt_region *regio
     return MT_OK;
 }
 
-mt_status mt_foreign_attach(mt_context *context, mt_view *view, const mt_region *region,
+mt_status mt_foreign_attach(mt_context *context, mt_view *view, const mt_foreign_block *region,
                             unsigned flags)
 {
     mt_storage *storage = mt_storage_wrap(context, region->base, region->size, NULL, NULL);
@@ -84,7 +84,7 @@ static mt_status check_capacity(mt_context *context, const mt_view *view, int64_
 
 mt_status mt_foreign_wrap(mt_context *context, mt_view *result, const mt_foreign *memory)
 {
-    mt_region region = {.device = MT_HOST};
+    mt_foreign_block region = {.device = MT_HOST};
     result->dtype = memory->dtype;
     MT_TRY(mt_foreign_set_shape(context, result, memory->shape));
     for (int axis = 0; memory->strides && axis < result->ndim; axis++)

@@ -8,21 +8,21 @@
 MT_HIDE_BEGIN
 
 /* The span that a view addresses; or, where `base` is a device's handle, all up to its end. */
-typedef struct mt_region {
+typedef struct mt_foreign_block {
     char *base;
     int64_t size;
     mt_device device;
-} mt_region;
+} mt_foreign_block;
 
 /* Checks `shape`, and makes `view` writable and row-major. */
 mt_status mt_foreign_set_shape(mt_context *context, mt_view *view, mt_shape shape);
 
 /* Checks the strides and the address, and completes `region`, whose device is set already. */
-mt_status mt_foreign_locate(mt_context *context, mt_view *view, mt_region *region, void *data,
-                            uint64_t byte_offset);
+mt_status mt_foreign_locate(mt_context *context, mt_view *view, mt_foreign_block *region,
+                            void *data, uint64_t byte_offset);
 
 /* Creates `view`'s storage, with MT_STORAGE_ `flags`. It has no owner yet. */
-mt_status mt_foreign_attach(mt_context *context, mt_view *view, const mt_region *region,
+mt_status mt_foreign_attach(mt_context *context, mt_view *view, const mt_foreign_block *region,
                             unsigned flags);
 
 /* Host memory as its owner describes it. */

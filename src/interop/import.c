@@ -18,7 +18,7 @@ mt_status mt_dlpack_check_pointer(mt_context *context, const void *pointer)
 }
 
 /* Creates `view`, which has no storage yet, as a copy of the memory that it describes. */
-static mt_status copy_in(mt_context *context, mt_view *view, const mt_region *region,
+static mt_status copy_in(mt_context *context, mt_view *view, const mt_foreign_block *region,
                          const char *reason)
 {
     mt_view source;
@@ -32,7 +32,7 @@ static mt_status copy_in(mt_context *context, mt_view *view, const mt_region *re
 /* Whether a view that comes back to us can simply use its old storage. That keeps repeated round
  * trips from building a chain of storages, each of which releases the next. Nothing imported is
  * frozen or has an anchor, and the struct's holder may have changed it. */
-static bool can_rejoin(const mt_storage *storage, const mt_region *region)
+static bool can_rejoin(const mt_storage *storage, const mt_foreign_block *region)
 {
     if (storage == NULL || storage->flags & (MT_STORAGE_FROZEN | MT_STORAGE_ANCHORED))
         return false;
@@ -47,7 +47,7 @@ static mt_status create_view(mt_context *context, mt_view *result, const mt_dl_t
                              mt_copy copy, unsigned flags, mt_managed managed)
 {
     mt_storage *origin = managed.pointer ? mt_managed_storage(managed) : NULL;
-    mt_region region;
+    mt_foreign_block region;
     MT_TRY(mt_dltensor_read(context, result, &region, tensor));
     if (copy == MT_COPY_ALWAYS)
         return copy_in(context, result, &region, NULL);

@@ -41,7 +41,7 @@ static mt_status export_again(mt_context *context, mt_managed *result, mt_dl_ver
     if (options.copy == MT_COPY_NEVER && held->flags & MT_DL_IS_COPIED)
         return mt_fail(context, MT_NEEDS_COPY, "copy is False, but this tensor cannot be shared");
     mt_view view;
-    mt_region region;
+    mt_foreign_block region;
     MT_TRY(mt_dltensor_read(context, &view, &region, &held->dl_tensor));
     view.storage = storage;
     view.readonly = (held->flags & MT_DL_READ_ONLY) != 0;

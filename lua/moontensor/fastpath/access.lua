@@ -70,7 +70,7 @@ if not matches_c() then
     return false
 end
 
-local is_open = cast("const int32_t *", core.internal.state)
+local is_direct = cast("const int32_t *", core.internal.state)
 local scratch = ffi.new("char[1]")
 
 ---Whether the elements can be touched now. The interpreter allocates for FFI operations, and that,
@@ -81,7 +81,7 @@ local scratch = ffi.new("char[1]")
 ---@param obstacles any
 ---@return boolean
 local function is_reachable(handle, dtype, obstacles)
-    return is_open[0] ~= 0 and handle.dtype == dtype and obstacles[0] == 0
+    return is_direct[0] ~= 0 and handle.dtype == dtype and obstacles[0] == 0
 end
 
 ---ffi.cast would take any userdata or string for a handle.

@@ -367,6 +367,7 @@ function bridge.locked(action, ...)
     if not started then
         bridge.start(wanted)
     end
+    internal.settle() -- Python may hold any tensor's memory
     return with_gil(action, ...)
 end
 

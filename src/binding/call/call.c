@@ -42,6 +42,8 @@ void mtl_raise_failure(mtl_call *call)
 
 void mtl_raise_invalid(mtl_call *call, const mtl_handle *handle, const char *what)
 {
+    if (handle->storage && mt_storage_obstacles(handle->storage) & MT_OBSTACLE_DEFERRED)
+        mtl_raise(call, "%s was never computed, since the fused call that made it failed", what);
     if (handle->storage)
         mtl_raise(call, "%s was lent, and the loan has ended; copy() what must outlast it", what);
     if (handle->freer == MTL_BY_OTHER)

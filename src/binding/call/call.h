@@ -82,6 +82,7 @@ struct mtl_call {
     const char *name; /* that errors begin with */
     int count;        /* of arguments; the stack above them holds option values and results */
     int option_count, operand_count;
+    bool defers; /* see deferral.h */
     struct mtl_option {
         const char *name; /* points into the function's lists, so a space may end it */
         int length, index;
@@ -119,6 +120,7 @@ MT_INLINE void mtl_call_start(mtl_call *call, lua_State *L, mtl_state *state,
     call->name = name;
     call->count = lua_gettop(L);
     call->option_count = call->operand_count = 0;
+    call->defers = false;
     call->lists = NULL;
     mtl_check_open(call);
 }

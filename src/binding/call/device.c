@@ -1,8 +1,10 @@
 #include "binding/call/device.h"
 #include "binding/call/arguments.h"
+#include "binding/call/deferral.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 #include "device/pending.h"
+#include "ops/copy/copy.h"
 
 static void check_allowed(mtl_call *call, mt_device device)
 {
@@ -35,6 +37,8 @@ void mtl_movable_tensor(mtl_call *call, int index, mt_view *view)
     check_allowed(call, mt_view_device(view));
     if (mt_storage_obstacles(view->storage) == MT_OBSTACLE_PENDING)
         mtl_check(call, mt_pending_wait(call->context, view->storage));
+    if (!call->defers)
+        mtl_settle(call, view, false);
 }
 
 void mtl_note_device_tensor(mtl_call *call, const mt_view *view)
@@ -43,15 +47,34 @@ void mtl_note_device_tensor(mtl_call *call, const mt_view *view)
         mtl_note_foreign_bytes(call->state, view->storage->size);
 }
 
-int mtl_push_copy_to(mtl_call *call, const mt_view *source, mt_device device, bool async)
+void mtl_assign(mtl_call *call, mt_view *target, mt_view *source, mt_view *where, bool async)
+{
+    mt_record *record = call->state->record;
+    if (call->defers && mt_view_is_on_host(target) && mt_view_is_on_host(source)) {
+        MTL_RUN(call, mtl_deferred(call, mt_record_assign(record, target, source, where)));
+        return;
+    }
+    mtl_settle(call, source, false);
+    mtl_settle(call, target, true);
+    MTL_RUN(call, where ? mt_op_assign(call->context, target, source, where)
+                        : mt_op_transfer(call->context, target, source, async));
+}
+
+int mtl_push_copy_to(mtl_call *call, mt_view *source, mt_device device, bool async)
 {
     mt_view result;
+    if (call->defers && device.type == MT_DEVICE_CPU && mt_view_is_on_host(source)) {
+        mt_record *record = call->state->record;
+        MTL_CREATE(call, &result,
+                   mtl_deferred(call, mt_record_cast(record, &result, source, source->dtype)));
+        return 1;
+    }
     MTL_CREATE(call, &result, mt_op_copy_to(call->context, &result, source, device, async));
     mtl_note_device_tensor(call, &result);
     return 1;
 }
 
-int mtl_move_result(mtl_call *call, const mt_view *result, mt_device device)
+int mtl_move_result(mtl_call *call, mt_view *result, mt_device device)
 {
     if (!mt_device_equal(device, mt_view_device(result))) {
         mtl_push_copy_to(call, result, device, false);
@@ -72,7 +95,7 @@ mt_device mtl_creator_device(mtl_call *call, mt_device fallback)
     return device;
 }
 
-int mtl_finish_creator(mtl_call *call, const mt_view *result, mt_device device)
+int mtl_finish_creator(mtl_call *call, mt_view *result, mt_device device)
 {
     if (mtl_flag_option(call, "exclusive", false))
         result->storage->flags |= MT_STORAGE_EXCLUSIVE;

@@ -17,7 +17,7 @@ void mtl_movable_tensor(mtl_call *call, int index, mt_view *view);
 void mtl_note_device_tensor(mtl_call *call, const mt_view *view);
 
 /* Pushes a contiguous copy, and returns 1. */
-int mtl_push_copy_to(mtl_call *call, const mt_view *source, mt_device device, bool async);
+int mtl_push_copy_to(mtl_call *call, mt_view *source, mt_device device, bool async);
 
 /* What every function that makes a tensor from nothing takes. */
 #define MTL_CREATOR_OPTIONS "device exclusive"
@@ -27,10 +27,13 @@ mt_device mtl_creator_device(mtl_call *call, mt_device fallback);
 
 /* Applies them to the new tensor on top of the stack, which is moved if it is not yet on `device`.
  * Returns 1. */
-int mtl_finish_creator(mtl_call *call, const mt_view *result, mt_device device);
+int mtl_finish_creator(mtl_call *call, mt_view *result, mt_device device);
 
 /* Replaces the result on top of the stack by a copy on `device`, unless it is there. Returns 1. */
-int mtl_move_result(mtl_call *call, const mt_view *result, mt_device device);
+int mtl_move_result(mtl_call *call, mt_view *result, mt_device device);
+
+/* mt_op_transfer, or with a mask mt_op_assign, for views that this call has read. */
+void mtl_assign(mtl_call *call, mt_view *target, mt_view *source, mt_view *where, bool async);
 
 MT_HIDE_END
 

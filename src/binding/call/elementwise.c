@@ -1,6 +1,7 @@
 #include "binding/call/elementwise.h"
 
 #include "binding/call/arguments.h"
+#include "binding/call/deferral.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 
@@ -70,20 +71,32 @@ void mtl_plan(mtl_call *call, mt_plan *plan, const mtl_inputs *inputs, mt_dtype 
               mt_op_plan(call->context, plan, inputs->op, inputs->dtypes, out, inputs->by_value));
 }
 
-static MT_NOINLINE void run_guarded(mtl_call *call, mt_plan *plan, const mtl_inputs *inputs,
-                                    const mt_view *out, const mt_view *where)
+/* For what runs at once even in a fused function. */
+static void settle_inputs(mtl_call *call, mtl_inputs *inputs)
+{
+    for (int k = 0; k < mt_ops[inputs->op].inputs; k++)
+        mtl_settle(call, &inputs->views[k], false);
+}
+
+static MT_NOINLINE void run_guarded(mtl_call *call, mt_plan *plan, mtl_inputs *inputs, mt_view *out,
+                                    mt_view *where)
 {
     mt_guard guard;
     mt_overflow overflow = {0};
+    settle_inputs(call, inputs);
+    mtl_settle(call, out, true);
+    if (where)
+        mtl_settle(call, where, false);
     mtl_guard_plan(call, &guard, plan, inputs, out->dtype, &overflow);
     MTL_RUN(call, mt_guarded_run(call->context, plan, out, inputs->views, where));
 }
 
-static MT_NOINLINE void create_guarded(mtl_call *call, mt_plan *plan, const mtl_inputs *inputs)
+static MT_NOINLINE void create_guarded(mtl_call *call, mt_plan *plan, mtl_inputs *inputs)
 {
     mt_view result;
     mt_guard guard;
     mt_overflow overflow = {0};
+    settle_inputs(call, inputs);
     mtl_guard_plan(call, &guard, plan, inputs, MT_NO_DTYPE, &overflow);
     MTL_CREATE(call, &result, mt_guarded_create(call->context, plan, &result, inputs->views));
     mtl_collapse(call, lua_gettop(call->L));
@@ -96,10 +109,13 @@ int mtl_write_elementwise(mtl_call *call, mtl_inputs *inputs, int out_index)
     mtl_writable_tensor(call, out_index, &out);
     if (!read_tensors(call, inputs))
         mtl_read_literals(call, inputs, out.dtype);
-    const mt_view *where = mtl_where_option(call, &mask);
+    mt_view *where = mtl_where_option(call, &mask);
     mtl_plan(call, &plan, inputs, out.dtype);
     if (mtl_needs_guard(inputs, &plan, out.dtype)) {
         run_guarded(call, &plan, inputs, &out, where);
+    } else if (MT_UNLIKELY(call->defers)) {
+        MTL_RUN(call, mtl_deferred(call, mt_record_plan_run(call->state->record, &plan, &out,
+                                                            inputs->views, where)));
     } else {
         MTL_RUN(call, mt_plan_run(call->context, &plan, &out, inputs->views, where));
     }
@@ -113,7 +129,7 @@ void mtl_read_inputs(mtl_call *call, mtl_inputs *inputs)
         mtl_read_literals(call, inputs, MT_NO_DTYPE);
 }
 
-int mtl_push_elementwise(mtl_call *call, const mtl_inputs *inputs)
+int mtl_push_elementwise(mtl_call *call, mtl_inputs *inputs)
 {
     mt_view result;
     mt_plan plan;
@@ -125,11 +141,18 @@ int mtl_push_elementwise(mtl_call *call, const mtl_inputs *inputs)
     int axes = 0;
     for (int k = 0; k < plan.inputs; k++)
         axes |= inputs->views[k].ndim;
+    if (axes != 0 && MT_UNLIKELY(call->defers)) {
+        MTL_CREATE(call, &result,
+                   mtl_deferred(call, mt_record_plan_create(call->state->record, &plan, &result,
+                                                            inputs->views)));
+        return 1;
+    }
     if (axes != 0) {
         MTL_CREATE(call, &result, mt_plan_create(call->context, &plan, &result, inputs->views));
         return 1;
     }
     mt_element element;
+    settle_inputs(call, inputs);
     mt_view_of_memory(&result, &element, plan.result, (mt_shape){0, NULL});
     MTL_RUN(call, mt_plan_run(call->context, &plan, &result, inputs->views, NULL));
     return mtl_push_element(call, plan.result, &element);

@@ -16,7 +16,7 @@ void mtl_read_inputs(mtl_call *call, mtl_inputs *inputs);
 void mtl_plan(mtl_call *call, mt_plan *plan, const mtl_inputs *inputs, mt_dtype out);
 
 /* Pushes the result for inputs that have been read, and returns 1. */
-int mtl_push_elementwise(mtl_call *call, const mtl_inputs *inputs);
+int mtl_push_elementwise(mtl_call *call, mtl_inputs *inputs);
 
 /* Reads the inputs, writes the result to the tensor at `out_index`, pushes that, and returns 1. */
 int mtl_write_elementwise(mtl_call *call, mtl_inputs *inputs, int out_index);

@@ -1,5 +1,5 @@
 /* The inputs of an elementwise operation, where Lua numbers and nested tables take their dtypes
- * from the tensors beside them. Fused functions read each of their steps this way too. */
+ * from the tensors beside them. */
 #ifndef MTL_CALL_LITERALS_H
 #define MTL_CALL_LITERALS_H
 

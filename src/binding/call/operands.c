@@ -1,4 +1,5 @@
 #include "binding/call/operands.h"
+#include "binding/call/deferral.h"
 #include "binding/call/nested.h"
 #include "device/pending.h"
 
@@ -42,12 +43,21 @@ MT_INLINE bool has_obstacle(const mtl_handle *handle, unsigned tolerated)
     return MT_UNLIKELY(!handle->storage || mt_storage_obstacles(handle->storage) & ~tolerated);
 }
 
+/* Work that tolerates a device reads no element. */
+static MT_NOINLINE void prepare(mtl_call *call, int index, mtl_handle *handle, unsigned tolerated)
+{
+    if (mtl_handle_is_valid(handle))
+        mtl_meet_record(call, index, handle, !(tolerated & MT_OBSTACLE_OFF_HOST));
+    if (has_obstacle(handle, tolerated | MT_OBSTACLE_DEFERRED))
+        clear_obstacles(call, handle, mtl_argument_name(call, index).text, tolerated);
+}
+
 MT_INLINE void resolve(mtl_call *call, int index, mtl_handle *handle, mt_view *view,
                        unsigned tolerated)
 {
-    if (has_obstacle(handle, tolerated))
-        clear_obstacles(call, handle, mtl_argument_name(call, index).text, tolerated);
     record(call, index, handle, false);
+    if (has_obstacle(handle, tolerated) || MT_UNLIKELY(call->state->record))
+        prepare(call, index, handle, tolerated);
     mtl_handle_read(call->state, handle, view);
 }
 
@@ -70,11 +80,13 @@ mtl_handle *mtl_tensor(mtl_call *call, int index, mt_view *view)
     return read_tensor(call, index, view, 0);
 }
 
-void mtl_check_writable(mtl_call *call, int index, const mt_view *view)
+void mtl_check_writable(mtl_call *call, int index, mt_view *view)
 {
     if (MT_UNLIKELY(view->readonly) && mt_view_check_writable(call->context, view) != MT_OK)
         mtl_raise(call, "cannot write to %s: %s", mtl_argument_name(call, index).text,
                   call->context->message);
+    if (MT_UNLIKELY(call->state->hook) && !call->defers)
+        mtl_settle(call, view, true);
 }
 
 mtl_handle *mtl_writable_tensor(mtl_call *call, int index, mt_view *view)
@@ -91,7 +103,7 @@ mtl_handle *mtl_sized_tensor(mtl_call *call, int index, mt_view *view)
 
 mtl_handle *mtl_any_tensor(mtl_call *call, int index, mt_view *view)
 {
-    return read_tensor(call, index, view, ~(unsigned)MT_OBSTACLE_REVOKED);
+    return read_tensor(call, index, view, ~(unsigned)(MT_OBSTACLE_REVOKED | MT_OBSTACLE_DEFERRED));
 }
 
 MT_HOT void mtl_array(mtl_call *call, int index, mt_dtype dtype, mt_view *view)
@@ -144,7 +156,7 @@ void mtl_mask(mtl_call *call, int index, mt_view *view)
                   mtl_argument_name(call, index).text, mt_dtype_name(view->dtype));
 }
 
-const mt_view *mtl_where_option(mtl_call *call, mt_view *view)
+mt_view *mtl_where_option(mtl_call *call, mt_view *view)
 {
     int index = mtl_option(call, "where");
     if (!index)
@@ -227,9 +239,17 @@ const mtl_list *mtl_tensor_list(mtl_call *call, int index)
     mt_dtype common = push_copy_of_list(call, index, (int)count);
     for (int k = 0; k < count; k++)
         list->handles[k] = convert_entry(call, index, k + 1, common);
+    for (int k = 0; k < count; k++) {
+        if (!mtl_handle_is_valid(list->handles[k]) ||
+            !(call->state->record || has_obstacle(list->handles[k], 0)))
+            continue;
+        lua_rawgeti(L, -1, k + 1);
+        mtl_meet_record(call, lua_gettop(L), list->handles[k], true);
+        lua_pop(L, 1);
+    }
     mtl_revalidate(call);
     for (int k = 0; k < count; k++) {
-        if (has_obstacle(list->handles[k], 0))
+        if (has_obstacle(list->handles[k], MT_OBSTACLE_DEFERRED))
             clear_obstacles(call, list->handles[k],
                             mt_text_of("%s[%d]", mtl_argument_name(call, index).text, k + 1).text,
                             0);

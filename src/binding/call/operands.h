@@ -15,7 +15,7 @@ mtl_handle *mtl_tensor(mtl_call *call, int index, mt_view *view);
 mtl_handle *mtl_writable_tensor(mtl_call *call, int index, mt_view *view);
 
 /* For a view that has just been read from the tensor at `index`. */
-void mtl_check_writable(mtl_call *call, int index, const mt_view *view);
+void mtl_check_writable(mtl_call *call, int index, mt_view *view);
 
 /* On any device, for work that reads no element. */
 mtl_handle *mtl_sized_tensor(mtl_call *call, int index, mt_view *view);
@@ -44,7 +44,7 @@ void mtl_rounded_value(mtl_call *call, int index, mt_dtype dtype, mt_view *view,
 void mtl_mask(mtl_call *call, int index, mt_view *view);
 
 /* The options "where" and "out", read into `view`, which is returned; NULL when absent. */
-const mt_view *mtl_where_option(mtl_call *call, mt_view *view);
+mt_view *mtl_where_option(mtl_call *call, mt_view *view);
 const mt_view *mtl_out_option(mtl_call *call, mt_view *view);
 
 /* Raises if a call that has no output was given "where". */

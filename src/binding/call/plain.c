@@ -3,7 +3,7 @@
 
 MT_INLINE char *locate(lua_State *L, const mtl_state *state, const mtl_handle *handle, int count)
 {
-    if (!handle || !state->is_open || !handle->storage || handle->ndim != count ||
+    if (!handle || !state->is_direct || !handle->storage || handle->ndim != count ||
         count > MTL_INLINE_AXES || mt_storage_obstacles(handle->storage))
         return NULL;
     int64_t offset = 0;

@@ -1,4 +1,5 @@
 #include "binding/call/results.h"
+#include "binding/call/deferral.h"
 #include "binding/state/pacing.h"
 #include "interop/share.h"
 
@@ -34,6 +35,16 @@ static MT_NOINLINE void inherit_anchor(mtl_call *call, int index, const mt_stora
         }
 }
 
+/* Whoever has just handed over foreign memory still knows its address. */
+static MT_NOINLINE void expose_if_new(mtl_call *call, int index, const mt_storage *storage)
+{
+    for (int k = 0; k < call->operand_count; k++)
+        if (call->operands[k].handle->storage == storage)
+            return;
+    if (!mt_storage_is_own(storage))
+        mtl_expose(call, index);
+}
+
 static _Noreturn MT_COLD void abandon(mtl_call *call, mt_view *views, int count)
 {
     bool is_alias = is_forbidden_alias(views[0].storage);
@@ -55,6 +66,8 @@ void mtl_adopt(mtl_call *call, mt_view *views, int count)
         if (MT_UNLIKELY(storage->flags & MT_STORAGE_ANCHORED))
             inherit_anchor(call, mtl_absolute(L, k - count), storage);
     }
+    for (int k = 0; MT_UNLIKELY(call->state->record) && k < count; k++)
+        expose_if_new(call, mtl_absolute(L, k - count), views[k].storage);
 }
 
 int mtl_push_view(mtl_call *call, const mt_view *view)

@@ -3,6 +3,7 @@
 #include "binding/call/builder.h"
 #include "binding/exchange/capsule.h"
 #include "binding/call/device.h"
+#include "binding/call/deferral.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 #include "binding/exchange/dlpack.h"
@@ -31,6 +32,7 @@ bool mtl_needs_producer(mtl_call *call, const mtl_request *request, mt_device de
 static void push_export(mtl_call *call, mt_export_options options)
 {
     mt_view view;
+    mtl_expose(call, 1);
     if (options.device)
         mtl_movable_tensor(call, 1, &view);
     else
@@ -181,6 +183,7 @@ static int move_alias(mtl_call *call, const mtl_request *request)
     int index = lua_gettop(call->L);
     mtl_sized_tensor(call, index, &alias);
     if (must_move(request, mt_view_device(&alias))) {
+        mtl_settle(call, &alias, false);
         MTL_CREATE(call, &moved, move(call, &moved, &alias, request));
         mtl_note_device_tensor(call, &moved);
         mtl_handle_free(call->state, lua_touserdata(call->L, index));

@@ -3,6 +3,7 @@
 #include "binding/call/arguments.h"
 #include "binding/call/builder.h"
 #include "binding/exchange/capsule.h"
+#include "binding/call/deferral.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 #include "binding/exchange/dlpack.h"
@@ -59,6 +60,7 @@ static void check_has_address(mtl_call *call, const mt_view *view)
 static int data_ptr(mtl_call *call)
 {
     mt_view view;
+    mtl_expose(call, 1);
     mtl_sized_tensor(call, 1, &view);
     check_has_address(call, &view);
     MTL_RUN(call, mt_share_check(call->context, &view));
@@ -98,6 +100,7 @@ enum {
 static int hold_tensor(mtl_call *call)
 {
     mt_view view;
+    mtl_expose(call, 1);
     if (call->function->variant == HOST_MEMORY)
         mtl_tensor(call, 1, &view);
     else

@@ -1,6 +1,7 @@
 /* send, receive and discard: tensors between Lua states. */
 #include "binding/call/arguments.h"
 #include "binding/call/builder.h"
+#include "binding/call/deferral.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 #include "interop/ticket.h"
@@ -9,6 +10,7 @@ static int send_tensor(mtl_call *call)
 {
     mt_copy copy = mtl_copy_option(call);
     mt_view view;
+    mtl_expose(call, 1);
     mtl_sized_tensor(call, 1, &view);
     mt_ticket ticket;
     mtl_check(call, mt_ticket_mint(call->context, &ticket));
@@ -27,6 +29,7 @@ static int receive_tensor(mtl_call *call)
     int64_t bytes = view.storage->size;
     if (view.storage->flags & MT_STORAGE_ANCHORED)
         mtl_set_anchor(call->L, 0, 0);
+    mtl_expose(call, lua_gettop(call->L));
     mtl_check(call, mt_ticket_discard(call->context, text, length));
     mtl_note_foreign_bytes(call->state, bytes);
     return 1;

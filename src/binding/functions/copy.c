@@ -1,6 +1,7 @@
 /* Copying, casting, filling and ==. */
 #include "binding/call/arguments.h"
 #include "binding/call/builder.h"
+#include "binding/call/deferral.h"
 #include "binding/call/device.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
@@ -9,6 +10,7 @@
 static int copy(mtl_call *call)
 {
     mt_view source;
+    mtl_defer(call);
     mtl_movable_tensor(call, 1, &source);
     return mtl_push_copy_to(call, &source, mt_view_device(&source), false);
 }
@@ -22,6 +24,7 @@ static bool can_share(const mt_view *view)
 static int contiguous(mtl_call *call)
 {
     mt_view source;
+    mtl_defer(call);
     mtl_movable_tensor(call, 1, &source);
     if (mt_view_is_contiguous(&source) && can_share(&source))
         return mtl_push_view(call, &source);
@@ -35,11 +38,14 @@ static int astype(mtl_call *call)
     bool must_copy = mtl_flag_option(call, "copy", true);
     mt_device device = mtl_device_option(call, MT_HOST);
     mt_view source;
+    mt_record *record = saturate || device.type != MT_DEVICE_CPU ? NULL : mtl_defer(call);
     mtl_tensor(call, 1, &source);
     if (!must_copy && dtype == source.dtype && device.type == MT_DEVICE_CPU && can_share(&source))
         return mtl_push_view(call, &source);
     mt_view result;
-    MTL_CREATE(call, &result, mt_op_cast(call->context, &result, &source, dtype, saturate));
+    MTL_CREATE(call, &result,
+               record ? mtl_deferred(call, mt_record_cast(record, &result, &source, dtype))
+                      : mt_op_cast(call->context, &result, &source, dtype, saturate));
     return mtl_move_result(call, &result, device);
 }
 
@@ -61,6 +67,7 @@ static int assign(mtl_call *call)
     /* A mask is computation, which only the host does. */
     void (*read)(mtl_call *, int, mt_view *) =
         mtl_option(call, "where") ? host_tensor : mtl_movable_tensor;
+    mtl_defer(call);
     read(call, 1, &target);
     mtl_check_writable(call, 1, &target);
     if (mtl_is_tensor(call, 2))
@@ -70,9 +77,7 @@ static int assign(mtl_call *call)
     if (call->function->variant == ONE_VALUE && source.ndim != 0)
         mtl_raise(call, "value must be a single number, got shape %s; copy_ takes any shape",
                   MT_SHAPE_TEXT(&source));
-    const mt_view *where = mtl_where_option(call, &mask);
-    MTL_RUN(call, where ? mt_op_assign(call->context, &target, &source, where)
-                        : mt_op_transfer(call->context, &target, &source, async));
+    mtl_assign(call, &target, &source, mtl_where_option(call, &mask), async);
     lua_pushvalue(call->L, 1);
     return 1;
 }

@@ -2,6 +2,7 @@
 #include "base/checked.h"
 #include "binding/call/arguments.h"
 #include "binding/call/builder.h"
+#include "binding/call/deferral.h"
 #include "binding/call/device.h"
 #include "binding/call/nested.h"
 #include "binding/call/operands.h"
@@ -20,7 +21,7 @@ enum {
     FULL
 };
 
-static int finish(mtl_call *call, const mt_view *result)
+static int finish(mtl_call *call, mt_view *result)
 {
     return mtl_finish_creator(call, result, mtl_creator_device(call, MT_HOST));
 }
@@ -84,37 +85,47 @@ typedef struct pattern {
     const mt_view *labelled; /* or NULL */
 } pattern;
 
-static mt_status create_filled(mt_context *context, mt_view *result, const pattern *like,
-                               int content, const mt_view *value)
+static mt_status create_filled(mtl_call *call, mt_view *result, const pattern *like, int content,
+                               mt_view *value)
 {
+    mt_context *context = call->context;
     bool has_value = content == ONES || content == FULL;
     if (has_value)
         MT_TRY(mt_broadcast_check(context, mt_shape_of(value), like->shape));
-    MT_TRY(mt_device_create(context, result, like->device, like->dtype, like->shape,
-                            content == ZEROS));
+    result->storage = NULL;
+    if (call->defers)
+        MT_TRY(mtl_deferred(call, mt_record_fill(call->state->record, result, like->dtype,
+                                                 like->shape, content == UNSET ? NULL : value)));
+    if (!result->storage) {
+        MT_TRY(mt_device_create(context, result, like->device, like->dtype, like->shape,
+                                content == ZEROS));
+        if (has_value)
+            MT_TRY(mt_view_keep_if(context, result, mt_op_transfer(context, result, value, false)));
+    }
     /* A value in the padding would make the label false. */
     if (like->labelled && !(has_value && like->labelled->padding))
         mt_view_copy_label(result, like->labelled);
-    return has_value
-               ? mt_view_keep_if(context, result, mt_op_transfer(context, result, value, false))
-               : MT_OK;
+    return MT_OK;
 }
 
 static int push_filled(mtl_call *call, pattern like)
 {
     int content = call->function->variant;
-    mt_element element = {{1}};
+    mt_element element = {{content == ONES}};
     mt_view value;
     mt_view result;
     like.dtype = mtl_dtype_option(call, like.dtype);
     like.device = mtl_creator_device(call, like.device);
     if (content == FULL)
         mtl_value(call, 2, like.dtype, &value, &element);
-    else if (content == ONES)
+    else
         mt_view_of_memory(&value, &element, MT_BOOL, (mt_shape){0, NULL});
     if (like.dtype == MT_NO_DTYPE)
         like.dtype = content == FULL ? value.dtype : MT_FLOAT64;
-    MTL_CREATE(call, &result, create_filled(call->context, &result, &like, content, &value));
+    if (call->state->record && like.device.type == MT_DEVICE_CPU &&
+        !mtl_option(call, "exclusive") && value.storage->flags & MT_STORAGE_UNOWNED)
+        mtl_defer(call);
+    MTL_CREATE(call, &result, create_filled(call, &result, &like, content, &value));
     return mtl_finish_creator(call, &result, like.device);
 }
 

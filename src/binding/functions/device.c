@@ -1,6 +1,7 @@
 /* tn.devices, t:to and t:wait. */
 #include "binding/call/arguments.h"
 #include "binding/call/builder.h"
+#include "binding/call/deferral.h"
 #include "binding/call/device.h"
 #include "binding/call/results.h"
 #include "device/pending.h"
@@ -22,6 +23,9 @@ static int wait(mtl_call *call)
 {
     mt_view view;
     mtl_movable_tensor(call, 1, &view);
+    if (call->state->record) {
+        MTL_RUN(call, mt_record_settle_storage(call->state->record, view.storage));
+    }
     if (!mt_view_is_on_host(&view))
         mtl_check(call, mt_pending_finish(call->context, view.storage->device));
     lua_pushvalue(call->L, 1);

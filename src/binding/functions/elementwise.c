@@ -2,6 +2,7 @@
  * kernel/elementwise/rows.h. */
 #include "binding/call/arguments.h"
 #include "binding/call/builder.h"
+#include "binding/call/deferral.h"
 #include "binding/call/elementwise.h"
 #include "binding/functions/elementwise_plain.h"
 #include "binding/call/operands.h"
@@ -20,6 +21,7 @@
 static int run_function(mtl_call *call)
 {
     mtl_inputs inputs;
+    mtl_defer(call);
     mtl_locate_inputs(call, &inputs, (mt_op)call->function->variant);
     int out = mtl_option(call, "out");
     if (out != 0)
@@ -32,6 +34,7 @@ static int run_function(mtl_call *call)
 static int run_in_place(mtl_call *call)
 {
     mtl_inputs inputs;
+    mtl_defer(call);
     mtl_locate_inputs(call, &inputs, (mt_op)call->function->variant);
     return mtl_write_elementwise(call, &inputs, 1);
 }

@@ -1,6 +1,7 @@
 /* t[key], t[key] = value, slice and rows. */
 #include "binding/call/arguments.h"
 #include "binding/call/builder.h"
+#include "binding/call/deferral.h"
 #include "binding/call/device.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
@@ -16,10 +17,11 @@ enum {
 };
 
 /* Pushes a part of the tensor: a view, or its one element when it has no axes. */
-static int push_part(mtl_call *call, const mt_view *part)
+static int push_part(mtl_call *call, mt_view *part)
 {
     if (part->ndim > 0)
         return mtl_push_view(call, part);
+    mtl_settle(call, part, false);
     if (mt_storage_obstacles(part->storage) != 0) {
         mt_view whole;
         mtl_tensor(call, TENSOR, &whole); /* waits for a copy, or refuses a device */
@@ -67,6 +69,7 @@ static MT_NOINLINE int read_subscripted(mtl_call *call, const mt_view *view)
         return push_part(call, &subscript.view);
     }
     mtl_tensor(call, TENSOR, &result);
+    mt_view_forward(&subscript.view);
     MTL_CREATE(call, &result, mt_op_gather(call->context, &result, &subscript.selection));
     mtl_collapse(call, lua_gettop(call->L));
     return 1;
@@ -83,13 +86,14 @@ int mtl_index(mtl_call *call)
     return push_part(call, &row);
 }
 
-static void assign_part(mtl_call *call, const mt_view *part)
+static void assign_part(mtl_call *call, mt_view *part)
 {
     mt_view values, fitted;
     mt_element element;
     mt_scalar scalar;
     if (part->ndim == 0 && mt_view_is_on_host(part) &&
         mtl_to_scalar(call, VALUE, part->dtype, &scalar)) {
+        mtl_settle(call, part, true);
         MTL_RUN(call, mt_scalar_store(call->context, scalar, part->dtype, part->data));
         return;
     }
@@ -98,7 +102,7 @@ static void assign_part(mtl_call *call, const mt_view *part)
     else
         mtl_value(call, VALUE, part->dtype, &values, &element);
     mt_fit_values(&fitted, &values, part->ndim);
-    MTL_RUN(call, mt_op_transfer(call->context, part, &fitted, false));
+    mtl_assign(call, part, &fitted, NULL, false);
 }
 
 static MT_NOINLINE void assign_subscripted(mtl_call *call, const mt_view *view)
@@ -106,14 +110,34 @@ static MT_NOINLINE void assign_subscripted(mtl_call *call, const mt_view *view)
     mtl_subscript subscript;
     mt_view values;
     mt_element element;
+    call->defers = false; /* tensors in the index are needed now */
     mtl_read_subscript(call, KEY, view, &subscript);
     if (subscript.selection.count == 0) {
+        mtl_defer(call);
         assign_part(call, &subscript.view);
         return;
     }
     mtl_tensor(call, TENSOR, &values); /* only the host scatters */
     mtl_value(call, VALUE, view->dtype, &values, &element);
+    mtl_settle(call, &subscript.view, true);
     MTL_RUN(call, mt_op_scatter(call->context, &subscript.selection, &values));
+}
+
+/* t[mask] = number is a masked fill, which a fused function can record. */
+static MT_NOINLINE bool fill_masked(mtl_call *call, mt_view *view)
+{
+    mt_view mask, value;
+    mt_element element;
+    const mtl_handle *key = mtl_to_handle(call->L, call->state, KEY);
+    if (!key || key->dtype != MT_BOOL || lua_type(call->L, VALUE) != LUA_TNUMBER ||
+        !mt_view_is_on_host(view))
+        return false;
+    mtl_tensor(call, KEY, &mask);
+    if (!mt_shape_equal(mt_shape_of(&mask), mt_shape_of(view)))
+        return false;
+    mtl_value(call, VALUE, view->dtype, &value, &element);
+    mtl_assign(call, view, &value, &mask, false);
+    return true;
 }
 
 static int assign(mtl_call *call)
@@ -123,12 +147,13 @@ static int assign(mtl_call *call)
     if (lua_type(call->L, KEY) == LUA_TSTRING)
         mtl_raise(call, "cannot set %s on a tensor: only its elements can be assigned to",
                   mtl_value_text(call, KEY).text);
+    mtl_defer(call);
     mtl_movable_tensor(call, TENSOR, &view);
     mtl_check_writable(call, TENSOR, &view);
     if (key_is_row(call, &view)) {
         view_row(&row, &view, mtl_position(call, KEY, 0, view.shape[0]));
         assign_part(call, &row);
-    } else {
+    } else if (!call->defers || !fill_masked(call, &view)) {
         assign_subscripted(call, &view);
     }
     return 0;

@@ -3,6 +3,7 @@
 #include "binding/call/arguments.h"
 #include "binding/functions/ownership.h"
 #include "binding/call/builder.h"
+#include "binding/call/deferral.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 #include "binding/state/trim.h"
@@ -138,6 +139,9 @@ static int free_tensor(mtl_call *call)
     if (!handle)
         mtl_raise_expected(call, 1, "a tensor");
     check_not_lent(call, handle);
+    /* The script may go on to free the memory itself. */
+    if (call->state->hook && mtl_handle_is_valid(handle) && !mt_storage_is_own(handle->storage))
+        mtl_check(call, mt_record_settle_storage(call->state->record, handle->storage));
     mtl_handle_free(call->state, handle);
     return 0;
 }

@@ -1,16 +1,19 @@
 /* Reductions, and running sums and products. */
 #include "binding/call/arguments.h"
 #include "binding/call/builder.h"
+#include "binding/call/deferral.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 #include "ops/copy/copy.h"
 #include "ops/reduce/reduce.h"
 #include "ops/reduce/scan.h"
 
-static MT_HOT int reduce_all(mtl_call *call, const mt_view *source, mt_reducer_choice *choice)
+static MT_HOT int reduce_all(mtl_call *call, mt_view *source, mt_reducer_choice *choice)
 {
     mt_element result;
-    MTL_RUN(call, mt_op_reduce_all(call->context, &result, source, choice));
+    MTL_RUN(call, MT_UNLIKELY(call->defers)
+                      ? mt_record_reduce_all(call->state->record, &result, source, choice)
+                      : mt_op_reduce_all(call->context, &result, source, choice));
     return mtl_push_element(call, choice->result, &result);
 }
 
@@ -31,7 +34,7 @@ static const mt_view *out_option(mtl_call *call, mt_view *view)
     return out;
 }
 
-static int reduce_with_options(mtl_call *call, const mt_view *source)
+static int reduce_with_options(mtl_call *call, mt_view *source)
 {
     mt_view out_view, where_view, result;
     mt_axes axes = mtl_axes(call, mtl_option(call, "axis"), source->ndim, NULL);
@@ -54,7 +57,9 @@ static int reduce_with_options(mtl_call *call, const mt_view *source)
     if (axes == mt_all_axes(source->ndim) && (!keepdims || source->ndim == 0))
         return reduce_all(call, source, &choice);
     MTL_CREATE(call, &result,
-               mt_op_reduce(call->context, &result, source, axes, keepdims, &choice));
+               call->defers
+                   ? mt_record_reduce(call->state->record, &result, source, axes, keepdims, &choice)
+                   : mt_op_reduce(call->context, &result, source, axes, keepdims, &choice));
     return 1;
 }
 
@@ -62,6 +67,8 @@ static int reduce(mtl_call *call)
 {
     mt_view source;
     mt_element lone;
+    if (MT_UNLIKELY(call->state->record) && !mtl_option(call, "out"))
+        mtl_defer(call);
     mtl_value(call, 1, MT_NO_DTYPE, &source, &lone);
     if (call->option_count > 0)
         return reduce_with_options(call, &source);

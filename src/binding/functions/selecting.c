@@ -1,6 +1,7 @@
 /* Functions that read, write or find elements by their indices, and that join tensors. */
 #include "binding/call/arguments.h"
 #include "binding/call/builder.h"
+#include "binding/call/deferral.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 #include "ops/copy/copy.h"
@@ -138,6 +139,7 @@ static int repeat_indices(mtl_call *call)
 static int join(mtl_call *call)
 {
     bool stacks = call->function->variant;
+    mt_record *record = mtl_defer(call);
     const mtl_list *parts = mtl_tensor_list(call, 1);
     if (parts->count == 0)
         mtl_raise(call, "needs at least one tensor");
@@ -148,8 +150,10 @@ static int join(mtl_call *call)
     int axis = mtl_axis_option(call, ndim, FIRST_AXIS);
     mt_view result;
     MTL_CREATE(call, &result,
-               (stacks ? mt_op_stack : mt_op_concat)(call->context, &result, parts->views,
-                                                     parts->count, axis));
+               record
+                   ? mtl_deferred(call, mt_record_join(record, &result, parts->views, parts->count,
+                                                       axis, stacks))
+                   : mt_op_join(call->context, &result, parts->views, parts->count, axis, stacks));
     return 1;
 }
 

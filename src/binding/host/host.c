@@ -3,6 +3,7 @@
 #include "binding/host/host.h"
 #include "base/memory.h"
 #include "binding/call/builder.h"
+#include "binding/call/deferral.h"
 #include "binding/call/operands.h"
 #include "binding/state/pacing.h"
 #include "binding/call/results.h"
@@ -95,6 +96,7 @@ static void run_push(mtl_call *call, request *asked)
     mt_view view;
     MTL_CREATE(call, &view, mt_share(call->context, &view, source, MT_COPY_IF_NEEDED, NULL, NULL));
     mtl_note_foreign_bytes(call->state, view.storage->size);
+    mtl_expose(call, lua_gettop(call->L));
 }
 
 static mt_status push(lua_State *L, const mt_tensor *tensor, mt_error *error)
@@ -111,6 +113,7 @@ static void run_create(mtl_call *call, request *asked)
     MTL_RUN(call, mt_view_create_zeroed(call->context, view, model->dtype,
                                         (mt_shape){model->ndim, model->shape}));
     mtl_adopt(call, view, 1);
+    mtl_expose(call, lua_gettop(call->L));
 }
 
 static const mt_tensor *shown_at(lua_State *L, int index)
@@ -160,6 +163,7 @@ static void check_wanted(mtl_call *call, const mt_view *view, const mt_lua_wante
 static void run_to(mtl_call *call, request *asked)
 {
     mt_view *view = &push_shown(call)->tensor.view;
+    mtl_expose(call, 1);
     if (asked->wanted->any_device)
         mtl_sized_tensor(call, 1, view);
     else
@@ -199,8 +203,13 @@ static bool is_tensor(lua_State *L, int index)
     return state && existing_index(L, index) != 0 && mtl_to_handle(L, state, index);
 }
 
+/* There is nobody to tell of a failure here, so the fused call raises it at its end. */
 static void end_loan(mt_loan *loan)
 {
+    mt_record *record = loan->storage->record;
+    mt_status status = record ? mt_record_settle_storage(record, loan->storage) : MT_OK;
+    if (status != MT_OK)
+        mt_record_fail(record, status);
     mt_storage_revoke(loan->storage);
     mt_storage_release(NULL, loan->storage);
     mt_deallocate(NULL, loan);

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "device/pending.h"
+#include "ops/fuse/record.h"
 
 /* An address, so that two copies of the library in one program never share a state. */
 static char registry_key;
@@ -30,7 +31,9 @@ static int close_state(lua_State *L)
 {
     mtl_state *state = lua_touserdata(L, lua_upvalueindex(1));
     if (state->is_open) {
-        state->is_open = false;
+        state->is_direct = state->is_open = false;
+        if (state->record) /* as when a fused function calls os.exit */
+            mt_record_close(state->record);
         (void)mt_pending_wait(&state->context, NULL);
         mtl_ledger_close(&state->ledger, &state->context);
         mt_context_close(&state->context);
@@ -80,7 +83,7 @@ static mtl_state *push_new(lua_State *L, const mtl_settings *settings)
     mtl_ledger_open(&state->ledger, L);
     if (mt_context_open(&state->context, settings->allocator) != MT_OK)
         luaL_error(L, "moontensor: not enough memory");
-    state->is_open = true;
+    state->is_direct = state->is_open = true;
     state->trims_seen = mt_heap_trims();
     apply(state, settings);
     return state;

@@ -30,7 +30,8 @@ struct mtl_call;
 typedef int (*mtl_hook)(struct mtl_call *call);
 
 typedef struct mtl_state {
-    int32_t is_open; /* first, for the LuaJIT fast paths */
+    int32_t is_direct; /* open, with no hook; first, for the LuaJIT fast paths */
+    bool is_open;
     bool is_luajit;
     bool is_sandboxed;
     bool paces_collector;
@@ -54,7 +55,17 @@ typedef struct mtl_state {
     int host_call_ref;               /* a function that runs `host_request`; see host.c */
     struct mtl_host_request *host_request;
     mtl_hook hook; /* or NULL */
-    char *shelf;   /* what is left of the block that mtl_push_lasting is filling */
+    /* See call/deferral.h. */
+    struct mt_record *record; /* of the outermost fused call that is running, or NULL */
+    lua_State *fusing_thread; /* of the innermost */
+    int64_t last_step;        /* the time of the newest step */
+    int idle_calls;           /* since then */
+    int anchors_ref;          /* a set of the values that keep the steps' memory alive */
+    bool has_anchors;
+    struct {
+        int64_t threshold, passes, result_bytes;
+    } fusion;
+    char *shelf; /* what is left of the block that mtl_push_lasting is filling */
     size_t shelf_room;
     mtl_ledger ledger;
     mt_context context;

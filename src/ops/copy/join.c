@@ -55,47 +55,50 @@ static mt_status copy_part(mt_context *context, const mt_view *place, const mt_v
     return mt_poll(context, bytes);
 }
 
+int64_t mt_join_place(mt_view *place, const mt_view *result, const mt_view *part, int axis,
+                      int64_t start)
+{
+    bool stacks = result->ndim > part->ndim;
+    mt_view_drop_axes(place, result, stacks ? (mt_axes)1 << axis : 0);
+    place->data += start * result->strides[axis];
+    if (stacks)
+        return start + 1;
+    place->shape[axis] = part->shape[axis];
+    return start + part->shape[axis];
+}
+
 static mt_status fill(mt_context *context, const mt_view *result, const mt_view *parts,
                       int64_t count, int axis)
 {
-    bool stacks = result->ndim > parts->ndim;
     if (mt_view_size(result) == 0)
         return MT_OK;
     mt_view place;
-    mt_view_drop_axes(&place, result, stacks ? (mt_axes)1 << axis : 0);
     for (int64_t k = 0, start = 0; k < count; k++) {
-        int64_t length = stacks ? 1 : parts[k].shape[axis];
-        if (!stacks)
-            place.shape[axis] = length;
-        place.data = result->data + start * result->strides[axis];
+        start = mt_join_place(&place, result, &parts[k], axis, start);
         MT_TRY(copy_part(context, &place, &parts[k]));
-        start += length;
     }
     return MT_OK;
 }
 
-mt_status mt_op_concat(mt_context *context, mt_view *result, const mt_view *parts, int64_t count,
-                       int axis)
+mt_status mt_join_describe(mt_context *context, mt_view *result, const mt_view *parts,
+                           int64_t count, int axis, bool stacks)
 {
     mt_dtype dtype;
     mt_view whole;
-    MT_TRY(check_parts(context, &dtype, parts, count, axis));
-    mt_view_alias(&whole, parts);
+    MT_TRY(check_parts(context, &dtype, parts, count, stacks ? NO_AXIS : axis));
+    mt_view_insert_axes(&whole, parts, (mt_axes)stacks << axis);
     for (int64_t k = 1; k < count; k++)
-        if (!mt_checked_add(whole.shape[axis], parts[k].shape[axis], &whole.shape[axis]))
+        if (!mt_checked_add(whole.shape[axis], stacks ? 1 : parts[k].shape[axis],
+                            &whole.shape[axis]))
             return mt_fail(context, MT_INVALID, "axis %d would be too long for 63 bits", axis + 1);
-    MT_TRY(mt_view_create(context, result, dtype, mt_shape_of(&whole)));
-    return mt_view_keep_if(context, result, fill(context, result, parts, count, axis));
+    return mt_view_describe(context, result, dtype, mt_shape_of(&whole));
 }
 
-mt_status mt_op_stack(mt_context *context, mt_view *result, const mt_view *parts, int64_t count,
-                      int axis)
+mt_status mt_op_join(mt_context *context, mt_view *result, const mt_view *parts, int64_t count,
+                     int axis, bool stacks)
 {
-    mt_dtype dtype;
     mt_view whole;
-    MT_TRY(check_parts(context, &dtype, parts, count, NO_AXIS));
-    mt_view_insert_axes(&whole, parts, (mt_axes)1 << axis);
-    whole.shape[axis] = count;
-    MT_TRY(mt_view_create(context, result, dtype, mt_shape_of(&whole)));
+    MT_TRY(mt_join_describe(context, &whole, parts, count, axis, stacks));
+    MT_TRY(mt_view_create(context, result, whole.dtype, mt_shape_of(&whole)));
     return mt_view_keep_if(context, result, fill(context, result, parts, count, axis));
 }

@@ -6,13 +6,19 @@
 
 MT_HIDE_BEGIN
 
-/* Creates the `count` parts, at least one, end to end along `axis` of the first. */
-mt_status mt_op_concat(mt_context *context, mt_view *result, const mt_view *parts, int64_t count,
-                       int axis);
+/* Creates the `count` parts, at least one, end to end along `axis` of the first. If it `stacks`,
+ * that is a new axis, for which there is room. */
+mt_status mt_op_join(mt_context *context, mt_view *result, const mt_view *parts, int64_t count,
+                     int axis, bool stacks);
 
-/* Likewise along a new axis, which becomes `axis` of the result. There is room for it. */
-mt_status mt_op_stack(mt_context *context, mt_view *result, const mt_view *parts, int64_t count,
-                      int axis);
+/* That result, as mt_view_describe gives one. */
+mt_status mt_join_describe(mt_context *context, mt_view *result, const mt_view *parts,
+                           int64_t count, int axis, bool stacks);
+
+/* Views the place of a part that begins at `start` of a result with elements, and returns its end.
+ */
+int64_t mt_join_place(mt_view *place, const mt_view *result, const mt_view *part, int axis,
+                      int64_t start);
 
 MT_HIDE_END
 

@@ -131,8 +131,8 @@ MT_INLINE bool are_contiguous(const mt_view *inputs, int count)
     return true;
 }
 
-mt_status mt_plan_create(mt_context *context, const mt_plan *plan, mt_view *result,
-                         const mt_view *inputs)
+MT_INLINE mt_status start_result(mt_context *context, const mt_plan *plan, mt_view *result,
+                                 const mt_view *inputs, bool allocates)
 {
     mt_dims common;
     mt_shape shape = mt_shape_of(&inputs[0]);
@@ -140,13 +140,26 @@ mt_status mt_plan_create(mt_context *context, const mt_plan *plan, mt_view *resu
         MT_TRY(common_shape(context, &common, inputs, plan->inputs));
         shape = mt_shape_of_dims(&common);
     }
-    MT_TRY(mt_view_create(context, result, plan->result, shape));
+    MT_TRY((allocates ? mt_view_create : mt_view_describe)(context, result, plan->result, shape));
     if (!plan->is_layer) {
         mt_inherit_label(result, inputs, plan->inputs, ~0U);
         if (shape.ndim > 1 && !are_contiguous(inputs, plan->inputs))
             follow_order(result, inputs, plan->inputs);
     }
+    return MT_OK;
+}
+
+mt_status mt_plan_create(mt_context *context, const mt_plan *plan, mt_view *result,
+                         const mt_view *inputs)
+{
+    MT_TRY(start_result(context, plan, result, inputs, true));
     return mt_view_keep_if(context, result, run_blockwise(context, plan, result, inputs, NULL));
+}
+
+mt_status mt_plan_describe(mt_context *context, const mt_plan *plan, mt_view *result,
+                           const mt_view *inputs)
+{
+    return start_result(context, plan, result, inputs, false);
 }
 
 mt_status mt_plan_holds(mt_context *context, const mt_plan *plan, bool *result,

@@ -79,6 +79,10 @@ mt_status mt_plan_run(mt_context *context, const mt_plan *plan, const mt_view *o
 mt_status mt_plan_create(mt_context *context, const mt_plan *plan, mt_view *result,
                          const mt_view *inputs);
 
+/* That result, as mt_view_describe gives one. */
+mt_status mt_plan_describe(mt_context *context, const mt_plan *plan, mt_view *result,
+                           const mt_view *inputs);
+
 /* Whether every element of the plan's bool result is true. */
 mt_status mt_plan_holds(mt_context *context, const mt_plan *plan, bool *result,
                         const mt_view *inputs);

@@ -1,104 +1,299 @@
 #include "ops/fuse/graph.h"
 
-#include "base/checked.h"
-#include "core/broadcast.h"
-#include "kernel/cast.h"
+#include "base/memory.h"
 
-#include <string.h>
-
-static mt_status append(mt_context *context, mt_graph *graph, int *node, const mt_traced_node *made)
+static size_t bucket_of(const mt_storage *memory)
 {
-    if (graph->node_count == MT_MAX_NODES)
-        return mt_fail(context, MT_INVALID,
-                       "the expression has more than %d operations, casts and operands; split it",
-                       MT_MAX_NODES);
-    *node = graph->node_count++;
-    graph->nodes[*node] = *made;
+    return (size_t)((uint64_t)(uintptr_t)memory * UINT64_C(0x9e3779b97f4a7c15) >> 32) %
+           MT_ARRAY_BUCKETS;
+}
+
+static void placeholder_died(void *owner)
+{
+    mt_array *array = owner;
+    array->placeholder = NULL;
+    mt_array_reap(array);
+}
+
+mt_storage *mt_placeholder_memory(const mt_storage *placeholder)
+{
+    const mt_array *array = placeholder->owner;
+    return placeholder->release == placeholder_died ? array->memory : placeholder->owner;
+}
+
+mt_array *mt_array_find(const mt_graph *graph, mt_storage *storage)
+{
+    if (storage->release == placeholder_died)
+        return storage->owner;
+    mt_array *array = graph->buckets[bucket_of(storage)];
+    while (array && array->memory != storage)
+        array = array->next_in_bucket;
+    return array;
+}
+
+static mt_array **list_of(const mt_array *array)
+{
+    bool is_own = array->is_result || mt_storage_is_own(array->memory);
+    return is_own ? &array->graph->own : &array->graph->foreign;
+}
+
+static void give_memory(mt_array *array, mt_storage *memory)
+{
+    mt_array **bucket = &array->graph->buckets[bucket_of(memory)];
+    array->memory = memory;
+    array->next_in_bucket = *bucket;
+    *bucket = array;
+}
+
+static mt_array *create_array(mt_graph *graph, mt_storage *memory, int64_t size)
+{
+    mt_array *array = mt_allocate(graph->context, sizeof *array);
+    if (!array)
+        return NULL;
+    array->graph = graph;
+    array->memory = array->placeholder = NULL;
+    array->size = size;
+    array->is_result = memory == NULL;
+    array->is_doubted = false;
+    array->whole.ndim = -1;
+    array->reads = array->writes = (mt_uses){0};
+    array->holds = 1;
+    if (memory)
+        give_memory(array, memory);
+    mt_array **list = list_of(array);
+    array->previous = NULL;
+    array->next = *list;
+    if (*list)
+        (*list)->previous = array;
+    return *list = array;
+}
+
+mt_array *mt_array_of_memory(mt_graph *graph, mt_storage *memory)
+{
+    mt_array *array = create_array(graph, memory, memory->size);
+    if (array)
+        mt_storage_retain(memory);
+    if (array && memory->flags & MT_STORAGE_LOAN)
+        memory->record = (struct mt_record *)graph;
+    return array;
+}
+
+mt_array *mt_array_of_result(mt_graph *graph, int64_t size)
+{
+    return create_array(graph, NULL, size);
+}
+
+mt_status mt_array_add_placeholder(mt_array *array)
+{
+    array->placeholder =
+        mt_storage_wrap(array->graph->context, NULL, array->size, placeholder_died, array);
+    if (!array->placeholder)
+        return MT_NO_MEMORY;
+    atomic_init(&array->placeholder->obstacles, MT_OBSTACLE_DEFERRED);
     return MT_OK;
 }
 
-static bool is_same_view(const mt_view *a, const mt_view *b)
+mt_status mt_array_allocate(mt_array *array)
 {
-    return a->data == b->data && a->dtype == b->dtype &&
-           mt_shape_equal(mt_shape_of(a), mt_shape_of(b)) &&
-           memcmp(a->strides, b->strides, (size_t)a->ndim * sizeof a->strides[0]) == 0;
-}
-
-mt_status mt_graph_read(mt_context *context, mt_graph *graph, int *node, const mt_view *view)
-{
-    mt_traced_node made = {.kind = view->ndim == 0 ? MT_TRACED_CONSTANT : MT_TRACED_TENSOR,
-                    .dtype = view->dtype};
-    if (view->ndim == 0) {
-        memcpy(&made.constant, view->data, (size_t)mt_dtype_size(view->dtype));
-        return append(context, graph, node, &made);
-    }
-    while (made.tensor < graph->tensor_count && !is_same_view(&graph->tensors[made.tensor], view))
-        made.tensor++;
-    if (made.tensor == MT_MAX_FUSED)
-        return mt_fail(context, MT_INVALID,
-                       "cannot read more than %d tensors; split the expression", MT_MAX_FUSED - 1);
-    if (made.tensor == graph->tensor_count)
-        mt_view_alias(&graph->tensors[graph->tensor_count++], view);
-    made.tensors = (uint16_t)(1U << made.tensor);
-    return append(context, graph, node, &made);
-}
-
-static mt_status append_cast(mt_context *context, mt_graph *graph, int *node, mt_dtype dtype,
-                             bool saturate)
-{
-    mt_traced_node made = {.kind = saturate ? MT_TRACED_SATURATING_CAST : MT_TRACED_CAST,
-                    .dtype = dtype,
-                    .source_count = 1,
-                    .cost = 1,
-                    .tensors = graph->nodes[*node].tensors,
-                    .sources = {(uint16_t)*node}};
-    return append(context, graph, node, &made);
-}
-
-mt_status mt_graph_cast(mt_context *context, mt_graph *graph, int *node, mt_dtype dtype,
-                        bool saturate)
-{
-    const mt_traced_node *source = &graph->nodes[*node];
-    if (source->dtype == dtype)
+    if (array->memory)
         return MT_OK;
-    if (source->kind != MT_TRACED_CONSTANT)
-        return append_cast(context, graph, node, dtype, saturate);
-    mt_traced_node made = {.kind = MT_TRACED_CONSTANT, .dtype = dtype};
-    (saturate ? mt_cast_saturating : mt_cast)(&made.constant, dtype, &source->constant,
-                                              source->dtype, 1);
-    return append(context, graph, node, &made);
-}
-
-mt_status mt_graph_copy(mt_context *context, mt_graph *graph, int *node)
-{
-    return append_cast(context, graph, node, graph->nodes[*node].dtype, false);
-}
-
-mt_status mt_graph_apply(mt_context *context, mt_graph *graph, int *node, const mt_plan *plan,
-                         const int *sources)
-{
-    mt_traced_node made = {.kind = MT_TRACED_KERNEL,
-                    .dtype = plan->dtypes[0],
-                    .source_count = (uint8_t)plan->inputs,
-                    .cost = (uint8_t)mt_min(plan->cost, UINT8_MAX),
-                    .op = (uint8_t)plan->op,
-                    .kernel = plan->kernel,
-                    .parameters = plan->parameters};
-    for (int k = 0; k < plan->inputs; k++) {
-        int source = sources[k];
-        MT_TRY(mt_graph_cast(context, graph, &source, plan->dtypes[k + 1], false));
-        made.sources[k] = (uint16_t)source;
-        made.tensors |= graph->nodes[source].tensors;
-    }
-    MT_TRY(append(context, graph, node, &made));
-    return mt_graph_cast(context, graph, node, plan->result, false);
-}
-
-mt_status mt_graph_shape(mt_context *context, const mt_graph *graph, int node, mt_dims *shape)
-{
-    shape->count = 0;
-    for (int k = 0; k < graph->tensor_count; k++)
-        if (graph->nodes[node].tensors >> k & 1)
-            MT_TRY(mt_broadcast_include(context, shape, mt_shape_of(&graph->tensors[k])));
+    mt_storage *memory = mt_storage_create(array->graph->context, array->size, false);
+    if (!memory)
+        return MT_NO_MEMORY;
+    array->graph->result_bytes += array->size;
+    give_memory(array, memory);
     return MT_OK;
+}
+
+bool mt_array_is_visible(const mt_array *array)
+{
+    return array->placeholder || !array->is_result ||
+           (array->memory && atomic_load(&array->memory->references) > 1);
+}
+
+static void unlist(mt_array *array)
+{
+    *(array->previous ? &array->previous->next : list_of(array)) = array->next;
+    if (array->next)
+        array->next->previous = array->previous;
+    if (!array->memory)
+        return;
+    mt_array **link = &array->graph->buckets[bucket_of(array->memory)];
+    while (*link != array)
+        link = &(*link)->next_in_bucket;
+    *link = array->next_in_bucket;
+    if (array->memory->flags & MT_STORAGE_LOAN)
+        array->memory->record = NULL;
+}
+
+static void remove_array(mt_array *array)
+{
+    mt_graph *graph = array->graph;
+    unlist(array);
+    if (array->placeholder) {
+        mt_storage_forward(array->placeholder, array->memory);
+    } else if (!array->memory || !array->memory->release) {
+        mt_storage_release(graph->context, array->memory);
+    } else if (!mt_storage_release_unless_last(array->memory)) {
+        array->next = graph->parked;
+        graph->parked = array;
+        return;
+    }
+    mt_deallocate(graph->context, array);
+}
+
+static mt_uses *uses_beside(const mt_use *use)
+{
+    return use == &use->step->out ? &use->array->writes : &use->array->reads;
+}
+
+static void link_use(mt_use *use, bool is_oldest)
+{
+    mt_uses *uses = uses_beside(use);
+    use->older = is_oldest ? NULL : uses->newest;
+    use->newer = is_oldest ? uses->oldest : NULL;
+    *(use->older ? &use->older->newer : &uses->oldest) = use;
+    *(use->newer ? &use->newer->older : &uses->newest) = use;
+    uses->count++;
+}
+
+static void unlink_use(mt_use *use)
+{
+    mt_uses *uses = uses_beside(use);
+    *(use->older ? &use->older->newer : &uses->oldest) = use->newer;
+    *(use->newer ? &use->newer->older : &uses->newest) = use->older;
+    uses->count--;
+}
+
+void mt_use_move(mt_use *use, mt_array *array)
+{
+    unlink_use(use);
+    use->array = array;
+    use->must_move = false;
+    link_use(use, false);
+}
+
+static void doubt(mt_array *array)
+{
+    if (array->is_doubted)
+        return;
+    array->is_doubted = true;
+    array->next_doubted = array->graph->doubted;
+    array->graph->doubted = array;
+}
+
+static void remove_step(mt_graph *graph, mt_step *step)
+{
+    unlink_use(&step->out);
+    doubt(step->out.array);
+    for (int k = 0; k < step->inputs; k++) {
+        if (!step->in[k].array)
+            continue;
+        unlink_use(&step->in[k]);
+        doubt(step->in[k].array);
+    }
+    *(step->earlier ? &step->earlier->later : &graph->first) = step->later;
+    *(step->later ? &step->later->earlier : &graph->last) = step->earlier;
+    if (graph->cursor == step)
+        graph->cursor = step->later;
+    mt_deallocate(graph->context, step);
+}
+
+static bool has_dead_write(const mt_array *array)
+{
+    const mt_use *write = array->writes.newest, *read = array->reads.newest;
+    return write && (!read || read->step->time <= write->step->time) && !mt_array_is_visible(array);
+}
+
+/* A list, where recursion would go as deep as the longest chain of steps. */
+static void reap_doubted(mt_graph *graph)
+{
+    while (graph->doubted) {
+        mt_array *array = graph->doubted;
+        graph->doubted = array->next_doubted;
+        while (has_dead_write(array))
+            remove_step(graph, array->writes.newest->step);
+        array->is_doubted = false;
+        bool is_awaited = array->placeholder && !array->memory;
+        if (array->reads.count + array->writes.count + array->holds == 0 && !is_awaited)
+            remove_array(array);
+    }
+}
+
+void mt_array_reap(mt_array *array)
+{
+    doubt(array);
+    reap_doubted(array->graph);
+}
+
+mt_step *mt_step_create(mt_graph *graph, const mt_plan *plan)
+{
+    int inputs = plan ? plan->inputs : 1;
+    mt_step *step = mt_allocate(graph->context, (int64_t)(sizeof *step + inputs * sizeof(mt_use)));
+    if (!step)
+        return NULL;
+    step->inputs = inputs;
+    step->is_copy = plan == NULL;
+    if (plan)
+        step->plan = *plan;
+    step->time = step->visit = step->run = step->attempt = step->weight = 0;
+    step->out.step = step;
+    for (int k = 0; k < inputs; k++) {
+        step->in[k].array = NULL;
+        step->in[k].step = step;
+        step->in[k].must_move = false;
+    }
+    return step;
+}
+
+void mt_step_link(mt_graph *graph, mt_step *step)
+{
+    bool is_first = step->time == 0;
+    step->earlier = is_first ? NULL : graph->last;
+    step->later = is_first ? graph->first : NULL;
+    *(step->earlier ? &step->earlier->later : &graph->first) = step;
+    *(step->later ? &step->later->earlier : &graph->last) = step;
+    if (!graph->cursor && !is_first)
+        graph->cursor = step;
+    link_use(&step->out, is_first);
+    for (int k = 0; k < step->inputs; k++)
+        if (step->in[k].array)
+            link_use(&step->in[k], is_first);
+}
+
+void mt_step_retire(mt_graph *graph, mt_step *step)
+{
+    remove_step(graph, step);
+    reap_doubted(graph);
+}
+
+void mt_array_abandon(mt_array *array)
+{
+    if (!array->placeholder)
+        return;
+    atomic_fetch_or(&array->placeholder->obstacles, MT_OBSTACLE_REVOKED);
+    mt_storage_forward(array->placeholder, NULL);
+    array->placeholder = NULL;
+    doubt(array);
+}
+
+void mt_graph_clear(mt_graph *graph)
+{
+    for (mt_array *array = graph->own; array; array = array->next)
+        if (!array->memory || array->writes.count > 0)
+            mt_array_abandon(array);
+    while (graph->last)
+        remove_step(graph, graph->last);
+    reap_doubted(graph);
+}
+
+void mt_graph_close(mt_graph *graph)
+{
+    while (graph->parked) {
+        mt_array *array = graph->parked;
+        mt_storage *memory = array->memory;
+        graph->parked = array->next;
+        mt_deallocate(graph->context, array);
+        mt_storage_release(graph->context, memory);
+    }
 }

@@ -1,67 +1,133 @@
-/* An elementwise expression with its dtypes settled: kernels and casts over tensors and constants.
- * A node is known by its number, and depends only on earlier ones. */
+/* What the record holds: the steps that have yet to run, and the arrays that they read and write.
+ *
+ * A step is one elementwise operation or copy. An array is a storage as the record knows it. One
+ * that the record made has no memory until a pass stores into it, and meanwhile the script's
+ * handles refer to a placeholder: a storage with a size, an obstacle and no elements. When the last
+ * handle goes, the placeholder's deleter tells the record, and the steps that nothing else needs go
+ * too. That is all that the record knows about which results are dead.
+ *
+ * One rule keeps the order of the program. A step reads what the newest earlier step wrote there,
+ * or else what memory holds now. So before a step's result reaches memory, every earlier step that
+ * still has to read those elements must be given a copy of them. */
 #ifndef MT_OPS_FUSE_GRAPH_H
 #define MT_OPS_FUSE_GRAPH_H
 
-#include "core/iterator.h"
-#include "core/scalar.h"
 #include "ops/elementwise/elementwise.h"
+#include "ops/fuse/region.h"
 
 MT_HIDE_BEGIN
 
-#define MT_MAX_NODES 512
+typedef struct mt_array mt_array;
+typedef struct mt_step mt_step;
 
-/* Of tensors with axes and results together. The iterator also needs room for a mask. */
-#define MT_MAX_FUSED (MT_MAX_OPERANDS - 1)
+/* The output or an input of a step. Its region has the step's shape. */
+typedef struct mt_use {
+    mt_array *array; /* NULL for a number */
+    mt_step *step;
+    struct mt_use *older, *newer; /* among the array's reads, or its writes */
+    bool must_move;               /* to a copy, since the elements are about to be overwritten */
+    mt_region region;
+    mt_element number;
+} mt_use;
 
-typedef enum mt_traced_node_kind {
-    MT_TRACED_TENSOR,
-    MT_TRACED_CONSTANT,
-    MT_TRACED_KERNEL,
-    MT_TRACED_CAST,
-    MT_TRACED_SATURATING_CAST
-} mt_traced_node_kind;
+typedef struct mt_uses {
+    mt_use *oldest, *newest;
+    int64_t count;
+} mt_uses;
 
-typedef struct mt_traced_node {
-    uint8_t kind, dtype, source_count;
-    uint8_t cost;
-    uint8_t op;       /* the mt_op of a kernel */
-    uint16_t tensors; /* bit k is set if it depends on the graph's tensor k */
-    uint16_t sources[MT_MAX_INPUTS];
-    union {
-        int tensor;
-        mt_element constant;
-        struct {
-            mt_kernel kernel;
-            const void *parameters;
-        };
-    };
-} mt_traced_node;
+struct mt_step {
+    mt_step *earlier, *later;
+    int64_t time; /* its position in the program; 0 for a copy that saves what memory holds now */
+    int inputs;
+    bool is_copy; /* or a cast; it has no plan */
+    mt_plan plan;
+    int weight;      /* its cost, with that of the steps that it waited for when it was recorded */
+    int64_t visit;   /* the last search that found it to die with another step */
+    int64_t run;     /* the last pass that computed it without storing it, or 0 */
+    int64_t attempt; /* the attempt at a pass in which `node` holds its values at `seen` */
+    int node;
+    mt_region seen;
+    mt_use out;
+    mt_use in[];
+};
+
+struct mt_array {
+    struct mt_graph *graph;
+    mt_storage *memory;      /* one reference, or NULL so far */
+    mt_storage *placeholder; /* while a handle refers to it */
+    int64_t size;            /* in bytes */
+    bool is_result;          /* the record made it */
+    bool is_doubted;         /* it is waiting in mt_array_reap */
+    mt_region whole;         /* of a result that began with a placeholder; else its ndim is -1 */
+    mt_uses reads, writes;
+    int holds; /* by the pass that is being built, or by whoever is at work on it */
+    mt_array *previous, *next, *next_in_bucket, *next_doubted;
+};
+
+#define MT_ARRAY_BUCKETS 64
 
 typedef struct mt_graph {
-    int node_count, tensor_count; /* both start at 0 */
-    mt_traced_node nodes[MT_MAX_NODES];
-    mt_view tensors[MT_MAX_FUSED];
+    mt_context *context;
+    mt_step *first, *last;
+    mt_step *cursor; /* the first step that no walk has passed, or NULL; it moves on if that goes */
+    int64_t clock;
+    mt_array *foreign, *own;             /* by whose memory they have, or will have */
+    mt_array *buckets[MT_ARRAY_BUCKETS]; /* of those with memory, by its address */
+    mt_array *doubted;
+    mt_array *parked; /* the last references to foreign memory, whose deleters may do anything */
+    int64_t passes, result_bytes; /* that have run, and that results were given */
 } mt_graph;
 
-/* Each of these sets `*node`, and fails only if the graph is full. */
+/* The array of a storage or placeholder, or NULL if the record does not know it. */
+mt_array *mt_array_find(const mt_graph *graph, mt_storage *storage);
 
-/* Borrows a view that has axes, and reads the element of one that has none. */
-mt_status mt_graph_read(mt_context *context, mt_graph *graph, int *node, const mt_view *view);
+/* These two return a new array with one hold on it, or NULL for lack of memory. */
+mt_array *mt_array_of_memory(mt_graph *graph, mt_storage *memory);
+mt_array *mt_array_of_result(mt_graph *graph, int64_t size);
 
-/* Replaces `*node` by its value in `dtype`. */
-mt_status mt_graph_cast(mt_context *context, mt_graph *graph, int *node, mt_dtype dtype,
-                        bool saturate);
+/* Gives a new result a placeholder, of which the caller has the one reference. */
+mt_status mt_array_add_placeholder(mt_array *array);
 
-/* Replaces `*node` by a new node of the same value. */
-mt_status mt_graph_copy(mt_context *context, mt_graph *graph, int *node);
+/* Does nothing if it has memory already. */
+mt_status mt_array_allocate(mt_array *array);
 
-/* Casts to and from the kernel's dtypes exactly as running the plan alone would. */
-mt_status mt_graph_apply(mt_context *context, mt_graph *graph, int *node, const mt_plan *plan,
-                         const int *sources);
+/* Whether anything outside the record can still read it. */
+bool mt_array_is_visible(const mt_array *array);
 
-/* Fails if the tensors behind `node` do not broadcast together. */
-mt_status mt_graph_shape(mt_context *context, const mt_graph *graph, int node, mt_dims *shape);
+/* Drops the array's writes that nobody will read, then whatever only they needed, and the array
+ * itself if nothing refers to it. */
+void mt_array_reap(mt_array *array);
+
+static inline void mt_array_let_go(mt_array *array)
+{
+    array->holds--;
+    mt_array_reap(array);
+}
+
+/* The storage that has a placeholder's elements, or NULL if none has yet. */
+mt_storage *mt_placeholder_memory(const mt_storage *placeholder);
+
+/* An unlinked step with room for its inputs, or NULL for lack of memory. `plan` is NULL for a copy.
+ */
+mt_step *mt_step_create(mt_graph *graph, const mt_plan *plan);
+
+/* Links a step whose uses have their arrays and regions: last, or first if its time is 0. */
+void mt_step_link(mt_graph *graph, mt_step *step);
+
+/* Removes a step that has run, and whatever only it needed. */
+void mt_step_retire(mt_graph *graph, mt_step *step);
+
+/* Makes a use the newest of another array. It does not reap the one that it leaves. */
+void mt_use_move(mt_use *use, mt_array *array);
+
+/* Makes the handles of a result that will never be finished raise from now on. */
+void mt_array_abandon(mt_array *array);
+
+/* Drops every step, and abandons the results that they would have finished. */
+void mt_graph_clear(mt_graph *graph);
+
+/* Releases the parked references. The graph has been cleared, and is out of any script's reach. */
+void mt_graph_close(mt_graph *graph);
 
 MT_HIDE_END
 

@@ -65,7 +65,7 @@ MT_HOT mt_status mt_op_reduce_all(mt_context *context, void *element, const mt_v
     return reduce_to(context, &target, source, axes, choice);
 }
 
-static void result_shape(mt_dims *shape, const mt_view *source, mt_axes axes, bool keepdims)
+void mt_reduced_shape(mt_dims *shape, const mt_view *source, mt_axes axes, bool keepdims)
 {
     shape->count = 0;
     for (int axis = 0; axis < source->ndim; axis++)
@@ -79,7 +79,7 @@ mt_status mt_op_reduce(mt_context *context, mt_view *result, const mt_view *sour
     mt_dims shape;
     mt_view target;
     MT_TRY(count_elements(context, source, axes, choice));
-    result_shape(&shape, source, axes, keepdims);
+    mt_reduced_shape(&shape, source, axes, keepdims);
     MT_TRY(mt_view_create(context, result, choice->result, mt_shape_of_dims(&shape)));
     mt_view_drop_axes(&target, result, keepdims ? axes : 0);
     return mt_view_keep_if(context, result, reduce_to(context, &target, source, axes, choice));
@@ -91,7 +91,7 @@ mt_status mt_op_reduce_into(mt_context *context, const mt_view *out, const mt_vi
 {
     mt_dims shape;
     mt_view target;
-    result_shape(&shape, source, axes, keepdims);
+    mt_reduced_shape(&shape, source, axes, keepdims);
     MT_TRY(mt_check_out_shape(context, mt_shape_of_dims(&shape), out));
     if (!where && out->dtype == choice->result && !mt_views_overlap(out, source)) {
         MT_TRY(count_elements(context, source, axes, choice));

@@ -8,6 +8,8 @@
 
 MT_HIDE_BEGIN
 
+void mt_reduced_shape(mt_dims *shape, const mt_view *source, mt_axes axes, bool keepdims);
+
 /* Each takes a choice made for the source's dtype, and fills in the count of its ending. */
 
 /* Reduces every axis into one element of the choice's result dtype. It allocates nothing. */

@@ -1,29 +1,9 @@
--- tn.fuse and t:map, the two functions that take a Lua function to apply to elements.
+-- t:map, which applies a Lua function to each element.
 local core = require("moontensor.core")
 local check = require("moontensor.support.check")
-local load_part = require("moontensor.support.parts")
 
 local type = type
 local tn = core.module
-
----@param fn any
-local function check_function(fn)
-    if type(fn) ~= "function" then
-        check.expected(fn, "fn", "a function")
-    end
-end
-
-core.internal.define({
-    name = "fuse",
-    kind = "opaque",
-    required = "fn",
-    ---@param fn function
-    ---@return function
-    run = function(fn)
-        check_function(fn)
-        return load_part("moontensor.fuse.call")(fn)
-    end,
-})
 
 core.internal.define({
     name = "map",
@@ -37,7 +17,9 @@ core.internal.define({
     ---@param options {dtype: string?}
     ---@return any
     run = function(x, fn, options)
-        check_function(fn)
+        if type(fn) ~= "function" then
+            check.expected(fn, "fn", "a function")
+        end
         x = tn.asarray(x)
         local size, shape = x.size, x.shape
         local source = x:reshape({ size })

@@ -1,0 +1,221 @@
+#include "ops/fuse/steps.h"
+
+#include "base/checked.h"
+#include "base/memory.h"
+
+#include <string.h>
+
+enum {
+    /* A function of fewer steps runs only at its end, when it is known which results are dead. */
+    LONGEST_WAIT = 2048,
+    MOST_WRITES = 32, /* waiting on one array; every read of it looks through them */
+    HEAVIEST = 1 << 16
+};
+
+/* A placeholder's addresses stand for nothing, but must not wrap around. */
+#define MOST_ELEMENTS ((int64_t)(SIZE_MAX > UINT32_MAX ? INT64_C(1) << 36 : 1 << 22))
+
+static bool is_number(const mt_view *view)
+{
+    return view->storage->flags & MT_STORAGE_UNOWNED;
+}
+
+static bool can_use(const mt_record *record, mt_view *view)
+{
+    mt_view_forward(view);
+    return !(mt_storage_obstacles(view->storage) & ~(unsigned)MT_OBSTACLE_DEFERRED) &&
+           !mt_record_is_exposed(record, view->storage);
+}
+
+/* Whether using the view now would force steps to run. */
+static bool has_to_wait(const mt_record *record, const mt_view *view, bool writes)
+{
+    const mt_array *array = mt_array_find(&record->schedule.graph, view->storage);
+    return array &&
+           (!array->memory || array->writes.count > 0 || (writes && array->reads.count > 0));
+}
+
+bool mt_record_takes(const mt_record *record, mt_shape shape, mt_view *out, mt_view *inputs,
+                     int count)
+{
+    int64_t size = 1;
+    for (int axis = 0; axis < shape.ndim; axis++)
+        size = mt_saturating_multiply(size, shape.lengths[axis]);
+    if (out && !can_use(record, out))
+        return false;
+    bool is_worth = size >= record->threshold || (out && has_to_wait(record, out, true));
+    for (int k = 0; k < count; k++) {
+        if (!can_use(record, &inputs[k]) ||
+            (out && mt_storages_alias(out->storage, inputs[k].storage)))
+            return false;
+        is_worth = is_worth || has_to_wait(record, &inputs[k], false);
+    }
+    return is_worth && size <= MOST_ELEMENTS && mt_shape_has_region(shape);
+}
+
+mt_status mt_record_create(mt_record *record, mt_view *view)
+{
+    mt_array *array = mt_array_of_result(&record->schedule.graph, mt_view_bytes(view));
+    if (!array)
+        return MT_NO_MEMORY;
+    mt_status status = mt_array_add_placeholder(array);
+    if (status == MT_OK) {
+        view->storage = array->placeholder;
+        view->data = array->placeholder->base;
+        mt_region_of(&array->whole, view, mt_shape_of(view));
+    }
+    mt_array_let_go(array);
+    return status;
+}
+
+/* Leaves a hold on the array that the use gets. */
+static mt_status fill_use(mt_graph *graph, mt_use *use, mt_view *view, mt_shape shape)
+{
+    if (is_number(view)) {
+        use->region.dtype = view->dtype;
+        memcpy(&use->number, view->data, (size_t)mt_dtype_size(view->dtype));
+        return MT_OK;
+    }
+    mt_view_forward(view);
+    mt_region_of(&use->region, view, shape);
+    use->array = mt_array_find(graph, view->storage);
+    if (use->array)
+        use->array->holds++;
+    else
+        use->array = mt_array_of_memory(graph, view->storage);
+    return use->array ? MT_OK : MT_NO_MEMORY;
+}
+
+static int weigh(const mt_step *step)
+{
+    int weight = step->is_copy ? 0 : step->plan.cost;
+    for (int k = 0; k < step->inputs; k++)
+        if (step->in[k].array && step->in[k].array->writes.newest)
+            weight += step->in[k].array->writes.newest->step->weight;
+    return (int)mt_min(weight, HEAVIEST);
+}
+
+/* The oldest read after `write`, or NULL; false if one of them overlaps it only in part. */
+static bool find_readers(mt_use **oldest, const mt_use *write)
+{
+    mt_mapping unused;
+    *oldest = NULL;
+    for (mt_use *read = write->array->reads.newest; read && read->step->time > write->step->time;
+         read = read->older) {
+        *oldest = read;
+        if (mt_regions_overlap(&read->region, &write->region) &&
+            !mt_regions_coincide(&read->region, &write->region) &&
+            !mt_region_within(&unused, &read->region, &write->region))
+            return false;
+    }
+    return true;
+}
+
+/* A write that `later` replaces need never reach memory. It becomes a result of its own, so that
+ * updating a tensor in place, again and again, costs what making new ones does. */
+static void rename_replaced(mt_graph *graph, const mt_use *later)
+{
+    mt_use *write = later->older, *read;
+    while (write && !mt_regions_overlap(&write->region, &later->region))
+        write = write->older;
+    if (!write || !mt_regions_coincide(&write->region, &later->region) ||
+        !find_readers(&read, write))
+        return;
+    mt_extent extent = mt_region_extent(&write->region);
+    int64_t shift = extent.low - (int64_t)((uint64_t)extent.low % MT_ALIGNMENT);
+    mt_array *result = mt_array_of_result(graph, extent.high - shift);
+    if (!result)
+        return;
+    for (mt_use *next; read; read = next) {
+        next = read->newer;
+        if (!mt_regions_overlap(&read->region, &later->region))
+            continue;
+        read->region.offset -= shift;
+        mt_use_move(read, result);
+    }
+    write->region.offset -= shift;
+    mt_use_move(write, result);
+    mt_array_let_go(result);
+}
+
+static mt_status add_step(mt_graph *graph, const mt_plan *plan, mt_view *out, mt_view *inputs)
+{
+    mt_step *step = mt_step_create(graph, plan);
+    if (!step)
+        return MT_NO_MEMORY;
+    mt_array *held[1 + MT_MAX_INPUTS];
+    int count = 0;
+    mt_status status = MT_OK;
+    for (int k = -1; k < step->inputs && status == MT_OK; k++) {
+        mt_use *use = k < 0 ? &step->out : &step->in[k];
+        status = fill_use(graph, use, k < 0 ? out : &inputs[k], mt_shape_of(out));
+        if (use->array)
+            held[count++] = use->array;
+    }
+    if (status == MT_OK) {
+        step->time = ++graph->clock;
+        step->weight = weigh(step);
+        mt_step_link(graph, step);
+        rename_replaced(graph, &step->out);
+    } else {
+        mt_deallocate(graph->context, step);
+    }
+    while (count > 0)
+        mt_array_let_go(held[--count]);
+    return status;
+}
+
+static mt_status make_room(mt_record *record, mt_view *out, mt_view *inputs, int count)
+{
+    mt_schedule *schedule = &record->schedule;
+    mt_graph *graph = &schedule->graph;
+    if (!schedule->group) {
+        if (!(schedule->group = mt_allocate(graph->context, sizeof *schedule->group)))
+            return MT_NO_MEMORY;
+        mt_group_start(schedule->group);
+    }
+    MT_TRY(mt_schedule_resume(schedule));
+    if (graph->cursor && graph->clock - graph->cursor->time > LONGEST_WAIT)
+        MT_TRY(mt_schedule_catch_up(schedule, LONGEST_WAIT / 2));
+    MT_TRY(mt_record_settle_aliases(record, out->storage, true));
+    for (int k = 0; k < count; k++)
+        if (!is_number(&inputs[k]))
+            MT_TRY(mt_record_settle_aliases(record, inputs[k].storage, false));
+    mt_view_forward(out);
+    mt_array *array = mt_array_find(graph, out->storage);
+    if (!array || array->writes.count < MOST_WRITES)
+        return MT_OK;
+    mt_region newest = array->writes.newest->region;
+    array->holds++;
+    mt_status status = mt_schedule_settle(schedule, array, &newest, false);
+    mt_array_let_go(array);
+    return status;
+}
+
+mt_status mt_record_step(mt_record *record, const mt_plan *plan, mt_view *out, mt_view *inputs)
+{
+    MT_TRY(mt_record_conclude(record, make_room(record, out, inputs, plan ? plan->inputs : 1)));
+    return add_step(&record->schedule.graph, plan, out, inputs);
+}
+
+bool mt_record_has_writes(const mt_record *record, mt_view *view)
+{
+    mt_view_forward(view);
+    const mt_array *array = mt_array_find(&record->schedule.graph, view->storage);
+    return array && array->writes.count > 0 && mt_shape_has_region(mt_shape_of(view));
+}
+
+mt_status mt_record_reduction(mt_record *record, const mt_view *source,
+                              mt_group_reduction *reduction, bool *is_done)
+{
+    mt_schedule *schedule = &record->schedule;
+    mt_array *array = mt_array_find(&schedule->graph, source->storage);
+    mt_region region;
+    mt_region_of(&region, source, mt_shape_of(source));
+    array->holds++;
+    mt_status status = mt_schedule_resume(schedule);
+    if (status == MT_OK)
+        status = mt_schedule_reduce(schedule, array, &region, reduction, is_done);
+    mt_array_let_go(array);
+    return mt_record_conclude(record, status);
+}
