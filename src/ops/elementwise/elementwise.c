@@ -17,8 +17,6 @@ MT_INLINE mt_status run_blockwise(mt_context *context, const mt_plan *plan, cons
     work.inputs = plan->inputs;
     work.where = where;
     work.cost = plan->cost;
-    work.scratch = 0;
-    work.periodic = NULL;
     for (int k = 0; k <= plan->inputs; k++) {
         work.views[k] = k == 0 ? out : &inputs[k - 1];
         work.dtypes[k] = plan->dtypes[k];
@@ -61,12 +59,13 @@ mt_status mt_plan_run(mt_context *context, const mt_plan *plan, const mt_view *o
     return run_blockwise(context, plan, out, inputs, where);
 }
 
-/* NC4HW4 is never inherited: it promises zeros in its padding, which most operations disturb. */
-void mt_inherit_label(mt_view *result, const mt_view *inputs, int count, unsigned chosen)
+/* The label that the labelled inputs agree on. NC4HW4 is never inherited: it promises zeros in its
+ * padding, which most operations disturb. */
+static void inherit_label(mt_view *result, const mt_view *inputs, int count)
 {
     uint8_t label = MT_LAYOUT_NONE;
     for (int k = 0; k < count; k++) {
-        if (!(chosen >> k & 1) || inputs[k].layout == MT_LAYOUT_NONE)
+        if (inputs[k].layout == MT_LAYOUT_NONE)
             continue;
         if (inputs[k].ndim != result->ndim ||
             (label != MT_LAYOUT_NONE && label != inputs[k].layout))
@@ -142,7 +141,7 @@ MT_INLINE mt_status start_result(mt_context *context, const mt_plan *plan, mt_vi
     }
     MT_TRY((allocates ? mt_view_create : mt_view_describe)(context, result, plan->result, shape));
     if (!plan->is_layer) {
-        mt_inherit_label(result, inputs, plan->inputs, ~0U);
+        inherit_label(result, inputs, plan->inputs);
         if (shape.ndim > 1 && !are_contiguous(inputs, plan->inputs))
             follow_order(result, inputs, plan->inputs);
     }

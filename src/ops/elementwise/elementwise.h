@@ -87,10 +87,6 @@ mt_status mt_plan_describe(mt_context *context, const mt_plan *plan, mt_view *re
 mt_status mt_plan_holds(mt_context *context, const mt_plan *plan, bool *result,
                         const mt_view *inputs);
 
-/* Gives a new `result` the layout label that the labelled ones among `inputs` agree on. Bit k
- * of `chosen` is set if input k counts. */
-void mt_inherit_label(mt_view *result, const mt_view *inputs, int count, unsigned chosen);
-
 MT_HIDE_END
 
 #endif

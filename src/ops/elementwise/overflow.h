@@ -19,7 +19,7 @@
 
 MT_HIDE_BEGIN
 
-/* The first result that some thread found not to fit. It starts zeroed, and guards may share it. */
+/* The first result that some thread found not to fit. It starts zeroed. */
 typedef struct mt_overflow {
     atomic_bool is_found;
     mt_op op;

@@ -5,13 +5,14 @@
 
 #include <string.h>
 
-/* Each part of a step costs about as much to set up as a small operation does to run. */
-#define PARTS_PER_CUT 16
+/* Times the threshold: the bytes that take as long to copy as the parts of a step take to set up.
+ */
+#define BYTES_PER_CUT 128
 
 void mt_record_open(mt_record *record, mt_context *context, int64_t threshold)
 {
     record->schedule = (mt_schedule){.graph.context = context,
-                                     .least_cut = mt_saturating_multiply(threshold, PARTS_PER_CUT)};
+                                     .least_cut = mt_saturating_multiply(threshold, BYTES_PER_CUT)};
     record->threshold = threshold;
     record->exposed_count = 0;
     record->failure = MT_OK;

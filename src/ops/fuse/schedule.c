@@ -225,6 +225,12 @@ static MT_NOINLINE mt_status store_in_parts(mt_schedule *schedule, mt_step *step
     return needs_copies ? MT_OK : run_boxes(schedule, step, boxes, count);
 }
 
+static bool is_worth_cutting(const mt_schedule *schedule, const mt_step *step)
+{
+    const mt_region *region = &step->out.region;
+    return mt_region_size(region) * mt_dtype_size(region->dtype) >= schedule->least_cut;
+}
+
 /* Adds a step to the group, after whatever must come before it, and retires it. */
 static mt_status store_step(mt_schedule *schedule, mt_step *step)
 {
@@ -238,8 +244,7 @@ static mt_status store_step(mt_schedule *schedule, mt_step *step)
             mt_step_retire(&schedule->graph, step);
             return MT_OK;
         }
-        if (attempt.need == MT_NEEDS_CUT &&
-            mt_region_size(&step->out.region) >= schedule->least_cut)
+        if (attempt.need == MT_NEEDS_CUT && is_worth_cutting(schedule, step))
             MT_TRY(store_in_parts(schedule, step, &attempt));
         if (attempt.need == MT_NEEDS_NOTHING)
             return MT_OK;
@@ -250,10 +255,12 @@ static mt_status store_step(mt_schedule *schedule, mt_step *step)
     }
 }
 
-static bool is_read_after(const mt_step *step, int64_t time)
+/* Whether a step is read after `end`, and does more than copy memory or a number. */
+static bool crosses(const mt_step *step, int64_t end)
 {
     const mt_use *read = step->out.array->reads.newest;
-    return read && read->step->time > time;
+    const mt_array *source = step->in[0].array;
+    return read && read->step->time > end && (!step->is_copy || (source && source->writes.newest));
 }
 
 /* In windows, so that each pass stores only what crosses the end of its window. */
@@ -263,7 +270,7 @@ static mt_status catch_up(mt_schedule *schedule, int64_t lag)
     while (graph->cursor && graph->clock - graph->cursor->time > lag + WINDOW) {
         int64_t end = graph->cursor->time + WINDOW;
         while (graph->cursor && graph->cursor->time <= end)
-            if (is_read_after(graph->cursor, end))
+            if (crosses(graph->cursor, end))
                 MT_TRY(store_step(schedule, graph->cursor));
             else
                 graph->cursor = graph->cursor->later;
@@ -345,11 +352,15 @@ static bool is_shared(const mt_step *step)
 mt_status mt_schedule_finish(mt_schedule *schedule)
 {
     mt_graph *graph = &schedule->graph;
-    for (graph->cursor = graph->first; graph->cursor;)
-        if (mt_array_is_visible(graph->cursor->out.array) || is_shared(graph->cursor))
-            MT_TRY(store_step(schedule, graph->cursor));
+    int64_t end = 0;
+    for (graph->cursor = graph->first; graph->cursor;) {
+        mt_step *step = graph->cursor;
+        end = step->time > end ? step->time + WINDOW : end;
+        if (mt_array_is_visible(step->out.array) || is_shared(step) || crosses(step, end))
+            MT_TRY(store_step(schedule, step));
         else
-            graph->cursor = graph->cursor->later;
+            graph->cursor = step->later;
+    }
     MT_TRY(run_group(schedule));
     for (mt_array *array = graph->own; array; array = array->next)
         if (array->placeholder)

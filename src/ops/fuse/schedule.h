@@ -13,7 +13,7 @@ MT_HIDE_BEGIN
 typedef struct mt_schedule {
     mt_graph graph;
     mt_group *group;   /* allocated along with the first step */
-    int64_t least_cut; /* the fewest elements in a step that is worth running in parts */
+    int64_t least_cut; /* the fewest bytes of a step that is worth running in parts */
     int64_t searches;  /* see mt_step */
     bool is_torn;
 } mt_schedule;

@@ -27,12 +27,11 @@ typedef struct block_plan {
     const mt_view *views[MT_MAX_OPERANDS]; /* the operands, then the mask */
     mt_dtype dtypes[MT_MAX_OPERANDS];
     int64_t offsets[MT_MAX_OPERANDS]; /* of each one's buffer, or -1 if it is used in place */
-    int64_t scratch_offset, bytes;
+    int64_t bytes;
     int64_t rows, columns; /* of a whole block */
     bool calls_each_row;
-    unsigned stationary; /* the inputs whose buffers hold one period of each row, as bits */
-    bool streams;        /* the one output, from its buffer */
-    char *heap;          /* `bytes` for each worker, or NULL when the stack will do */
+    bool streams; /* the one output, from its buffer */
+    char *heap;   /* `bytes` for each worker, or NULL when the stack will do */
 } block_plan;
 
 static bool needs_buffer(const block_plan *plan, int k)
@@ -50,55 +49,23 @@ static bool needs_buffer(const block_plan *plan, int k)
            iterator->strides[1][k] != iterator->shape[0] * size;
 }
 
-/* An input that is constant along long rows, such as a scale for each channel, would otherwise fill
- * most of the first-level cache with copies of itself. */
-static unsigned find_stationary(const block_plan *plan)
-{
-    const mt_iterator *iterator = &plan->patches.iterator;
-    const mt_blockwise *work = plan->work;
-    if (!work->periodic || !plan->calls_each_row || iterator->shape[0] < 2 * work->period ||
-        (plan->patches.is_transposed && iterator->shape[1] > MT_MAX_CHANNELS))
-        return 0;
-    unsigned stationary = 0;
-    for (int k = work->outputs; k < plan->count; k++)
-        stationary |= (unsigned)(iterator->strides[0][k] == 0) << k;
-    return stationary;
-}
-
 static int64_t buffer_bytes_each(const block_plan *plan)
 {
-    int64_t bytes = plan->work->scratch;
+    int64_t bytes = 0;
     for (int k = 0; k < plan->total; k++)
-        if (needs_buffer(plan, k) && !(plan->stationary >> k & 1))
+        if (needs_buffer(plan, k))
             bytes += mt_dtype_size(plan->dtypes[k]);
     return bytes;
 }
 
 static void place_buffers(block_plan *plan, int64_t capacity)
 {
-    int64_t offset = 0, periods = 0;
-    if (plan->stationary)
-        periods = mt_divide_up(plan->rows * plan->work->period, BLOCK_STEP) * BLOCK_STEP;
+    plan->bytes = 0;
     for (int k = 0; k < plan->total; k++) {
-        plan->offsets[k] = needs_buffer(plan, k) ? offset : -1;
+        plan->offsets[k] = needs_buffer(plan, k) ? plan->bytes : -1;
         if (plan->offsets[k] >= 0)
-            offset +=
-                (plan->stationary >> k & 1 ? periods : capacity) * mt_dtype_size(plan->dtypes[k]);
+            plan->bytes += capacity * mt_dtype_size(plan->dtypes[k]);
     }
-    plan->scratch_offset = offset;
-    plan->bytes = offset + capacity * plan->work->scratch;
-}
-
-/* One row at a time, or all the channels that share cache lines. */
-static void shape_periodic_blocks(block_plan *plan)
-{
-    plan->rows = plan->patches.is_transposed ? plan->rows : 1;
-    int64_t bytes_each = buffer_bytes_each(plan) * plan->rows;
-    int64_t widest =
-        bytes_each == 0 ? plan->columns : mt_max(STACK_BYTES / 4 / bytes_each, MIN_BLOCK);
-    plan->columns = mt_min(plan->columns, widest);
-    plan->columns = mt_divide_up(plan->columns, BLOCK_STEP) * BLOCK_STEP;
-    place_buffers(plan, plan->rows * plan->columns);
 }
 
 static void shape_blocks(block_plan *plan)
@@ -107,11 +74,6 @@ static void shape_blocks(block_plan *plan)
     plan->rows = iterator->shape[1];
     plan->columns = iterator->shape[0];
     plan->calls_each_row = plan->columns >= LONG_ROW;
-    plan->stationary = find_stationary(plan);
-    if (plan->stationary) {
-        shape_periodic_blocks(plan);
-        return;
-    }
     int64_t bytes_each = buffer_bytes_each(plan);
     int64_t tile_size = plan->rows * plan->columns;
     if (bytes_each == 0 || tile_size <= BLOCK_STEP) {
@@ -181,12 +143,6 @@ typedef struct workspace {
 /* A broadcast input shows the same elements to block after block, and is packed only once. */
 static void pack_input(workspace *space, int k, const mt_tile *tile)
 {
-    mt_tile period;
-    if (space->plan->stationary >> k & 1) {
-        period = *tile;
-        period.columns = space->plan->work->period;
-        tile = &period;
-    }
     struct contents *packed = &space->packed[k];
     if (packed->data == tile->data && packed->rows >= tile->rows &&
         (tile->rows == 1 ? packed->columns >= tile->columns : packed->columns == tile->columns))
@@ -205,18 +161,13 @@ static void call_kernel(const workspace *space, const mt_tile *tiles)
     for (int k = 0; k < plan->count; k++) {
         bool is_in_place = plan->offsets[k] < 0;
         starts[k] = is_in_place ? tiles[k].data : space->memory + plan->offsets[k];
-        int64_t held = plan->stationary >> k & 1 ? plan->work->period : length;
-        steps[k] = is_in_place ? tiles[k].row_stride : held * mt_dtype_size(plan->dtypes[k]);
+        steps[k] = is_in_place ? tiles[k].row_stride : length * mt_dtype_size(plan->dtypes[k]);
     }
     void *operands[MT_MAX_OPERANDS];
-    operands[plan->count] = space->memory + plan->scratch_offset;
     for (int64_t call = 0; call < calls; call++) {
         for (int k = 0; k < plan->count; k++)
             operands[k] = starts[k] + call * steps[k];
-        if (plan->stationary)
-            plan->work->periodic(operands, length, plan->work->parameters, plan->stationary);
-        else
-            plan->work->kernel(operands, length, plan->work->parameters);
+        plan->work->kernel(operands, length, plan->work->parameters);
     }
 }
 

@@ -7,22 +7,14 @@
 
 MT_HIDE_BEGIN
 
-/* A kernel that works a period at a time. Each input whose bit is set in `stationary` holds just
- * one period, which stands for all of them. */
-typedef void (*mt_periodic_kernel)(void *const *operands, int64_t count, const void *parameters,
-                                   unsigned stationary);
-
 typedef struct mt_blockwise {
     mt_kernel kernel;
     const void *parameters;
     int outputs, inputs;                   /* together fewer than MT_MAX_OPERANDS */
     const mt_view *views[MT_MAX_OPERANDS]; /* the outputs, then the inputs */
     mt_dtype dtypes[MT_MAX_OPERANDS];      /* what the kernel reads or writes for each */
-    const mt_view *where;        /* a bool mask of the elements to write, or NULL for all */
-    int cost;                    /* of one element, in additions; decides when to use threads */
-    int scratch;                 /* bytes per element, passed after the operands; usually 0 */
-    mt_periodic_kernel periodic; /* the kernel in that form, or NULL */
-    int64_t period;
+    const mt_view *where; /* a bool mask of the elements to write, or NULL for all */
+    int cost;             /* of one element, in additions; decides when to use threads */
 } mt_blockwise;
 
 /* Whether the kernel can take operand `k`, of `dtype`, without a cast. Any byte but zero is a true

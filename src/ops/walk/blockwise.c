@@ -8,7 +8,7 @@
 #include "kernel/move.h"
 #include "ops/copy/copy.h"
 
-/* For the repeated scalars and the scratch space of a flat run. */
+/* For the repeated scalars of a flat run. */
 #define FLAT_BYTES 8192
 #define FLAT_MIN_BLOCK MT_ALIGNMENT
 #define FLAT_MAX_BLOCK 1024
@@ -59,7 +59,7 @@ static bool run_flat_buffered(const mt_blockwise *work, int64_t size, unsigned s
 {
     _Alignas(MT_ALIGNMENT) char memory[FLAT_BYTES];
     int count = work->outputs + work->inputs;
-    int64_t bytes_each = work->scratch;
+    int64_t bytes_each = 0;
     for (int k = 0; k < count; k++)
         bytes_each += scalars >> k & 1 ? mt_dtype_size(work->dtypes[k]) : 0;
     /* Over few elements, filling a long buffer would cost more than the calls that it saves. */
@@ -80,7 +80,6 @@ static bool run_flat_buffered(const mt_blockwise *work, int64_t size, unsigned s
         operands[k] = vacant;
         vacant += block * item;
     }
-    operands[count] = vacant;
     for (int64_t done = 0; done < size; done += block) {
         for (int k = 0; k < count; k++)
             if (!(scalars >> k & 1))
@@ -95,7 +94,7 @@ MT_INLINE bool run_flat(const mt_blockwise *work, int64_t size)
     unsigned scalars = 0;
     if (!is_flat(work, size, &scalars))
         return false;
-    if (scalars != 0 || work->scratch != 0)
+    if (scalars != 0)
         return run_flat_buffered(work, size, scalars);
     void *operands[MT_MAX_OPERANDS];
     for (int k = 0; k < work->outputs + work->inputs; k++)
