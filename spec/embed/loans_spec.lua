@@ -88,7 +88,7 @@ describe("a host's loan", function()
         end
     end)
 
-    it("ends inside a fused function that captured it", function()
+    it("ends for a fused function that captured it", function()
         local lent, take_back = lender.lend(1)
         local fused = tn.fuse(function(x)
             return x + lent
@@ -96,8 +96,9 @@ describe("a host's loan", function()
         local zeros = tn.zeros({ 1, 2 }, "float32")
         expect.values(fused(zeros), { { 1, 10 } })
         take_back()
-        local ok, result = pcall(fused, zeros)
-        assert.is_true(ok and result:sum() == 11 or result:find("loan has ended") ~= nil)
+        expect.raises(function()
+            fused(zeros)
+        end, "loan has ended")
     end)
 
     it("ends in the middle of a callback", function()

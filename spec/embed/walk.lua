@@ -97,11 +97,11 @@ end
 return function(parts)
     local load_part, t = private_require(), tn.ones({ 2, 2 })
     local roots = { tn, t, t.shape, t:to_dlpack(), tn.random.new(1), tn.exclusive(t), (t:rows()) }
-    local function keep_traced(traced)
-        roots.traced = traced
-        return traced + 1
+    local function keep_pending(x)
+        roots.freed = x:broadcast_to({ 500, 2, 2 }) + 1
+        return x + 1
     end
-    local fused = tn.fuse(setfenv and setfenv(keep_traced, {}) or keep_traced)
+    local fused = tn.fuse(setfenv and setfenv(keep_pending, {}) or keep_pending)
     roots.fused, roots.result = fused, fused(t)
     for name in parts:gmatch("%S+") do
         roots[name] = select(2, pcall(load_part, name))

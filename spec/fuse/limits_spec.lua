@@ -1,80 +1,90 @@
--- Fused functions at the sizes that docs/fusion.md allows, and just past them.
+-- Functions that are too large for one pass or one record, and so run in several.
 local tn = require("moontensor")
 local expect = require("spec.support.expect")
+local fusion = require("spec.support.fusion")
 
-local function refuses(fn, ...)
-    expect.raises(function()
-        tn.fuse(fn)(tn.ones(2))
-    end, "fuse: ", ...)
+fusion.record_everything(before_each, after_each)
+
+local function check(fn, x)
+    x = x or tn.range(1, 1000)
+    expect.same(tn.fuse(fn)(x), fn(x))
+end
+
+local function repeated(times, step)
+    return function(x)
+        for k = 1, times do
+            x = step(x, k)
+        end
+        return x
+    end
 end
 
 describe("a fused function", function()
-    it("keeps 250 values alive at once", function()
-        local function spread(x)
-            local terms = { -x }
-            for k = 2, 250 do
-                terms[k] = -terms[k - 1]
-            end
-            for k = 250, 2, -1 do
-                x = terms[k] - x
-            end
-            return x
-        end
-        local x = tn.range(1, 1000)
-        expect.same(tn.fuse(spread)(x), spread(x))
-    end)
-
-    it("is refused with too many operations, casts, tensors or results", function()
-        local function repeated(times, step)
-            return function(x)
-                for k = 1, times do
-                    x = step(x, k)
+    it("keeps hundreds of values alive at once", function()
+        for _, count in ipairs({ 250, 257, 1100 }) do
+            check(function(x)
+                local terms = { -x }
+                for k = 2, count do
+                    terms[k] = terms[k - 1] + k
+                end
+                for k = count, 2, -1 do
+                    x = terms[k] - x
                 end
                 return x
+            end)
+        end
+    end)
+
+    it("has any number of operations and casts", function()
+        check(repeated(3000, function(x, k)
+            return k - x
+        end))
+        check(repeated(400, function(x)
+            return x:astype("int8"):sin() + x
+        end))
+    end)
+
+    it("uses a value twice at each of many levels", function()
+        check(repeated(200, function(x)
+            return (x + x:roll(1)) * 0.5
+        end))
+    end)
+
+    it("reads any number of tensors", function()
+        local rows = { tn.range(1, 100000):reshape(100, 1000):unstack() }
+        check(repeated(100, function(x, k)
+            return x + rows[k]
+        end))
+    end)
+
+    it("has any number of results", function()
+        local results = tn.fuse(function(x)
+            local list = {}
+            for k = 1, 100 do
+                list[k] = x * k
             end
+            return list
+        end)(tn.ones(2))
+        for k = 1, 100 do
+            expect.values(results[k], { k, k })
         end
-        refuses(
-            repeated(600, function(x)
-                return -x
-            end),
-            "too many operations"
-        )
-        refuses(
-            repeated(200, function(x)
-                return x:astype("int8"):sin() + x
-            end),
-            "split"
-        )
-        refuses(
-            repeated(15, function(x)
-                return x + tn.ones(2)
-            end),
-            "14 tensors"
-        )
-        refuses(function(x)
-            return x, x, x, x, x, x, x, x, x
-        end, "too many results")
     end)
 
-    it("gives separate tensors for a value that it returns twice", function()
-        local first, second = tn.fuse(function(x)
-            local double = x * 2
-            return double, double
-        end)(tn.ones(1))
-        first:fill_(0)
-        expect.values(second, { 2 })
+    it("takes more axes than a pass has", function()
+        check(function(x)
+            return (x + x.T) * x:flip(3):roll(1, 5)
+        end, tn.range(1, 512):reshape(2, 2, 2, 2, 2, 2, 2, 2, 2))
     end)
 
-    it("takes integers in relu, as the unfused one does, and in no other activation", function()
-        local x = tn.tensor({ -1, 2 }, "int8")
-        local function fused(activation)
-            return tn.fuse(function(y)
-                return activation(y)
-            end)(x)
-        end
-        expect.tensor(fused(tn.nn.relu), "int8", { 2 }, { 0, 2 })
-        expect.raises(function()
-            fused(tn.nn.gelu)
-        end, "gelu", "int8")
+    it("raises when it is nested too deeply, after the writes so far", function()
+        local x, depth, descend = tn.zeros(2), 0, nil
+        descend = tn.fuse(function()
+            x:add_(1)
+            depth = depth + 1
+            descend()
+        end)
+        assert.has_error(descend)
+        assert.is_true(depth > 50)
+        expect.values(x, { depth, depth })
     end)
 end)

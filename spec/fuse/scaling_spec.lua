@@ -1,7 +1,10 @@
--- Fused arithmetic of one tensor with numbers, which has a loop of its own.
+-- Fused arithmetic of one tensor with numbers.
 local tn = require("moontensor")
+local fusion = require("spec.support.fusion")
 local random = require("spec.support.random")
 local runtime = require("spec.support.runtime")
+
+fusion.record_everything(before_each, after_each)
 
 local SPECIAL = { 0 / 0, math.huge, -math.huge, 0, -1 / math.huge, 1e-40 }
 

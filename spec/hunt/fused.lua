@@ -13,7 +13,7 @@ end
 local BASIC = "arithmetic arithmetic views writes writes "
 local MIXED = BASIC .. BASIC .. "reductions control control "
 
--- A theme of statements.lua is drawn as often as it is named. `programs` is for each unit of effort.
+-- A theme of statements.lua is drawn as often as it is named. `programs` is per unit of effort.
 local TARGETS = {
     { "arithmetic", "tiny", "arithmetic", statements = 6, programs = 30 },
     { "writes", "tiny", BASIC, statements = 10, programs = 40 },

@@ -29,7 +29,7 @@ math.maxinteger or 2 ^ 63 - 1024; math.mininteger or -2 ^ 63; (math.mininteger o
 make.cyclic(); make.nested(33); make.nested(300); make.ones(32); make.ones(33); make.trapped()
 make.doubling(45); { make.freed() }; { tn.ones({ 2 }), make.revoked() }; { make.huge({ 2 ^ 50 }) }
 { tn.exclusive({ 1, 2 }) }; { make.on_device() }; { tn.ones({ 2, 2 }), tn.ones({ 2, 2 }, "int8") }
-make.tracer(); make.spent_capsule()
+make.never_computed(); make.spent_capsule()
 tn.newaxis; tn.random.new(1); tn.ones({ 2 }):to_dlpack(); tn.ones({ 2, 2 }).shape
 make.freed(); make.revoked(); make.on_device(); make.unsized(); tn.exclusive({ { 1, 2 }, { 3, 4 } })
 tn.frozen({ 1, 2 }); tn.ones({ 2, 2 }):readonly(); tn.tensor(2); tn.tensor(true)
@@ -113,12 +113,11 @@ function make.revoked()
     return kept
 end
 
-function make.tracer()
+function make.never_computed()
     local kept
-    tn.fuse(function(tracer)
-        kept = tracer
-        return tracer + 1
-    end)({ 1 })
+    tn.fuse(function()
+        kept = tn.ones({ 600 }) + 1
+    end)()
     return kept
 end
 

@@ -1,11 +1,11 @@
--- The targets that a walk of the module does not reach: what its functions return, the tracers
--- inside a fused function, and the modules that need LuaJIT.
+-- The targets that a walk of the module does not reach: what its functions return, calls that
+-- a fused function records, and the modules that need LuaJIT.
 local peer = require("dlpack_peer")
 local runtime = require("spec.support.runtime")
 local tn = require("moontensor")
 local values = require("spec.hunt.values")
 
-local pack = values.pack
+local internal, pack = values.core.internal, values.pack
 
 local function pair()
     return tn.tensor({ { 4, 1 }, { 1, 3 } })
@@ -34,28 +34,41 @@ local function add_results(targets)
     )
 end
 
-local TRACED_CALLS = {
+local RECORDED_CALLS = {
     add = { 2 },
     astype = { "int8" },
     clip = { 2, 3 },
     max = { 1 },
+    pad = { 1 },
     pow = { 2 },
+    roll = { 1, 2 },
     round = {},
     sum = { 2, { keepdims = true } },
     where = { 1, 2 },
 }
 
-local function add_tracers(targets)
-    for _, name in ipairs(values.sorted_keys(TRACED_CALLS)) do
+local function restoring(threshold, ok, ...)
+    internal.fusion_threshold(threshold)
+    if not ok then
+        error((...), 0)
+    end
+    return ...
+end
+
+-- Each is called on a result that has not been computed yet, however small it is.
+local function add_recorded(targets)
+    for _, name in ipairs(values.sorted_keys(RECORDED_CALLS)) do
+        local fused = tn.fuse(function(x, rest)
+            return tn[name](tn.is_tensor(x) and tn.copy(x) or x, values.unpack(rest))
+        end)
         local function run(x, ...)
             local rest = pack(...)
-            return tn.fuse(function(tracer)
-                return tn[name](tracer, values.unpack(rest))
-            end)(x)
+            return restoring(internal.fusion_threshold(1), pcall(fused, x, rest))
         end
         local x = name == "where" and pair():gt(1) or pair()
-        local traits = { other_name = "fuse", options = { "axis", "dtype", "keepdims", "out" } }
-        add(targets, "Tracer:" .. name, run, pack(x, runtime.unpack(TRACED_CALLS[name])), traits)
+        local traits = { other_name = "copy", options = { "axis", "dtype", "keepdims", "out" } }
+        local call = pack(x, runtime.unpack(RECORDED_CALLS[name]))
+        add(targets, "Recorded:" .. name, run, call, traits)
     end
 end
 
@@ -105,7 +118,7 @@ end
 
 return function(targets)
     add_results(targets)
-    add_tracers(targets)
+    add_recorded(targets)
     if runtime.is_luajit then
         add_ffi(targets)
         add_python(targets)

@@ -46,6 +46,7 @@ describe("the declared kind", function()
 
     it("is elementwise or reduction only for what tn.fuse can record", function()
         check([[
+            core.internal.fusion_threshold(1)
             for name, fn in of_kind("reduction") do
                 local fused = tn.fuse(function(x) return fn(x, 4) end)
                 assert(fused(matrix()) == fn(matrix(), 4), name)

@@ -32,9 +32,13 @@ describe("a new elementwise result", function()
         assert.is_true((moved:copy() + moved).is_contiguous)
     end)
 
-    it("is row-major from copy, astype and a fused function", function()
+    it("is row-major from copy and astype", function()
         assert.is_true(moved:copy().is_contiguous)
         assert.is_true(moved:astype("float32").is_contiguous)
-        assert.is_true(tn.fuse(tn.negative)(moved).is_contiguous)
+    end)
+
+    it("is the same from a fused function", function()
+        local large = moved:tile({ 50, 1, 1 }).T
+        assert.same((-large).strides, tn.fuse(tn.negative)(large).strides)
     end)
 end)
