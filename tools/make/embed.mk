@@ -40,7 +40,7 @@ $(NGINX_ROOT):
 example-game: $(HOST_DIR)/game ## Lend particles to a sandboxed script in a C game loop
 	@$< examples/embed/game/particles.lua
 
-example-love: module ## Filter an ImageData in place in LÖVE, into build/love.png
+example-love: module ## Move and draw 50,000 particles in LÖVE, into build/love.png
 	@$(LUA_ENV) SDL_AUDIODRIVER=dummy timeout 60 xvfb-run -a love examples/embed/love \
 	    '$(CURDIR)/build/love.png'
 

@@ -1,91 +1,105 @@
 -- Usage: love examples/embed/love [SCREENSHOT.png]
--- Shows a picture beside its edges, which are computed in the ImageData's own memory. Given a path,
--- it saves what the window shows, checks that, and quits.
+-- 50,000 particles swirl around a moving point, or around the mouse while a button is down. One
+-- fused function updates them in LÖVE's own memory, from which a Mesh draws them. Given a path, it
+-- runs a fixed number of frames, saves what the window shows, checks that, and quits.
 -- luacheck: globals love
 local tn = require "moontensor"
 
-local SIZE = 256
-local SOBEL = { { -1, 0, 1 }, { -2, 0, 2 }, { -1, 0, 1 } }
+local COUNT, SIZE = 50000, 600
+local PULL, DRAG = 40000, 0.05
+local SLOW, FAST = { 30, 90, 255, 110 }, { 255, 190, 60, 200 }
 
--- The pixels as (row, column, RGBA), without a copy. They keep the ImageData alive.
-local function pixels_of(image)
-    local shape = { image:getHeight(), image:getWidth(), 4 }
-    return tn.wrap(image:getPointer(), { dtype = "uint8", shape = shape, owner = image })
+local function advance(world, target, dt)
+    local p, v = world.position, world.velocity
+    local offset = target - p
+    local squared = (offset * offset):sum(2, { keepdims = true })
+    v:add_((offset * PULL / (squared + 900) - v * DRAG) * dt)
+    p:add_(v * dt)
+    v:copy_(tn.where((p - SIZE / 2):abs():gt(SIZE / 2), -v, v))
+    p:clip_(0, SIZE)
+
+    local heat = ((v * v):sum(2, { keepdims = true }) / 350 ^ 2):minimum(1)
+    world.colour:copy_(heat * FAST + (1 - heat) * SLOW)
+end
+local step = tn.fuse(advance)
+
+-- A Mesh of one attribute, the memory that fills it, and a tensor on that memory.
+local function attribute(name, kind, dtype, width)
+    local data = love.data.newByteData(COUNT * width * tn.zeros(1, dtype).itemsize)
+    local mesh = love.graphics.newMesh({ { name, kind, width } }, COUNT, "points", "stream")
+    local options = { dtype = dtype, shape = { COUNT, width }, owner = data }
+    return { mesh = mesh, data = data }, tn.wrap(data:getPointer(), options)
 end
 
-local function keep_edges(image)
-    local colours = pixels_of(image)[{ {}, {}, { 1, 3 } }]:permute_dims { 3, 1, 2 }
-    local planes = colours:astype("float32"):pad({ { 0, 0 }, { 1, 1 }, { 1, 1 } }, "edge")
-    local sobel = tn.tensor(SOBEL, "float32")
-    local filters = tn.stack({ sobel, sobel.T }):expand_dims(2)
-    local slopes = tn.nn.conv2d(planes:expand_dims(2), filters)
-    colours:copy_(tn.hypot(slopes:unstack(2)):round():clip(0, 255))
+-- A disc that turns about the centre.
+local function scatter(world)
+    local rng = tn.random.new(1)
+    local angle = rng:uniform({ COUNT }, "float32") * (2 * math.pi)
+    local radius = rng:uniform({ COUNT, 1 }, { dtype = "float32", low = 50, high = 240 })
+    world.position:copy_(tn.stack({ angle:cos(), angle:sin() }, 2) * radius + SIZE / 2)
+    world.velocity = tn.stack({ -angle:sin(), angle:cos() }, 2) * 190
+    return world
 end
 
-local function paint_landscape(x, y)
-    if y > 170 + 18 * math.sin(x / 22) then
-        return 0.1, 0.6, 0.2, 1
-    elseif x > 40 and x < 100 and y > 110 - math.min(x - 40, 100 - x) then
-        return 0.8, 0.2, 0.1, 1
-    elseif (x - 190) ^ 2 + (y - 60) ^ 2 < 32 ^ 2 then
-        return 1, 0.95, 0.6, 1
+local function target_at(time)
+    return { SIZE / 2 + 40 * math.sin(1.3 * time), SIZE / 2 + 30 * math.sin(0.9 * time) }
+end
+
+local world, positions, colours, time = {}, nil, nil, 0
+
+local CHECKED_FRAMES, CHECKED_DT = 240, 1 / 60
+
+-- The same frames without fusion must give the same particles, and each must have lit its pixel.
+local function count_faults(screen)
+    local plain = scatter { position = world.position:copy(), colour = world.colour:copy() }
+    for frame = 1, CHECKED_FRAMES do
+        tn.scope(advance, plain, target_at(frame * CHECKED_DT), CHECKED_DT)
     end
-    return 0.1, 0.15, 0.3 + y / 600, 1
-end
-
--- One channel of one pixel of the edges, from LÖVE's own accessor.
-local function edge_by_hand(image, x, y, channel)
-    local across, down = 0, 0
-    for row = 1, 3 do
-        for column = 1, 3 do
-            local near_x = math.min(math.max(x + column - 2, 0), SIZE - 1)
-            local near_y = math.min(math.max(y + row - 2, 0), SIZE - 1)
-            local value = select(channel, image:getPixel(near_x, near_y))
-            across, down = across + SOBEL[row][column] * value, down + SOBEL[column][row] * value
-        end
+    local astray = world.position:ne(plain.position):any(2):count_nonzero()
+    local unlit, pixels = 0, world.position:floor():clip(0, SIZE - 1)
+    for k = 1, COUNT do
+        local red, _, blue = screen:getPixel(pixels:get(k, 1), pixels:get(k, 2))
+        unlit = unlit + (red + blue == 0 and 1 or 0)
     end
-    return math.min(math.sqrt(across ^ 2 + down ^ 2), 1)
+    print(("of %d particles, %d are astray and %d unlit"):format(COUNT, astray, unlit))
+    return astray + unlit + (world.colour == plain.colour and 0 or 1)
 end
 
-local function count_wrong(screen, original)
-    local wrong = 0
-    for y = 0, SIZE - 1 do
-        for x = 0, SIZE - 1 do
-            for channel = 1, 3 do
-                local shown = select(channel, screen:getPixel(SIZE + x, y))
-                if math.abs(shown - edge_by_hand(original, x, y, channel)) > 1 / 255 then
-                    wrong = wrong + 1
-                end
-            end
-        end
+local function check(path)
+    for frame = 1, CHECKED_FRAMES do
+        step(world, target_at(frame * CHECKED_DT), CHECKED_DT)
     end
-    return wrong
+    love.update = nil
+    love.graphics.captureScreenshot(function(screen)
+        local file = assert(io.open(path, "wb"))
+        assert(file:write(screen:encode("png"):getString()))
+        assert(file:close())
+        love.event.quit(count_faults(screen) == 0 and 0 or 1)
+    end)
 end
-
-local before, after
 
 function love.load(arguments)
-    local original = love.image.newImageData(SIZE, SIZE)
-    original:mapPixel(paint_landscape)
-    local filtered = original:clone()
-    keep_edges(filtered)
-    before, after = love.graphics.newImage(original), love.graphics.newImage(filtered)
-
+    positions, world.position = attribute("VertexPosition", "float", "float32", 2)
+    colours, world.colour = attribute("VertexColor", "byte", "uint8", 4)
+    positions.mesh:attachAttribute("VertexColor", colours.mesh)
+    scatter(world)
     if arguments[1] then
-        love.graphics.captureScreenshot(function(screen)
-            local file = assert(io.open(arguments[1], "wb"))
-            assert(file:write(screen:encode("png"):getString()))
-            assert(file:close())
-            local wrong = count_wrong(screen, original)
-            print(("%d of %d values on the screen are wrong"):format(wrong, 3 * SIZE ^ 2))
-            love.event.quit(wrong == 0 and 0 or 1)
-        end)
+        check(arguments[1])
     end
+end
+
+function love.update(dt)
+    time = time + dt
+    local target = love.mouse.isDown(1) and { love.mouse.getPosition() } or target_at(time)
+    step(world, target, math.min(dt, 1 / 30))
 end
 
 function love.draw()
-    love.graphics.draw(before, 0, 0)
-    love.graphics.draw(after, SIZE, 0)
+    positions.mesh:setVertices(positions.data)
+    colours.mesh:setVertices(colours.data)
+    love.graphics.setBlendMode("add")
+    love.graphics.setPointSize(2)
+    love.graphics.draw(positions.mesh)
 end
 
 -- LÖVE's own handler would wait at an error screen.
