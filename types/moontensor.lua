@@ -3785,10 +3785,10 @@ function tn.map(x, fn, options, ...) end
 ---@return tn.Tensor|number|any
 function Tensor:map(fn, options, ...) end
 
----Returns a function that computes the same elementwise expression, with an optional final
----reduction, in one pass and without temporaries. `fn` is traced once for each combination of
----dtypes, so what it captures is constant. The result takes outputs after its arguments, or the
----options `out` and `where`.
+---Returns a function that gives what `fn` gives, in as few passes over memory as it can. As in
+---`scope`, `fn` cannot yield, and the tensors that it makes are freed unless it returns them or
+---gives them to `keep`. Reductions of floats may round differently. Tensors after `fn`'s declared
+---parameters, or the options `out` and `where`, receive the results as by `copy_`.
 ---@param fn function
 ---@return function
 function tn.fuse(fn) end
@@ -4135,12 +4135,14 @@ function tn.to(x, device, options, ...) end
 ---@return tn.Tensor
 function Tensor:to(device, options, ...) end
 
----Waits for the copies that read or write the tensor, and returns it.
+---Waits for the copies that read or write the tensor, and returns it. In a fused function it also
+---runs the recorded operations that do.
 ---@param x tn.Tensor
 ---@return tn.Tensor
 function tn.wait(x) end
 
----Waits for the copies that read or write the tensor, and returns it.
+---Waits for the copies that read or write the tensor, and returns it. In a fused function it also
+---runs the recorded operations that do.
 ---@return tn.Tensor
 function Tensor:wait() end
 

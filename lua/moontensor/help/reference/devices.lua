@@ -23,7 +23,8 @@ return {
             name = "wait",
             params = "x: Tensor",
             returns = "Tensor",
-            text = "Waits for the copies that read or write the tensor, and returns it.",
+            text = "Waits for the copies that read or write the tensor, and returns it. In a "
+                .. "fused function it also runs the recorded operations that do.",
             example = 'tn.ones(2):to("cpu", {async = true}):wait():sum()',
             shows = "2",
         },

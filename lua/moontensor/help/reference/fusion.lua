@@ -16,14 +16,14 @@ return {
             name = "fuse",
             params = "fn: function",
             returns = "function",
-            text = "Returns a function that computes the same elementwise expression, with an "
-                .. "optional final reduction, in one pass and without temporaries. `fn` is "
-                .. "traced once for each combination of dtypes, so what it captures is constant. "
-                .. "The result takes outputs after its arguments, or the options `out` and "
-                .. "`where`.",
+            text = "Returns a function that gives what `fn` gives, in as few passes over memory "
+                .. "as it can. As in `scope`, `fn` cannot yield, and the tensors that it makes "
+                .. "are freed unless it returns them or gives them to `keep`. Reductions of "
+                .. "floats may round differently. Tensors after `fn`'s declared parameters, or "
+                .. "the options `out` and `where`, receive the results as by `copy_`.",
             example = [[
-local dot = tn.fuse(function(a, b) return (a * b):sum() end)
-dot(tn.tensor({1, 2}), tn.tensor({3, 4}))]],
+local step = tn.fuse(function(p, v, dt) return p:add_(v * dt):sum() end)
+step(tn.tensor({1, 2}), tn.tensor({6, 10}), 0.5)]],
             shows = "11",
         },
     },
