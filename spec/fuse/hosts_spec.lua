@@ -5,7 +5,7 @@ local fusion = require("spec.support.fusion")
 local host = require("host_memory")
 local hosted = require("spec.embed.hosted")
 
-local COUNT = 2000
+local COUNT = 5000
 local BYTES = 8 * COUNT
 
 local function all(value)
@@ -119,8 +119,9 @@ describe("in the middle of a fused function", function()
             x:add_(v * 0.5 - x * 0.25):clip_(0, 9)
         end)
         local imported = tn.from_dlpack(tn.ones(COUNT):to_dlpack())
-        for _, x in ipairs({ tn.ones(COUNT), wrap(memory), lent:view("float64"), imported }) do
-            assert.same({ 1, 0 }, { fusion.cost(step, x, tn.ones(COUNT)) })
+        local kinds = { tn.ones(COUNT), wrap(memory), lent:view("float64"), imported }
+        for index, x in ipairs(kinds) do
+            assert.same({ 1, 0 }, { fusion.cost(step, x, tn.ones(COUNT)) }, "kind " .. index)
         end
         end_loan()
     end)
@@ -139,7 +140,8 @@ describe("a fused step that updates its state in place #posix", function()
             v:add_((p:mean(1) - p) * 0.5 * dt)
             v:copy_(tn.where(p:abs():gt(1), -v, v))
             p:add_(v * dt)
-            p:slice(1, 2):copy_((p:slice(1, 2) + p:slice(1, 1, -2)) / 2)
+            local part = p:slice(1, 1, 20000) -- a stencil, whose copy a spare block serves
+            part:slice(1, 2):copy_((part:slice(1, 2) + part:slice(1, 1, -2)) / 2)
             return (v * v):sum()
         end)
         for _ = 1, 3 do step(world, 0.01) end
@@ -148,10 +150,10 @@ describe("a fused step that updates its state in place #posix", function()
         local live, _, allocations = tn.memory().live, host.allocated()
         for frame = 1, 10 do step(world, frame / 1000) end
         local more = select(2, host.allocated()) - allocations
-        assert(more == 0, more .. " allocations")
-        assert(tn.memory().live <= live)
         end_loan()
-        memory.release(pointer)]]
+        memory.release(pointer)
+        assert(more == 0, more .. " allocations")
+        assert(tn.memory().live <= live)]]
     for kind, position in pairs({
         our = "tn.ones(shape, 'float32')",
         lent = "lent:view('float32'):reshape(shape)",
@@ -168,7 +170,8 @@ describe("a fused function that loops #posix", function()
         hosted(
             { memory_limit = 2 ^ 20, threads = 1 },
             [[
-            local x, most = tn.zeros(512, "float32"), 0
+            local x, most = tn.zeros(64, "float32"), 0
+            require("spec.hunt.values").core.internal.fusion_threshold(1)
             local turns = require("spec.support.runtime").is_sanitized and 1e5 or 1e6
             tn.fuse(function()
                 for turn = 1, turns do
@@ -197,7 +200,7 @@ describe("a fused function that loops #posix", function()
         hosted(
             { threads = 1 },
             [[
-            local x = tn.zeros(1024)
+            local x = tn.zeros(4096)
             local spin = tn.fuse(function(turns)
                 for _ = 1, turns do x:add_(x * 0 + 1) end
             end)

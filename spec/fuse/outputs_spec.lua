@@ -126,7 +126,7 @@ describe("the output of a fused function", function()
 
     it("must have the result's dtype if it is of integers, so that nothing wraps unseen", function()
         local f, bytes = tn.fuse(add), tn.tensor({ 200, 1 }, "uint8")
-        for _, dtype in ipairs({ "int32", "int8", "uint16" }) do
+        for _, dtype in ipairs({ "int32", "int8", "uint16", "float32" }) do
             local out = tn.ones(2, dtype)
             expect.raises(function()
                 f(bytes, bytes, out)
@@ -208,7 +208,7 @@ describe("the output of a fused function", function()
             { "astype", tn.ones(2), 1, out },
             { "(3", tn.ones(3, "int8"), 1, out },
             { "read-only", out, 1, out:readonly() },
-            { "surplus", out, 1, out, out },
+            { "2 outputs", out, 1, out, out },
             { "needs out", out, 1, { where = { true, true } } },
             { "unknown option", out, 1, { into = out } },
         }

@@ -6,11 +6,11 @@ local runtime = require("spec.support.runtime")
 local function state()
     local rng = tn.random.new(1)
     return {
-        a = rng:uniform({ 60, 50 }, "float32"),
-        b = rng:uniform({ 60, 50 }, "float32"),
-        row = rng:uniform({ 50 }, "float32"),
-        points = rng:integers(0, 9, { 2000, 3 }):astype("float32"),
-        bytes = rng:integers(0, 255, { 60, 50 }):astype("uint8"),
+        a = rng:uniform({ 300, 250 }, "float32"),
+        b = rng:uniform({ 300, 250 }, "float32"),
+        row = rng:uniform({ 250 }, "float32"),
+        points = rng:integers(0, 9, { 30000, 3 }):astype("float32"),
+        bytes = rng:integers(0, 255, { 300, 250 }):astype("uint8"),
     }
 end
 
@@ -63,7 +63,7 @@ describe("no intermediate result as large as an operand is made for", function()
     }) do
         it(name, function()
             local _, bytes = cost_of(body)
-            assert.is_true(bytes < 60 * 50 * 4, bytes)
+            assert.is_true(bytes < 300 * 250, bytes)
         end)
     end
 end)
@@ -71,7 +71,7 @@ end)
 describe("the counts", function()
     it("show an intermediate result that sort needs", function()
         local _, bytes = cost_of("a:copy_((a * b + 1):sort())")
-        assert.is_true(bytes >= 60 * 50 * 4, bytes)
+        assert.is_true(bytes >= 300 * 250 * 4, bytes)
     end)
 
     it("show no pass for tiny tensors, which run at once", function()

@@ -6,10 +6,6 @@ local internal = require("spec.hunt.values").core.internal
 
 local fused = {}
 
-local counts = internal.fusion_counts or function()
-    return 0
-end
-
 local BASIC = "arithmetic arithmetic views writes writes "
 local MIXED = BASIC .. BASIC .. "reductions control control "
 
@@ -36,7 +32,7 @@ function fused.targets(settings)
 end
 
 function fused.try(target, rng, effort)
-    local live, passes = guest.live_bytes(), counts()
+    local live, passes = guest.live_bytes(), internal.fusion_counts()
     for index = 1, target.programs * effort do
         local heading = ("SEED=%d ONLY=%s, program %d"):format(target.seed, target.name, index)
         guest.begin(heading .. ", while it was written")
@@ -51,7 +47,7 @@ function fused.try(target, rng, effort)
             return guest.found(fault)
         end
     end
-    guest.count("passes", counts() - passes)
+    guest.count("passes", internal.fusion_counts() - passes)
     guest.begin(target.name)
     for _ = 1, 20 do -- each export holds the tensor before it
         collectgarbage()

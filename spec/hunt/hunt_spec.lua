@@ -53,6 +53,7 @@ describe("in a forked host, random programs #posix", function()
     it("do the same fused as plain", function()
         local counts = hunt("fused")
         assert.is_true(counts.programs > 200 and counts["calls that returned"] > 0.7 * counts.calls)
+        assert.is_true(counts.passes > 1000)
     end)
 
     it("show a fuse that repeats a write, and shrink to that write", function()

@@ -38,7 +38,7 @@ describe("a new elementwise result", function()
     end)
 
     it("is the same from a fused function", function()
-        local large = moved:tile({ 50, 1, 1 }).T
+        local large = moved:tile({ 200, 1, 1 }).T
         assert.same((-large).strides, tn.fuse(tn.negative)(large).strides)
     end)
 end)

@@ -4,20 +4,17 @@ local internal = require("spec.hunt.values").core.internal
 local new_world = require("spec.hunt.fused.world")
 local tn = require("moontensor")
 
-local fuse = internal.fusion_threshold and tn.fuse
-local set_threshold = internal.fusion_threshold or function() end
-
-local function run(source, real_fuse)
-    local world, usual = new_world(real_fuse), nil
+local function run(source, fuse)
+    local world, usual = new_world(fuse), nil
     function world.globals.threshold(elements)
-        usual = set_threshold(elements)
+        usual = internal.fusion_threshold(elements)
     end
     local chunk = world:compile(source)
     world:note_outcome("the program", pcall(chunk or error))
     world:note_sharing()
     world:close()
     if usual then
-        set_threshold(usual)
+        internal.fusion_threshold(usual)
     end
     return world
 end
@@ -65,7 +62,7 @@ local NOTHING = { label = "the end", text = "nothing" }
 
 -- `other_fuse` is for a spec that this can fail.
 return function(source, other_fuse)
-    local plain, fused = run(source), run(source, other_fuse or fuse)
+    local plain, fused = run(source), run(source, other_fuse or tn.fuse)
     if plain.is_starved or fused.is_starved then
         return nil, fused
     end

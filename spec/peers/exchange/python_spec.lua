@@ -418,17 +418,17 @@ describe("tensors in Python", function()
     end
 
     it("show Python the writes that a fused function has made so far", function()
-        local x = tn.ones(2000)
+        local x = tn.ones(5000)
         local shared_before = np.from_dlpack(x)
         local doubled = tn.fuse(function()
-            assert.equal(4000, np.from_dlpack(x * 2).sum())
+            assert.equal(10000, np.from_dlpack(x * 2).sum())
             x:add_(2)
-            assert.equal(6000, shared_before.sum())
+            assert.equal(15000, shared_before.sum())
             local doubled = x * 2
             shared_before.fill(0)
             return doubled
         end)()
-        assert.same({ 12000, 0 }, { doubled:sum(), x:sum() })
+        assert.same({ 30000, 0 }, { doubled:sum(), x:sum() })
     end)
 
     it("outlive the Lua state that gave them", function()
