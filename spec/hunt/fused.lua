@@ -19,6 +19,8 @@ local TARGETS = {
     { "lifetimes", "tiny", MIXED .. "lifetimes lifetimes", statements = 10, programs = 8 },
     { "foreign", "tiny", MIXED .. "foreign foreign foreign", statements = 10, programs = 30 },
     { "long", "tiny", BASIC .. "length length", statements = 4, programs = 4 },
+    { "hardships", "tiny", MIXED .. "reductions foreign", statements = 10, programs = 20 },
+    { "hardships-large", "large", BASIC .. "reductions", statements = 5, programs = 3 },
     { "medium", "medium", MIXED .. "reductions foreign", statements = 10, programs = 20 },
     { "large", "large", BASIC .. "reductions", statements = 4, programs = 2 },
 }
@@ -42,7 +44,7 @@ function fused.try(target, rng, effort)
         guest.count("programs")
         guest.count("calls", world.calls)
         guest.count("calls that returned", world.completed)
-        guest.count("programs short of memory", world.is_starved and 1 or 0)
+        guest.count("programs cut short", world.is_cut_short and 1 or 0)
         if fault then
             return guest.found(fault)
         end

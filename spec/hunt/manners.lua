@@ -46,7 +46,7 @@ function manners.fault(target, message)
     local name = message:gsub("^[^\n]-spec/[%w/_]+%.lua:%d+: ", ""):match("^([%w_.]+): %S")
     -- An operator or a property speaks under a name of its own choosing, and an alias as its twin.
     local is_named = name == target.name:gsub("^%a+:", "")
-        or name and name == target.other_name
+        or name and (" " .. (target.other_names or "") .. " "):find(" " .. name .. " ", 1, true)
         or name and (target.name:find(":__") or rawget(tn, name) == target.run)
     -- The example's callback ends in a tail call of sum, whose error has no position to know it by.
     local is_from_callback = target.name == "Tensor:borrow" and name == "sum"

@@ -5,7 +5,7 @@ local runtime = require("spec.support.runtime")
 local tn = require("moontensor")
 local values = require("spec.hunt.values")
 
-local internal, pack = values.core.internal, values.pack
+local pack = values.pack
 
 local function pair()
     return tn.tensor({ { 4, 1 }, { 1, 3 } })
@@ -30,7 +30,7 @@ local function add_results(targets)
         "Fused:fuse",
         fused,
         pack(pair(), pair():astype("int16")),
-        { other_name = "mul", options = { "out", "where" } }
+        { other_names = "mul add exp sum", options = { "out", "where" } }
     )
 end
 
@@ -47,27 +47,20 @@ local RECORDED_CALLS = {
     where = { 1, 2 },
 }
 
-local function restoring(threshold, ok, ...)
-    internal.fusion_threshold(threshold)
-    if not ok then
-        error((...), 0)
-    end
-    return ...
-end
-
--- Each is called on a result that has not been computed yet, however small it is.
+-- Each is called on a result that has not been computed yet.
 local function add_recorded(targets)
+    local large = pair():tile({ 23, 23 }):astype("float32")
     for _, name in ipairs(values.sorted_keys(RECORDED_CALLS)) do
         local fused = tn.fuse(function(x, rest)
             return tn[name](tn.is_tensor(x) and tn.copy(x) or x, values.unpack(rest))
         end)
         local function run(x, ...)
-            local rest = pack(...)
-            return restoring(internal.fusion_threshold(1), pcall(fused, x, rest))
+            return fused(x, pack(...))
         end
-        local x = name == "where" and pair():gt(1) or pair()
-        local traits = { other_name = "copy", options = { "axis", "dtype", "keepdims", "out" } }
-        local call = pack(x, runtime.unpack(RECORDED_CALLS[name]))
+        local options = { "axis", "dtype", "keepdims", "out" }
+        local traits = { other_names = "copy fuse is_tensor", options = options }
+        local call =
+            pack(name == "where" and large:gt(1) or large, runtime.unpack(RECORDED_CALLS[name]))
         add(targets, "Recorded:" .. name, run, call, traits)
     end
 end

@@ -57,7 +57,7 @@ describe("round with decimals", function()
         expect.values(fused(x, 0), { 1.3 + 1, 2.5 + 3 })
         expect.values(fused(x, 2), { 1.3 + 1.26, 2.5 + 2.51 })
         expect.raises(function()
-            fused(x, tn.ones(2))
+            fused(x, 0.5)
         end, "must be a whole number")
     end)
 

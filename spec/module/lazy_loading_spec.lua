@@ -76,8 +76,8 @@ describe("a function written in Lua", function()
             "moontensor_demo.lua",
             "moontensor.lua",
             "moontensor/demo.lua",
-            "/home/moontensor/examples/fuse.lua",
-            "not_moontensor/fuse.lua",
+            "/home/moontensor/examples/printing.lua",
+            "not_moontensor/printing.lua",
         }) do
             local callback = (loadstring or load)("error('refused')", "@" .. file)
             assert.equal("map: " .. file .. ":1: refused", select(2, pcall(tn.map, 1, callback)))
@@ -105,8 +105,8 @@ describe("a function written in Lua", function()
         local tn = require("moontensor")
         require("moontensor.formats")
         for _, source in ipairs({
-            "@/home/moontensor/lua/moontensor/fuse/init.lua",
-            "@C:\\rocks\\moontensor\\fuse.lua",
+            "@/home/moontensor/lua/moontensor/formats/init.lua",
+            "@C:\\rocks\\moontensor\\formats.lua",
             "@./moontensor/formats/init.lua",
             "=moontensor.functions.linalg.norms",
         }) do

@@ -63,7 +63,7 @@ local NOTHING = { label = "the end", text = "nothing" }
 -- `other_fuse` is for a spec that this can fail.
 return function(source, other_fuse)
     local plain, fused = run(source), run(source, other_fuse or tn.fuse)
-    if plain.is_starved or fused.is_starved then
+    if plain.is_cut_short or fused.is_cut_short then
         return nil, fused
     end
     for index = 1, math.max(#plain.log, #fused.log) do

@@ -211,10 +211,20 @@ function Generator:set_up(has_foreign)
     end
 end
 
+function Generator:hardship()
+    return self:pick({
+        ("cramped(step, %d)"):format(self:integer(0, 2 ^ self:integer(10, 21))),
+        ("starved(step, %d, false)"):format(self:integer(1, 2 ^ self:integer(2, 6))),
+        ("starved(step, %d, false)"):format(self:integer(1, 12)),
+        ("starved(step, %d, true)"):format(self:integer(1, 20)),
+        ("interrupted(step, %d)"):format(self:integer(1, 3)),
+    })
+end
+
 -- Later calls have the first one's structure, but other numbers, addresses and overlaps.
-function Generator:call_repeatedly(has_foreign)
+function Generator:call_repeatedly(has_foreign, has_hardships)
     local choices = { "a", "a", "b", "b", "a:flip()", "b:flip(1)", has_foreign and "f" or "a" }
-    self:emit("call(step, a, b, 2)")
+    self:emit(("call(%s, a, b, 2)"):format(has_hardships and self:hardship() or "step"))
     for _ = 1, self:integer(0, 2) do
         local p, q = self:pick(choices), self:pick(choices)
         self:emit(("call(step, %s, %s, %d)"):format(p, q, self:integer(1, 3)))
@@ -275,7 +285,7 @@ return function(target, rng)
     local has_foreign = target.themes:find("foreign") ~= nil
     g:set_up(has_foreign)
     g:write_step(rng:integer(2, target.statements))
-    g:call_repeatedly(has_foreign)
+    g:call_repeatedly(has_foreign, target.name:find("^hardships"))
     world:close()
     return g.lines
 end

@@ -93,7 +93,8 @@ statements.writes = {
     function(g) -- the output of a fused function
         local out, tensor, name = e.subject(g, g:target())
         local value = e.formula(g, e.shaped(g, tensor.shape, name), tensor, name)
-        local options = table.concat({ "out = " .. out, where(g, tensor, name) }, ", ")
+        local options =
+            table.concat({ "out = assert(" .. out .. ")", where(g, tensor, name) }, ", ")
         local line = "fuse(function() return %s:astype(%q) end)({%s})"
         assert(tensor.is_writable and g:evaluate(value).size == tensor.size)
         g:add(line:format(value, tensor.dtype, options), "always works")

@@ -5,6 +5,7 @@ local host = require("host_memory")
 local peer = require("dlpack_peer")
 local runtime = require("spec.support.runtime")
 local tn = require("moontensor")
+local values = require("spec.hunt.values")
 
 local World = {}
 World.__index = World
@@ -23,16 +24,16 @@ end
 
 -- Small values, and for floats with a seed that 4 divides, some special ones.
 local function data(seed, dtype, shape)
-    local values = tn.random.new(seed):uniform(shape, { low = -9, high = 9 })
+    local drawn = tn.random.new(seed):uniform(shape, { low = -9, high = 9 })
     if dtype == "bool" then
-        return values:gt(0)
+        return drawn:gt(0)
     elseif dtype:find("int") then
-        return (dtype:find("^u") and values:abs() or values):astype(dtype)
+        return (dtype:find("^u") and drawn:abs() or drawn):astype(dtype)
     end
-    for k = 1, seed % 4 == 0 and math.min(#SPECIALS, values.size - 1) or 0 do
-        values:flatten()[seed * k % values.size + 1] = SPECIALS[k]
+    for k = 1, seed % 4 == 0 and math.min(#SPECIALS, drawn.size - 1) or 0 do
+        drawn:flatten()[seed * k % drawn.size + 1] = SPECIALS[k]
     end
-    return (dtype:find("^complex") and tn.complex(values, values:flip()) or values):astype(dtype)
+    return (dtype:find("^complex") and tn.complex(drawn, drawn:flip()) or drawn):astype(dtype)
 end
 
 local function fact_of(value)
@@ -62,7 +63,8 @@ end
 function World:note_outcome(label, ok, ...)
     if not ok then
         local message = tostring((...))
-        self.is_starved = self.is_starved or message:find("not enough memory") ~= nil
+        local is_cut_short = message:find("not enough memory") or message:find("interrupted")
+        self.is_cut_short = self.is_cut_short or is_cut_short ~= nil
         local text = message:match("freed") or message:match("loan has ended") or message
         return self:note(label, { text = "the error " .. text })
     end
@@ -152,6 +154,43 @@ local function add_host(world, globals)
     function globals.relay(tensor)
         local struct = peer.relay(tensor:to_dlpack():release())
         return tn.from_dlpack(tn.capsule(struct, "dltensor_versioned"))
+    end
+end
+
+-- Each gives a function like `step` that meets a hardship, in the fused world only.
+local function add_hardships(globals, is_fused)
+    local function finish(ok, ...)
+        if not ok then
+            error((...), 0)
+        end
+        return ...
+    end
+    -- With no more than `spare` bytes of memory to be had.
+    function globals.cramped(step, spare)
+        return not is_fused and step
+            or function(...)
+                runtime.collect()
+                local limit = math.min(tn.memory().limit, tn.memory().live + spare)
+                local usual = tn.configure({ memory_limit = limit })
+                local results = values.pack(pcall(step, ...))
+                tn.configure(usual)
+                return finish(values.unpack(results))
+            end
+    end
+    -- With its nth allocation failing, or an interrupt at its nth poll. Only a hunt's host can.
+    local harsh = is_fused and package.loaded.harsh_guest
+    function globals.starved(step, n, stays_empty)
+        return not harsh and step
+            or function(...)
+                tn.configure(tn.configure({ memory_limit = tn.memory().limit - 1 })) -- no spare blocks
+                return finish(select(2, harsh.failing("tensor", n, stays_empty, step, ...)))
+            end
+    end
+    function globals.interrupted(step, n)
+        return not harsh and step
+            or function(...)
+                return finish(harsh.interrupting(n, step, ...))
+            end
     end
 end
 
@@ -246,5 +285,6 @@ return function(fuse)
     add_observers(world, globals)
     add_host(world, globals)
     add_collector(globals)
+    add_hardships(globals, fuse ~= nil)
     return world
 end
