@@ -204,6 +204,7 @@ build = {
                 "src/binding/state/ledger.c",
                 "src/binding/state/pacing.c",
                 "src/binding/state/state.c",
+                "src/binding/state/tracking.c",
                 "src/binding/state/trim.c",
                 "src/core/broadcast.c",
                 "src/core/dtype.c",

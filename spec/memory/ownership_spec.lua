@@ -165,6 +165,91 @@ describe("scope", function()
         end)
     end)
 
+    it("says that it freed a tensor, which is still one", function()
+        local stored, by_hand
+        tn.scope(function()
+            stored, by_hand = tn.ones { 2, 2 }, tn.ones(1)
+            by_hand:free()
+        end)
+        assert.is_true(tn.is_tensor(stored))
+        assert.equal(tostring(by_hand), tostring(stored))
+        local uses = [[t.shape; t.mT; #t; t[1]; t:get(1, 1); t:set(1, 1, 0); t:sum(); -t; t + 1;
+            tn.ones({ 2, 2 }) + t; t:slice(1, 1, 1); t:reshape(4); tn.concat({ t })]]
+        for use in uses:gmatch("[^;]+") do
+            local _, message =
+                pcall(runtime.compile("local tn, t = ... return " .. use), tn, stored)
+            assert.matches("has been freed by the tn.scope.*tn.keep.*copy_", message)
+        end
+        stored:free()
+        assert.matches("has been freed$", select(2, pcall(tn.sum, by_hand)))
+    end)
+
+    it("frees, spares and keeps among many tensors, large or small", function()
+        for _, count in ipairs { 5, 300, 3000, 5 } do
+            local made = {}
+            tn.scope(function()
+                tn.scope(function()
+                    local returned = {}
+                    for k = 1, count do
+                        made[k] = tn.zeros(k % 200 == 4 and 1e4 or 1)
+                        returned[k] = k % 3 == 0 and made[k] or nil
+                    end
+                    for k = 1, count, 3 do
+                        tn.keep(made[k])
+                    end
+                    return returned
+                end)
+                for k = 1, count do
+                    assert.equal(k % 3 ~= 2, made[k].is_valid)
+                end
+            end)
+            for k = 1, count do
+                assert.equal(k % 3 == 1, made[k].is_valid)
+            end
+        end
+    end)
+
+    it("frees even what the collector has found and not yet finalised", function()
+        local a = tn.ones(3)
+        for count = 1000, 20000, 1000 do
+            runtime.collect()
+            local before = tn.memory().live
+            tn.scope(function()
+                for _ = 1, count do
+                    local _ = a + a
+                end
+            end)
+            assert.equal(before, tn.memory().live)
+        end
+    end)
+
+    it("frees the tensor that an older exclusive one became", function()
+        local older, moved = tn.exclusive { 1 }, nil
+        tn.scope(function()
+            moved = older:into_tensor()
+        end)
+        assert.is_false(moved.is_valid)
+    end)
+
+    it("leaves no garbage of its own", function()
+        local state = { position = tn.ones(3), list = {} }
+        local function step()
+            return tn.keep(state)
+        end
+        local function nested()
+            return tn.scope(step)
+        end
+        tn.scope(nested)
+        collectgarbage("stop")
+        local before = collectgarbage("count")
+        for _ = 1, 5000 do
+            tn.scope(nested)
+        end
+        local growth = collectgarbage("count") - before
+        collectgarbage("restart")
+        assert.is_true(growth < 50, growth)
+    end)
+
     it("raises when nested without end", function()
         local function descend()
             tn.scope(descend)

@@ -21,7 +21,7 @@ local Handle = ffi.typeof([[struct {
     char *data;
     const int32_t *obstacles; /* the first field of the storage */
     int32_t entry;
-    uint8_t dtype, ndim, readonly, layout, padding, lent, freer;
+    uint8_t dtype, ndim, readonly, layout, padding, lent, freer, scope;
     int64_t length1, length2, length3, length4;
     int64_t stride1, stride2, stride3, stride4;
 }]])

@@ -67,12 +67,9 @@ void mtl_prepare_callbacks(lua_State *L, mtl_state *state)
 
 int mtl_pcall(mtl_call *call, int arguments, int results)
 {
-    enum {
-        DEEPEST = 64
-    };
     mtl_state *state = call->state;
     /* The error comes from inside the protected call, because callers have things to undo. */
-    if (state->callback_depth >= DEEPEST) {
+    if (state->callback_depth >= MTL_DEEPEST_CALLBACK) {
         lua_rawgeti(call->L, LUA_REGISTRYINDEX, state->too_deep_ref);
         lua_replace(call->L, -arguments - 2);
     }
@@ -111,5 +108,6 @@ void mtl_prepare_retry(mtl_call *call, mt_status status, int attempt)
 {
     if (status != MT_NO_MEMORY || attempt > 0)
         mtl_raise_failure(call);
+    mtl_scopes_loosen(call->L, call->state);
     mtl_collect(call->L, call->state);
 }

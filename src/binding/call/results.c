@@ -55,7 +55,7 @@ static _Noreturn MT_COLD void abandon(mtl_call *call, mt_view *views, int count)
     mtl_raise(call, "not enough memory");
 }
 
-void mtl_adopt(mtl_call *call, mt_view *views, int count)
+MT_INLINE void adopt(mtl_call *call, mt_view *views, int count)
 {
     lua_State *L = call->L;
     for (int k = 0; k < count; k++) {
@@ -70,6 +70,13 @@ void mtl_adopt(mtl_call *call, mt_view *views, int count)
         expose_if_new(call, mtl_absolute(L, k - count), views[k].storage);
 }
 
+void mtl_adopt(mtl_call *call, mt_view *views, int count)
+{
+    adopt(call, views, count);
+    for (int k = 0; k < count; k++)
+        mtl_scope_weigh(call->L, call->state, views[k].storage);
+}
+
 int mtl_push_view(mtl_call *call, const mt_view *view)
 {
     mtl_push_handles(call, 1);
@@ -77,7 +84,7 @@ int mtl_push_view(mtl_call *call, const mt_view *view)
     mt_view owned;
     mt_view_alias(&owned, view);
     mt_storage_retain(owned.storage);
-    mtl_adopt(call, &owned, 1);
+    adopt(call, &owned, 1);
     return 1;
 }
 

@@ -1,162 +1,176 @@
-/* A scope records its tensors as the weak keys of a set, so that a long one does not hoard its
- * garbage. Weak values would be cheaper, but Lua clears those before it finalises them, and the
- * scope could not free what the collector had found and not yet reached.
- */
 #include "binding/call/scope.h"
 
-static bool remove_member(lua_State *L, int set)
+/* A queue that has held more tables is not worth keeping for the next search. */
+#define MOST_IN_A_REUSED_QUEUE 256
+
+/* A search for tensors within values. It runs no finaliser once it has its queue. */
+typedef struct search {
+    lua_State *L;
+    mtl_state *state;
+    void (*found)(lua_State *L, mtl_state *state, mtl_handle *handle); /* it is on top */
+    int queue;  /* the stack index of a sequence of tables that doubles as their set, or 0 */
+    int length; /* of that */
+} search;
+
+/* Pops a value. A table not yet seen joins the queue. */
+static void visit(search *work)
 {
-    lua_pushvalue(L, -1);
-    lua_rawget(L, set);
-    bool is_member = lua_toboolean(L, -1);
-    lua_pop(L, 1);
-    if (is_member) {
+    lua_State *L = work->L;
+    mtl_handle *handle = mtl_to_handle(L, work->state, -1);
+    if (handle)
+        work->found(L, work->state, handle);
+    if (!handle && lua_istable(L, -1)) {
         lua_pushvalue(L, -1);
-        lua_pushnil(L);
-        lua_rawset(L, set);
+        lua_rawget(L, work->queue);
+        bool is_new = lua_isnil(L, -1);
+        lua_pop(L, 1);
+        if (is_new) {
+            lua_pushvalue(L, -1);
+            lua_rawseti(L, work->queue, ++work->length);
+            lua_pushboolean(L, true);
+            lua_rawset(L, work->queue);
+            return;
+        }
     }
-    return is_member;
+    lua_pop(L, 1);
 }
 
-/* Pops a value. A table or userdata not yet seen joins the queue, which doubles as the set. */
-static void enqueue(lua_State *L, int queue, int *length)
+/* The spare queue leaves the registry while in use, so that an error cannot leave it half full. */
+static void push_queue(search *work)
 {
-    int type = lua_type(L, -1);
-    lua_pushvalue(L, -1);
-    lua_rawget(L, queue);
-    bool is_new = lua_isnil(L, -1) && (type == LUA_TTABLE || type == LUA_TUSERDATA);
-    lua_pop(L, 1);
-    if (!is_new) {
+    lua_State *L = work->L;
+    work->queue = lua_gettop(L) + 1;
+    lua_rawgeti(L, LUA_REGISTRYINDEX, work->state->scope_queue_ref);
+    if (!lua_istable(L, -1)) {
+        lua_pop(L, 1);
+        lua_newtable(L);
+    }
+    lua_pushboolean(L, false);
+    lua_rawseti(L, LUA_REGISTRYINDEX, work->state->scope_queue_ref);
+}
+
+static void pop_queue(const search *work)
+{
+    lua_State *L = work->L;
+    if (work->length > MOST_IN_A_REUSED_QUEUE) {
         lua_pop(L, 1);
         return;
     }
-    lua_pushvalue(L, -1);
-    lua_pushboolean(L, true);
-    lua_rawset(L, queue);
-    lua_rawseti(L, queue, ++*length);
+    for (int k = 1; k <= work->length; k++) {
+        lua_rawgeti(L, work->queue, k);
+        lua_pushnil(L);
+        lua_rawset(L, work->queue);
+        lua_pushnil(L);
+        lua_rawseti(L, work->queue, k);
+    }
+    lua_rawseti(L, LUA_REGISTRYINDEX, work->state->scope_queue_ref);
 }
 
-/* Pushes a sequence of every table and userdata within the first `count` values on the stack, and
- * returns its length. */
-static int push_reachable(lua_State *L, int count)
+/* Searches the first `count` values on the stack, which has room for LUA_MINSTACK more. */
+static void find_tensors(search work, int count)
 {
-    luaL_checkstack(L, LUA_MINSTACK, "too many values");
-    lua_newtable(L);
-    int queue = lua_gettop(L);
-    int length = 0;
+    lua_State *L = work.L;
     for (int index = 1; index <= count; index++) {
+        if (!work.queue && lua_istable(L, index))
+            push_queue(&work);
         lua_pushvalue(L, index);
-        enqueue(L, queue, &length);
+        visit(&work);
     }
-    for (int next = 1; next <= length; next++, lua_settop(L, queue)) {
-        lua_rawgeti(L, queue, next);
-        if (!lua_istable(L, -1))
-            continue;
-        for (lua_pushnil(L); lua_next(L, queue + 1);) {
-            enqueue(L, queue, &length);
+    for (int next = 1; next <= work.length; next++, lua_pop(L, 1)) {
+        lua_rawgeti(L, work.queue, next);
+        for (lua_pushnil(L); lua_next(L, work.queue + 1);) {
+            visit(&work);
             lua_pushvalue(L, -1);
-            enqueue(L, queue, &length);
+            visit(&work);
         }
     }
-    return length;
+    if (work.queue)
+        pop_queue(&work);
 }
 
-void mtl_scope_keep(mtl_call *call, int values)
+static void keep(lua_State *L, mtl_state *state, mtl_handle *handle)
 {
-    lua_State *L = call->L;
-    int count = push_reachable(L, values);
-    int reachable = lua_gettop(L);
-    for (const mtl_scope *scope = call->state->scope; scope; scope = scope->outer) {
-        lua_rawgeti(L, LUA_REGISTRYINDEX, scope->made_ref);
-        for (int k = 1; k <= count; k++, lua_pop(L, 1)) {
-            lua_rawgeti(L, reachable, k);
-            remove_member(L, reachable + 1);
-        }
-        lua_pop(L, 1);
-    }
-    lua_pop(L, 1);
+    (void)L, (void)state;
+    handle->scope = 0;
 }
 
-/* Moves the tensors within the stack's values from the innermost scope to the enclosing one. */
-static int spare_values(lua_State *L)
+void mtl_scope_keep(mtl_call *call, int count)
 {
-    mtl_state *state = lua_touserdata(L, lua_upvalueindex(1));
-    int values = lua_gettop(L);
-    int count = push_reachable(L, values);
-    mtl_scope *scope = state->scope;
-    lua_rawgeti(L, LUA_REGISTRYINDEX, scope->made_ref);
-    state->scope = scope->outer;
-    for (int k = 1; k <= count; k++, lua_pop(L, 1)) {
-        lua_rawgeti(L, values + 1, k);
-        if (remove_member(L, values + 2))
-            mtl_scope_track(L, state);
-    }
-    lua_settop(L, values);
-    return values;
+    luaL_checkstack(call->L, LUA_MINSTACK, "too many values");
+    find_tensors((search){call->L, call->state, keep, 0, 0}, count);
 }
 
-static void free_members(lua_State *L, mtl_state *state, mtl_scope *scope)
+static void pass_outwards(lua_State *L, mtl_state *state, mtl_handle *handle)
 {
-    lua_rawgeti(L, LUA_REGISTRYINDEX, scope->made_ref);
-    for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
-        mtl_handle *handle = lua_touserdata(L, -2);
-        if (handle->storage)
-            handle->freer = scope->freer;
-        mtl_handle_free(state, handle);
-    }
-    lua_pop(L, 1);
-    luaL_unref(L, LUA_REGISTRYINDEX, scope->made_ref);
-    scope->made_ref = LUA_NOREF;
+    if (handle->scope != state->scope->depth)
+        return;
+    handle->scope = 0;
+    if (!state->scope->outer || !handle->storage)
+        return;
+    mtl_scope_track(L, state);
+    mtl_scope_weigh(L, state, handle->storage);
 }
 
-/* Takes a light userdata for the scope to enter, a function and its arguments. */
-static int run_in_scope(lua_State *L)
+/* Ends the innermost scope, sparing the tensors within the values on the stack. */
+static int leave(lua_State *L)
 {
     mtl_state *state = lua_touserdata(L, lua_upvalueindex(1));
-    mtl_scope *scope = lua_touserdata(L, 1);
-    lua_remove(L, 1);
-    lua_newtable(L);
-    lua_createtable(L, 0, 1);
-    lua_pushliteral(L, "k");
-    lua_setfield(L, -2, "__mode");
-    lua_setmetatable(L, -2);
-    scope->made_ref = luaL_ref(L, LUA_REGISTRYINDEX);
-    state->scope = scope;
+    int count = lua_gettop(L);
+    if (count > 0)
+        luaL_checkstack(L, LUA_MINSTACK, "too many results");
+    state->scope->thread = NULL;
+    find_tensors((search){L, state, pass_outwards, 0, 0}, count);
+    mtl_scope_end(L, state);
+    return count;
+}
+
+/* Takes a function and its arguments. */
+static int enter(lua_State *L)
+{
+    mtl_scope_begin(L, lua_touserdata(L, lua_upvalueindex(1)));
     lua_call(L, lua_gettop(L) - 1, LUA_MULTRET);
-    luaL_checkstack(L, LUA_MINSTACK, "too many results");
-    int results = spare_values(L);
-    free_members(L, state, scope);
-    return results;
+    return leave(L);
+}
+
+static int refer_to_closure(lua_State *L, mtl_state *state, lua_CFunction function)
+{
+    lua_pushlightuserdata(L, state);
+    lua_pushcclosure(L, function, 1);
+    return luaL_ref(L, LUA_REGISTRYINDEX);
 }
 
 void mtl_prepare_scopes(lua_State *L, mtl_state *state)
 {
-    lua_pushlightuserdata(L, state);
-    lua_pushcclosure(L, run_in_scope, 1);
-    state->run_in_scope_ref = luaL_ref(L, LUA_REGISTRYINDEX);
-    lua_pushlightuserdata(L, state);
-    lua_pushcclosure(L, spare_values, 1);
-    state->spare_ref = luaL_ref(L, LUA_REGISTRYINDEX);
+    state->enter_scope_ref = refer_to_closure(L, state, enter);
+    state->leave_scope_ref = refer_to_closure(L, state, leave);
+    lua_newtable(L);
+    state->scope_queue_ref = luaL_ref(L, LUA_REGISTRYINDEX);
+}
+
+/* If there is no memory to search the error, its tensors go with the rest. */
+static MT_COLD void leave_with_error(lua_State *L, mtl_state *state)
+{
+    state->callback_depth++; /* a foreign deleter may run another scope */
+    lua_rawgeti(L, LUA_REGISTRYINDEX, state->leave_scope_ref);
+    lua_pushvalue(L, -2);
+    if (lua_pcall(L, 1, 0, 0) != 0)
+        lua_pop(L, 1);
+    if (state->scope->depth > 0)
+        mtl_scope_end(L, state);
+    state->callback_depth--;
 }
 
 int mtl_scope_pcall(mtl_call *call, int arguments, mtl_freer freer)
 {
     lua_State *L = call->L;
     mtl_state *state = call->state;
-    mtl_scope scope = {L, LUA_NOREF, (uint8_t)freer, state->scope};
-    lua_rawgeti(L, LUA_REGISTRYINDEX, state->run_in_scope_ref);
+    mtl_scope scope = {.freer = freer, .outer = state->scope};
+    lua_rawgeti(L, LUA_REGISTRYINDEX, state->enter_scope_ref);
     lua_insert(L, -arguments - 2);
-    lua_pushlightuserdata(L, &scope);
-    lua_insert(L, -arguments - 2);
-    int status = mtl_pcall(call, arguments + 2, LUA_MULTRET);
-    if (scope.made_ref == LUA_NOREF)
-        return status;
     state->scope = &scope;
-    lua_rawgeti(L, LUA_REGISTRYINDEX, state->spare_ref);
-    lua_pushvalue(L, -2);
-    if (lua_pcall(L, 1, 0, 0) != 0)
-        lua_pop(L, 1);
+    int status = mtl_pcall(call, arguments + 1, LUA_MULTRET);
+    if (scope.depth > 0)
+        leave_with_error(L, state);
     state->scope = scope.outer;
-    free_members(L, state, &scope);
     return status;
 }

@@ -14,7 +14,7 @@ void mtl_prepare_scopes(lua_State *L, mtl_state *state);
  * room for MTL_SCOPE_ROOM more values, and never raises. */
 int mtl_scope_pcall(mtl_call *call, int arguments, mtl_freer freer);
 
-#define MTL_SCOPE_ROOM 4
+#define MTL_SCOPE_ROOM 5
 
 /* Takes the tensors within the first `count` values on the stack out of every scope. */
 void mtl_scope_keep(mtl_call *call, int count);

@@ -73,7 +73,9 @@ static int end_exclusivity(mtl_call *call)
     mtl_handle *handle = exclusive_tensor(call, 1, &view);
     check_not_lent(call, handle);
     mtl_handle *result = lua_touserdata(call->L, -1);
+    uint8_t scope = result->scope;
     *result = *handle; /* the reference moves, with its entry in the ledger */
+    result->scope = scope;
     mtl_handle_empty(handle);
     view.storage->flags &= ~(uint32_t)MT_STORAGE_EXCLUSIVE;
     view.storage->flags |= (uint32_t)call->function->variant;

@@ -53,25 +53,6 @@ void mtl_handle_free(mtl_state *state, mtl_handle *handle)
         mtl_ledger_remove(&state->ledger, &state->context, handle->entry);
 }
 
-static const mtl_scope *innermost(const lua_State *L, const mtl_scope *scope)
-{
-    while (scope && scope->thread != L)
-        scope = scope->outer;
-    return scope;
-}
-
-void mtl_scope_track(lua_State *L, const mtl_state *state)
-{
-    const mtl_scope *scope = innermost(L, state->scope);
-    if (!scope)
-        return;
-    lua_rawgeti(L, LUA_REGISTRYINDEX, scope->made_ref);
-    lua_pushvalue(L, -2);
-    lua_pushboolean(L, true);
-    lua_rawset(L, -3);
-    lua_pop(L, 1);
-}
-
 void mtl_set_anchor(lua_State *L, int first, int second)
 {
     const int indices[] = {first, second};

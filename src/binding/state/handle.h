@@ -4,6 +4,7 @@
 
 #include "binding/state/pacing.h"
 #include "binding/state/state.h"
+#include "binding/state/tracking.h"
 #include "core/view.h"
 
 MT_HIDE_BEGIN
@@ -12,13 +13,6 @@ MT_HIDE_BEGIN
 
 /* With this many, the collector may be falling behind. */
 #define MTL_MANY_HANDLES (1 << 14)
-
-/* What freed a handle, for messages. */
-typedef enum mtl_freer {
-    MTL_BY_OTHER,
-    MTL_BY_SCOPE,
-    MTL_BY_FUSE
-} mtl_freer;
 
 /* Its size is fixed so that it can be made before the result that it will own. The LuaJIT fast
  * paths declare the same layout. */
@@ -32,11 +26,13 @@ typedef struct mtl_handle {
     uint8_t layout, padding;
     uint8_t lent;  /* whether `borrow` is running on it */
     uint8_t freer; /* an mtl_freer, once freed */
+    uint8_t scope; /* the depth of the scope that will free it, or 0 */
     int64_t shape[MTL_INLINE_AXES];
     int64_t strides[MTL_INLINE_AXES]; /* with more axes, both are in the ledger */
 } mtl_handle;
 
-/* As mtl_to_handle, for the hottest paths: it may leave one value on the stack. */
+/* As mtl_to_handle, for the hottest paths: it may leave one value on the stack, and may give NULL
+ * for a freed tensor. */
 MT_INLINE mtl_handle *mtl_peek_handle(lua_State *L, const mtl_state *state, int index)
 {
     void *memory = lua_touserdata(L, index);
@@ -49,6 +45,7 @@ static inline void mtl_handle_empty(mtl_handle *handle)
 {
     handle->storage = NULL;
     handle->dtype = MT_NO_DTYPE;
+    handle->scope = 0;
 }
 
 /* NULL unless the value is a tensor, freed or not. Closing the state has freed them all. */
@@ -57,15 +54,13 @@ static inline mtl_handle *mtl_to_handle(lua_State *L, const mtl_state *state, in
     void *memory = lua_touserdata(L, index);
     if (memory == NULL || !lua_getmetatable(L, index))
         return NULL;
-    bool is_ours = lua_topointer(L, -1) == state->metatable;
+    const void *metatable = lua_topointer(L, -1);
+    bool is_ours = metatable == state->metatable || metatable == state->freed_metatable;
     lua_settop(L, -2);
     if (is_ours && MT_UNLIKELY(!state->is_open))
         mtl_handle_empty(memory);
     return is_ours ? memory : NULL;
 }
-
-/* Enters the tensor on top of the stack in this coroutine's innermost scope, if it has one. */
-void mtl_scope_track(lua_State *L, const mtl_state *state);
 
 /* Pushes an empty handle in a userdata of `size` bytes. */
 MT_INLINE mtl_handle *mtl_handle_push(lua_State *L, mtl_state *state, size_t size)

@@ -14,14 +14,14 @@ MT_HIDE_BEGIN
 /* All zero is what `require` uses. */
 typedef mt_lua_options mtl_settings;
 
-/* A call of tn.scope. It lives on the C stack. Nothing can yield across one, so scopes end in the
- * reverse of the order in which they began, even among coroutines. */
-typedef struct mtl_scope {
-    lua_State *thread;
-    int made_ref; /* a set of tensors; weak, so that a long scope does not hoard its garbage */
-    uint8_t freer;
-    struct mtl_scope *outer;
-} mtl_scope;
+/* How many calls from our C code into Lua can be running at once. */
+#define MTL_DEEPEST_CALLBACK 64
+
+/* See tracking.h. */
+typedef struct mtl_scope_tables {
+    int list_ref, set_ref;
+    bool are_ready;
+} mtl_scope_tables;
 
 /* While a state has a hook, each call of a declared function goes there once its arguments are
  * parsed, and the short cuts for elementwise calls are off. The hook can record the call, going by
@@ -40,19 +40,20 @@ typedef struct mtl_state {
     unsigned trims_seen;
     const void *metatable; /* the identity of the tensors' metatable */
     int metatable_ref;     /* and its place in the registry */
+    int freed_metatable_ref;
+    const void *freed_metatable; /* the same without a finaliser, or NULL; see tracking.c */
     int shape_metatable_ref;
-    int core_ref;                    /* the table that require "moontensor.core" returns */
-    int64_t low_water;               /* the fewest live bytes seen since the last collection */
-    int64_t foreign_bytes;           /* imported since then */
-    int64_t last_live;               /* when the last tensor was about to be made */
-    int handles_unpressed;           /* see mtl_press_collector */
-    int64_t host_limit;              /* no script can raise the memory limit past this */
-    int host_threads;                /* nor the number of threads past this */
-    mtl_scope *scope;                /* the innermost tn.scope that is running */
-    int run_in_scope_ref, spare_ref; /* see call/scope.c */
-    int callback_depth;              /* how many calls from our C code into Lua are running */
-    int too_deep_ref;                /* a function that raises the error for too many */
-    int host_call_ref;               /* a function that runs `host_request`; see host.c */
+    int core_ref;            /* the table that require "moontensor.core" returns */
+    int64_t low_water;       /* the fewest live bytes seen since the last collection */
+    int64_t foreign_bytes;   /* imported since then */
+    int64_t last_live;       /* when the last tensor was about to be made */
+    int handles_unpressed;   /* see mtl_press_collector */
+    int64_t host_limit;      /* no script can raise the memory limit past this */
+    int host_threads;        /* nor the number of threads past this */
+    struct mtl_scope *scope; /* the innermost that is running */
+    int callback_depth;      /* how many calls from our C code into Lua are running */
+    int too_deep_ref;        /* a function that raises the error for too many */
+    int host_call_ref;       /* a function that runs `host_request`; see host.c */
     struct mtl_host_request *host_request;
     mtl_hook hook; /* or NULL */
     /* See call/deferral.h. */
@@ -69,6 +70,8 @@ typedef struct mtl_state {
     size_t shelf_room;
     mtl_ledger ledger;
     mt_context context;
+    int enter_scope_ref, leave_scope_ref, scope_queue_ref; /* see call/scope.c */
+    mtl_scope_tables scope_tables[MTL_DEEPEST_CALLBACK + 1];
 } mtl_state;
 
 /* NULL if the module has not been opened in this Lua state. */
