@@ -304,6 +304,7 @@ build = {
                 "src/ops/fuse/region.c",
                 "src/ops/fuse/schedule.c",
                 "src/ops/fuse/steps.c",
+                "src/ops/fuse/strips.c",
                 "src/ops/generate.c",
                 "src/ops/linalg/cholesky.c",
                 "src/ops/linalg/condition.c",

@@ -13,7 +13,8 @@ typedef struct builder {
     const mt_step *root;
     const mt_region *part; /* of its output, or NULL if it has none */
     mt_attempt result;
-    bool has_marks;
+    mt_strips strips; /* in which that could be stored */
+    bool has_marks, needs_strips;
     mt_step *largest; /* the part of the expression to store first if it is too large for a pass */
     int largest_size;
 } builder;
@@ -102,8 +103,12 @@ static int add_load(builder *job, mt_use *use, const mt_region *region)
     mt_group *group = job->group;
     mt_array *array = use->array;
     if (job->part && array == job->root->out.array && !mt_regions_coincide(region, job->part) &&
-        mt_regions_overlap(region, &job->root->out.region))
-        job->has_marks = use->must_move = true;
+        mt_regions_overlap(region, &job->root->out.region)) {
+        if (mt_strips_allow(job->strips, job->part, region))
+            job->needs_strips = true;
+        else
+            job->has_marks = use->must_move = true;
+    }
     const mt_transfer *known = find(group->stores, group->store_count, array, region);
     if (!known && clashes(group->stores, group->store_count, array, region))
         return need(job, MT_NEEDS_RUN, NULL);
@@ -296,10 +301,15 @@ mt_attempt mt_group_add(mt_group *group, mt_step *step, const mt_box *box)
         return (mt_attempt){.need = MT_NEEDS_RUN};
     builder job = {.group = group, .root = step, .part = &part};
     mt_attempt result = {.node = step->node};
+    if (!box && array->reads.count > 0)
+        job.strips = mt_strips_for(&part, group->strip_bytes);
     if (step->attempt != group->attempt || !mt_regions_coincide(&step->seen, &part))
         result = build(&job, step, &part, box ? &mapping : NULL);
-    if (result.need == MT_NEEDS_NOTHING)
-        add_store(group, array, &part, result.node);
+    if (result.need != MT_NEEDS_NOTHING)
+        return result;
+    add_store(group, array, &part, result.node);
+    if (job.needs_strips)
+        group->strips = job.strips;
     return result;
 }
 
@@ -332,8 +342,10 @@ static mt_status add_accesses(mt_group *group)
         MT_TRY(add_access(pass, &group->loads[k]));
     for (int k = 0; k < group->store_count; k++) {
         const mt_transfer *store = &group->stores[k];
+        bool is_in_strips = group->strips.rows > 0 && k == group->store_count - 1;
         const mt_transfer *load =
-            find(group->loads, group->load_count, store->array, &store->region);
+            is_in_strips ? NULL
+                         : find(group->loads, group->load_count, store->array, &store->region);
         pass->stores[k] =
             (mt_store){store->node, load ? (int)(load - group->loads) : pass->access_count};
         if (!load)
@@ -342,14 +354,25 @@ static mt_status add_accesses(mt_group *group)
     return MT_OK;
 }
 
+static mt_status run_pass(mt_context *context, mt_group *group, const mt_group_reduction *reduction)
+{
+    mt_pass *pass = &group->pass;
+    if (reduction)
+        return mt_pass_reduce(context, pass, reduction->node, reduction->target, reduction->axes,
+                              reduction->choice);
+    if (group->strips.rows == 0)
+        return mt_pass_run(context, pass);
+    return mt_strips_run(context, group->strips, pass, pass->access_count - 1,
+                         &group->stores[group->store_count - 1].region);
+}
+
 mt_status mt_group_run(mt_graph *graph, mt_group *group, const mt_group_reduction *reduction)
 {
-    drop_dead_stores(group);
+    if (group->strips.rows == 0)
+        drop_dead_stores(group);
     if (group->store_count > 0 || reduction) {
         MT_TRY(add_accesses(group));
-        MT_TRY(reduction ? mt_pass_reduce(graph->context, &group->pass, reduction->node,
-                                          reduction->target, reduction->axes, reduction->choice)
-                         : mt_pass_run(graph->context, &group->pass));
+        MT_TRY(run_pass(graph->context, group, reduction));
         group->run++;
         graph->passes++;
     }
@@ -357,14 +380,17 @@ mt_status mt_group_run(mt_graph *graph, mt_group *group, const mt_group_reductio
     return MT_OK;
 }
 
-void mt_group_start(mt_group *group)
+void mt_group_start(mt_group *group, int64_t strip_bytes)
 {
+    group->strip_bytes = strip_bytes;
+    group->strips.rows = 0;
     group->run = group->attempt = 1;
     group->load_count = group->store_count = group->pass.node_count = 0;
 }
 
 void mt_group_drop(mt_group *group)
 {
+    group->strips.rows = 0;
     drop_after(group, 0, 0);
     while (group->store_count > 0)
         mt_array_let_go(group->stores[--group->store_count].array);

@@ -7,6 +7,7 @@
 #define MT_OPS_FUSE_GROUP_H
 
 #include "ops/fuse/graph.h"
+#include "ops/fuse/strips.h"
 
 MT_HIDE_BEGIN
 
@@ -23,6 +24,8 @@ typedef struct mt_group {
     mt_transfer loads[MT_PASS_ACCESSES], stores[MT_PASS_ACCESSES];
     mt_step *sources[MT_PASS_NODES]; /* of the latest attempt: the steps that it computes */
     int source_count;
+    int64_t strip_bytes;
+    mt_strips strips; /* if it has rows, the last store needs them, and the group must run next */
     mt_pass pass;
 } mt_group;
 
@@ -41,7 +44,7 @@ typedef struct mt_attempt {
     int node; /* with MT_NEEDS_NOTHING: the values */
 } mt_attempt;
 
-void mt_group_start(mt_group *group);
+void mt_group_start(mt_group *group, int64_t strip_bytes);
 
 /* Part of a step's shape. */
 typedef struct mt_box {

@@ -26,7 +26,6 @@ static void drop_steps(mt_schedule *schedule)
     mt_graph_clear(&schedule->graph);
     if (group)
         mt_group_drop(group);
-    schedule->is_torn = false;
 }
 
 void mt_record_fail(mt_record *record, mt_status status)
@@ -38,7 +37,7 @@ void mt_record_fail(mt_record *record, mt_status status)
 
 mt_status mt_record_conclude(mt_record *record, mt_status status)
 {
-    if (status != MT_OK && (status != MT_NO_MEMORY || record->schedule.is_torn))
+    if (status != MT_OK && status != MT_NO_MEMORY)
         mt_record_fail(record, status);
     return status;
 }

@@ -181,14 +181,12 @@ static mt_status run_boxes(mt_schedule *schedule, mt_step *step, const mt_box *b
     mt_group *group = schedule->group;
     int64_t run = group->run;
     MT_TRY(mt_array_allocate(step->out.array));
-    schedule->is_torn = true;
     for (int k = 0; k < count; k++) {
         group->run = run;
         if (mt_group_add(group, step, &boxes[k]).need != MT_NEEDS_NOTHING)
             return mt_fail(schedule->graph.context, MT_INVALID, "a step changed while it ran");
-        MT_TRY(run_group(schedule));
+        MT_TRY(mt_unrepeatable(run_group(schedule)));
     }
-    schedule->is_torn = false;
     mt_step_retire(&schedule->graph, step);
     return MT_OK;
 }
@@ -242,7 +240,7 @@ static mt_status store_step(mt_schedule *schedule, mt_step *step)
         mt_attempt attempt = mt_group_add(schedule->group, step, NULL);
         if (attempt.need == MT_NEEDS_NOTHING) {
             mt_step_retire(&schedule->graph, step);
-            return MT_OK;
+            return schedule->group->strips.rows > 0 ? run_group(schedule) : MT_OK;
         }
         if (attempt.need == MT_NEEDS_CUT && is_worth_cutting(schedule, step))
             MT_TRY(store_in_parts(schedule, step, &attempt));

@@ -1,8 +1,8 @@
 /* Deciding which steps run, and when. Nothing runs until something needs its elements, and then the
  * steps that do run share as few passes as they can.
  *
- * After a lack of memory each of these can be called again. After any other failure, or once
- * `is_torn` is set, writes are half done and the steps must be dropped. */
+ * After a lack of memory each of these can be called again. After any other failure, writes are
+ * half done and the steps must be dropped. */
 #ifndef MT_OPS_FUSE_SCHEDULE_H
 #define MT_OPS_FUSE_SCHEDULE_H
 
@@ -15,7 +15,6 @@ typedef struct mt_schedule {
     mt_group *group;   /* allocated along with the first step */
     int64_t least_cut; /* the fewest bytes of a step that is worth running in parts */
     int64_t searches;  /* see mt_step */
-    bool is_torn;
 } mt_schedule;
 
 /* Runs what an earlier failure has left in the group. Everything else here needs it empty. */

@@ -9,6 +9,7 @@ enum {
     /* A function of fewer steps runs only at its end, when it is known which results are dead. */
     LONGEST_WAIT = 2048,
     MOST_WRITES = 32, /* waiting on one array; every read of it looks through them */
+    STRIP_BYTES = 56, /* times the threshold, for each thread: three strips fit the second cache */
     HEAVIEST = 1 << 16
 };
 
@@ -172,7 +173,9 @@ static mt_status make_room(mt_record *record, mt_view *out, mt_view *inputs, int
     if (!schedule->group) {
         if (!(schedule->group = mt_allocate(graph->context, sizeof *schedule->group)))
             return MT_NO_MEMORY;
-        mt_group_start(schedule->group);
+        mt_group_start(schedule->group,
+                       mt_saturating_multiply(record->threshold,
+                                              STRIP_BYTES * mt_min(graph->context->threads, 16)));
     }
     MT_TRY(mt_schedule_resume(schedule));
     if (graph->cursor && graph->clock - graph->cursor->time > LONGEST_WAIT)
