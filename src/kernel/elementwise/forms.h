@@ -5,6 +5,7 @@
 
 #include "base/prefetch.h"
 #include "kernel/elementwise/finish.h"
+#include "kernel/in_order.h"
 #include "kernel/narrowing.h"
 #include "kernel/vector_math.h"
 
@@ -139,22 +140,11 @@
 #define WIDE_KERNEL(row, signature, rule, expression) \
     VECTOR_KERNEL(row, signature, expression, , false)
 
-/* Of two NaNs, a sum or a product keeps the one that the compiler put first, and it may choose
- * differently in each copy that it makes of a loop. So only where the order is spelt out does a
- * brisk loop get a second form, which fetches ahead lest it wait on its stores. A short run is a
- * block of something longer, and what follows its output may be of no use. */
+/* On AVX2 a brisk loop gets a second form, which fetches ahead lest it wait on its stores. A short
+ * run is a block of something longer, and what follows its output may be of no use. */
 #ifdef MT_USE_AVX2
-#define IN_ORDER(instruction, operator, a, b)                     \
-    __extension__({                                               \
-        MT_VF result;                                             \
-        __asm__(instruction MT_BY_WIDTH("ps", "pd") " %2, %1, %0" \
-                : "=x"(result)                                    \
-                : "x"(a), "x"(b));                                \
-        result;                                                   \
-    })
 #define FETCHES_AHEAD (count >= 2 * MT_PREFETCH_LEAD / (int)sizeof(T))
 #else
-#define IN_ORDER(instruction, operator, a, b) (a operator b)
 #define FETCHES_AHEAD false
 #endif
 

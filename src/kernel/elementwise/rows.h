@@ -43,7 +43,7 @@
 
 /* Arithmetic. The factor 1u keeps small unsigned operands from becoming int, which may overflow. */
 ROW(add, BINARY, SAME, 1,
-    EACH(a | b), EACH(a + b), TWIN, BRISK(IN_ORDER("vadd", +, a, b)),
+    EACH(a | b), EACH(a + b), TWIN, BRISK(MT_SUM(a, b)),
     EACH(PAIR(a.re + b.re, a.im + b.im)))
 OPERATOR(add, __add)
 ROW(subtract, BINARY, SAME, 1,
@@ -51,7 +51,7 @@ ROW(subtract, BINARY, SAME, 1,
 SHORT(subtract, sub)
 OPERATOR(subtract, __sub)
 ROW(multiply, BINARY, SAME, 1,
-    EACH(a & b), EACH(1u * a * b), TWIN, BRISK(IN_ORDER("vmul", *, a, b)),
+    EACH(a & b), EACH(1u * a * b), TWIN, BRISK(MT_PRODUCT(a, b)),
     EACH(TYPED(product)(a, b)))
 SHORT(multiply, mul)
 OPERATOR(multiply, __mul)

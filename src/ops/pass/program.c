@@ -1,104 +1,194 @@
-/* Each node runs over a whole block, in a buffer that is reused once nothing needs its values. */
-#include "ops/pass/program.h"
-
-#include "base/bits.h"
+/* Compiles a pass into one allocation, which also holds the memory of every worker. */
 #include "base/memory.h"
-#include "kernel/cast.h"
+#include "kernel/move.h"
+#include "ops/pass/compiled.h"
+#include "ops/pass/translate.h"
 
-#include <string.h>
+/* The places of a block should fit the first-level cache. */
+#define BLOCK_BYTES (24 << 10)
+#define LEAST_CAPACITY 256
+#define MOST_CAPACITY 4096
 
-#define CAPACITY 256
-#define BUFFER_BYTES (CAPACITY * (int64_t)sizeof(mt_element))
-
-struct mt_workspace {
-    const mt_program *program;
-    char *buffers;
-    char *values[MT_PASS_NODES];
-};
-
-struct mt_program {
-    const mt_pass *pass;
-    int result;
-    uint64_t accesses;
-    int16_t buffer_of[MT_PASS_NODES]; /* -1 for a node that leads nowhere */
-    mt_workspace spaces[];
-};
-
-static int input_count(const mt_node *node)
-{
-    int count = 0;
-    while (node->kind >= MT_NODE_CAST && count < MT_MAX_INPUTS && node->inputs[count] >= 0)
-        count++;
-    return count;
-}
-
-/* The last node that reads each node: MT_PASS_NODES for what leaves the pass, and -1 for none. */
-static void find_last_uses(const mt_pass *pass, int result, int16_t *last)
-{
-    memset(last, -1, (size_t)pass->node_count * sizeof *last);
-    for (int k = 0; k < pass->store_count; k++)
-        last[pass->stores[k].node] = MT_PASS_NODES;
-    if (result >= 0)
-        last[result] = MT_PASS_NODES;
-    for (int n = pass->node_count - 1; n >= 0; n--)
-        for (int k = 0; last[n] >= 0 && k < input_count(&pass->nodes[n]); k++)
-            if (last[pass->nodes[n].inputs[k]] < 0)
-                last[pass->nodes[n].inputs[k]] = (int16_t)n;
-}
+#define LONG_ROW 48
 
 int mt_pass_cost(const mt_pass *pass, int result)
 {
-    int16_t last[MT_PASS_NODES];
-    find_last_uses(pass, result, last);
+    mt_value values[MT_PASS_NODES];
+    mt_find_needed(values, pass, result);
     int cost = 1;
     for (int n = 0; n < pass->node_count; n++)
-        if (last[n] >= 0 && pass->nodes[n].kind >= MT_NODE_CAST)
+        if (values[n].inputs > 0)
             cost += pass->nodes[n].kind == MT_NODE_APPLY ? pass->nodes[n].cost : 1;
     return cost;
 }
 
-static int assign_buffers(const mt_pass *pass, int result, int16_t *buffer_of)
+/* Where the parts of the allocation start. The last four are within each worker's share. */
+typedef struct layout {
+    int64_t places, offsets, steps, spaces, stages, moving, constants, shares;
+    int64_t ports, packed, groups, buffers, share_bytes;
+    int64_t capacity;
+    int access_places;
+} layout;
+
+static int64_t reserve(int64_t *end, int64_t count, size_t size)
 {
-    int16_t last[MT_PASS_NODES], busy_until[MT_PASS_NODES];
-    find_last_uses(pass, result, last);
-    int count = 0;
-    for (int n = 0; n < pass->node_count; n++) {
-        int buffer = 0;
-        while (buffer < count && busy_until[buffer] >= n)
-            buffer++;
-        buffer_of[n] = (int16_t)(last[n] < 0 ? -1 : buffer);
-        if (last[n] >= 0)
-            busy_until[buffer] = last[n];
-        count += last[n] >= 0 && buffer == count;
+    int64_t start = *end;
+    *end += (count * (int64_t)size + MT_ALIGNMENT - 1) & -MT_ALIGNMENT;
+    return start;
+}
+
+static size_t group_bytes(void)
+{
+    return (size_t)mt_stages()->vector_bytes * MT_GROUP_VECTORS;
+}
+
+static void lay_out(layout *parts, const mt_agenda *agenda, int workers)
+{
+    int64_t bytes_each = 0;
+    parts->access_places = 0;
+    for (int k = 0; k < agenda->place_count; k++) {
+        bytes_each += agenda->places[k].size;
+        parts->access_places += agenda->places[k].kind <= MT_PLACE_STORE;
     }
-    return count;
+    parts->capacity = LEAST_CAPACITY;
+    while (parts->capacity < mt_min(agenda->size, MOST_CAPACITY) &&
+           2 * parts->capacity * bytes_each <= BLOCK_BYTES)
+        parts->capacity *= 2;
+
+    mt_translation_bounds most = mt_translation_bounds_of(agenda);
+    int64_t end = 0;
+    reserve(&end, 1, sizeof(mt_program));
+    parts->places = reserve(&end, agenda->place_count, sizeof(mt_place));
+    parts->offsets = reserve(&end, agenda->place_count, sizeof(int32_t));
+    parts->steps = reserve(&end, agenda->step_count, sizeof(mt_step));
+    parts->spaces = reserve(&end, workers, sizeof(mt_workspace));
+    parts->moving = reserve(&end, most.moving, sizeof(uint16_t));
+    parts->constants = reserve(&end, most.constants, sizeof(mt_constant));
+    parts->stages = reserve(&end, most.stages, sizeof(mt_stage));
+    parts->shares = end;
+    end = 0;
+    parts->packed = reserve(&end, parts->access_places, sizeof(mt_tile));
+    parts->ports = reserve(&end, agenda->place_count + most.groups, sizeof(mt_port));
+    parts->groups = reserve(&end, most.groups, group_bytes());
+    parts->buffers = reserve(&end, parts->capacity, (size_t)bytes_each);
+    parts->share_bytes = end;
+}
+
+static void make_kernel_step(mt_step *step, const mt_agenda *agenda, const mt_action *action)
+{
+    const int16_t *inputs;
+    step->list.stages = NULL;
+    step->node = &agenda->pass->nodes[action->node];
+    step->is_copy = action->is_copy;
+    step->count = 1 + mt_action_inputs(agenda, action, &inputs);
+    step->places[0] = action->target;
+    for (int k = 1; k < step->count; k++)
+        step->places[k] = agenda->values[inputs[k - 1]].home;
+}
+
+static void make_steps(mt_program *program, const mt_agenda *agenda, mt_translation *translation)
+{
+    int narrowest = 8;
+    mt_step *step = program->steps;
+    for (int first = 0; first < agenda->action_count; step++) {
+        const mt_action *action = &agenda->actions[first];
+        if (action->width == 0) {
+            make_kernel_step(step, agenda, action);
+        } else {
+            step->list = mt_translate(translation, agenda, first);
+            narrowest = (int)mt_min(narrowest, action->width);
+        }
+        first = action->step_end;
+    }
+    program->lanes = program->kernels->vector_bytes / narrowest;
+    int64_t half_group = program->lanes * MT_GROUP_VECTORS / 2;
+    bool has_one_list = agenda->step_count == 1 && agenda->actions[0].width > 0;
+    program->long_row =
+        mt_max(has_one_list ? mt_min(half_group, LONG_ROW) : LONG_ROW, program->lanes);
+}
+
+static void fill_numbers(const mt_workspace *space, const mt_agenda *agenda)
+{
+    const mt_program *program = space->program;
+    for (int k = program->access_places; k < program->place_count; k++) {
+        const mt_place *place = &program->places[k];
+        char *buffer = space->buffers + program->offsets[k];
+        space->ports[k] = (mt_port){buffer, UINTPTR_MAX, buffer, 0};
+        if (place->kind != MT_PLACE_NUMBER)
+            continue;
+        int64_t count = mt_min(program->capacity, agenda->size);
+        const char *number = agenda->numbers[place->source].bytes;
+        mt_item_loops_for(place->size)
+            ->fill(&(mt_move){buffer, number, 1, count, 0, place->size, 0, 0});
+    }
+}
+
+static void fill_groups(const mt_workspace *space, const mt_translation *translation, char *groups)
+{
+    size_t bytes = group_bytes();
+    for (int k = space->program->place_count; k < translation->port_count; k++, groups += bytes)
+        space->ports[k] = (mt_port){groups, 0, groups, 0};
+    for (int k = 0; k < translation->constant_count; k++) {
+        const mt_constant *constant = &translation->constants[k];
+        space->program->kernels->fill(space->ports[constant->port].row, constant->pattern);
+    }
+}
+
+static mt_program *start_program(char *memory, const layout *parts, const mt_agenda *agenda)
+{
+    mt_program *program = (mt_program *)memory;
+    *program = (mt_program){.pass = agenda->pass,
+                            .kernels = mt_stages(),
+                            .accesses = agenda->accesses,
+                            .capacity = parts->capacity,
+                            .result_place = agenda->result_place,
+                            .access_places = parts->access_places,
+                            .place_count = agenda->place_count,
+                            .step_count = agenda->step_count,
+                            .places = (mt_place *)(memory + parts->places),
+                            .offsets = (int32_t *)(memory + parts->offsets),
+                            .steps = (mt_step *)(memory + parts->steps),
+                            .spaces = (mt_workspace *)(memory + parts->spaces)};
+    int32_t offset = 0;
+    for (int k = 0; k < agenda->place_count; k++) {
+        program->places[k] = agenda->places[k];
+        program->offsets[k] = offset;
+        offset += (int32_t)parts->capacity * agenda->places[k].size;
+    }
+    return program;
 }
 
 mt_status mt_program_create(mt_context *context, mt_program **created, const mt_pass *pass,
                             int result, int workers)
 {
-    int16_t buffer_of[MT_PASS_NODES];
-    int64_t bytes = assign_buffers(pass, result, buffer_of) * BUFFER_BYTES;
-    int64_t head = (int64_t)(sizeof(mt_program) + (size_t)workers * sizeof(mt_workspace));
-    head = mt_divide_up(head, MT_ALIGNMENT) * MT_ALIGNMENT;
-    mt_program *program = mt_allocate(context, head + workers * bytes);
-    if (program == NULL)
+    mt_agenda agenda;
+    mt_agenda_make(&agenda, pass, result);
+    layout parts;
+    lay_out(&parts, &agenda, workers);
+    char *memory = mt_allocate(context, parts.shares + workers * parts.share_bytes);
+    if (memory == NULL)
         return MT_NO_MEMORY;
-    program->pass = pass;
-    program->result = result;
-    program->accesses = 0;
-    for (int n = 0; n < pass->node_count; n++) {
-        program->buffer_of[n] = buffer_of[n];
-        if (buffer_of[n] >= 0 && pass->nodes[n].kind == MT_NODE_LOAD)
-            program->accesses |= UINT64_C(1) << pass->nodes[n].access;
+    mt_program *program = *created = start_program(memory, &parts, &agenda);
+
+    mt_translation translation;
+    translation.stages = (mt_stage *)(memory + parts.stages);
+    translation.moving = (uint16_t *)(memory + parts.moving);
+    translation.constants = (mt_constant *)(memory + parts.constants);
+    translation.stage_count = translation.moving_count = 0;
+    translation.constant_count = translation.spare_count = 0;
+    translation.port_count = agenda.place_count;
+    make_steps(program, &agenda, &translation);
+
+    for (int worker = 0; worker < workers; worker++) {
+        char *share = memory + parts.shares + worker * parts.share_bytes;
+        mt_workspace *space = &program->spaces[worker];
+        *space = (mt_workspace){program, (mt_port *)(share + parts.ports),
+                                (mt_tile *)(share + parts.packed), share + parts.buffers};
+        for (int k = 0; k < program->access_places; k++)
+            space->packed[k].data = NULL;
+        fill_numbers(space, &agenda);
+        fill_groups(space, &translation, share + parts.groups);
     }
-    for (int k = 0; k < pass->store_count; k++)
-        program->accesses |= UINT64_C(1) << pass->stores[k].access;
-    for (int k = 0; k < workers; k++) {
-        program->spaces[k].program = program;
-        program->spaces[k].buffers = (char *)program + head + k * bytes;
-    }
-    *created = program;
     return MT_OK;
 }
 
@@ -109,8 +199,7 @@ void mt_program_release(mt_context *context, mt_program *program)
 
 int64_t mt_program_capacity(const mt_program *program)
 {
-    (void)program;
-    return CAPACITY;
+    return program->capacity;
 }
 
 uint64_t mt_program_accesses(const mt_program *program)
@@ -121,39 +210,4 @@ uint64_t mt_program_accesses(const mt_program *program)
 mt_workspace *mt_program_workspace(mt_program *program, int worker)
 {
     return &program->spaces[worker];
-}
-
-static void run_node(mt_workspace *space, int n, const mt_tile *tiles, int64_t count)
-{
-    const mt_node *nodes = space->program->pass->nodes, *node = &nodes[n];
-    char *to = space->values[n] = space->buffers + space->program->buffer_of[n] * BUFFER_BYTES;
-    if (node->kind == MT_NODE_LOAD) {
-        mt_pack(to, node->dtype, &tiles[node->access]);
-    } else if (node->kind == MT_NODE_NUMBER) {
-        mt_pack(to, node->dtype, &(mt_tile){(char *)&node->number, node->dtype, 1, count, 0, 0});
-    } else if (node->kind == MT_NODE_CAST) {
-        mt_cast(to, node->dtype, space->values[node->inputs[0]], nodes[node->inputs[0]].dtype,
-                count);
-    } else {
-        void *operands[1 + MT_MAX_INPUTS] = {to};
-        for (int k = 0; k < input_count(node); k++)
-            operands[1 + k] = space->values[node->inputs[k]];
-        node->kernel(operands, count, node->parameters);
-    }
-}
-
-const void *mt_program_run(mt_workspace *space, const mt_tile *tiles)
-{
-    const mt_program *program = space->program;
-    const mt_pass *pass = program->pass;
-    const mt_tile *any = &tiles[program->accesses ? mt_lowest_bit(program->accesses) : 0];
-    int64_t count = program->accesses ? any->rows * any->columns : CAPACITY;
-    for (int n = 0; n < pass->node_count; n++)
-        if (program->buffer_of[n] >= 0)
-            run_node(space, n, tiles, count);
-    for (int k = 0; k < pass->store_count; k++) {
-        const mt_tile *tile = &tiles[pass->stores[k].access];
-        mt_unpack(tile, space->values[pass->stores[k].node], tile->dtype);
-    }
-    return program->result < 0 ? NULL : space->values[program->result];
 }

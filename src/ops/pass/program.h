@@ -27,6 +27,10 @@ int64_t mt_program_capacity(const mt_program *program);
 /* Bit k is set if the program uses access k. */
 uint64_t mt_program_accesses(const mt_program *program);
 
+/* Blocks need not fit the capacity if the program needs no buffer for them. Returns how many rows
+ * they may then have, or 0, given `tiles` with their strides and their fewest columns. */
+int64_t mt_program_unbuffered_rows(const mt_program *program, const mt_tile *tiles);
+
 mt_workspace *mt_program_workspace(mt_program *program, int worker);
 
 /* Runs one block, stores included. tiles[k] is the block within access k, if that is used; all have

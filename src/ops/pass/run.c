@@ -1,17 +1,29 @@
-/* The walk of a pass that only stores. The axes are ordered as they lie in memory and merged. The
- * two innermost make a plane, which is cut into blocks, and a task is a run of blocks. */
+/* The walk of a pass that only stores. The axes are ordered as the first store has them in memory, and
+ * merged. A block has its columns along the first and its rows along one other, and a task is a run of
+ * blocks. */
 #include "base/bits.h"
 #include "base/parallel.h"
 #include "ops/pass/program.h"
 
 /* A task is about this many additions: short enough to poll after, long enough to hide its start. */
-#define TASK_WORK (1 << 18)
+#define TASK_WORK (1 << 20)
 
-/* Axis 0 runs along the columns of a block, and axis 1 down its rows. */
+/* An addition within a pass takes a fraction of the time of one over memory. */
+#define COST_PER_WORK 4
+
+/* Below this many elements a block costs more to reach than to compute. */
+#define TINY_BLOCK 128
+
+/* Rows that share cache lines go together, up to this many. */
+#define TRANSPOSED_ROWS 16
+
+/* Blocks that cut a row start at multiples of this, which keeps them aligned if the row is. */
+#define COLUMN_STEP 256
+
 typedef struct walk {
     const mt_pass *pass;
     mt_program *program;
-    int ndim, count;
+    int ndim, row_axis, count;
     uint8_t used[MT_PASS_ACCESSES];
     int axes[MT_PASS_AXES]; /* the axis of the pass whose strides each has, or -1 */
     int64_t shape[MT_PASS_AXES];
@@ -68,37 +80,119 @@ static void merge_axes(walk *plan)
     plan->ndim = kept;
 }
 
-static void shape_blocks(walk *plan, int cost)
+/* An axis along which some access is denser than along the columns, or 0. */
+static int find_transposed_axis(const walk *plan)
 {
-    int64_t capacity = mt_program_capacity(plan->program);
-    plan->extents[0] = mt_min(plan->shape[0], capacity);
-    plan->extents[1] = mt_min(plan->shape[1], capacity / plan->extents[0]);
+    for (int k = 0; k < plan->count; k++) {
+        int64_t least = mt_magnitude(stride_of(plan, plan->used[k], 0));
+        int densest = 0;
+        for (int axis = 1; axis < plan->ndim; axis++) {
+            int64_t stride = mt_magnitude(stride_of(plan, plan->used[k], axis));
+            if (stride != 0 && stride < least) {
+                least = stride;
+                densest = axis;
+            }
+        }
+        if (densest > 0)
+            return densest;
+    }
+    return 0;
+}
+
+static void choose_row_axis(walk *plan, int transposed_axis)
+{
+    plan->row_axis = transposed_axis > 0 ? transposed_axis : 1;
+    for (int axis = 1; axis < plan->ndim; axis++)
+        if (plan->shape[0] * plan->shape[plan->row_axis] < TINY_BLOCK &&
+            plan->shape[axis] > plan->shape[plan->row_axis])
+            plan->row_axis = axis;
+}
+
+static void start_tiles(const walk *plan, mt_tile *tiles, int64_t rows, int64_t columns)
+{
+    for (int k = 0; k < plan->count; k++) {
+        int access = plan->used[k];
+        tiles[access] = (mt_tile){plan->pass->accesses[access].data,
+                                  plan->pass->accesses[access].dtype,
+                                  rows,
+                                  columns,
+                                  stride_of(plan, access, plan->row_axis),
+                                  stride_of(plan, access, 0)};
+    }
+}
+
+/* Makes blocks as large as a task, if the program needs no buffers for them. */
+static bool shape_large_blocks(walk *plan, int64_t task_size)
+{
+    int64_t length = plan->shape[0], rows = 1, columns = length, fewest = length;
+    if (length < task_size) {
+        rows = mt_min(plan->shape[plan->row_axis], task_size / length);
+    } else {
+        columns = mt_divide_up(length, mt_divide_up(length, task_size));
+        columns = mt_min(mt_divide_up(columns, COLUMN_STEP) * COLUMN_STEP, length);
+        fewest = (length - 1) % columns + 1;
+    }
+    mt_tile tiles[MT_PASS_ACCESSES];
+    start_tiles(plan, tiles, rows, fewest);
+    rows = mt_min(rows, mt_program_unbuffered_rows(plan->program, tiles));
+    plan->extents[0] = columns;
+    plan->extents[plan->row_axis] = rows;
+    return rows * columns > mt_program_capacity(plan->program);
+}
+
+static void shape_blocks(walk *plan, int64_t task_size)
+{
+    int transposed_axis = find_transposed_axis(plan);
+    choose_row_axis(plan, transposed_axis);
+    int64_t capacity = mt_program_capacity(plan->program), rows = plan->shape[plan->row_axis];
+    for (int axis = 0; axis < plan->ndim; axis++)
+        plan->extents[axis] = 1;
+    if (plan->shape[0] * rows <= capacity) {
+        plan->extents[0] = plan->shape[0];
+        plan->extents[plan->row_axis] = rows;
+    } else if (!shape_large_blocks(plan, task_size)) {
+        int64_t widest = capacity;
+        if (plan->row_axis == transposed_axis)
+            widest = mt_max(capacity / mt_min(rows, TRANSPOSED_ROWS) / 64, 1) * 64;
+        plan->extents[0] = mt_min(plan->shape[0], widest);
+        plan->extents[plan->row_axis] = mt_min(rows, capacity / plan->extents[0]);
+    }
     plan->total = 1;
     for (int axis = 0; axis < plan->ndim; axis++) {
-        if (axis >= 2)
-            plan->extents[axis] = 1;
         plan->blocks[axis] = mt_divide_up(plan->shape[axis], plan->extents[axis]);
         plan->total *= plan->blocks[axis];
     }
-    plan->task_blocks = mt_max(TASK_WORK / (cost * plan->extents[0] * plan->extents[1]), 1);
+    plan->task_blocks = mt_max(task_size / (plan->extents[0] * plan->extents[plan->row_axis]), 1);
 }
 
-static void place_tiles(const walk *plan, int64_t block, mt_tile *tiles)
+static void shift_tiles(const walk *plan, mt_tile *tiles, int axis, int64_t distance)
 {
-    int64_t at[MT_PASS_AXES] = {0};
-    for (int axis = 0; axis < plan->ndim; block /= plan->blocks[axis++])
-        at[axis] = block % plan->blocks[axis] * plan->extents[axis];
+    for (int k = 0; k < plan->count && distance != 0; k++)
+        tiles[plan->used[k]].data += distance * stride_of(plan, plan->used[k], axis);
+}
+
+/* `at` is the position of a block's first element. There is a next block. */
+static void advance(const walk *plan, mt_tile *tiles, int64_t *at)
+{
+    int axis = 0;
+    for (; at[axis] + plan->extents[axis] >= plan->shape[axis]; axis++) {
+        shift_tiles(plan, tiles, axis, -at[axis]);
+        at[axis] = 0;
+    }
+    shift_tiles(plan, tiles, axis, plan->extents[axis]);
+    at[axis] += plan->extents[axis];
+}
+
+static void trim_tiles(const walk *plan, mt_tile *tiles, const int64_t *at)
+{
+    int axis = plan->row_axis;
+    int64_t rows = mt_min(plan->extents[axis], plan->shape[axis] - at[axis]);
+    int64_t columns = mt_min(plan->extents[0], plan->shape[0] - at[0]);
+    if (rows == tiles[plan->used[0]].rows && columns == tiles[plan->used[0]].columns)
+        return;
     for (int k = 0; k < plan->count; k++) {
-        int access = plan->used[k];
-        mt_tile *tile = &tiles[access];
-        *tile = (mt_tile){plan->pass->accesses[access].data,
-                          plan->pass->accesses[access].dtype,
-                          mt_min(plan->extents[1], plan->shape[1] - at[1]),
-                          mt_min(plan->extents[0], plan->shape[0] - at[0]),
-                          stride_of(plan, access, 1),
-                          stride_of(plan, access, 0)};
-        for (int axis = 0; axis < plan->ndim; axis++)
-            tile->data += at[axis] * stride_of(plan, access, axis);
+        tiles[plan->used[k]].rows = rows;
+        tiles[plan->used[k]].columns = columns;
     }
 }
 
@@ -107,11 +201,28 @@ static void run_task(void *job, int64_t index, int worker)
     const walk *plan = job;
     mt_workspace *space = mt_program_workspace(plan->program, worker);
     mt_tile tiles[MT_PASS_ACCESSES];
-    int64_t first = index * plan->task_blocks, end = mt_min(first + plan->task_blocks, plan->total);
-    for (int64_t block = first; block < end; block++) {
-        place_tiles(plan, block, tiles);
-        mt_program_run(space, tiles);
+    start_tiles(plan, tiles, plan->extents[plan->row_axis], plan->extents[0]);
+    int64_t at[MT_PASS_AXES] = {0}, first = index * plan->task_blocks;
+    int64_t left = mt_min(plan->task_blocks, plan->total - first);
+    for (int axis = 0; first > 0; first /= plan->blocks[axis++]) {
+        at[axis] = first % plan->blocks[axis] * plan->extents[axis];
+        shift_tiles(plan, tiles, axis, at[axis]);
     }
+    for (;; advance(plan, tiles, at)) {
+        trim_tiles(plan, tiles, at);
+        mt_program_run(space, tiles);
+        if (--left == 0)
+            return;
+    }
+}
+
+static mt_status run_tasks(mt_context *context, walk *plan, int workers, int64_t work)
+{
+    if (plan->total > plan->task_blocks)
+        return mt_parallel(context, mt_divide_up(plan->total, plan->task_blocks), workers, run_task,
+                           plan);
+    run_task(plan, 0, 0);
+    return mt_poll(context, work);
 }
 
 mt_status mt_pass_run(mt_context *context, const mt_pass *pass)
@@ -119,19 +230,21 @@ mt_status mt_pass_run(mt_context *context, const mt_pass *pass)
     if (pass->store_count == 0)
         return MT_OK;
     int cost = mt_pass_cost(pass, -1);
-    int64_t work = cost;
+    int64_t size = 1;
     for (int axis = 0; axis < pass->ndim; axis++)
-        work = mt_saturating_multiply(work, pass->shape[axis]);
+        size = mt_saturating_multiply(size, pass->shape[axis]);
+    int64_t work = mt_saturating_multiply(size, 1 + cost / COST_PER_WORK);
     int workers = mt_workers_for(context, work);
-    walk plan = {.pass = pass};
+    walk plan;
+    plan.pass = pass;
+    plan.count = 0;
     MT_TRY(mt_program_create(context, &plan.program, pass, -1, workers));
     for (uint64_t rest = mt_program_accesses(plan.program); rest != 0; rest &= rest - 1)
         plan.used[plan.count++] = (uint8_t)mt_lowest_bit(rest);
     order_axes(&plan);
     merge_axes(&plan);
-    shape_blocks(&plan, cost);
-    mt_status status =
-        mt_parallel(context, mt_divide_up(plan.total, plan.task_blocks), workers, run_task, &plan);
+    shape_blocks(&plan, mt_min(TASK_WORK / (cost + COST_PER_WORK), mt_divide_up(size, workers)));
+    mt_status status = run_tasks(context, &plan, workers, work);
     mt_program_release(context, plan.program);
     return status;
 }

@@ -1,0 +1,39 @@
+/* Sums and products of vectors of MT_BITS bits. Of two NaNs they keep the one that comes first in the
+ * instruction, and a compiler may order the operands differently in each copy of a loop. So the
+ * instruction is spelt out where it can be. */
+#ifndef MT_KERNEL_IN_ORDER_H
+#define MT_KERNEL_IN_ORDER_H
+
+#include "kernel/vector_math.h"
+
+/* Clang would put in memory any operand that may be there. */
+#ifdef __clang__
+#define MT_LAST_OPERAND "v"
+#else
+#define MT_LAST_OPERAND "vm"
+#endif
+
+#if defined(MT_USE_AVX2) || defined(MT_USE_AVX512) || (defined(MT_USE_SSE2) && defined(__AVX__))
+#define MT_IN_ORDER(instruction, operator, a, b)                      \
+    __extension__({                                                   \
+        MT_VF ordered;                                                \
+        __asm__("v" instruction MT_BY_WIDTH("ps", "pd") " %2, %1, %0" \
+                : "=v"(ordered)                                       \
+                : "v"(a), MT_LAST_OPERAND(b));                        \
+        ordered;                                                      \
+    })
+#elif defined(MT_USE_SSE2)
+#define MT_IN_ORDER(instruction, operator, a, b)                                                 \
+    __extension__({                                                                              \
+        MT_VF ordered;                                                                           \
+        __asm__(instruction MT_BY_WIDTH("ps", "pd") " %2, %0" : "=x"(ordered) : "0"(a), "x"(b)); \
+        ordered;                                                                                 \
+    })
+#else
+#define MT_IN_ORDER(instruction, operator, a, b) (a operator b)
+#endif
+
+#define MT_SUM(a, b) MT_IN_ORDER("add", +, a, b)
+#define MT_PRODUCT(a, b) MT_IN_ORDER("mul", *, a, b)
+
+#endif

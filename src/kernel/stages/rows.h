@@ -1,0 +1,113 @@
+/* Every stage, declared once. Define these three, then include the list:
+ *
+ *     SINGLE(name, form, type, expression)    for one type of vector
+ *     REAL(name, form, expression)            for the floats of MT_BITS bits
+ *     INTEGER(name, form, sign, expression)   for the integers of each width, signed (i) or not (u)
+ *
+ * `a` is a vector of the accumulator. The form says what becomes of the expression:
+ *
+ *     UNARY, BINARY, TERNARY   it replaces `a`; `b` and `c` are vectors from the stage's ports
+ *     READ(ratio)              it replaces `a`; `at` is an address in port b
+ *     WRITE(ratio)             it writes to `at`
+ *
+ * A lane is `ratio` times as wide as the items at such an address. A name that begins with `r_` has
+ * its operands reversed. Arithmetic gives the bits that kernel/elementwise/rows.h does. */
+
+/* clang-format off */
+
+/* Moves. Widening fills a lane with zeros. */
+SINGLE(load, READ(1), vu64, VECTOR_AT(at))
+SINGLE(widen_8_16, READ(2), vu16, widen_8_16(at))
+SINGLE(widen_8_32, READ(4), vu32, widen_8_32(at))
+SINGLE(widen_8_64, READ(8), vu64, widen_8_64(at))
+SINGLE(widen_16_32, READ(2), vu32, widen_16_32(at))
+SINGLE(widen_16_64, READ(4), vu64, widen_16_64(at))
+SINGLE(widen_32_64, READ(2), vu64, widen_32_64(at))
+SINGLE(store, WRITE(1), vu64, VECTOR_AT(at) = a)
+SINGLE(narrow_8_16, WRITE(2), vu16, narrow_8_16(at, a))
+SINGLE(narrow_8_32, WRITE(4), vu32, narrow_8_32(at, a))
+SINGLE(narrow_8_64, WRITE(8), vu64, narrow_8_64(at, a))
+SINGLE(narrow_16_32, WRITE(2), vu32, narrow_16_32(at, a))
+SINGLE(narrow_16_64, WRITE(4), vu64, narrow_16_64(at, a))
+SINGLE(narrow_32_64, WRITE(2), vu64, narrow_32_64(at, a))
+SINGLE(store_bool_8, WRITE(1), vu8, VECTOR_AT(at) = (vu64)(a & 1))
+SINGLE(store_bool_16, WRITE(2), vu16, narrow_8_16(at, a & 1))
+SINGLE(store_bool_32, WRITE(4), vu32, narrow_8_32(at, a & 1))
+SINGLE(store_bool_64, WRITE(8), vu64, narrow_8_64(at, a & 1))
+
+/* Bits and bools, of any width. */
+SINGLE(invert, UNARY, vu64, ~a)
+SINGLE(and, BINARY, vu64, a & b)
+SINGLE(or, BINARY, vu64, a | b)
+SINGLE(xor, BINARY, vu64, a ^ b)
+SINGLE(choose, TERNARY, vu64, choose(a, b, c))
+SINGLE(keep_if, TERNARY, vu64, choose(b, a, c))
+SINGLE(replace_if, TERNARY, vu64, choose(b, c, a))
+INTEGER(spread, UNARY, u, -(a & 1))
+
+/* Integers. */
+INTEGER(add, BINARY, u, a + b)
+INTEGER(subtract, BINARY, u, a - b)
+INTEGER(r_subtract, BINARY, u, b - a)
+INTEGER(multiply, BINARY, u, a * b)
+INTEGER(equal, BINARY, u, EQUAL(a, b))
+INTEGER(unequal, BINARY, u, ~EQUAL(a, b))
+INTEGER(less, BINARY, i, LESS(a, b))
+INTEGER(greater, BINARY, i, LESS(b, a))
+INTEGER(below, BINARY, u, BELOW(a, b))
+INTEGER(above, BINARY, u, BELOW(b, a))
+INTEGER(least, BINARY, i, choose(LESS(a, b), (vu64)a, (vu64)b))
+INTEGER(greatest, BINARY, i, choose(LESS(b, a), (vu64)a, (vu64)b))
+INTEGER(lowest, BINARY, u, choose(BELOW(a, b), (vu64)a, (vu64)b))
+INTEGER(highest, BINARY, u, choose(BELOW(b, a), (vu64)a, (vu64)b))
+
+/* Floats. */
+REAL(add, BINARY, MT_SUM(a, b))
+REAL(r_add, BINARY, MT_SUM(b, a))
+REAL(subtract, BINARY, a - b)
+REAL(r_subtract, BINARY, b - a)
+REAL(multiply, BINARY, MT_PRODUCT(a, b))
+REAL(r_multiply, BINARY, MT_PRODUCT(b, a))
+REAL(divide, BINARY, a / b)
+REAL(r_divide, BINARY, b / a)
+REAL(minimum, BINARY, MT_SELECT(a != a, a, MT_F(min)(a, b)))
+REAL(r_minimum, BINARY, MT_SELECT(b != b, b, MT_F(min)(b, a)))
+REAL(maximum, BINARY, MT_SELECT(a != a, a, MT_F(max)(a, b)))
+REAL(r_maximum, BINARY, MT_SELECT(b != b, b, MT_F(max)(b, a)))
+REAL(at_most, BINARY, MT_F(min)(b, a))
+REAL(at_least, BINARY, MT_F(max)(b, a))
+REAL(equal, BINARY, a == b)
+REAL(unequal, BINARY, a != b)
+REAL(less, BINARY, a < b)
+REAL(greater, BINARY, a > b)
+REAL(less_equal, BINARY, a <= b)
+REAL(greater_equal, BINARY, a >= b)
+REAL(negative, UNARY, -a)
+REAL(abs, UNARY, MT_F(abs)(a))
+REAL(square, UNARY, a * a)
+REAL(sqrt, UNARY, MT_F(sqrt)(a))
+REAL(floor, UNARY, MT_F(floor)(a))
+REAL(ceil, UNARY, MT_F(ceil)(a))
+REAL(trunc, UNARY, MT_F(trunc)(a))
+REAL(round, UNARY, MT_F(rint)(a))
+SINGLE(times_pair, TERNARY, mt_vf32, mt_f32_fma(a, b, a * c))
+
+/* Two operations at once, each rounded. */
+REAL(sum, TERNARY, MT_SUM(b, c))
+REAL(difference, TERNARY, b - c)
+REAL(product, TERNARY, MT_PRODUCT(b, c))
+REAL(add_product, TERNARY, MT_SUM(a, MT_PRODUCT(b, c)))
+REAL(subtract_product, TERNARY, a - MT_PRODUCT(b, c))
+
+/* Casts. `to_int32` makes NaN zero, and clamps between `b` and `c`. */
+REAL(from_int32, UNARY, MT_F(from_int32)((MT_VI)a))
+REAL(to_int32, TERNARY,
+     MT_F(to_int32)(MT_F(min)(MT_F(max)(MT_SELECT(a == a, a, MT_K(0)), b), c)))
+SINGLE(to_float64, UNARY, vu64, to_float64(a))
+SINGLE(to_float32, UNARY, mt_vf64, to_float32(a))
+
+/* clang-format on */
+
+#undef SINGLE
+#undef REAL
+#undef INTEGER

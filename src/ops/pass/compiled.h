@@ -1,0 +1,44 @@
+/* The inside of a program, which program.c makes and block.c runs. */
+#ifndef MT_OPS_PASS_COMPILED_H
+#define MT_OPS_PASS_COMPILED_H
+
+#include "kernel/stages.h"
+#include "ops/pass/agenda.h"
+#include "ops/pass/program.h"
+
+MT_HIDE_BEGIN
+
+/* A list of stages, or if that has none, one node's kernel, cast or copy. */
+typedef struct mt_step {
+    mt_stage_list list;
+    const mt_node *node;
+    bool is_copy;
+    int count;
+    int16_t places[1 + MT_MAX_INPUTS]; /* the output, then the inputs */
+} mt_step;
+
+struct mt_workspace {
+    const mt_program *program;
+    mt_port *ports;  /* the first are the places */
+    mt_tile *packed; /* what the buffer of each load holds */
+    char *buffers;
+};
+
+struct mt_program {
+    const mt_pass *pass;
+    const mt_stage_kernels *kernels;
+    uint64_t accesses;
+    int64_t capacity;
+    int64_t lanes;    /* the fewest elements that fill a vector in every list */
+    int64_t long_row; /* a row of so many is worth a run of its own */
+    int result_place;
+    int access_places, place_count, step_count; /* the places of accesses come first */
+    mt_place *places;
+    int32_t *offsets; /* of each place's buffer */
+    mt_step *steps;
+    mt_workspace *spaces;
+};
+
+MT_HIDE_END
+
+#endif
