@@ -140,8 +140,7 @@ describe("a fused step that updates its state in place #posix", function()
             v:add_((p:mean(1) - p) * 0.5 * dt)
             v:copy_(tn.where(p:abs():gt(1), -v, v))
             p:add_(v * dt)
-            local part = p:slice(1, 1, 20000) -- a stencil, whose copy a spare block serves
-            part:slice(1, 2):copy_((part:slice(1, 2) + part:slice(1, 1, -2)) / 2)
+            p:slice(1, 2):copy_((p:slice(1, 2) + p:slice(1, 1, -2)) / 2)
             return (v * v):sum()
         end)
         for _ = 1, 3 do step(world, 0.01) end

@@ -95,7 +95,7 @@ statements.writes = {
         local value = e.formula(g, e.shaped(g, tensor.shape, name), tensor, name)
         local options =
             table.concat({ "out = assert(" .. out .. ")", where(g, tensor, name) }, ", ")
-        local line = "fuse(function() return %s:astype(%q) end)({%s})"
+        local line = "fuse(function() return (%s:astype(%q)) end)({%s})"
         assert(tensor.is_writable and g:evaluate(value).size == tensor.size)
         g:add(line:format(value, tensor.dtype, options), "always works")
     end,

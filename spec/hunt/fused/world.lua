@@ -15,7 +15,9 @@ local SPECIALS = { 0 / 0, math.huge, -math.huge, -1 / math.huge, 1e-40, 0 }
 -- What tn.fuse promises to be like. A program names an output only with the option.
 local function plain(fn)
     local function deliver(options)
-        return options.out:copy_(fn(), { where = options.where })
+        local out = options.out
+        local ok, message = pcall(out.copy_, out, fn(), { where = options.where })
+        return ok and out or error("fuse: " .. message, 0)
     end
     return function(...)
         return tn.scope(type((...)) == "table" and deliver or fn, ...)
@@ -59,13 +61,14 @@ function World:note(label, fact)
     self.log[#self.log + 1] = fact
 end
 
--- The message for a freed tensor says what freed it, and an output is refused in another name.
+-- The message for a freed tensor says what freed it, and an output is refused in other words.
 function World:note_outcome(label, ok, ...)
     if not ok then
         local message = tostring((...))
         local is_cut_short = message:find("not enough memory") or message:find("interrupted")
         self.is_cut_short = self.is_cut_short or is_cut_short ~= nil
-        local text = message:match("freed") or message:match("loan has ended") or message
+        local text = message:match("freed") or message:match("loan has ended")
+        text = text or message:match("fuse: ") or message
         return self:note(label, { text = "the error " .. text })
     end
     self:note(label, { text = select("#", ...) .. " values" })
