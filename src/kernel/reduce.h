@@ -15,7 +15,7 @@ MT_HIDE_BEGIN
 #define MT_MAX_CELL_SIZE 32
 #define MT_MAX_ACROSS (1 << 16)
 #define MT_MAX_DOWN 64
-#define MT_MAX_SHORT 15
+#define MT_MAX_SHORT 32
 
 /* Each row is contiguous. */
 typedef struct mt_reduce_block {
@@ -43,9 +43,8 @@ typedef struct mt_reducer {
     void (*finish)(void *results, const void *cells, int64_t count, const mt_reduce_ending *ending);
     uint8_t cell_size;
     uint8_t result; /* an mt_dtype */
-    /* As `across` for 2 to MT_MAX_SHORT columns, or for positions to MT_MAX_DOWN, but faster and
-     * with the rounding of `down`. Rows ascend without overlap, and what lies between them may be
-     * read. May be NULL. */
+    /* As `across` for 2 to MT_MAX_SHORT columns, but faster and with the rounding of `down`. Rows
+     * ascend without overlap, and what lies between them may be read. May be NULL. */
     void (*across_short)(void *cells, const mt_reduce_block *block);
 } mt_reducer;
 

@@ -30,8 +30,8 @@ MT_INLINE uint64_t truths_of(uint64_t word)
     ((((truths_of(a) ^ (mask)[0]) | (truths_of(b) ^ (mask)[1])) & EACH_BYTE(1)) == 0)
 #define COUNT_OF_WORDS(a, b, mask) ((truths_of(a) + truths_of(b)) * EACH_BYTE(1) >> 56)
 
-/* name_across_short. Compilers vectorise dense rows of a known length. Other rows are read as one
- * or two words, except the last few, where that would pass the end. */
+/* name_across_short. Compilers vectorise dense rows of a known length. Others are read as one or
+ * two words if they fit, except the last few, where that would pass the end. */
 #define DEFINE_SHORT_BOOLS(name, cell, lift, join, of_words)                                 \
     MT_INLINE void name##_dense(cell *restrict out, const uint8_t *restrict x, int64_t rows, \
                                 int columns)                                                 \
@@ -66,8 +66,10 @@ MT_INLINE uint64_t truths_of(uint64_t word)
             name##_dense(cells, row_of(block, 0), block->rows, 3);                           \
         else if (dense == 4)                                                                 \
             name##_dense(cells, row_of(block, 0), block->rows, 4);                           \
-        else                                                                                 \
+        else if (block->columns <= 16)                                                       \
             name##_words(cells, *block);                                                     \
+        else                                                                                 \
+            name##_across(cells, block);                                                     \
     }
 
 /* The position of the first true element, or `count`. */

@@ -129,9 +129,10 @@ static void finish_positions(void *results, const void *cells, int64_t count,
 #define DEFINE_POSITION(name, type, lift, extreme, find, beats) \
     DEFINE_LOCATE(name, type, lift, extreme, find, beats)       \
     static const mt_reducer name = REDUCER(name, finish_positions, located, MT_INT64);
-#define DEFINE_FLOAT_POSITION(name, type, extreme, beats)        \
-    DEFINE_LOCATE(name, type, SAME, extreme, find_##type, beats) \
-    DEFINE_SHORT_POSITION(name, type, beats)                     \
+#define DEFINE_FLOAT_POSITION(name, bits, extreme, beats)                                 \
+    DEFINE_LOCATE(name, float##bits, SAME, extreme##_float##bits##_row, find_float##bits, \
+                  beats##_OR_NAN)                                                         \
+    DEFINE_SHORT_POSITION(name, bits, mt_f##bits##_##extreme, beats)                      \
     static const mt_reducer name = SHORT_REDUCER(name, finish_positions, located, MT_INT64);
 
 /* Each search stops at the last element even if another thread has overwritten what it seeks. */
@@ -165,37 +166,37 @@ DEFINE_POSITION(argmax_bool, uint8, ONE_IF_TRUE, any_bool_row, find_bool, ABOVE)
 
 FOR_EACH_INTEGER(DEFINE_INTEGER_POSITIONS)
 
-#define DEFINE_FLOAT_POSITIONS(bits, scalar)                                                    \
-    MT_INLINE mt_vi##bits matches##bits(const scalar *x, scalar value)                          \
-    {                                                                                           \
-        return MT_MASK##bits(mt_f##bits##_load(x) == mt_f##bits##_splat(value));                \
-    }                                                                                           \
-    static int64_t find_float##bits(const scalar *x, int64_t count, scalar value)               \
-    {                                                                                           \
-        const int64_t lanes = LANES_OF(bits);                                                   \
-        int64_t at = 0;                                                                         \
-        if (isnan(value) || count < lanes) {                                                    \
-            while (at < count - 1 && x[at] != value && !isnan(x[at]))                           \
-                at++;                                                                           \
-            return at;                                                                          \
-        }                                                                                       \
-        for (; at + 4 * lanes < count; at += 4 * lanes)                                         \
-            if (mt_mask##bits##_bits(matches##bits(x + at, value) |                             \
-                                     matches##bits(x + at + lanes, value) |                     \
-                                     matches##bits(x + at + 2 * lanes, value) |                 \
-                                     matches##bits(x + at + 3 * lanes, value)))                 \
-                break;                                                                          \
-        uint64_t found = 0;                                                                     \
-        at = mt_min(at, count - lanes);                                                         \
-        for (int k = 0; k < 4; k++) {                                                           \
-            int64_t offset = mt_min(k * lanes, count - lanes - at);                             \
-            found |= (uint64_t)mt_mask##bits##_bits(matches##bits(x + at + offset, value))      \
-                     << offset;                                                                 \
-        }                                                                                       \
-        return found ? at + mt_lowest_bit(found) : count - 1;                                   \
-    }                                                                                           \
-    DEFINE_FLOAT_POSITION(argmin_float##bits, float##bits, min_float##bits##_row, BELOW_OR_NAN) \
-    DEFINE_FLOAT_POSITION(argmax_float##bits, float##bits, max_float##bits##_row, ABOVE_OR_NAN)
+#define DEFINE_FLOAT_POSITIONS(bits, scalar)                                               \
+    MT_INLINE mt_vi##bits matches##bits(const scalar *x, scalar value)                     \
+    {                                                                                      \
+        return MT_MASK##bits(mt_f##bits##_load(x) == mt_f##bits##_splat(value));           \
+    }                                                                                      \
+    static int64_t find_float##bits(const scalar *x, int64_t count, scalar value)          \
+    {                                                                                      \
+        const int64_t lanes = LANES_OF(bits);                                              \
+        int64_t at = 0;                                                                    \
+        if (isnan(value) || count < lanes) {                                               \
+            while (at < count - 1 && x[at] != value && !isnan(x[at]))                      \
+                at++;                                                                      \
+            return at;                                                                     \
+        }                                                                                  \
+        for (; at + 4 * lanes < count; at += 4 * lanes)                                    \
+            if (mt_mask##bits##_bits(matches##bits(x + at, value) |                        \
+                                     matches##bits(x + at + lanes, value) |                \
+                                     matches##bits(x + at + 2 * lanes, value) |            \
+                                     matches##bits(x + at + 3 * lanes, value)))            \
+                break;                                                                     \
+        uint64_t found = 0;                                                                \
+        at = mt_min(at, count - lanes);                                                    \
+        for (int k = 0; k < 4; k++) {                                                      \
+            int64_t offset = mt_min(k * lanes, count - lanes - at);                        \
+            found |= (uint64_t)mt_mask##bits##_bits(matches##bits(x + at + offset, value)) \
+                     << offset;                                                            \
+        }                                                                                  \
+        return found ? at + mt_lowest_bit(found) : count - 1;                              \
+    }                                                                                      \
+    DEFINE_FLOAT_POSITION(argmin_float##bits, bits, min, BELOW)                            \
+    DEFINE_FLOAT_POSITION(argmax_float##bits, bits, max, ABOVE)
 
 DEFINE_FLOAT_POSITIONS(32, float)
 DEFINE_FLOAT_POSITIONS(64, double)

@@ -53,19 +53,23 @@
 #define SHORT_REDUCER(loops, finish, cell, dtype) \
     REDUCER_WITH(loops##_across_short, loops, finish, cell, dtype)
 
-/* Runs `step` for each column `next` after the first, which `start` takes. */
+/* Over the rows at `x`: runs `start` with the first column as `next`, and `step` with each other.
+ */
 #define EACH_COLUMN(type, start, step)                                    \
     type##_vector turned[SIDE_OF(type)];                                  \
     TURN(type, turned, x, stride, 0);                                     \
     type##_vector next = turned[0];                                       \
     start;                                                                \
-    for (int k = 1; k < SIDE_OF(type) && k < columns; k++)                \
-        next = turned[k], step;                                           \
+    for (int k = 1; k < SIDE_OF(type) && k < columns; k++) {              \
+        next = turned[k];                                                 \
+        step;                                                             \
+    }                                                                     \
     for (int64_t at = SIDE_OF(type); at < columns; at += SIDE_OF(type)) { \
         TURN(type, turned, x, stride, at);                                \
-        for (int k = 0; k < SIDE_OF(type); k++)                           \
-            if (at + k < columns)                                         \
-                next = turned[k], step;                                   \
+        for (int k = 0; k < SIDE_OF(type) && at + k < columns; k++) {     \
+            next = turned[k];                                             \
+            step;                                                         \
+        }                                                                 \
     }
 
 #define DEFINE_SHORT_EXTREME(name, type)                                            \
@@ -79,21 +83,39 @@
     }                                                                               \
     DEFINE_SHORT(name, type, type##_scalar)
 
-/* Columns are counted in lanes as wide as the elements'. */
-#define DEFINE_SHORT_POSITION(name, type, beats)                                               \
+/* For floats. Comparing numbers alone is faster, so rows among which a NaN is met are taken again.
+ */
+#define DEFINE_SHORT_POSITION(name, bits, pick, beats)                                         \
+    MT_INLINE bool name##_search(located *out, mt_reduce_block block, bool heeds_nan)          \
+    {                                                                                          \
+        const char *x = block.data;                                                            \
+        const int64_t stride = block.row_stride, columns = block.columns;                      \
+        mt_vf##bits best;                                                                      \
+        mt_vi##bits here = {0}, where = {0}, wins, nans;                                       \
+        EACH_COLUMN(float##bits, (best = next, nans = UNORDERED##bits(next, next)), {          \
+            wins = heeds_nan ? MT_MASK##bits(beats##_OR_NAN(next, best))                       \
+                             : MT_MASK##bits(beats(next, best));                               \
+            best = heeds_nan ? mt_f##bits##_select(wins, next, best) : pick(next, best);       \
+            where = mt_i##bits##_select(wins, here += 1, where);                               \
+            nans |= UNORDERED##bits(next, next);                                               \
+        })                                                                                     \
+        for (int lane = 0; lane < MT_LANES##bits; lane++) {                                    \
+            out[lane].position = block.position + where[lane];                                 \
+            out[lane].float##bits = best[lane];                                                \
+        }                                                                                      \
+        return mt_mask##bits##_bits(nans) != 0;                                                \
+    }                                                                                          \
+    MT_NOINLINE static void name##_search_again(located *out, const mt_reduce_block *block)    \
+    {                                                                                          \
+        name##_search(out, *block, true);                                                      \
+    }                                                                                          \
     MT_INLINE void name##_turned(located *out, const char *x, int64_t stride, int64_t columns, \
                                  int64_t position)                                             \
     {                                                                                          \
-        type##_vector best;                                                                    \
-        type##_mask here = {0}, where = {0}, wins;                                             \
-        EACH_COLUMN(type, best = next,                                                         \
-                    (wins = AS_MASK(type, beats(next, best)), here += 1,                       \
-                     where = (wins & here) | (~wins & where),                                  \
-                     best = choose_##type(wins, next, best)))                                  \
-        for (int lane = 0; lane < WIDTH_OF(type); lane++)                                      \
-            out[lane].position = position + where[lane], out[lane].type = best[lane];          \
+        if (name##_search(out, (mt_reduce_block){x, 0, columns, stride, position}, false))     \
+            name##_search_again(out, &(mt_reduce_block){x, 0, columns, stride, position});     \
     }                                                                                          \
-    DEFINE_SHORT(name, type, located)
+    DEFINE_SHORT(name, float##bits, located)
 
 /* After the first column they go in fours, as the rows of DEFINE_DOWN do. The first three of a four
  * come with the column before them. */
@@ -128,7 +150,7 @@
 #else
 
 #define DEFINE_SHORT_EXTREME(name, type)
-#define DEFINE_SHORT_POSITION(name, type, beats)
+#define DEFINE_SHORT_POSITION(name, bits, pick, beats)
 #define DEFINE_SHORT_SUM(name, type)
 #define SHORT_REDUCER REDUCER
 

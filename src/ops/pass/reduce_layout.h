@@ -25,13 +25,17 @@ typedef struct mt_reduce_layout {
     int count; /* of the accesses in use */
     uint8_t used[MT_PASS_ACCESSES];
     mt_dtype dtypes[MT_PASS_ACCESSES];
+    char *data[MT_PASS_ACCESSES];
     mt_axis_group kept, reduced;
+    int64_t size, results; /* of the pass, and of the target */
 
     /* The program's blocks. Each of their axes is the first of its group, unless both are of one
      * group: then they are its first two. */
     const mt_walk_axis *columns, *rows;
-    int64_t width, height;
     bool is_turned; /* the reducer takes each block transposed */
+    /* For each access that is best read from a copy in which it is dense along the columns, the
+     * elements of that copy; else 0. Such a load is small, and read many times over. */
+    int64_t copied[MT_PASS_ACCESSES];
 
     mt_walk_axis axes[MT_PASS_AXES + 4];
 } mt_reduce_layout;

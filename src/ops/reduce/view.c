@@ -74,12 +74,15 @@ static bool prefers_across(const mt_reduce_walk *walk)
            mt_magnitude(walk->reduced.strides[0][0]) <= mt_magnitude(walk->kept.strides[0][0]);
 }
 
+/* From SHORT_RUN elements on a row is summed in the order of `across`, whatever lies around it.
+ * Positions do not round. */
 static bool has_short_rows(const mt_reduce_walk *walk)
 {
     int64_t length = walk->reduced.size, size = mt_dtype_size(source_dtype(walk));
-    return mt_reduce_is_short(walk->choice, length) && walk->reduced.shape[0] == length &&
-           walk->reduced.strides[0][0] == size && walk->kept.shape[0] >= SHORT_RUN &&
-           walk->kept.strides[0][0] >= length * size;
+    int64_t longest = walk->choice->needs_order ? MT_MAX_SHORT : SHORT_RUN - 1;
+    return walk->choice->reducer->across_short && length <= longest &&
+           walk->reduced.shape[0] == length && walk->reduced.strides[0][0] == size &&
+           walk->kept.shape[0] >= SHORT_RUN && walk->kept.strides[0][0] >= length * size;
 }
 
 /* `room` is the most elements in a block. */

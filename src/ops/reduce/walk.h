@@ -67,13 +67,6 @@ static inline bool mt_reduce_is_across(mt_reduce_form form)
     return form == MT_REDUCE_ACROSS || form == MT_REDUCE_SHORT;
 }
 
-/* Whether rows of `length` elements are best reduced in the short form. Searching a row for a
- * position takes two passes, so that form wins for longer there. */
-static inline bool mt_reduce_is_short(const mt_reducer_choice *choice, int64_t length)
-{
-    return choice->reducer->across_short && length <= (choice->needs_order ? 32 : MT_MAX_SHORT);
-}
-
 /* How many rows of `width` results to read as one of at most `longest` elements; 1 if they are too
  * wide or too few. */
 int64_t mt_reduce_fold(int64_t width, int64_t rows, int64_t longest);
