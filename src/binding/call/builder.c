@@ -97,3 +97,12 @@ void mtl_register(const mtl_builder *builder, const mtl_function *functions, int
         mtl_place(builder, &functions[k]);
     }
 }
+
+void mtl_register_with(const mtl_builder *builder, const mtl_function *function,
+                       mtl_short_cut short_cut)
+{
+    mtl_push_signature(builder->L, builder->state, function);
+    ((mtl_signature *)lua_touserdata(builder->L, -1))->short_cut = short_cut;
+    lua_pushcclosure(builder->L, mtl_invoke, 1);
+    mtl_place(builder, function);
+}

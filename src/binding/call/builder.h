@@ -16,6 +16,9 @@ typedef struct mtl_builder {
 /* Puts each of `count` static functions in its place. */
 void mtl_register(const mtl_builder *builder, const mtl_function *functions, int count);
 
+void mtl_register_with(const mtl_builder *builder, const mtl_function *function,
+                       mtl_short_cut short_cut);
+
 #define MTL_MAX_UPVALUES 3
 
 /* Pops the C function on top of the stack into the places that `function`'s name and flags give it.

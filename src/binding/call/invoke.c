@@ -9,7 +9,13 @@ static void free_temporaries(mtl_call *call)
 
 MT_HOT int mtl_invoke(lua_State *L)
 {
-    const mtl_signature *signature = lua_touserdata(L, lua_upvalueindex(1));
+    mtl_signature *signature = lua_touserdata(L, lua_upvalueindex(1));
+    if (signature->short_cut && signature->state->is_open) {
+        int count = lua_gettop(L);
+        if (signature->short_cut(L, signature, count))
+            return 1;
+        lua_settop(L, count);
+    }
     mtl_call call;
     mtl_call_start(&call, L, signature->state, signature->function, signature->name);
     if (call.count != signature->required)

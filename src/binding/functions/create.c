@@ -7,9 +7,12 @@
 #include "binding/call/nested.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
+#include "binding/call/plain.h"
 #include "core/broadcast.h"
 #include "ops/copy/copy.h"
 #include "ops/generate.h"
+
+#include <string.h>
 
 #define CREATOR_OPTIONS "dtype " MTL_CREATOR_OPTIONS
 
@@ -136,6 +139,35 @@ static int create(mtl_call *call)
     return push_filled(call, (pattern){mt_shape_of_dims(&shape), MT_NO_DTYPE, MT_HOST, NULL});
 }
 
+static bool is_recorded(const mtl_state *state, int64_t size)
+{
+    return state->record && size >= state->fusion.threshold;
+}
+
+/* The short cut for a few zeros, with at most a dtype after the shape. */
+static MT_HOT bool plain_zeros(lua_State *L, mtl_signature *signature, int count)
+{
+    mtl_handle model;
+    mt_dtype dtype = count == 1 ? MT_FLOAT64 : MT_NO_DTYPE;
+    if (count == 2 && lua_type(L, 2) == LUA_TSTRING) {
+        size_t length = 0;
+        const char *name = lua_tolstring(L, 2, &length);
+        dtype = mt_dtype_named(name, length);
+    }
+    if (dtype == MT_NO_DTYPE || !mtl_plain_shape(L, 1, 1, &model))
+        return false;
+    int64_t size = 1;
+    for (int axis = 0; axis < model.ndim; axis++)
+        if (model.shape[axis] < 1 || !mt_checked_multiply(size, model.shape[axis], &size))
+            return false;
+    const mtl_handle *result = size <= MTL_PLAIN_ELEMENTS && !is_recorded(signature->state, size)
+                                   ? mtl_plain_create(L, signature->state, &model, dtype)
+                                   : NULL;
+    if (result)
+        memset(result->data, 0, (size_t)(size * mt_dtype_size(dtype)));
+    return result != NULL;
+}
+
 static int create_like(mtl_call *call)
 {
     mt_view model;
@@ -237,7 +269,6 @@ MTL_TOPIC(create)
         {"asarray", MTL_OPAQUE, asarray, "x", NULL, CREATOR_OPTIONS " copy", 0, 0},
         {"empty", MTL_CREATOR, create, "shape", NULL, CREATOR_OPTIONS, MTL_NO_METHOD, ZEROS},
         {"unset", MTL_CREATOR, create, "shape", NULL, "dtype", MTL_INTERNAL, UNSET},
-        {"zeros", MTL_CREATOR, create, "shape", NULL, CREATOR_OPTIONS, MTL_NO_METHOD, ZEROS},
         {"ones", MTL_CREATOR, create, "shape", NULL, CREATOR_OPTIONS, MTL_NO_METHOD, ONES},
         {"full", MTL_CREATOR, create, "shape fill_value", NULL, CREATOR_OPTIONS, MTL_NO_METHOD,
          FULL},
@@ -253,5 +284,8 @@ MTL_TOPIC(create)
         {"linspace", MTL_CREATOR, linspace, "start stop", "num", CREATOR_OPTIONS " endpoint",
          MTL_NO_METHOD, 0},
     };
+    static const mtl_function zeros = {"zeros", MTL_CREATOR,     create,        "shape",
+                                       NULL,    CREATOR_OPTIONS, MTL_NO_METHOD, ZEROS};
+    mtl_register_with(builder, &zeros, plain_zeros);
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

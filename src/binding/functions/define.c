@@ -7,6 +7,7 @@
  * A variadic function gets its arguments as they came, and any other gets the required ones and
  * then a table of the rest by name. With `method = true`, `make docs` lists it as a method too.
  * One that calls a function of the script's says `calls_back = true`: see call/errors.h.
+ * A few leave their usual case to C: see vectors.h.
  *
  * announce(name, is_method, part, load) puts a function in its place before it is defined, and its
  * first call runs load(part). Defining it fills in that very function, which a script may be
@@ -15,6 +16,7 @@
 #include "binding/call/builder.h"
 #include "binding/call/errors.h"
 #include "binding/functions/ownership.h"
+#include "binding/functions/vectors.h"
 #include "binding/call/results.h"
 
 #include <string.h>
@@ -36,6 +38,7 @@ enum {
 typedef struct definition {
     mtl_signature signature; /* first, as mtl_invoke expects */
     mtl_function function;
+    mtl_usual_case usual_case; /* or NULL */
 } definition;
 
 typedef struct loans {
@@ -107,11 +110,14 @@ static int raise_again(lua_State *L, const char *name)
 static int run_defined(mtl_call *call)
 {
     lua_State *L = call->L;
+    const definition *defined = lua_touserdata(L, lua_upvalueindex(DEFINITION));
+    if (defined->usual_case && defined->usual_case(call))
+        return 1;
     loans made;
     lend_exclusives(call, &made);
     int below = lua_gettop(L);
     lua_pushvalue(L, lua_upvalueindex(RUN));
-    int count = push_arguments(call, lua_touserdata(L, lua_upvalueindex(DEFINITION)));
+    int count = push_arguments(call, &defined->signature);
     if (mtl_pcall_borrowing(call, count, made.at, made.count) != 0)
         return raise_again(L, call->name);
     if (made.count > 0)
@@ -220,6 +226,7 @@ static const mtl_function *push_definition(mtl_call *call, mtl_kind kind)
     if (!made->function.name || !made->function.name[0] || !lua_isfunction(L, -2))
         mtl_raise(call, "a declaration needs a name and a function to run");
     mtl_signature_init(&made->signature, call->state, &made->function);
+    made->usual_case = mtl_usual_case_of(made->function.name);
     return &made->function;
 }
 

@@ -1,20 +1,18 @@
-/* Small elementwise calls on numbers and on dense tensors of one dtype and shape, where the call
- * machinery would cost more than the work. Anything else, and any failure, goes on to the declared
- * function. */
+/* Small elementwise calls on numbers and on tensors of one dtype, where the call machinery would
+ * cost more than the work. The kernel takes dense operands of one shape, so a number is repeated,
+ * and a tensor that is strided or broadcast is copied, into a buffer on the stack. Anything else,
+ * and any failure, goes on to the declared function. */
+#include "base/checked.h"
 #include "base/memory.h"
 #include "binding/functions/elementwise_plain.h"
-#include "binding/state/pacing.h"
 #include "binding/call/plain.h"
 #include "binding/call/signature.h"
+#include "kernel/move.h"
 #include "ops/elementwise/overflow.h"
 
 #include <string.h>
 
-/* Below where threads or polling would start. */
-#define MOST_ELEMENTS 4096
-
-/* Of a number, repeated to the length of the tensor beside it. */
-#define MOST_REPEATED_BYTES 4096
+#define BUFFER_BYTES 4096
 
 typedef struct plain_signature {
     mtl_signature signature; /* first, as mtl_invoke expects */
@@ -40,30 +38,22 @@ static MT_NOINLINE void plan_for(plain_signature *plain, mt_dtype dtype)
     plain->kernel = plan.kernel;
 }
 
-MT_INLINE bool is_at_hand(const mtl_handle *handle)
+MT_INLINE bool is_plain(const mtl_handle *handle)
 {
-    return handle->storage && !mt_storage_obstacles(handle->storage);
+    return handle && mtl_is_at_hand(handle) && handle->ndim <= MTL_INLINE_AXES && !handle->layout;
 }
 
 /* The number of elements of a small, contiguous, unlabelled tensor; else 0. */
 MT_INLINE int64_t plain_size(const mtl_handle *handle)
 {
-    if (!handle || !is_at_hand(handle) || handle->ndim == 0 || handle->ndim > MTL_INLINE_AXES ||
-        handle->layout)
-        return 0;
-    int64_t size = 1;
-    for (int axis = handle->ndim - 1; axis >= 0; axis--) {
-        if (handle->strides[axis] != size * mt_dtype_size((mt_dtype)handle->dtype))
-            return 0;
-        size *= handle->shape[axis];
-    }
-    return size <= MOST_ELEMENTS ? size : 0;
+    int64_t size = is_plain(handle) && handle->ndim > 0 ? mtl_dense_size(handle) : 0;
+    return size <= MTL_PLAIN_ELEMENTS ? size : 0;
 }
 
 MT_INLINE bool is_like(const mtl_handle *handle, const mtl_handle *model)
 {
     if (!handle || handle->dtype != model->dtype || handle->ndim != model->ndim || handle->layout ||
-        !is_at_hand(handle))
+        !mtl_is_at_hand(handle))
         return false;
     for (int axis = 0; axis < model->ndim; axis++)
         if (handle->shape[axis] != model->shape[axis] ||
@@ -78,7 +68,9 @@ typedef struct plain_call {
     mt_kernel kernel;
     const mtl_handle *model, *other; /* the same, where there is only one tensor */
     int64_t size;
-    void *operands[3]; /* the output and the inputs */
+    void *operands[3];    /* the output and the inputs */
+    mtl_handle copies[2]; /* stand for inputs in the buffers */
+    _Alignas(MT_ALIGNMENT) char buffers[2][BUFFER_BYTES];
 } plain_call;
 
 MT_INLINE bool is_same_or_apart(const mtl_handle *a, const mtl_handle *b, int64_t bytes)
@@ -101,18 +93,11 @@ MT_INLINE bool find_output(lua_State *L, const plain_signature *plain, plain_cal
 
 MT_INLINE bool push_output(lua_State *L, mtl_state *state, mt_dtype dtype, plain_call *call)
 {
-    mtl_pace_collector(L, state);
-    mtl_handle *result = mtl_handle_push(L, state, sizeof *result);
-    mt_shape shape = {call->model->ndim, call->model->shape};
-    mt_view view;
-    if (!state->is_open || !is_at_hand(call->model) || !is_at_hand(call->other) ||
-        mt_view_create(&state->context, &view, dtype, shape) != MT_OK)
+    const mtl_handle *result = mtl_plain_create(L, state, call->model, dtype);
+    if (!result || !mtl_is_at_hand(call->model) || !mtl_is_at_hand(call->other))
         return false;
-    call->operands[0] = view.data;
-    if (MT_LIKELY(mtl_handle_fill(state, result, &view)))
-        return true;
-    mt_view_release(&state->context, &view);
-    return false;
+    call->operands[0] = result->data;
+    return true;
 }
 
 /* Beside bool a number is float64, and one that does not fit has rules of its own. */
@@ -122,7 +107,7 @@ static bool repeat_number(lua_State *L, mtl_state *state, int index, const plain
     mt_dtype dtype = (mt_dtype)call->model->dtype;
     size_t filled = (size_t)mt_dtype_size(dtype);
     size_t bytes = (size_t)call->size * filled;
-    if (dtype == MT_BOOL || bytes > MOST_REPEATED_BYTES ||
+    if (dtype == MT_BOOL || bytes > BUFFER_BYTES ||
         !mtl_plain_store(L, state, index, dtype, repeats))
         return false;
     for (; filled < bytes; filled *= 2)
@@ -130,8 +115,89 @@ static bool repeat_number(lua_State *L, mtl_state *state, int index, const plain
     return true;
 }
 
-MT_INLINE bool find_inputs(lua_State *L, const plain_signature *plain, plain_call *call,
-                           char *repeats)
+/* Gives `common` the shape that two inputs broadcast to, and returns its size; 0 if there is none.
+ */
+static int64_t broadcast(mtl_handle *common, const mtl_handle *a, const mtl_handle *b)
+{
+    int64_t size = 1;
+    common->ndim = a->ndim > b->ndim ? a->ndim : b->ndim;
+    for (int back = 1; back <= common->ndim; back++) {
+        int64_t here = back <= a->ndim ? a->shape[a->ndim - back] : 1;
+        int64_t there = back <= b->ndim ? b->shape[b->ndim - back] : 1;
+        int64_t length = here == 1 ? there : here;
+        if ((there != 1 && there != length) || length > BUFFER_BYTES)
+            return 0;
+        common->shape[common->ndim - back] = length;
+        size *= length;
+    }
+    return common->ndim > 0 ? size : 0;
+}
+
+/* Whether an earlier axis is denser than a later one, which a new result might follow. */
+static bool is_transposed(const mtl_handle *handle)
+{
+    int64_t last = INT64_MAX;
+    for (int axis = 0; axis < handle->ndim; axis++) {
+        if (handle->shape[axis] == 1)
+            continue;
+        if (mt_magnitude(handle->strides[axis]) > last)
+            return true;
+        last = mt_magnitude(handle->strides[axis]);
+    }
+    return false;
+}
+
+/* Fills the dense `copy`, to whose shape `source` broadcasts. */
+static void gather(const mtl_handle *copy, const mtl_handle *source)
+{
+    int64_t lengths[MTL_INLINE_AXES] = {1, 1, 1, 1}, strides[MTL_INLINE_AXES] = {0};
+    for (int back = 1; back <= copy->ndim; back++) {
+        lengths[back - 1] = copy->shape[copy->ndim - back];
+        if (back <= source->ndim && source->shape[source->ndim - back] > 1)
+            strides[back - 1] = source->strides[source->ndim - back];
+    }
+    int64_t item = mt_dtype_size((mt_dtype)copy->dtype);
+    mt_move move = {copy->data,        NULL, lengths[1], lengths[0],
+                    lengths[0] * item, item, strides[1], strides[0]};
+    for (int64_t outer = 0; outer < lengths[3]; outer++)
+        for (int64_t inner = 0; inner < lengths[2]; inner++, move.to += move.rows * move.to_row) {
+            move.from = source->data + outer * strides[3] + inner * strides[2];
+            mt_move_items(move, item);
+        }
+}
+
+/* Makes `model` and `other` dense and of one shape. */
+static MT_NOINLINE bool make_alike(plain_call *call)
+{
+    static mt_storage buffer_storage;
+    const mtl_handle *a = call->model, *b = call->other;
+    if (!is_plain(a) || !is_plain(b) || a->dtype != b->dtype)
+        return false;
+    mtl_handle *copies = call->copies;
+    copies[0] =
+        (mtl_handle){.data = call->buffers[0], .storage = &buffer_storage, .dtype = a->dtype};
+    call->size = broadcast(copies, a, b);
+    if (call->size == 0 || mtl_set_dense_strides(copies) > BUFFER_BYTES)
+        return false;
+    bool keeps_a = is_like(a, copies), keeps_b = is_like(b, copies);
+    if (!keeps_a && !keeps_b && (is_transposed(a) || is_transposed(b)))
+        return false;
+    if (!keeps_a) {
+        gather(copies, a);
+        call->model = copies;
+    }
+    if (a == b) {
+        call->other = call->model;
+    } else if (!keeps_b) {
+        copies[1] = copies[0];
+        copies[1].data = call->buffers[1];
+        gather(&copies[1], b);
+        call->other = &copies[1];
+    }
+    return true;
+}
+
+MT_INLINE bool find_inputs(lua_State *L, const plain_signature *plain, plain_call *call)
 {
     mtl_state *state = plain->signature.state;
     const mtl_handle *a = mtl_peek_handle(L, state, 1);
@@ -139,27 +205,26 @@ MT_INLINE bool find_inputs(lua_State *L, const plain_signature *plain, plain_cal
     call->model = a ? a : b;
     call->other = b ? b : a;
     call->size = plain_size(call->model);
-    if (call->size == 0)
+    if ((call->size == 0 || (call->other != call->model && !is_like(b, a))) && !make_alike(call))
         return false;
-    call->operands[1] = a ? a->data : repeats;
-    call->operands[2] = b ? b->data : repeats;
+    call->operands[1] = a ? call->model->data : call->buffers[1];
+    call->operands[2] = b ? call->other->data : call->buffers[1];
     if (a && b)
-        return is_like(b, a);
+        return true;
     return !mt_op_is_guarded((mt_op)plain->signature.function->variant,
                              (mt_dtype)call->model->dtype) &&
-           repeat_number(L, state, a ? 2 : 1, call, repeats);
+           repeat_number(L, state, a ? 2 : 1, call, call->buffers[1]);
 }
 
-MT_INLINE bool run_plain(lua_State *L, plain_signature *plain, int count)
+static MT_HOT bool run_plain(lua_State *L, mtl_signature *signature, int count)
 {
+    plain_signature *plain = (plain_signature *)signature;
     mtl_state *state = plain->signature.state;
-    _Alignas(MT_ALIGNMENT) char repeats[MOST_REPEATED_BYTES];
     plain_call call;
     bool has_out = plain->out > 0 && plain->out <= count;
     /* Lua passes the operand of a unary operator twice. */
     int most = plain->out == 1 ? plain->inputs : plain->inputs + 1;
-    if (count < plain->inputs || count > most || !state->is_open || state->hook ||
-        !find_inputs(L, plain, &call, repeats))
+    if (count < plain->inputs || count > most || state->hook || !find_inputs(L, plain, &call))
         return false;
     if (MT_UNLIKELY(plain->dtype != (mt_dtype)call.model->dtype))
         plan_for(plain, (mt_dtype)call.model->dtype);
@@ -171,15 +236,6 @@ MT_INLINE bool run_plain(lua_State *L, plain_signature *plain, int count)
     return true;
 }
 
-static int invoke(lua_State *L)
-{
-    int count = lua_gettop(L);
-    if (run_plain(L, lua_touserdata(L, lua_upvalueindex(1)), count))
-        return 1;
-    lua_settop(L, count);
-    return mtl_invoke(L);
-}
-
 void mtl_register_plain(const mtl_builder *builder, const mtl_function *function)
 {
     plain_signature *plain = mtl_push_lasting(builder->L, builder->state, sizeof *plain);
@@ -189,6 +245,7 @@ void mtl_register_plain(const mtl_builder *builder, const mtl_function *function
     else if (function->flags & MTL_METHOD_ONLY)
         plain->out = 1;
     mtl_signature_init(&plain->signature, builder->state, function);
-    lua_pushcclosure(builder->L, invoke, 1);
+    plain->signature.short_cut = run_plain;
+    lua_pushcclosure(builder->L, mtl_invoke, 1);
     mtl_place(builder, function);
 }

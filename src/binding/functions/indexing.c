@@ -5,6 +5,7 @@
 #include "binding/call/device.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
+#include "binding/functions/views_plain.h"
 #include "binding/functions/indexing.h"
 #include "binding/functions/subscript.h"
 
@@ -216,7 +217,9 @@ MTL_TOPIC(indexing)
         {"__pairs", MTL_OPAQUE, rows, .required = "x", .flags = MTL_METAMETHOD},
         {"__ipairs", MTL_OPAQUE, rows, .required = "x", .flags = MTL_METAMETHOD},
         {"rows", MTL_OPAQUE, rows, .required = "x"},
-        {"slice", MTL_VIEW, slice, .required = "x axis", .flags = MTL_VARIADIC},
     };
+    static const mtl_function slicing = {"slice", MTL_VIEW, slice, .required = "x axis",
+                                         .flags = MTL_VARIADIC};
+    mtl_register_with(builder, &slicing, mtl_plain_slice);
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

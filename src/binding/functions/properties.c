@@ -5,6 +5,7 @@
 #include "binding/call/operands.h"
 #include "binding/call/plain.h"
 #include "binding/call/results.h"
+#include "binding/functions/views_plain.h"
 #include "core/layout.h"
 #include "core/rearrange.h"
 
@@ -158,6 +159,19 @@ static int index_slowly(mtl_call *call)
     return push_property(call, (property)lua_tointeger(L, -1));
 }
 
+static MT_HOT bool index_plainly(lua_State *L, mtl_signature *signature, int count)
+{
+    int type = lua_type(L, 2);
+    if (type != LUA_TSTRING)
+        return (type == LUA_TNUMBER && mtl_plain_get(L, signature->state)) ||
+               mtl_plain_part(L, signature, count);
+    size_t length = 0;
+    const char *key = lua_tolstring(L, 2, &length);
+    bool is_transpose =
+        (length == 1 && key[0] == 'T') || (length == 2 && key[0] == 'm' && key[1] == 'T');
+    return is_transpose && mtl_plain_transpose(L, signature->state);
+}
+
 /* Finding a method is half the cost of a small operation, so it skips the call machinery. */
 static int index_tensor(lua_State *L)
 {
@@ -167,8 +181,6 @@ static int index_tensor(lua_State *L)
         if (!lua_isnil(L, -1))
             return 1;
         lua_pop(L, 1);
-    } else if (mtl_plain_get(L, mtl_running_signature(L)->state)) {
-        return 1;
     }
     return mtl_invoke(L);
 }
@@ -230,6 +242,7 @@ static void open_index(const mtl_builder *builder)
                                           .flags = MTL_METAMETHOD};
     lua_State *L = builder->L;
     mtl_push_signature(L, builder->state, &function);
+    ((mtl_signature *)lua_touserdata(L, -1))->short_cut = index_plainly;
     lua_pushvalue(L, builder->methods);
     lua_createtable(L, 0, MT_COUNT_OF(property_names));
     lua_createtable(L, MT_COUNT_OF(property_names), 0);

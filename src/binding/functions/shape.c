@@ -4,6 +4,7 @@
 #include "binding/call/device.h"
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
+#include "binding/functions/views_plain.h"
 #include "core/broadcast.h"
 #include "core/rearrange.h"
 
@@ -213,7 +214,6 @@ static int view_as(mtl_call *call)
 MTL_TOPIC(shape)
 {
     static const mtl_function functions[] = {
-        {"reshape", MTL_VIEW, reshape, "x shape", .options = "copy", .flags = MTL_VARIADIC},
         {"flatten", MTL_VIEW, flatten, "x", .options = "copy"},
         {"permute_dims", MTL_VIEW, permute_dims, .required = "x axes"},
         {"moveaxis", MTL_VIEW, moveaxis, .required = "x source destination"},
@@ -225,5 +225,8 @@ MTL_TOPIC(shape)
         {"broadcast_shapes", MTL_OPAQUE, broadcast_shapes, .flags = MTL_NO_METHOD | MTL_VARIADIC},
         {"view", MTL_VIEW, view_as, .required = "x dtype"},
     };
+    static const mtl_function reshaping = {"reshape", MTL_VIEW,          reshape,
+                                           "x shape", .options = "copy", .flags = MTL_VARIADIC};
+    mtl_register_with(builder, &reshaping, mtl_plain_reshape);
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

@@ -1,11 +1,11 @@
--- Norms of vectors and of matrices.
+-- Norms of vectors and of matrices. binding/functions/vectors.c has the usual case of vector_norm.
 local core = require("moontensor.core")
 local check = require("moontensor.support.check")
 local dtypes = require("moontensor.support.dtypes")
 local operands = require("moontensor.functions.linalg.operands")
 
-local tn, define, next_pair = core.module, core.internal.define, core.internal.next_pair
-local huge, ipairs, sqrt, type = math.huge, ipairs, math.sqrt, type
+local tn, define = core.module, core.internal.define
+local huge, ipairs, type = math.huge, ipairs, type
 
 local KEEP = { keepdims = true }
 
@@ -122,13 +122,6 @@ end
 ---@return Tensor|number
 local function vector_norm(x, options)
     x = check.operand(x, "x")
-    local least = next_pair(options) == nil and x.ndim == 1 and LEAST_SUM[x.dtype]
-    if least then
-        local sum = tn.matmul(x, x) --[[@as number]]
-        if sum >= least and sum < huge then
-            return x.dtype == "float64" and sqrt(sum) or tn.tensor(sqrt(sum), x.dtype):item()
-        end
-    end
     local axes, keepdims =
         check.axes(options.axis, x.ndim), check.flag(options.keepdims, "keepdims")
     local order = options.ord == nil and 2 or options.ord

@@ -1,4 +1,5 @@
--- Products of two tensors, by way of matmul.
+-- Products of two tensors, by way of matmul. The usual cases of dot and cross are in
+-- binding/functions/vectors.c.
 local check = require("moontensor.support.check")
 local dtypes = require("moontensor.support.dtypes")
 local operands = require("moontensor.functions.linalg.operands")
