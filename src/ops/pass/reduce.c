@@ -12,16 +12,39 @@ typedef struct source {
     mt_reduce_layout layout;
 } source;
 
-/* Moves each tile along the group's axes, to the start of the piece. */
-static void move_tiles(const mt_reduce_layout *layout, mt_tile *tiles, const mt_axis_group *group,
-                       const mt_piece *piece)
+/* The axes along which a block's first element is not the first, and how far. */
+typedef struct place {
+    int count;
+    int64_t indices[MT_PASS_AXES];
+    const int64_t *strides[MT_PASS_AXES];
+} place;
+
+static void add_place(place *start, const mt_axis_group *group, const mt_piece *piece)
 {
     for (int axis = 0; axis < group->count; axis++) {
         int64_t index = piece->at.index[axis];
         index += axis == 0 ? piece->column : axis == 1 ? piece->row : 0;
-        for (int k = 0; index != 0 && k < layout->count; k++)
-            tiles[layout->used[k]].data += index * group->at[axis]->strides[k];
+        if (index != 0) {
+            start->indices[start->count] = index;
+            start->strides[start->count++] = group->at[axis]->strides;
+        }
     }
+}
+
+static const void *run_block(const source *from, int worker, const place *start, int64_t rows,
+                             int64_t columns)
+{
+    const mt_reduce_layout *layout = &from->layout;
+    mt_tile tiles[MT_PASS_ACCESSES];
+    for (int k = 0; k < layout->count; k++) {
+        int64_t offset = 0;
+        for (int axis = 0; axis < start->count; axis++)
+            offset += start->indices[axis] * start->strides[axis][k];
+        tiles[layout->used[k]] =
+            (mt_tile){layout->data[k] + offset, layout->dtypes[k],          rows, columns,
+                      layout->rows->strides[k], layout->columns->strides[k]};
+    }
+    return mt_program_run(mt_program_workspace(from->program, worker), tiles);
 }
 
 static mt_reduce_block produce(const mt_reduce_walk *walk, int worker, char *buffer,
@@ -33,14 +56,11 @@ static mt_reduce_block produce(const mt_reduce_walk *walk, int worker, char *buf
     int64_t rows = layout->rows->is_reduced ? elements->size : results->size;
     if (walk->joins_rows)
         rows = (layout->rows->is_reduced ? elements : results)->rows;
-    mt_tile tiles[MT_PASS_ACCESSES];
-    for (int k = 0; k < layout->count; k++)
-        tiles[layout->used[k]] =
-            (mt_tile){layout->data[k], layout->dtypes[k],        rows,
-                      columns,         layout->rows->strides[k], layout->columns->strides[k]};
-    move_tiles(layout, tiles, &layout->kept, results);
-    move_tiles(layout, tiles, &layout->reduced, elements);
-    const void *values = mt_program_run(mt_program_workspace(from->program, worker), tiles);
+    place start;
+    start.count = 0;
+    add_place(&start, &layout->kept, results);
+    add_place(&start, &layout->reduced, elements);
+    const void *values = run_block(from, worker, &start, rows, columns);
 
     mt_dtype dtype = walk->choice->reads;
     if (layout->is_turned) {

@@ -334,12 +334,12 @@ static void start_iterator(mt_iterator *iterator, const mt_axis_group *group, ch
 }
 
 /* Whether the target, or an access that the next row of results shares, is strided along a row. */
-static bool suits_bands(const mt_reduce_layout *layout)
+static bool suits_bands(const mt_reduce_layout *layout, int64_t panel)
 {
     const mt_walk_axis *inner = layout->kept.at[0], *outer = layout->kept.at[1];
     if (outer->length == 1)
         return false;
-    for (int k = 0; k < layout->count; k++)
+    for (int k = 0; k < layout->count && inner->length > panel; k++)
         if (outer->strides[k] == 0 && inner->strides[k] != 0 && layout->copied[k] == 0 &&
             layout->columns->strides[k] != mt_dtype_size(layout->dtypes[k]))
             return true;
@@ -361,7 +361,7 @@ static void adopt(mt_reduce_layout *layout, mt_reduce_walk *walk, const option *
     walk->panel = walk->length = 1;
     *(way->columns->is_reduced ? &walk->length : &walk->panel) *= way->width;
     *(way->rows->is_reduced ? &walk->length : &walk->panel) *= way->height;
-    walk->is_banded = !walk->joins_rows && suits_bands(layout);
+    walk->is_banded = !walk->joins_rows && suits_bands(layout, walk->panel);
 }
 
 void mt_lay_out_reduction(mt_reduce_layout *layout, mt_reduce_walk *walk, const mt_pass *pass,

@@ -13,7 +13,8 @@
 
 enum {
     PANEL_BYTES = MT_REDUCE_PANEL_BYTES,
-    TREE_BYTES = 5 * PANEL_BYTES
+    TREE_BYTES = 5 * PANEL_BYTES,
+    BAND_ROWS = 32 /* a task takes up to this many panels of a band together */
 };
 
 typedef struct plan {
@@ -139,7 +140,7 @@ static char *direct_target(const plan *job, const mt_piece *results)
     return is_dense && dtype == job->reducer->result ? mt_piece_data(results, last) : NULL;
 }
 
-/* Finishes cells into the target. `buffer` holds a panel. */
+/* Finishes cells into the target. `buffer` has room for them. */
 static void deliver(const plan *job, char *buffer, const char *cells, const mt_piece *results)
 {
     const mt_reducer_choice *choice = job->walk->choice;
@@ -157,15 +158,48 @@ static void deliver(const plan *job, char *buffer, const char *cells, const mt_p
         mt_unpack(&target, job->reducer->finish ? buffer : cells, (mt_dtype)job->reducer->result);
 }
 
-/* For results whose elements are all in the one piece, which need no merging. */
-static void reduce_at_once(const plan *job, scratch *space, int worker, const mt_piece *results,
-                           const mt_piece *elements)
+/* For results whose elements are all in the one piece, so that nothing needs merging. */
+static void reduce_whole(const plan *job, scratch *space, int worker, const mt_piece *results,
+                         const mt_piece *elements, void *cells)
 {
     mt_reduce_block block = job->walk->produce(job->walk, worker, space->buffer, results, elements);
+    reduce_block(job->walk, cells, &block);
+}
+
+/* Reduces and delivers the `results`. `whole` is the piece with all their elements, if there is
+ * one. */
+static void run_piece(const plan *job, scratch *space, int worker, const mt_piece *results,
+                      const mt_piece *whole)
+{
+    if (!whole) {
+        deliver(job, space->buffer, condense(job, space, worker, results, 0), results);
+        return;
+    }
     char *direct = job->reducer->finish ? NULL : direct_target(job, results);
-    reduce_block(job->walk, direct ? direct : space->tree, &block);
+    reduce_whole(job, space, worker, results, whole, direct ? direct : space->tree);
     if (!direct)
         deliver(job, space->buffer, space->tree, results);
+}
+
+/* The same for up to `most` panels of a band, from `results` on. Returns how many. If they
+ * interleave in the target they are delivered together, which makes a transposition of a scatter.
+ */
+static int64_t run_band(const plan *job, scratch *space, int worker, mt_piece *results,
+                        const mt_piece *whole, int64_t most)
+{
+    int64_t rows = mt_min(most, job->walk->kept.shape[1] - results->at.index[1]);
+    if (!whole || direct_target(job, results)) {
+        for (; results->row < rows; results->row++)
+            run_piece(job, space, worker, results, whole);
+        return rows;
+    }
+    int64_t bytes = results->size * job->reducer->cell_size;
+    rows = mt_min(rows, MT_REDUCE_BUFFER_BYTES / bytes);
+    for (; results->row < rows; results->row++)
+        reduce_whole(job, space, worker, results, whole, space->tree + results->row * bytes);
+    results->row = 0, results->rows = rows, results->size *= rows;
+    deliver(job, space->buffer, space->tree, results);
+    return rows;
 }
 
 /* Returns how many results the panel has. */
@@ -189,16 +223,21 @@ static void run_panels(void *shared, int64_t index, int worker)
     scratch space;
     mt_piece results, elements;
     start_pieces(&elements, &walk->reduced, 0, job->chunk);
-    bool is_whole = next_elements(walk, &elements) && elements.size == walk->reduced.size &&
-                    walk->form != MT_REDUCE_FOLDED;
-    int64_t first = index * job->panels_per_task;
-    for (int64_t k = first; k < mt_min(first + job->panels_per_task, job->panels); k++) {
-        for (start_panel(walk, &results, k); next_results(walk, &results);) {
-            if (is_whole)
-                reduce_at_once(job, &space, worker, &results, &elements);
-            else
-                deliver(job, space.buffer, condense(job, &space, worker, &results, 0), &results);
-        }
+    next_elements(walk, &elements);
+    bool is_whole = elements.size == walk->reduced.size && walk->form != MT_REDUCE_FOLDED;
+    const mt_piece *whole = is_whole ? &elements : NULL;
+    int64_t panel = index * job->panels_per_task;
+    if (!walk->is_banded) {
+        start_pieces(&results, &walk->kept, panel * walk->panel,
+                     job->panels_per_task * walk->panel);
+        while (next_results(walk, &results))
+            run_piece(job, &space, worker, &results, whole);
+        return;
+    }
+    for (int64_t end = mt_min(panel + job->panels_per_task, job->panels); panel < end;) {
+        start_panel(walk, &results, panel);
+        next_results(walk, &results);
+        panel += run_band(job, &space, worker, &results, whole, end - panel);
     }
 }
 
@@ -289,6 +328,10 @@ mt_status mt_reduce_run(mt_context *context, const mt_reduce_walk *walk, int wor
         return run_chunked(context, &job, workers);
     /* Tasks that write their own results cost little, so smaller ones share the work better. */
     job.panels_per_task = mt_max(1, job.chunk / walk->reduced.size / 8);
+    if (walk->is_banded) {
+        int64_t together = mt_min(walk->kept.shape[1], BAND_ROWS);
+        job.panels_per_task = mt_divide_up(job.panels_per_task, together) * together;
+    }
     return mt_parallel(context, mt_divide_up(job.panels, job.panels_per_task), workers, run_panels,
                        &job);
 }
