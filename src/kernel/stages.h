@@ -28,27 +28,34 @@ typedef enum mt_stage_code {
 
 /* Where an operand lies. */
 typedef struct mt_port {
-    char *row;       /* the current one, which running a list sets if the port is among its `moving` */
-    uintptr_t moves; /* all ones if a row has every element; 0 if one group stands for them all */
     char *start;
     int64_t row_stride;
+    bool moves; /* a row has every element; otherwise one group stands for them all */
 } mt_port;
 
+/* The addresses are a copy of the ports', since every step on the way to one delays the loads. */
 typedef struct mt_stage {
+    char *rows[2];
+    int8_t moves[2]; /* -1 or 0 */
     uint16_t code;
-    uint16_t b, c; /* ports */
+    uint16_t ports[2];
 } mt_stage;
 
+/* An operand whose address is taken from its port afresh for each row. */
+typedef struct mt_stage_link {
+    uint16_t stage, operand, port;
+} mt_stage_link;
+
 typedef struct mt_stage_list {
-    const mt_stage *stages; /* up to MT_STAGE_end */
-    const uint16_t *moving; /* ports */
-    int moving_count;
+    mt_stage *stages; /* up to MT_STAGE_end */
+    const mt_stage_link *links;
+    int link_count;
     int width; /* of a lane, in bytes */
 } mt_stage_list;
 
 typedef struct mt_stage_kernels {
     /* A row fills at least one vector. NULL where the compiler has no vectors. */
-    void (*run)(const mt_stage_list *list, mt_port *ports, int64_t rows, int64_t columns);
+    void (*run)(const mt_stage_list *list, const mt_port *ports, int64_t rows, int64_t columns);
     /* Repeats eight bytes through a group. */
     void (*fill)(void *group, uint64_t pattern);
     int vector_bytes;

@@ -15,7 +15,7 @@
     macro(0, __VA_ARGS__) macro(1, __VA_ARGS__) macro(2, __VA_ARGS__) macro(3, __VA_ARGS__) \
         macro(4, __VA_ARGS__) macro(5, __VA_ARGS__) macro(6, __VA_ARGS__) macro(7, __VA_ARGS__)
 
-#define ADDRESS(port, ratio) (ports[stage->port].row + (done & ports[stage->port].moves) / ratio)
+#define ADDRESS(of, k, ratio) ((of)->rows[k] + (done & (size_t)(of)->moves[k]) / ratio)
 
 #define COMPUTE(k, type, b_value, c_value, expression)                \
     {                                                                 \
@@ -29,10 +29,10 @@
 
 #define UNARY(type, expression) EACH_VECTOR(COMPUTE, type, NO_VALUE, NO_VALUE, expression)
 #define BINARY(type, expression)   \
-    const char *bs = ADDRESS(b, 1); \
+    const char *bs = first; \
     EACH_VECTOR(COMPUTE, type, B_VALUE, NO_VALUE, expression)
 #define TERNARY(type, expression)                        \
-    const char *bs = ADDRESS(b, 1), *cs = ADDRESS(c, 1); \
+    const char *bs = first, *cs = ADDRESS(stage, 1, 1); \
     EACH_VECTOR(COMPUTE, type, B_VALUE, C_VALUE, expression)
 
 #define READ_ONE(k, type, expression)              \
@@ -50,14 +50,20 @@
 #define WRITE_ALL(...) EACH_VECTOR(WRITE_ONE, __VA_ARGS__)
 #define MOVE(lane_over_item)              \
     const size_t ratio = lane_over_item; \
-    char *group = ADDRESS(b, ratio);
+    char *group = ratio == 1 ? first : ADDRESS(stage, 0, ratio);
 #define READ(ratio) MOVE(ratio) READ_ALL
 #define WRITE(ratio) MOVE(ratio) WRITE_ALL
 
-#define STAGE(label, form, type, expression) \
-    label: {                                 \
-        form(type, expression)               \
-    }                                        \
+/* Each stage finds the first address of the next. Loads that waited for their address would fill the
+ * processor's queues. The empty assembly keeps the compiler from finding it later instead. */
+#define STAGE(label, form, type, expression)         \
+    label: {                                         \
+        char *const first = next;                    \
+        next = ADDRESS(stage + 1, 0, 1);             \
+        __asm__ volatile("" : "+r"(next));           \
+        (void)first;                                 \
+        form(type, expression)                       \
+    }                                                \
     goto *labels[(++stage)->code];
 
 #define DECLARE(k, unused)  \
@@ -73,17 +79,22 @@ MT_INLINE size_t group_length(size_t left)
     return left < GROUP_BYTES + MT_VECTOR_BYTES ? GROUP_BYTES - MT_VECTOR_BYTES : GROUP_BYTES;
 }
 
-MT_INLINE void enter_row(const mt_stage_list *list, mt_port *ports, int64_t row)
+MT_INLINE void enter_row(const mt_stage_list *list, const mt_port *ports, int64_t row)
 {
-    for (int k = 0; k < list->moving_count; k++) {
-        mt_port *port = &ports[list->moving[k]];
-        port->row = port->start + row * port->row_stride;
+    const mt_stage_link *link = list->links, *end = link + list->link_count;
+    for (mt_stage *stages = list->stages; link < end; link++) {
+        const mt_port *port = &ports[link->port];
+        mt_stage *stage = &stages[link->stage];
+        size_t k = link->operand;
+        stage->rows[k] = port->start + row * port->row_stride;
+        if (row == 0)
+            stage->moves[k] = (int8_t)-port->moves;
     }
 }
 
 /* With a check on each sum of an address, this takes four times as long to compile. */
 __attribute__((no_sanitize("undefined"))) static void
-run(const mt_stage_list *list, mt_port *ports, int64_t rows, int64_t columns)
+run(const mt_stage_list *list, const mt_port *ports, int64_t rows, int64_t columns)
 {
     static const void *const labels[MT_STAGE_COUNT] = {
         &&end,
@@ -110,6 +121,7 @@ end:
         EACH_VECTOR(PLACE_VECTOR, length - MT_VECTOR_BYTES)
     }
     stage = list->stages;
+    char *next = ADDRESS(stage, 0, 1);
     goto *labels[stage->code];
 
 #define MT_BITS 32

@@ -26,7 +26,7 @@ void mt_accumulator_start(mt_accumulator *accumulator, mt_translation *translati
     accumulator->now = first;
     accumulator->held = -1;
     accumulator->is_padded = false;
-    memset(accumulator->moving, 0, sizeof accumulator->moving);
+    accumulator->first_stage = translation->stage_count;
     for (int index = first; index < agenda->actions[first].step_end; index++) {
         const mt_action *action = &agenda->actions[index];
         accumulator->until[action->node] = accumulator->group[action->node] = -1;
@@ -70,14 +70,16 @@ int mt_constant_port(mt_accumulator *accumulator, const void *item, int size)
     return translation->port_count++;
 }
 
-static int place_port(mt_accumulator *accumulator, int place)
+void mt_add_stage(mt_accumulator *accumulator, int code, int b, int c)
 {
     mt_translation *translation = accumulator->translation;
-    uint64_t *word = &accumulator->moving[place / 64], bit = UINT64_C(1) << place % 64;
-    if (!(*word & bit))
-        translation->moving[translation->moving_count++] = (uint16_t)place;
-    *word |= bit;
-    return place;
+    uint16_t index = (uint16_t)(translation->stage_count - accumulator->first_stage);
+    if (b < accumulator->agenda->place_count)
+        translation->links[translation->link_count++] = (mt_stage_link){index, 0, (uint16_t)b};
+    if (c < accumulator->agenda->place_count)
+        translation->links[translation->link_count++] = (mt_stage_link){index, 1, (uint16_t)c};
+    translation->stages[translation->stage_count++] =
+        (mt_stage){.code = (uint16_t)code, .ports = {(uint16_t)b, (uint16_t)c}};
 }
 
 static void put_aside(mt_accumulator *accumulator)
@@ -86,7 +88,7 @@ static void put_aside(mt_accumulator *accumulator)
     int port = translation->spare_count > 0 ? translation->spare[--translation->spare_count]
                                             : translation->port_count++;
     accumulator->group[accumulator->held] = (int16_t)port;
-    mt_add_stage(accumulator, MT_STAGE_store, port, 0);
+    mt_add_stage(accumulator, MT_STAGE_store, port, MT_NO_PORT);
 }
 
 static void keep_for(mt_accumulator *accumulator, int action)
@@ -106,7 +108,7 @@ static int port_at_hand(mt_accumulator *accumulator, int node)
     const mt_value *value = &accumulator->agenda->values[node];
     if (!value->is_number)
         return accumulator->group[node] >= 0 ? accumulator->group[node]
-                                             : place_port(accumulator, value->home);
+                                             : value->home;
     const mt_element *number = &accumulator->agenda->numbers[node];
     mt_dtype dtype = accumulator->nodes[node].dtype;
     if (dtype == MT_BOOL)
@@ -122,16 +124,16 @@ void mt_accumulator_load(mt_accumulator *accumulator, int node)
     accumulator->held = node;
     accumulator->is_padded = !mt_is_at_hand(accumulator, node);
     if (!accumulator->is_padded) {
-        mt_add_stage(accumulator, MT_STAGE_load, port_at_hand(accumulator, node), 0);
+        mt_add_stage(accumulator, MT_STAGE_load, port_at_hand(accumulator, node), MT_NO_PORT);
         return;
     }
     mt_dtype dtype = accumulator->nodes[node].dtype;
     int rank = mt_size_rank(accumulator->width);
     mt_add_stage(accumulator, loads[rank][mt_size_rank((int)mt_dtype_size(dtype))],
-                 place_port(accumulator, accumulator->agenda->values[node].home), 0);
+                 accumulator->agenda->values[node].home, MT_NO_PORT);
     if (dtype == MT_BOOL)
         mt_add_stage(accumulator, MT_STAGE_unequal_8 + rank,
-                     mt_constant_port(accumulator, &(uint8_t){0}, 1), 0);
+                     mt_constant_port(accumulator, &(uint8_t){0}, 1), MT_NO_PORT);
 }
 
 int mt_operand_port(mt_accumulator *accumulator, int node)
@@ -174,7 +176,7 @@ void mt_accumulator_finish_action(mt_accumulator *accumulator)
         int rank = mt_size_rank(accumulator->width);
         int code = dtype == MT_BOOL ? MT_STAGE_store_bool_8 + rank
                                     : stores[rank][mt_size_rank((int)mt_dtype_size(dtype))];
-        mt_add_stage(accumulator, code, place_port(accumulator, action->target), 0);
+        mt_add_stage(accumulator, code, action->target, MT_NO_PORT);
     }
     leave_action(accumulator);
 }

@@ -17,18 +17,14 @@ typedef struct mt_accumulator {
     bool is_padded;               /* it has only zeros above it in its lane */
     int16_t until[MT_PASS_NODES]; /* the last action of this step that reads each node */
     int16_t group[MT_PASS_NODES]; /* the port where each was put aside, or -1 */
-    uint64_t moving[(MT_MOST_ACTIONS + 63) / 64]; /* the places in use, as bits */
+    int first_stage;
 } mt_accumulator;
 
 void mt_accumulator_start(mt_accumulator *accumulator, mt_translation *translation,
                           const mt_agenda *agenda, int first);
 
-static inline void mt_add_stage(mt_accumulator *accumulator, int code, int b, int c)
-{
-    mt_translation *translation = accumulator->translation;
-    translation->stages[translation->stage_count++] =
-        (mt_stage){(uint16_t)code, (uint16_t)b, (uint16_t)c};
-}
+/* `b` and `c` are ports, or MT_NO_PORT. */
+void mt_add_stage(mt_accumulator *accumulator, int code, int b, int c);
 
 /* Whether a node lies in memory just as it would in the accumulator. */
 static inline bool mt_is_at_hand(const mt_accumulator *accumulator, int node)

@@ -71,7 +71,7 @@ static void open_access(mt_workspace *space, int k, const mt_tile *tile)
     const mt_place *place = &program->places[k];
     mt_port *port = &space->ports[k];
     route way = route_of(program, place, tile);
-    port->moves = way == ONE_GROUP ? 0 : UINTPTR_MAX;
+    port->moves = way != ONE_GROUP;
     if (way == IN_PLACE) {
         port->start = tile->data;
         port->row_stride = tile->row_stride;
@@ -96,12 +96,14 @@ static void run_list(mt_workspace *space, const mt_stage_list *list, int64_t row
 {
     const mt_stage_kernels *kernels = space->program->kernels;
     bool is_one_row = true;
-    for (int k = 0; k < list->moving_count && rows > 1 && is_one_row; k++)
-        is_one_row = is_dense(space, list->moving[k], columns);
+    for (int k = 0; k < list->link_count && rows > 1 && is_one_row; k++)
+        is_one_row = is_dense(space, list->links[k].port, columns);
+    mt_stage_list own = *list;
+    own.stages = space->stages + (list->stages - space->program->spaces[0].stages);
     if (is_one_row) /* A block too small for a vector is all in buffers, which have room for one. */
-        kernels->run(list, space->ports, 1, mt_max(rows * columns, space->program->lanes));
+        kernels->run(&own, space->ports, 1, mt_max(rows * columns, space->program->lanes));
     else
-        kernels->run(list, space->ports, rows, columns);
+        kernels->run(&own, space->ports, rows, columns);
 }
 
 static void run_kernel(mt_workspace *space, const mt_step *step, int64_t rows, int64_t columns)

@@ -10,7 +10,7 @@ MT_HIDE_BEGIN
 
 /* A list of stages, or if that has none, one node's kernel, cast or copy. */
 typedef struct mt_step {
-    mt_stage_list list;
+    mt_stage_list list; /* with the first worker's stages */
     const mt_node *node;
     bool is_copy;
     int count;
@@ -19,8 +19,9 @@ typedef struct mt_step {
 
 struct mt_workspace {
     const mt_program *program;
-    mt_port *ports;  /* the first are the places */
+    mt_port *ports;  /* of the places */
     mt_tile *packed; /* what the buffer of each load holds */
+    mt_stage *stages;
     char *buffers;
 };
 

@@ -4,6 +4,8 @@
 #include "ops/pass/compiled.h"
 #include "ops/pass/translate.h"
 
+#include <string.h>
+
 /* The places of a block should fit the first-level cache. */
 #define BLOCK_BYTES (24 << 10)
 #define LEAST_CAPACITY 256
@@ -22,10 +24,10 @@ int mt_pass_cost(const mt_pass *pass, int result)
     return cost;
 }
 
-/* Where the parts of the allocation start. The last four are within each worker's share. */
+/* Where the parts of the allocation start. Those after `shares` are within each worker's share. */
 typedef struct layout {
-    int64_t places, offsets, steps, spaces, stages, moving, constants, shares;
-    int64_t ports, packed, groups, buffers, share_bytes;
+    int64_t places, offsets, steps, spaces, links, constants, shares;
+    int64_t ports, packed, stages, groups, buffers, share_bytes;
     int64_t capacity;
     int access_places;
 } layout;
@@ -62,13 +64,13 @@ static void lay_out(layout *parts, const mt_agenda *agenda, int workers)
     parts->offsets = reserve(&end, agenda->place_count, sizeof(int32_t));
     parts->steps = reserve(&end, agenda->step_count, sizeof(mt_step));
     parts->spaces = reserve(&end, workers, sizeof(mt_workspace));
-    parts->moving = reserve(&end, most.moving, sizeof(uint16_t));
+    parts->links = reserve(&end, most.links, sizeof(mt_stage_link));
     parts->constants = reserve(&end, most.constants, sizeof(mt_constant));
-    parts->stages = reserve(&end, most.stages, sizeof(mt_stage));
     parts->shares = end;
     end = 0;
     parts->packed = reserve(&end, parts->access_places, sizeof(mt_tile));
-    parts->ports = reserve(&end, agenda->place_count + most.groups, sizeof(mt_port));
+    parts->ports = reserve(&end, agenda->place_count, sizeof(mt_port));
+    parts->stages = reserve(&end, most.stages, sizeof(mt_stage));
     parts->groups = reserve(&end, most.groups, group_bytes());
     parts->buffers = reserve(&end, parts->capacity, (size_t)bytes_each);
     parts->share_bytes = end;
@@ -113,7 +115,7 @@ static void fill_numbers(const mt_workspace *space, const mt_agenda *agenda)
     for (int k = program->access_places; k < program->place_count; k++) {
         const mt_place *place = &program->places[k];
         char *buffer = space->buffers + program->offsets[k];
-        space->ports[k] = (mt_port){buffer, UINTPTR_MAX, buffer, 0};
+        space->ports[k] = (mt_port){buffer, 0, true};
         if (place->kind != MT_PLACE_NUMBER)
             continue;
         int64_t count = mt_min(program->capacity, agenda->size);
@@ -123,14 +125,25 @@ static void fill_numbers(const mt_workspace *space, const mt_agenda *agenda)
     }
 }
 
-static void fill_groups(const mt_workspace *space, const mt_translation *translation, char *groups)
+/* Gives a worker its own stages, with the addresses of its own groups. */
+static void place_groups(const mt_workspace *space, const mt_translation *translation, char *groups)
 {
+    const mt_program *program = space->program;
     size_t bytes = group_bytes();
-    for (int k = space->program->place_count; k < translation->port_count; k++, groups += bytes)
-        space->ports[k] = (mt_port){groups, 0, groups, 0};
+    if (space->stages != translation->stages)
+        memcpy(space->stages, translation->stages,
+               (size_t)translation->stage_count * sizeof(mt_stage));
+    for (int index = 0; index < translation->stage_count; index++) {
+        mt_stage *stage = &space->stages[index];
+        for (int k = 0; k < 2; k++) {
+            int group = stage->ports[k] == MT_NO_PORT ? 0 : stage->ports[k] - program->place_count;
+            stage->rows[k] = groups + (size_t)mt_max(group, 0) * bytes;
+        }
+    }
     for (int k = 0; k < translation->constant_count; k++) {
         const mt_constant *constant = &translation->constants[k];
-        space->program->kernels->fill(space->ports[constant->port].row, constant->pattern);
+        program->kernels->fill(groups + (size_t)(constant->port - program->place_count) * bytes,
+                               constant->pattern);
     }
 }
 
@@ -171,10 +184,10 @@ mt_status mt_program_create(mt_context *context, mt_program **created, const mt_
     mt_program *program = *created = start_program(memory, &parts, &agenda);
 
     mt_translation translation;
-    translation.stages = (mt_stage *)(memory + parts.stages);
-    translation.moving = (uint16_t *)(memory + parts.moving);
+    translation.stages = (mt_stage *)(memory + parts.shares + parts.stages);
+    translation.links = (mt_stage_link *)(memory + parts.links);
     translation.constants = (mt_constant *)(memory + parts.constants);
-    translation.stage_count = translation.moving_count = 0;
+    translation.stage_count = translation.link_count = 0;
     translation.constant_count = translation.spare_count = 0;
     translation.port_count = agenda.place_count;
     make_steps(program, &agenda, &translation);
@@ -183,11 +196,11 @@ mt_status mt_program_create(mt_context *context, mt_program **created, const mt_
         char *share = memory + parts.shares + worker * parts.share_bytes;
         mt_workspace *space = &program->spaces[worker];
         *space = (mt_workspace){program, (mt_port *)(share + parts.ports),
-                                (mt_tile *)(share + parts.packed), share + parts.buffers};
+                                (mt_tile *)(share + parts.packed), (mt_stage *)(share + parts.stages), share + parts.buffers};
         for (int k = 0; k < program->access_places; k++)
             space->packed[k].data = NULL;
         fill_numbers(space, &agenda);
-        fill_groups(space, &translation, share + parts.groups);
+        place_groups(space, &translation, share + parts.groups);
     }
     return MT_OK;
 }

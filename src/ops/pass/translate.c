@@ -10,8 +10,10 @@
 #include <math.h>
 #include <string.h>
 
-/* Four for each of three inputs, to fetch it and put it aside, and the rest for the action itself. */
-#define MOST_STAGES_EACH 20
+/* An action may put aside what is held, fetch three inputs in three stages each, compute in four,
+ * store, and end its list. */
+#define MOST_STAGES_EACH 16
+#define MOST_LINKS_EACH 4
 
 /* From this many elements it pays to look for a quicker way to divide bytes. */
 #define MANY_BYTES (1 << 14)
@@ -102,7 +104,7 @@ mt_translation_bounds mt_translation_bounds_of(const mt_agenda *agenda)
             (node->kind == MT_NODE_APPLY && (node->op == MT_OP_divide || node->op == MT_OP_reciprocal)))
             constants += 2;
     }
-    return (mt_translation_bounds){MOST_STAGES_EACH * actions, 4 * actions, constants,
+    return (mt_translation_bounds){MOST_STAGES_EACH * actions, MOST_LINKS_EACH * actions, constants,
                                    constants + agenda->most_alive};
 }
 
@@ -129,7 +131,7 @@ static void take(mt_accumulator *accumulator, int node)
 static void spread_bool(mt_accumulator *accumulator, mt_dtype compared)
 {
     if (compared != MT_BOOL && size_of(compared) < accumulator->width)
-        mt_add_stage(accumulator, MT_STAGE_spread_8 + mt_size_rank(accumulator->width), 0, 0);
+        mt_add_stage(accumulator, MT_STAGE_spread_8 + mt_size_rank(accumulator->width), MT_NO_PORT, MT_NO_PORT);
 }
 
 /* With x as the low bits and s as their sign, (x ^ s) - s has that sign above them too. */
@@ -140,11 +142,11 @@ static void extend(mt_accumulator *accumulator, mt_dtype from, int size)
     uint64_t sign = UINT64_C(1) << (8 * size_of(from) - 1), low_bits = 2 * sign - 1;
     mt_dtype lane = size == 8 ? MT_UINT64 : size == 4 ? MT_UINT32 : MT_UINT16;
     if (!accumulator->is_padded)
-        mt_add_stage(accumulator, MT_STAGE_and, number_port(accumulator, lane, (double)low_bits), 0);
+        mt_add_stage(accumulator, MT_STAGE_and, number_port(accumulator, lane, (double)low_bits), MT_NO_PORT);
     if (mt_dtype_is(from, MT_KIND_SIGNED)) {
         int port = number_port(accumulator, lane, (double)sign);
-        mt_add_stage(accumulator, MT_STAGE_xor, port, 0);
-        mt_add_stage(accumulator, MT_STAGE_subtract_8 + mt_size_rank(size), port, 0);
+        mt_add_stage(accumulator, MT_STAGE_xor, port, MT_NO_PORT);
+        mt_add_stage(accumulator, MT_STAGE_subtract_8 + mt_size_rank(size), port, MT_NO_PORT);
     }
 }
 
@@ -153,20 +155,20 @@ static void translate_cast(mt_accumulator *accumulator, const mt_node *node)
     mt_dtype from = accumulator->nodes[node->inputs[0]].dtype, to = node->dtype;
     take(accumulator, node->inputs[0]);
     if (from == MT_BOOL) {
-        mt_add_stage(accumulator, MT_STAGE_and, number_port(accumulator, to, 1), 0);
+        mt_add_stage(accumulator, MT_STAGE_and, number_port(accumulator, to, 1), MT_NO_PORT);
     } else if (to == MT_BOOL) {
         mt_add_stage(accumulator, mt_recipe_for(MT_OP_not_equal, from).forward,
-                     zero_port(accumulator), 0);
+                     zero_port(accumulator), MT_NO_PORT);
         spread_bool(accumulator, from);
     } else if (is_real(from) && is_real(to)) {
-        mt_add_stage(accumulator, to == MT_FLOAT64 ? MT_STAGE_to_float64 : MT_STAGE_to_float32, 0, 0);
+        mt_add_stage(accumulator, to == MT_FLOAT64 ? MT_STAGE_to_float64 : MT_STAGE_to_float32, MT_NO_PORT, MT_NO_PORT);
     } else if (is_real(from)) {
         int low = number_port(accumulator, from, (double)mt_dtype_lowest(to));
         int high = number_port(accumulator, from, (double)mt_dtype_highest(to));
         mt_add_stage(accumulator, MT_STAGE_to_int32_f32 + (from == MT_FLOAT64), low, high);
     } else if (is_real(to)) {
         extend(accumulator, from, 4);
-        mt_add_stage(accumulator, MT_STAGE_from_int32_f32 + (to == MT_FLOAT64), 0, 0);
+        mt_add_stage(accumulator, MT_STAGE_from_int32_f32 + (to == MT_FLOAT64), MT_NO_PORT, MT_NO_PORT);
     } else {
         extend(accumulator, from, size_of(to));
     }
@@ -204,7 +206,7 @@ static void translate_clip(mt_accumulator *accumulator, const mt_node *node)
         mt_op op = k == 0 ? MT_OP_maximum : MT_OP_minimum;
         int careful = mt_recipe_for(op, node->dtype).forward;
         mt_add_stage(accumulator, bounding_stage(accumulator, op, node->inputs[1 + k], careful),
-                     ports[k], 0);
+                     ports[k], MT_NO_PORT);
     }
 }
 
@@ -229,7 +231,7 @@ static bool spare_division(mt_accumulator *accumulator, const mt_node *node)
     if (frexp(divisor, &exponent) == 0.5) {
         take(accumulator, node->inputs[0]);
         mt_add_stage(accumulator, mt_recipe_for(MT_OP_multiply, node->dtype).forward,
-                     number_port(accumulator, node->dtype, 1 / divisor), 0);
+                     number_port(accumulator, node->dtype, 1 / divisor), MT_NO_PORT);
         return true;
     }
     float high = (float)(1 / divisor), low = (float)(1 / divisor - high);
@@ -288,7 +290,7 @@ static void follow_recipe(mt_accumulator *accumulator, const mt_node *node, mt_o
     int left = node->inputs[0], right = node->inputs[1] < 0 ? left : node->inputs[1];
     mt_dtype dtype = accumulator->nodes[left].dtype;
     mt_recipe recipe = mt_recipe_for(op, dtype);
-    int code = recipe.forward, port = 0;
+    int code = recipe.forward, port = MT_NO_PORT;
     if (recipe.operand == MT_OPERAND_INPUT) {
         bool is_reversed = right == accumulator->held ? mt_is_at_hand(accumulator, left)
                                                       : !mt_is_at_hand(accumulator, right);
@@ -305,9 +307,9 @@ static void follow_recipe(mt_accumulator *accumulator, const mt_node *node, mt_o
                                                 : zero_port(accumulator);
     }
     take(accumulator, left);
-    mt_add_stage(accumulator, code, port, 0);
+    mt_add_stage(accumulator, code, port, MT_NO_PORT);
     if (recipe.inverts)
-        mt_add_stage(accumulator, MT_STAGE_invert, 0, 0);
+        mt_add_stage(accumulator, MT_STAGE_invert, MT_NO_PORT, MT_NO_PORT);
     if (node->dtype == MT_BOOL)
         spread_bool(accumulator, dtype);
 }
@@ -329,7 +331,7 @@ mt_stage_list mt_translate(mt_translation *translation, const mt_agenda *agenda,
     mt_accumulator accumulator;
     mt_accumulator_start(&accumulator, translation, agenda, first);
     mt_stage_list list = {translation->stages + translation->stage_count,
-                          translation->moving + translation->moving_count, 0, accumulator.width};
+                          translation->links + translation->link_count, 0, accumulator.width};
     while (accumulator.now < agenda->actions[first].step_end) {
         const mt_action *action = &agenda->actions[accumulator.now];
         const mt_node *node = &accumulator.nodes[action->node];
@@ -341,7 +343,7 @@ mt_stage_list mt_translate(mt_translation *translation, const mt_agenda *agenda,
             translate_operation(&accumulator, node);
         mt_accumulator_finish_action(&accumulator);
     }
-    mt_add_stage(&accumulator, MT_STAGE_end, 0, 0);
-    list.moving_count = (int)(translation->moving + translation->moving_count - list.moving);
+    mt_add_stage(&accumulator, MT_STAGE_end, MT_NO_PORT, MT_NO_PORT);
+    list.link_count = (int)(translation->links + translation->link_count - list.links);
     return list;
 }

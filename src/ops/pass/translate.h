@@ -1,6 +1,6 @@
 /* Turns the steps of an agenda into lists of stages.
  *
- * The first ports are the agenda's places. After them come groups, each as large as the accumulator,
+ * The first ports are the agenda's places, and are linked. After them come groups, each as large as the accumulator,
  * which hold a constant or a value that had to leave the registers. */
 #ifndef MT_OPS_PASS_TRANSLATE_H
 #define MT_OPS_PASS_TRANSLATE_H
@@ -9,6 +9,8 @@
 #include "ops/pass/agenda.h"
 
 MT_HIDE_BEGIN
+
+#define MT_NO_PORT UINT16_MAX
 
 /* The narrowest lanes in which stages can do an action, or 0 if none can. */
 int mt_least_width(const mt_agenda *agenda, const mt_action *action);
@@ -21,16 +23,16 @@ typedef struct mt_constant {
 /* The arrays are filled as steps are translated. */
 typedef struct mt_translation {
     mt_stage *stages;
-    uint16_t *moving;
+    mt_stage_link *links;
     mt_constant *constants;
-    int stage_count, moving_count, constant_count, port_count;
+    int stage_count, link_count, constant_count, port_count;
     int spare_count;
     int16_t spare[MT_PASS_NODES]; /* groups that hold nothing */
 } mt_translation;
 
 /* The most that the arrays need, and the most groups. */
 typedef struct mt_translation_bounds {
-    int stages, moving, constants, groups;
+    int stages, links, constants, groups;
 } mt_translation_bounds;
 
 mt_translation_bounds mt_translation_bounds_of(const mt_agenda *agenda);
