@@ -18,6 +18,7 @@ local TARGETS = {
     { "control", "tiny", MIXED .. "control control", statements = 12, programs = 20 },
     { "lifetimes", "tiny", MIXED .. "lifetimes lifetimes", statements = 10, programs = 8 },
     { "foreign", "tiny", MIXED .. "foreign foreign foreign", statements = 10, programs = 30 },
+    { "loops", "tiny", BASIC .. "writes loops loops loops", statements = 5, programs = 15 },
     { "long", "tiny", BASIC .. "length length", statements = 4, programs = 4 },
     { "hardships", "tiny", MIXED .. "reductions foreign", statements = 10, programs = 20 },
     { "hardships-large", "large", BASIC .. "reductions", statements = 5, programs = 3 },

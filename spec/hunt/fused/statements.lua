@@ -191,6 +191,17 @@ statements.control = {
     end,
 }
 
+-- Long enough for the schedule to cut a chain of writes into several passes.
+statements.loops = {
+    function(g)
+        assert(g.depth == 0)
+        g:block(("for _ = 1, %d do"):format(g:integer(4, 70)), "end", function()
+            g:some(g:integer(0, 2))
+            pcall(reassign, g)
+        end)
+    end,
+}
+
 -- So long that the record fills, or that a pass cannot hold it all.
 statements.length = {
     function(g)
