@@ -105,8 +105,10 @@ describe("a fused reduction", function()
         local function pulls(p, q, strength)
             return ((p:expand_dims(2) - q:expand_dims(1)) * strength:expand_dims(3)):sum(2)
         end
+        local cases = { { 90, 90, 3 }, { 9, 1501, 3 }, { 2100, 7, 2 }, { 700, 40, 20 } }
+        cases[#cases + 1] = { 25000, 5, 3 } -- too many points to copy
         for _, dtype in ipairs({ "float32", "float64" }) do
-            for _, sizes in ipairs({ { 90, 90, 3 }, { 9, 1501, 3 }, { 2100, 7, 2 }, { 700, 9, 20 } }) do
+            for _, sizes in ipairs(cases) do
                 local p = whole(rng, { sizes[1], sizes[3] }, dtype)
                 local q = whole(rng, { sizes[2], sizes[3] }, dtype)
                 check(distances, p, q)

@@ -328,7 +328,7 @@ mt_status mt_reduce_run(mt_context *context, const mt_reduce_walk *walk, int wor
         return run_chunked(context, &job, workers);
     /* Tasks that write their own results cost little, so smaller ones share the work better. */
     job.panels_per_task = mt_max(1, job.chunk / walk->reduced.size / 8);
-    if (walk->is_banded) {
+    if (walk->is_banded && walk->reduced.size <= walk->length) {
         int64_t together = mt_min(walk->kept.shape[1], BAND_ROWS);
         job.panels_per_task = mt_divide_up(job.panels_per_task, together) * together;
     }
