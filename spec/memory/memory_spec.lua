@@ -193,6 +193,11 @@ describe("dropped views", function()
 
     for name, start in pairs({
         ["in a loop"] = "drop()",
+        ["in many short scopes"] = [[
+            for k = 1, 1e5 do
+                tn.scope(function() local _, _, _, _ = t[1], t[2], t.T, t.T end)
+                peak = k % 1000 == 0 and math.max(peak, collectgarbage("count")) or peak
+            end]],
         ["in a scope, even unpaced"] = "tn.configure { gc_pacing = false } tn.scope(drop)",
     }) do
         it("stay bounded " .. name, function()

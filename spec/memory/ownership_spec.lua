@@ -223,6 +223,28 @@ describe("scope", function()
         end
     end)
 
+    it("leaves to the collector what it does not free", function()
+        local function make()
+            tn.keep(tn.ones(2))
+            return tn.ones(3), { tn.ones(4) }
+        end
+        runtime.collect()
+        local before = tn.memory().live
+        tn.scope(tn.scope, make)
+        pcall(tn.scope, function()
+            error(tn.ones(1))
+        end)
+        tn.scope(function()
+            for _ = 1, 1000 do
+                tn.ones(100)
+            end
+            runtime.collect()
+            assert.is_true(tn.memory().live - before < 2e5)
+        end)
+        runtime.collect()
+        assert.equal(before, tn.memory().live)
+    end)
+
     it("frees the tensor that an older exclusive one became", function()
         local older, moved = tn.exclusive { 1 }, nil
         tn.scope(function()

@@ -90,8 +90,8 @@ static void find_tensors(search work, int count)
 
 static void keep(lua_State *L, mtl_state *state, mtl_handle *handle)
 {
-    (void)L, (void)state;
-    handle->scope = 0;
+    if (handle->scope != 0)
+        mtl_scope_untrack(L, state);
 }
 
 void mtl_scope_keep(mtl_call *call, int count)
@@ -104,11 +104,10 @@ static void pass_outwards(lua_State *L, mtl_state *state, mtl_handle *handle)
 {
     if (handle->scope != state->scope->depth)
         return;
-    handle->scope = 0;
-    if (!state->scope->outer || !handle->storage)
-        return;
-    mtl_scope_track(L, state);
-    mtl_scope_weigh(L, state, handle->storage);
+    if (handle->storage && mtl_scope_track(L, state))
+        mtl_scope_weigh(L, state, handle->storage);
+    else
+        mtl_scope_untrack(L, state);
 }
 
 /* Ends the innermost scope, sparing the tensors within the values on the stack. */

@@ -31,13 +31,19 @@ typedef struct mtl_handle {
     int64_t strides[MTL_INLINE_AXES]; /* with more axes, both are in the ledger */
 } mtl_handle;
 
-/* As mtl_to_handle, for the hottest paths: it may leave one value on the stack, and may give NULL
- * for a freed tensor. */
+/* The metatable is on top of the stack. */
+MT_INLINE bool mtl_is_tensor_metatable(lua_State *L, const mtl_state *state)
+{
+    const void *metatable = lua_topointer(L, -1);
+    return metatable == state->metatable || metatable == state->scoped_metatable;
+}
+
+/* As mtl_to_handle, for the hottest paths: it may leave one value on the stack. */
 MT_INLINE mtl_handle *mtl_peek_handle(lua_State *L, const mtl_state *state, int index)
 {
     void *memory = lua_touserdata(L, index);
-    return memory && lua_getmetatable(L, index) && lua_topointer(L, -1) == state->metatable ? memory
-                                                                                            : NULL;
+    return memory && lua_getmetatable(L, index) && mtl_is_tensor_metatable(L, state) ? memory
+                                                                                     : NULL;
 }
 
 /* Makes the handle a freed one, and leaves its entry in the ledger to the caller. */
@@ -54,8 +60,7 @@ static inline mtl_handle *mtl_to_handle(lua_State *L, const mtl_state *state, in
     void *memory = lua_touserdata(L, index);
     if (memory == NULL || !lua_getmetatable(L, index))
         return NULL;
-    const void *metatable = lua_topointer(L, -1);
-    bool is_ours = metatable == state->metatable || metatable == state->freed_metatable;
+    bool is_ours = mtl_is_tensor_metatable(L, state);
     lua_settop(L, -2);
     if (is_ours && MT_UNLIKELY(!state->is_open))
         mtl_handle_empty(memory);
@@ -71,10 +76,11 @@ MT_INLINE mtl_handle *mtl_handle_push(lua_State *L, mtl_state *state, size_t siz
     mtl_handle *handle = lua_newuserdata(L, size);
     mtl_handle_empty(handle);
     handle->ndim = handle->lent = handle->freer = 0;
-    lua_rawgeti(L, LUA_REGISTRYINDEX, state->metatable_ref);
+    bool is_listed = MT_UNLIKELY(state->scope) && mtl_scope_track(L, state);
+    lua_rawgeti(L, LUA_REGISTRYINDEX,
+                is_listed && MTL_MARKS_FINALISERS ? state->scoped_metatable_ref
+                                                  : state->metatable_ref);
     lua_setmetatable(L, -2);
-    if (MT_UNLIKELY(state->scope))
-        mtl_scope_track(L, state);
     return handle;
 }
 

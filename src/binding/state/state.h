@@ -40,8 +40,8 @@ typedef struct mtl_state {
     unsigned trims_seen;
     const void *metatable; /* the identity of the tensors' metatable */
     int metatable_ref;     /* and its place in the registry */
-    int freed_metatable_ref;
-    const void *freed_metatable; /* the same without a finaliser, or NULL; see tracking.c */
+    int scoped_metatable_ref;
+    const void *scoped_metatable; /* the same without a finaliser, or NULL; see tracking.h */
     int shape_metatable_ref;
     int core_ref;            /* the table that require "moontensor.core" returns */
     int64_t low_water;       /* the fewest live bytes seen since the last collection */

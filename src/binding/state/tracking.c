@@ -28,9 +28,8 @@ static MT_NOINLINE void make_tables(lua_State *L, mtl_scope_tables *tables)
     tables->are_ready = true;
 }
 
-/* A finaliser costs as much as a small operation, and a freed handle needs none. The copy is made
- * late, since the Lua parts add to the metatable. */
-static MT_NOINLINE void make_freed_metatable(lua_State *L, mtl_state *state)
+/* The copy is made late, since the Lua parts add to the metatable. */
+static MT_NOINLINE void make_scoped_metatable(lua_State *L, mtl_state *state)
 {
     lua_newtable(L);
     lua_rawgeti(L, LUA_REGISTRYINDEX, state->metatable_ref);
@@ -41,24 +40,38 @@ static MT_NOINLINE void make_freed_metatable(lua_State *L, mtl_state *state)
     lua_pop(L, 1);
     lua_pushnil(L);
     lua_setfield(L, -2, "__gc");
-    if (state->freed_metatable) { /* a finaliser has run a scope meanwhile */
+    if (state->scoped_metatable) { /* a finaliser has run a scope meanwhile */
         lua_pop(L, 1);
         return;
     }
     const void *identity = lua_topointer(L, -1);
-    store(L, &state->freed_metatable_ref);
-    state->freed_metatable = identity;
+    store(L, &state->scoped_metatable_ref);
+    state->scoped_metatable = identity;
 }
 
 void mtl_scope_begin(lua_State *L, mtl_state *state)
 {
     int depth = state->callback_depth;
-    if (MT_UNLIKELY(!state->freed_metatable))
-        make_freed_metatable(L, state);
+    if (MT_UNLIKELY(!state->scoped_metatable))
+        make_scoped_metatable(L, state);
     if (MT_UNLIKELY(!state->scope_tables[depth].are_ready))
         make_tables(L, &state->scope_tables[depth]);
     state->scope->depth = depth;
     state->scope->thread = L;
+}
+
+static void give_finaliser(lua_State *L, const mtl_state *state)
+{
+    if (!MTL_MARKS_FINALISERS)
+        return;
+    lua_rawgeti(L, LUA_REGISTRYINDEX, state->metatable_ref);
+    lua_setmetatable(L, -2);
+}
+
+void mtl_scope_untrack(lua_State *L, const mtl_state *state)
+{
+    ((mtl_handle *)lua_touserdata(L, -1))->scope = 0;
+    give_finaliser(L, state);
 }
 
 /* If this raises for lack of memory, what it has not moved is still listed. */
@@ -70,6 +83,7 @@ static MT_NOINLINE void loosen(lua_State *L, const mtl_state *state, mtl_scope *
     for (; scope->listed > 0; scope->listed--) {
         lua_rawgeti(L, -1, scope->listed);
         if (((const mtl_handle *)lua_touserdata(L, -1))->scope == scope->depth) {
+            give_finaliser(L, state);
             lua_pushboolean(L, true);
             lua_rawset(L, -4);
             scope->loosened++;
@@ -89,13 +103,13 @@ void mtl_scopes_loosen(lua_State *L, const mtl_state *state)
             loosen(L, state, scope);
 }
 
-MT_HOT void mtl_scope_track(lua_State *L, const mtl_state *state)
+MT_HOT bool mtl_scope_track(lua_State *L, const mtl_state *state)
 {
     mtl_scope *scope = state->scope;
     while (scope && scope->thread != L)
         scope = scope->outer;
     if (!scope)
-        return;
+        return false;
     if (MT_UNLIKELY(scope->listed == MOST_LISTED))
         loosen(L, state, scope);
     ((mtl_handle *)lua_touserdata(L, -1))->scope = (uint8_t)scope->depth;
@@ -103,9 +117,11 @@ MT_HOT void mtl_scope_track(lua_State *L, const mtl_state *state)
     lua_pushvalue(L, -2);
     lua_rawseti(L, -2, ++scope->listed);
     lua_settop(L, -2);
+    return true;
 }
 
-/* Frees the handle on top of the stack, unless it has left the scope. */
+/* Frees the handle on top of the stack, unless it has left the scope, and gives it the metatable
+ * at an index other than 0. */
 MT_INLINE void free_member(lua_State *L, mtl_state *state, const mtl_scope *scope, int metatable)
 {
     mtl_handle *handle = lua_touserdata(L, -1);
@@ -114,6 +130,8 @@ MT_INLINE void free_member(lua_State *L, mtl_state *state, const mtl_scope *scop
     if (handle->storage)
         handle->freer = (uint8_t)scope->freer;
     mtl_handle_free(state, handle);
+    if (metatable == 0)
+        return;
     lua_pushvalue(L, metatable);
     lua_setmetatable(L, -2);
 }
@@ -142,13 +160,13 @@ MT_HOT void mtl_scope_end(lua_State *L, mtl_state *state)
     mtl_scope *scope = state->scope;
     int metatable = lua_gettop(L) + 1;
     scope->thread = NULL;
-    lua_rawgeti(L, LUA_REGISTRYINDEX, state->freed_metatable_ref);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, state->scoped_metatable_ref);
     if (scope->loosened > 0)
         empty_set(L, state, scope, metatable);
     lua_rawgeti(L, LUA_REGISTRYINDEX, state->scope_tables[scope->depth].list_ref);
     for (; scope->listed > 0; scope->listed--) {
         lua_rawgeti(L, metatable + 1, scope->listed);
-        free_member(L, state, scope, metatable);
+        free_member(L, state, scope, MTL_MARKS_FINALISERS ? 0 : metatable);
         lua_pushnil(L);
         lua_rawseti(L, metatable + 1, scope->listed);
         lua_settop(L, metatable + 1);
