@@ -204,6 +204,7 @@ build = {
                 "src/binding/module.c",
                 "src/binding/state/handle.c",
                 "src/binding/state/ledger.c",
+                "src/binding/state/pacer.c",
                 "src/binding/state/pacing.c",
                 "src/binding/state/state.c",
                 "src/binding/state/tracking.c",

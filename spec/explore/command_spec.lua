@@ -30,6 +30,14 @@ describe("the moontensor command #posix", function()
         expect_run("echo 'text' | moontensor -e 'print(io.read())'", "text\n")
     end)
 
+    if runtime.version >= 54 then
+        it("chooses the generational collector", function()
+            local show_mode = [[moontensor -e 'print(collectgarbage("incremental"))']]
+            local script = [[export LUA_INIT='collectgarbage("incremental")'; ]] .. show_mode
+            expect_run(script, "generational\n")
+        end)
+    end
+
     it("exits as lua does", function()
         expect_run("moontensor -e 'os.exit(7)'", "", 7)
         expect_run(

@@ -28,11 +28,14 @@ typedef struct block {
 #define LARGEST_SMALL ((size_t)256 << 10)
 #define SMALL_CLASSES 45
 
-/* Enough for the garbage of one collection, which is released all at once. */
-#define MOST_SPARE_BYTES ((int64_t)24 << 20)
+/* Enough for the garbage of one collection beside a small Lua heap. */
+#define USUAL_SPARE_BYTES ((int64_t)24 << 20)
 
 /* From a host's allocator, only enough for the scratch space that a frame uses again and again. */
 #define MOST_HOST_SPARE_BYTES ((int64_t)1 << 20)
+
+/* Spares that are no longer expected to serve go this many at a time, so as not to make a pause. */
+#define MOST_SHED_BYTES ((int64_t)4 << 20)
 
 #define OPEN ((int64_t)1 << 62)
 
@@ -44,6 +47,7 @@ struct mt_account {
     /* Only the context's thread touches the rest, which spares it the locked instructions. */
     int64_t charged; /* less what that thread has given back */
     int64_t peak, limit, spare_bytes;
+    int64_t spare_room; /* the most that spare_bytes may grow to */
     bool expects_reuse; /* see mt_account_expect_reuse */
     block *spares[SMALL_CLASSES];
 };
@@ -70,9 +74,9 @@ static int class_of(size_t capacity)
     return 4 * (bit - 8) + (int)(capacity >> (bit - 2));
 }
 
-static int64_t most_spare_bytes(const mt_account *account)
+static int64_t usual_spare_bytes(const mt_account *account)
 {
-    return account->allocator.allocate ? MOST_HOST_SPARE_BYTES : MOST_SPARE_BYTES;
+    return account->allocator.allocate ? MOST_HOST_SPARE_BYTES : USUAL_SPARE_BYTES;
 }
 
 /* To the host's allocator, or else to the heap. */
@@ -84,15 +88,16 @@ static void give_back(mt_allocator allocator, void *start, size_t capacity, bool
         mt_heap_give(start, capacity, expects_reuse);
 }
 
-static void free_spares(mt_account *account, bool expects_reuse)
+/* Gives back the largest until no more than `bytes` are left. */
+static void shed_spares(mt_account *account, int64_t bytes, bool expects_reuse)
 {
-    for (int size_class = 0; size_class < SMALL_CLASSES; size_class++)
-        while (account->spares[size_class]) {
+    for (int size_class = SMALL_CLASSES - 1; account->spare_bytes > bytes; size_class--)
+        while (account->spares[size_class] && account->spare_bytes > bytes) {
             block *spare = account->spares[size_class];
             account->spares[size_class] = spare->next_spare;
+            account->spare_bytes -= (int64_t)spare->capacity;
             give_back(account->allocator, spare->start, spare->capacity, expects_reuse);
         }
-    account->spare_bytes = 0;
 }
 
 static MT_NOINLINE char *take_from_heap(mt_account *account, size_t capacity)
@@ -100,7 +105,7 @@ static MT_NOINLINE char *take_from_heap(mt_account *account, size_t capacity)
     char *start = mt_heap_take(capacity);
     if (start)
         return start;
-    free_spares(account, false);
+    shed_spares(account, 0, false);
     mt_pages_flush();
     return mt_heap_take(capacity);
 }
@@ -115,9 +120,9 @@ MT_INLINE char *take_small(mt_account *account, size_t capacity)
         account->spare_bytes -= (int64_t)capacity;
         return spare->start;
     }
-    /* Nearly full, and of no use: the program has moved on to other sizes. */
-    if (account->spare_bytes > most_spare_bytes(account) - (int64_t)LARGEST_SMALL)
-        free_spares(account, true);
+    /* Plenty, and of no use: the program is moving on to other sizes. */
+    if (account->spare_bytes > usual_spare_bytes(account) - (int64_t)LARGEST_SMALL)
+        shed_spares(account, mt_max(account->spare_bytes - 2 * (int64_t)capacity, 0), true);
     mt_allocator host = account->allocator;
     return host.allocate ? host.allocate(host.user, capacity) : take_from_heap(account, capacity);
 }
@@ -126,7 +131,7 @@ static void give_small(mt_account *account, block *freed, bool is_own)
 {
     int64_t capacity = (int64_t)freed->capacity;
     if (!is_own || MT_CHECKS_ADDRESSES ||
-        account->spare_bytes + capacity > mt_min(most_spare_bytes(account), account->limit / 4)) {
+        account->spare_bytes + capacity > mt_min(account->spare_room, account->limit / 4)) {
         give_back(account->allocator, freed->start, freed->capacity,
                   is_own && account->expects_reuse);
         return;
@@ -230,6 +235,7 @@ mt_account *mt_account_open(const mt_allocator *allocator)
     *account = (mt_account){.balance = OPEN, .limit = INT64_MAX};
     if (allocator)
         account->allocator = *allocator;
+    account->spare_room = usual_spare_bytes(account);
     atomic_fetch_add(&open_accounts, 1);
     return account;
 }
@@ -238,7 +244,7 @@ void mt_account_close(mt_account *account)
 {
     if (!account)
         return;
-    free_spares(account, false);
+    shed_spares(account, 0, false);
     credit(account, OPEN - account->charged);
     if (atomic_fetch_sub(&open_accounts, 1) == 1)
         mt_pages_flush();
@@ -264,6 +270,16 @@ mt_usage mt_account_usage(const mt_account *account)
                       .limit = account->limit};
 }
 
+void mt_account_expect(mt_account *account, int64_t bytes)
+{
+    if (account == mt_account_closed() || account->allocator.allocate)
+        return;
+    mt_pages_expect(bytes);
+    account->spare_room = mt_max(mt_min(bytes, mt_pages_most_cached()), USUAL_SPARE_BYTES);
+    shed_spares(account, mt_max(account->spare_room, account->spare_bytes - MOST_SHED_BYTES),
+                false);
+}
+
 void mt_account_expect_reuse(mt_account *account, bool is_expected)
 {
     if (account != mt_account_closed())
@@ -275,7 +291,7 @@ void mt_account_set_limit(mt_account *account, int64_t limit)
     if (account == mt_account_closed())
         return;
     account->limit = limit;
-    free_spares(account, false);
+    shed_spares(account, 0, false);
 }
 
 mt_status mt_context_open(mt_context *context, const mt_allocator *allocator)

@@ -33,6 +33,10 @@ mt_usage mt_account_usage(const mt_account *account);
 int64_t mt_account_live(const mt_account *account);
 void mt_account_set_limit(mt_account *account, int64_t limit);
 
+/* Lets freed blocks of up to `bytes` in all be kept, within bounds, until the next call: for a
+ * program that is about to release that much and will soon need it again. */
+void mt_account_expect(mt_account *account, int64_t bytes);
+
 /* While this is set, small blocks that are freed stay with the process, however many they are. */
 void mt_account_expect_reuse(mt_account *account, bool is_expected);
 

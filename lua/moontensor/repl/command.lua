@@ -172,5 +172,10 @@ return function(words)
     end
     rawset(_G, "arg", shifted)
     rawset(_G, "tn", tn)
+    -- A young collection frees temporary tensors without walking the rest of the heap. Lua 5.2's
+    -- mode of this name was an experiment, and is left alone.
+    if _VERSION >= "Lua 5.4" then
+        collectgarbage("generational")
+    end
     return execute(line, words) and 0 or 1
 end

@@ -104,7 +104,7 @@ bool mt_pages_are_limited(void)
 
 #define USUAL_BYTES ((size_t)256 << 20)
 #define MOST_BYTES ((size_t)1 << 30)
-#define MOST_BLOCKS 512
+#define MOST_BLOCKS 4096
 
 typedef struct cached_block {
     void *pages;
@@ -122,16 +122,22 @@ static struct {
 /* In the blocks that have been taken and not given back. */
 static _Atomic int64_t bytes_in_use;
 
-/* As it was when a block was last mapped. */
-static _Atomic int64_t known_limit = INT64_MAX;
+/* As it was when a block was last mapped, or -1 before it is first needed. */
+static _Atomic int64_t known_limit = -1;
 
-/* A program that works on large tensors makes large results, and can afford to keep them. But what
- * the cache holds counts towards the process's limit, and Lua cannot ask for it back. */
+/* What a cache holds counts towards the process's limit, and Lua cannot ask for it back. */
+int64_t mt_pages_most_cached(void)
+{
+    if (atomic_load(&known_limit) < 0)
+        atomic_store(&known_limit, process_limit());
+    return mt_min(MOST_BYTES, atomic_load(&known_limit) / 8);
+}
+
+/* A program that works on large tensors makes large results, and can afford to keep them. */
 static size_t cache_room(void)
 {
     int64_t wanted = mt_max(cache.expected, atomic_load(&bytes_in_use));
-    int64_t most = mt_min(MOST_BYTES, atomic_load(&known_limit) / 8);
-    return (size_t)mt_min(mt_max(wanted, USUAL_BYTES), most);
+    return (size_t)mt_min(mt_max(wanted, USUAL_BYTES), mt_pages_most_cached());
 }
 
 static cached_block remove_block(int at)

@@ -24,6 +24,9 @@ bool mt_pages_have_room(size_t size);
 
 int64_t mt_pages_cached(void);
 
+/* The bound on any cache of freed memory. */
+int64_t mt_pages_most_cached(void);
+
 /* Returns the whole cache to the system. */
 void mt_pages_flush(void);
 

@@ -155,6 +155,7 @@ static int finalise(lua_State *L)
     mtl_handle *handle = mtl_peek_handle(L, state, 1);
     if (handle)
         mtl_handle_free(state, handle);
+    mtl_note_finaliser(state);
     mtl_follow_trims(L, state);
     return 0;
 }

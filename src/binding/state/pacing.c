@@ -1,13 +1,26 @@
+/* Runs the steps that pacer.h plans. Only Lua's basic step is used, since that is short in every
+ * mode: a slice of an incremental cycle, or one young collection. A larger step is neither: it may
+ * do nothing while the collector pauses, or a whole major collection.
+ *
+ * Lua tells nobody when a young collection has run, nor when the script's own allocations have
+ * finished a cycle. So a round begins by dropping a reminder, whose finaliser shows that the
+ * collector has dealt with what was garbage then. A weak table holds it, and loses it when marking
+ * ends and sweeping begins. */
 #include "binding/state/pacing.h"
 #include "base/checked.h"
 #include "base/memory.h"
-#include "base/os/pages.h"
 
-/* Garbage up to this size is still in the processor's last cache when its buffers are reused. */
-#define CACHED_GROWTH ((int64_t)6 << 20)
+/* About how many bytes of the heap one step deals with, by Lua's default settings. */
+#if LUA_VERSION_NUM == 504
+#define HEAP_PER_STEP (768 << 10)
+#elif LUA_VERSION_NUM > 504
+#define HEAP_PER_STEP (24 << 10)
+#else
+#define HEAP_PER_STEP (2 << 10)
+#endif
 
-/* Walking a byte of Lua's heap costs several times what computing a byte of a tensor does. */
-#define GROWTH_PER_HEAP_BYTE 4
+/* Steps that are due within this much growth are taken together. */
+#define LEAST_BATCH ((int64_t)128 << 10)
 
 #define HANDLES_PER_PRESS 64
 
@@ -19,22 +32,139 @@ static int64_t live_bytes(const mtl_state *state)
     return mt_account_live(state->context.account);
 }
 
-/* A full collection, because the size of a step means something different in each later Lua. */
-static int collect_all(lua_State *L)
+/* Negative inside a finaliser from Lua 5.4 on, where nothing can be collected. */
+static int64_t heap_bytes(lua_State *L)
 {
-    lua_gc(L, LUA_GCCOLLECT, 0);
+    return (int64_t)lua_gc(L, LUA_GCCOUNT, 0) * 1024;
+}
+
+/* Returns whether it ended a cycle. */
+static bool basic_step(lua_State *L)
+{
+#if LUA_VERSION_NUM >= 505
+    return lua_gc(L, LUA_GCSTEP, (size_t)0) == 1;
+#elif LUA_VERSION_NUM == 502
+    /* Its step only adds to the debt, which a pause leaves far below zero. Restarting a collector
+     * that is running clears that, as the step of every other Lua does. */
+    lua_gc(L, LUA_GCRESTART, 0);
+    return lua_gc(L, LUA_GCSTEP, HEAP_PER_STEP / 1024) == 1;
+#else
+    return lua_gc(L, LUA_GCSTEP, 0) == 1;
+#endif
+}
+
+/* The userdata comes last, so that no step of the collector finds it on the stack twice. */
+void mtl_push_reminder(lua_State *L, mtl_state *state, lua_CFunction remind)
+{
+    lua_createtable(L, 0, 1);
+    lua_pushlightuserdata(L, state);
+    lua_pushcclosure(L, remind, 1);
+    lua_setfield(L, -2, "__gc");
+    lua_newuserdata(L, 0);
+    lua_insert(L, -2);
+    lua_setmetatable(L, -2);
+}
+
+static int note_collection(lua_State *L)
+{
+    mtl_state *state = lua_touserdata(L, lua_upvalueindex(1));
+    state->pacer.awaits_reminder = false;
+    if (!state->is_collecting && state->pacer.steps > 0)
+        mtl_pacer_overtaken(&state->pacer, live_bytes(state));
     return 0;
 }
 
-/* A full collection in Lua 5.1 and LuaJIT sweeps the heap twice, and a cycle made of steps once.
- * But a cycle that was under way misses the newest garbage. */
-static int collect_cheaply(lua_State *L)
+static int collect_all(lua_State *L)
 {
-    const mtl_state *state = lua_touserdata(L, 1);
-    int64_t halfway = state->low_water + (live_bytes(state) - state->low_water) / 2;
-    for (int steps = 0; steps < 4 && lua_gc(L, LUA_GCSTEP, 1 << 21) == 0; steps++)
-        continue;
-    return live_bytes(state) > halfway ? collect_all(L) : 0;
+    mtl_state *state = lua_touserdata(L, 1);
+    lua_gc(L, LUA_GCCOLLECT, 0);
+    mtl_pacer_collected(&state->pacer, live_bytes(state), heap_bytes(L));
+    return 0;
+}
+
+static void push_weak_table(lua_State *L, mtl_pacer *pacer)
+{
+    if (pacer->weak_ref == 0) {
+        lua_createtable(L, 1, 0);
+        lua_createtable(L, 0, 1);
+        lua_pushliteral(L, "v");
+        lua_setfield(L, -2, "__mode");
+        lua_setmetatable(L, -2);
+        pacer->weak_ref = luaL_ref(L, LUA_REGISTRYINDEX);
+    }
+    lua_rawgeti(L, LUA_REGISTRYINDEX, pacer->weak_ref);
+}
+
+/* These two have the weak table on top of the stack. */
+static void drop_reminder(lua_State *L, mtl_state *state)
+{
+    mtl_push_reminder(L, state, note_collection);
+    lua_rawseti(L, -2, 1);
+    state->pacer.awaits_reminder = true;
+}
+
+static bool is_marking(lua_State *L)
+{
+    lua_rawgeti(L, -1, 1);
+    bool holds_reminder = !lua_isnil(L, -1);
+    lua_pop(L, 1);
+    return holds_reminder;
+}
+
+typedef enum progress {
+    UNDER_WAY,
+    ENDED_CYCLE,
+    ENDED_YOUNG
+} progress;
+
+/* Older garbage is finalised after the reminder, so a round goes on while its steps find any.
+ * Lua 5.2 and 5.3 finalise as their sweep begins, which leaves most of it to the next round. */
+static progress take_step(lua_State *L, mtl_pacer *pacer)
+{
+    bool is_first = pacer->steps == 0;
+    mtl_pacer_pay(pacer, pacer->sweep_left == 0 && is_marking(L));
+    pacer->may_finalise = pacer->awaits_reminder;
+    bool ended_cycle = basic_step(L);
+    pacer->sweep_left = ended_cycle ? 0 : mt_max(pacer->sweep_left - 1, 0);
+    if (pacer->awaits_reminder)
+        return UNDER_WAY;
+    if (ended_cycle)
+        return ENDED_CYCLE;
+    if (is_first)
+        return ENDED_YOUNG;
+    if (pacer->may_finalise)
+        return UNDER_WAY;
+    if (LUA_VERSION_NUM == 502 || LUA_VERSION_NUM == 503)
+        pacer->sweep_left = pacer->usual_steps / 8;
+    return ENDED_CYCLE;
+}
+
+/* Returns false if the steps have failed to bound the growth. */
+static bool take_due_steps(lua_State *L, mtl_state *state)
+{
+    mtl_pacer *pacer = &state->pacer;
+    int64_t goal = mt_max(pacer->level, pacer->due + LEAST_BATCH);
+    progress made = UNDER_WAY;
+    while (made == UNDER_WAY && mtl_pacer_owes_step(pacer, goal))
+        made = take_step(L, pacer);
+    if (made == UNDER_WAY)
+        return mtl_pacer_paused(pacer, live_bytes(state));
+    if (made == ENDED_CYCLE) {
+        mtl_pacer_cycled(pacer, live_bytes(state), heap_bytes(L));
+        return true;
+    }
+    /* The steps of Lua 5.4 put off its major collections, so ours must stand in for them. */
+    bool is_major_due = LUA_VERSION_NUM == 504 && heap_bytes(L) > 2 * pacer->least_heap;
+    return mtl_pacer_freed_young(pacer, live_bytes(state)) && !is_major_due;
+}
+
+static int collect_in_steps(lua_State *L)
+{
+    mtl_state *state = lua_touserdata(L, 1);
+    push_weak_table(L, &state->pacer);
+    if (state->pacer.steps == 0 && !state->pacer.awaits_reminder)
+        drop_reminder(L, state);
+    return take_due_steps(L, state) ? 0 : collect_all(L);
 }
 
 /* A finaliser that is short of memory must not collect again: each collection would run the next
@@ -52,8 +182,7 @@ static void collect_with(lua_State *L, mtl_state *state, lua_CFunction collect)
     state->is_collecting = false;
     if (was_stopped && LUA_VERSION_NUM == 501)
         lua_gc(L, LUA_GCSTOP, 0);
-    state->low_water = state->last_live = live_bytes(state);
-    state->foreign_bytes = 0;
+    state->pacer.last_live = state->pacer.stepped_live = live_bytes(state);
     if (status != 0)
         lua_error(L);
 }
@@ -63,42 +192,38 @@ void mtl_collect(lua_State *L, mtl_state *state)
     collect_with(L, state, collect_all);
 }
 
-/* Beside a large heap the cache is lost anyway, and a large program can afford more garbage. */
-static int64_t allowed_growth(const mtl_state *state, int64_t heap)
+/* A quarter more allows for rounding. */
+static void expect_garbage(mtl_state *state, int64_t bytes)
 {
-    int64_t worthwhile = GROWTH_PER_HEAP_BYTE * heap;
-    return worthwhile <= CACHED_GROWTH ? CACHED_GROWTH : worthwhile + state->low_water / 2;
+    mt_account_expect(state->context.account, bytes + bytes / 4);
 }
 
-static MT_NOINLINE void collect_if_worthwhile(lua_State *L, mtl_state *state, int64_t growth,
-                                              int64_t next_growth)
+static MT_NOINLINE void catch_up(lua_State *L, mtl_state *state, int64_t level)
 {
-    if (!state->paces_collector || mtl_collector_is_stopped(L))
+    if (!state->paces_collector || state->is_collecting || mtl_collector_is_stopped(L))
         return;
-    /* Negative inside a finaliser from Lua 5.4 on, where nothing can be collected. */
-    int64_t heap = (int64_t)lua_gc(L, LUA_GCCOUNT, 0) * 1024;
-    if (heap < 0 || growth + next_growth <= allowed_growth(state, heap))
+    int64_t heap = heap_bytes(L), before = live_bytes(state);
+    if (heap < 0)
         return;
-    /* The next batch of garbage will be as large, if this growth proves to be garbage. A quarter
-     * more allows for rounding. */
-    int64_t batch = growth - state->foreign_bytes, before = live_bytes(state);
-    mt_pages_expect(batch + batch / 4);
-    bool can_check = state->foreign_bytes == 0; /* nothing counts those as they go */
-    collect_with(L, state, LUA_VERSION_NUM == 501 && can_check ? collect_cheaply : collect_all);
-    batch = before - live_bytes(state);
-    mt_pages_expect(batch + batch / 4);
+    mtl_pacer *pacer = &state->pacer;
+    mtl_pacer_plan(pacer, level, heap, heap / HEAP_PER_STEP + 1);
+    /* The next round's garbage will be as large, if this growth proves to be garbage. */
+    expect_garbage(state, mt_max(before - pacer->low_water + pacer->freed, pacer->freed_before));
+    collect_with(L, state, collect_in_steps);
+    expect_garbage(state, mtl_pacer_count_freed(pacer, before - live_bytes(state)));
 }
 
 /* The next result is taken to be as large as the last. */
 void mtl_pace_collector(lua_State *L, mtl_state *state)
 {
+    mtl_pacer *pacer = &state->pacer;
     int64_t live = live_bytes(state);
-    int64_t next_growth = live - state->last_live;
-    state->last_live = live;
-    state->low_water = mt_min(state->low_water, live);
-    int64_t growth = live - state->low_water + state->foreign_bytes;
-    if (MT_UNLIKELY(growth + next_growth > CACHED_GROWTH))
-        collect_if_worthwhile(L, state, growth, next_growth);
+    int64_t next_growth = live - pacer->last_live;
+    pacer->last_live = live;
+    pacer->low_water = mt_min(pacer->low_water, live);
+    int64_t level = mtl_pacer_growth(pacer, live) + next_growth;
+    if (MT_UNLIKELY(level > pacer->due))
+        catch_up(L, state, level);
 }
 
 /* From Lua 5.3 on, the collector counts what awaits its finaliser as live when it plans the next
@@ -121,6 +246,6 @@ void mtl_press_collector(lua_State *L, mtl_state *state)
 
 void mtl_note_foreign_bytes(mtl_state *state, int64_t bytes)
 {
-    state->foreign_bytes =
-        mt_min(state->foreign_bytes + mt_min(bytes, INT64_MAX / 4), INT64_MAX / 4);
+    int64_t most = INT64_MAX / 8;
+    state->pacer.foreign_bytes = mt_min(state->pacer.foreign_bytes + mt_min(bytes, most), most);
 }

@@ -2,11 +2,13 @@
 #ifndef MTL_STATE_PACING_H
 #define MTL_STATE_PACING_H
 
+#include "base/memory.h"
 #include "binding/state/state.h"
 
 MT_HIDE_BEGIN
 
-/* Collects if tensor memory has grown enough since the last time. */
+/* Before making a tensor. Runs the steps of the collector that the growth of tensor memory has made
+ * due, so it can run finalisers and raise. */
 void mtl_pace_collector(lua_State *L, mtl_state *state);
 
 /* For each new handle in a state that has very many. It may run a step of the collector. */
@@ -14,6 +16,17 @@ void mtl_press_collector(lua_State *L, mtl_state *state);
 
 /* A full collection, after which a stopped collector is still stopped. */
 void mtl_collect(lua_State *L, mtl_state *state);
+
+/* For a handle's finaliser, once it has freed the handle. */
+static inline void mtl_note_finaliser(mtl_state *state)
+{
+    state->pacer.may_finalise = true;
+    if (MT_UNLIKELY(state->pacer.steps > 0 && !state->is_collecting))
+        mtl_pacer_helped(&state->pacer, mt_account_live(state->context.account));
+}
+
+/* Pushes a userdata whose finaliser is `remind`, with the state as its upvalue. It can raise. */
+void mtl_push_reminder(lua_State *L, mtl_state *state, lua_CFunction remind);
 
 /* Tells the collector's pacing about foreign memory that a new tensor keeps alive. */
 void mtl_note_foreign_bytes(mtl_state *state, int64_t bytes);

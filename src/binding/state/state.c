@@ -84,6 +84,7 @@ static mtl_state *push_new(lua_State *L, const mtl_settings *settings)
     if (mt_context_open(&state->context, settings->allocator) != MT_OK)
         luaL_error(L, "moontensor: not enough memory");
     state->is_direct = state->is_open = true;
+    state->pacer = mtl_new_pacer();
     state->trims_seen = mt_heap_trims();
     apply(state, settings);
     return state;

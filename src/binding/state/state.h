@@ -8,6 +8,7 @@
 #include "base/context.h"
 #include "binding/state/compat.h"
 #include "binding/state/ledger.h"
+#include "binding/state/pacer.h"
 
 MT_HIDE_BEGIN
 
@@ -44,9 +45,6 @@ typedef struct mtl_state {
     const void *scoped_metatable; /* the same without a finaliser, or NULL; see tracking.h */
     int shape_metatable_ref;
     int core_ref;            /* the table that require "moontensor.core" returns */
-    int64_t low_water;       /* the fewest live bytes seen since the last collection */
-    int64_t foreign_bytes;   /* imported since then */
-    int64_t last_live;       /* when the last tensor was about to be made */
     int handles_unpressed;   /* see mtl_press_collector */
     int64_t host_limit;      /* no script can raise the memory limit past this */
     int host_threads;        /* nor the number of threads past this */
@@ -68,6 +66,7 @@ typedef struct mtl_state {
     } fusion;
     char *shelf; /* what is left of the block that mtl_push_lasting is filling */
     size_t shelf_room;
+    mtl_pacer pacer;
     mtl_ledger ledger;
     mt_context context;
     int enter_scope_ref, leave_scope_ref, scope_queue_ref; /* see call/scope.c */

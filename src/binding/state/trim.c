@@ -1,5 +1,6 @@
 #include "binding/state/trim.h"
 #include "base/os/heap.h"
+#include "binding/state/pacing.h"
 
 static int trim_again(lua_State *L)
 {
@@ -13,12 +14,7 @@ static int trim_again(lua_State *L)
 static int drop_reminder(lua_State *L)
 {
     mtl_state *state = lua_touserdata(L, 1);
-    lua_newuserdata(L, 0);
-    lua_createtable(L, 0, 1);
-    lua_pushvalue(L, 1);
-    lua_pushcclosure(L, trim_again, 1);
-    lua_setfield(L, -2, "__gc");
-    lua_setmetatable(L, -2);
+    mtl_push_reminder(L, state, trim_again);
     state->awaits_trim = true;
     return 0;
 }
