@@ -18,6 +18,9 @@ MT_HIDE_BEGIN
 /* The forms of one row follow each other, from the narrowest. */
 typedef enum mt_stage_code {
     MT_STAGE_end,
+    MT_STAGE_store_and_end,
+    MT_STAGE_from_bytes, /* widens uint8 and makes float32 of it; its port may have a step */
+#define MOVE(name, ...) MT_STAGE_##name,
 #define SINGLE(name, ...) MT_STAGE_##name,
 #define REAL(name, ...) MT_STAGE_##name##_f32, MT_STAGE_##name##_f64,
 #define INTEGER(name, ...) \
@@ -30,14 +33,17 @@ typedef enum mt_stage_code {
 typedef struct mt_port {
     char *start;
     int64_t row_stride;
-    bool moves; /* a row has every element; otherwise one group stands for them all */
+    bool is_uniform; /* along each row, which has just one group */
+    uint8_t step; /* from one item to the next, in items */
 } mt_port;
+
+#define MT_VARIANTS 4
 
 /* The addresses are a copy of the ports', since every step on the way to one delays the loads. */
 typedef struct mt_stage {
     char *rows[2];
-    int8_t moves[2]; /* -1 or 0 */
-    uint16_t code;
+    int8_t moves[2]; /* -1, or 0 if one group stands for a whole row */
+    uint16_t code; /* MT_VARIANTS times an mt_stage_code, plus bit k if operand k is uniform */
     uint16_t ports[2];
 } mt_stage;
 
@@ -60,6 +66,7 @@ typedef struct mt_stage_kernels {
     void (*fill)(void *group, uint64_t pattern);
     int vector_bytes;
     bool has_fma;
+    bool has_steps; /* of 3 and 4, besides 1 */
 } mt_stage_kernels;
 
 MT_DECLARE_KERNELS(mt_stage_kernels, mt_stages);

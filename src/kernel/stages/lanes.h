@@ -146,6 +146,37 @@ DEFINE_MOVES(16, 32, 2)
 DEFINE_MOVES(16, 64, 4)
 DEFINE_MOVES(32, 64, 2)
 
+/* Widens every third or fourth byte. Each 16 bytes of the vector load those of their own four lanes.
+ * The later loads end at their last byte instead of starting at their first, so that nothing outside
+ * is read. A negative byte of a shuffle gives zero. */
+#if defined(MT_USE_AVX2) || defined(MT_USE_AVX512)
+#define HAS_STEPS true
+MT_INLINE __m256i widen_eight_stepped(const char *from, int step)
+{
+    const int back = 15 - 3 * step;
+    __m256i bytes = _mm256_inserti128_si256(_mm256_castsi128_si256(load_low(from, 16)),
+                                            load_low(from + 4 * step - back, 16), 1);
+    __m256i places = _mm256_setr_epi32(0, step, 2 * step, 3 * step, back, back + step,
+                                       back + 2 * step, back + 3 * step);
+    return _mm256_shuffle_epi8(bytes, _mm256_or_si256(places, _mm256_set1_epi32(-256)));
+}
+#else
+#define HAS_STEPS false
+#endif
+
+MT_INLINE vu32 widen_stepped(const char *from, int step)
+{
+#if defined(MT_USE_AVX512)
+    return (vu32)_mm512_inserti64x4(_mm512_castsi256_si512(widen_eight_stepped(from, step)),
+                                    widen_eight_stepped(from + 8 * step, step), 1);
+#elif defined(MT_USE_AVX2)
+    return (vu32)widen_eight_stepped(from, step);
+#else
+    (void)step;
+    return widen_8_32(from);
+#endif
+}
+
 typedef float half_vf32 __attribute__((vector_size(MT_VECTOR_BYTES / 2)));
 
 MT_INLINE mt_vf64 to_float64(vu64 lanes)

@@ -1,39 +1,43 @@
-/* Every stage, declared once. Define these three, then include the list:
+/* Every stage, declared once. Define these four, then include the list:
  *
- *     SINGLE(name, form, type, expression)    for one type of vector
- *     REAL(name, form, expression)            for the floats of MT_BITS bits
- *     INTEGER(name, form, sign, expression)   for the integers of each width, signed (i) or not (u)
+ *     MOVE(name, form, bits, type, expression)   between items of so many bits and lanes of a type
+ *     SINGLE(name, form, type, expression)       for one type of vector
+ *     REAL(name, form, expression)               for the floats of MT_BITS bits
+ *     INTEGER(name, form, sign, expression)      for the integers of each width, signed (i) or not (u)
  *
- * `a` is a vector of the accumulator. The form says what becomes of the expression:
+ * `a` is a vector of the accumulator, and `b` and `c` are vectors from the stage's ports. The
+ * expression replaces `a`, unless it writes. The form says what it uses:
  *
- *     UNARY, BINARY, TERNARY   it replaces `a`; `b` and `c` are vectors from the stage's ports
- *     READ(ratio)              it replaces `a`; `at` is an address in port b
- *     WRITE(ratio)             it writes to `at`
+ *     UNARY             a
+ *     BINARY, TERNARY   b as well, or b and c; with further bodies, which load a uniform one only once
+ *     PLAIN             b as well, in one body
+ *     CONSTANTS         b and c as well, which are uniform
+ *     READ, WRITE       `at`, an address in the first port
  *
- * A lane is `ratio` times as wide as the items at such an address. A name that begins with `r_` has
- * its operands reversed. Arithmetic gives the bits that kernel/elementwise/rows.h does. */
+ * A name that begins with `r_` has its operands reversed. Arithmetic gives the bits that
+ * kernel/elementwise/rows.h does. */
 
 /* clang-format off */
 
 /* Moves. Widening fills a lane with zeros. */
-SINGLE(load, READ(1), vu64, VECTOR_AT(at))
-SINGLE(widen_8_16, READ(2), vu16, widen_8_16(at))
-SINGLE(widen_8_32, READ(4), vu32, widen_8_32(at))
-SINGLE(widen_8_64, READ(8), vu64, widen_8_64(at))
-SINGLE(widen_16_32, READ(2), vu32, widen_16_32(at))
-SINGLE(widen_16_64, READ(4), vu64, widen_16_64(at))
-SINGLE(widen_32_64, READ(2), vu64, widen_32_64(at))
-SINGLE(store, WRITE(1), vu64, VECTOR_AT(at) = a)
-SINGLE(narrow_8_16, WRITE(2), vu16, narrow_8_16(at, a))
-SINGLE(narrow_8_32, WRITE(4), vu32, narrow_8_32(at, a))
-SINGLE(narrow_8_64, WRITE(8), vu64, narrow_8_64(at, a))
-SINGLE(narrow_16_32, WRITE(2), vu32, narrow_16_32(at, a))
-SINGLE(narrow_16_64, WRITE(4), vu64, narrow_16_64(at, a))
-SINGLE(narrow_32_64, WRITE(2), vu64, narrow_32_64(at, a))
-SINGLE(store_bool_8, WRITE(1), vu8, VECTOR_AT(at) = (vu64)(a & 1))
-SINGLE(store_bool_16, WRITE(2), vu16, narrow_8_16(at, a & 1))
-SINGLE(store_bool_32, WRITE(4), vu32, narrow_8_32(at, a & 1))
-SINGLE(store_bool_64, WRITE(8), vu64, narrow_8_64(at, a & 1))
+MOVE(load, READ, 64, vu64, VECTOR_AT(at))
+MOVE(widen_8_16, READ, 8, vu16, widen_8_16(at))
+MOVE(widen_8_32, READ, 8, vu32, widen_8_32(at))
+MOVE(widen_8_64, READ, 8, vu64, widen_8_64(at))
+MOVE(widen_16_32, READ, 16, vu32, widen_16_32(at))
+MOVE(widen_16_64, READ, 16, vu64, widen_16_64(at))
+MOVE(widen_32_64, READ, 32, vu64, widen_32_64(at))
+MOVE(store, WRITE, 64, vu64, VECTOR_AT(at) = a)
+MOVE(narrow_8_16, WRITE, 8, vu16, narrow_8_16(at, a))
+MOVE(narrow_8_32, WRITE, 8, vu32, narrow_8_32(at, a))
+MOVE(narrow_8_64, WRITE, 8, vu64, narrow_8_64(at, a))
+MOVE(narrow_16_32, WRITE, 16, vu32, narrow_16_32(at, a))
+MOVE(narrow_16_64, WRITE, 16, vu64, narrow_16_64(at, a))
+MOVE(narrow_32_64, WRITE, 32, vu64, narrow_32_64(at, a))
+MOVE(store_bool_8, WRITE, 8, vu8, VECTOR_AT(at) = (vu64)(a & 1))
+MOVE(store_bool_16, WRITE, 8, vu16, narrow_8_16(at, a & 1))
+MOVE(store_bool_32, WRITE, 8, vu32, narrow_8_32(at, a & 1))
+MOVE(store_bool_64, WRITE, 8, vu64, narrow_8_64(at, a & 1))
 
 /* Bits and bools, of any width. */
 SINGLE(invert, UNARY, vu64, ~a)
@@ -46,20 +50,20 @@ SINGLE(replace_if, TERNARY, vu64, choose(b, c, a))
 INTEGER(spread, UNARY, u, -(a & 1))
 
 /* Integers. */
-INTEGER(add, BINARY, u, a + b)
-INTEGER(subtract, BINARY, u, a - b)
-INTEGER(r_subtract, BINARY, u, b - a)
-INTEGER(multiply, BINARY, u, a * b)
-INTEGER(equal, BINARY, u, EQUAL(a, b))
-INTEGER(unequal, BINARY, u, ~EQUAL(a, b))
-INTEGER(less, BINARY, i, LESS(a, b))
-INTEGER(greater, BINARY, i, LESS(b, a))
-INTEGER(below, BINARY, u, BELOW(a, b))
-INTEGER(above, BINARY, u, BELOW(b, a))
-INTEGER(least, BINARY, i, choose(LESS(a, b), (vu64)a, (vu64)b))
-INTEGER(greatest, BINARY, i, choose(LESS(b, a), (vu64)a, (vu64)b))
-INTEGER(lowest, BINARY, u, choose(BELOW(a, b), (vu64)a, (vu64)b))
-INTEGER(highest, BINARY, u, choose(BELOW(b, a), (vu64)a, (vu64)b))
+INTEGER(add, PLAIN, u, a + b)
+INTEGER(subtract, PLAIN, u, a - b)
+INTEGER(r_subtract, PLAIN, u, b - a)
+INTEGER(multiply, PLAIN, u, a * b)
+INTEGER(equal, PLAIN, u, EQUAL(a, b))
+INTEGER(unequal, PLAIN, u, ~EQUAL(a, b))
+INTEGER(less, PLAIN, i, LESS(a, b))
+INTEGER(greater, PLAIN, i, LESS(b, a))
+INTEGER(below, PLAIN, u, BELOW(a, b))
+INTEGER(above, PLAIN, u, BELOW(b, a))
+INTEGER(least, PLAIN, i, choose(LESS(a, b), (vu64)a, (vu64)b))
+INTEGER(greatest, PLAIN, i, choose(LESS(b, a), (vu64)a, (vu64)b))
+INTEGER(lowest, PLAIN, u, choose(BELOW(a, b), (vu64)a, (vu64)b))
+INTEGER(highest, PLAIN, u, choose(BELOW(b, a), (vu64)a, (vu64)b))
 
 /* Floats. */
 REAL(add, BINARY, MT_SUM(a, b))
@@ -90,24 +94,33 @@ REAL(floor, UNARY, MT_F(floor)(a))
 REAL(ceil, UNARY, MT_F(ceil)(a))
 REAL(trunc, UNARY, MT_F(trunc)(a))
 REAL(round, UNARY, MT_F(rint)(a))
-SINGLE(times_pair, TERNARY, mt_vf32, mt_f32_fma(a, b, a * c))
+SINGLE(times_pair, CONSTANTS, mt_vf32, mt_f32_fma(a, b, a * c))
 
 /* Two operations at once, each rounded. */
 REAL(sum, TERNARY, MT_SUM(b, c))
 REAL(difference, TERNARY, b - c)
 REAL(product, TERNARY, MT_PRODUCT(b, c))
+REAL(squared, PLAIN, b * b)
+REAL(add_add, TERNARY, MT_SUM(MT_SUM(a, b), c))
+REAL(add_multiply, TERNARY, MT_PRODUCT(MT_SUM(a, b), c))
+REAL(subtract_multiply, TERNARY, MT_PRODUCT(a - b, c))
+REAL(multiply_add, TERNARY, MT_SUM(MT_PRODUCT(a, b), c))
+REAL(multiply_r_add, TERNARY, MT_SUM(c, MT_PRODUCT(a, b)))
 REAL(add_product, TERNARY, MT_SUM(a, MT_PRODUCT(b, c)))
 REAL(subtract_product, TERNARY, a - MT_PRODUCT(b, c))
+REAL(add_square, PLAIN, MT_SUM(a, b * b))
+REAL(clamp, CONSTANTS, MT_F(min)(c, MT_F(max)(b, a)))
 
 /* Casts. `to_int32` makes NaN zero, and clamps between `b` and `c`. */
 REAL(from_int32, UNARY, MT_F(from_int32)((MT_VI)a))
-REAL(to_int32, TERNARY,
+REAL(to_int32, CONSTANTS,
      MT_F(to_int32)(MT_F(min)(MT_F(max)(MT_SELECT(a == a, a, MT_K(0)), b), c)))
 SINGLE(to_float64, UNARY, vu64, to_float64(a))
 SINGLE(to_float32, UNARY, mt_vf64, to_float32(a))
 
 /* clang-format on */
 
+#undef MOVE
 #undef SINGLE
 #undef REAL
 #undef INTEGER

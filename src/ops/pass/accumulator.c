@@ -63,23 +63,19 @@ int mt_constant_port(mt_accumulator *accumulator, const void *item, int size)
     mt_translation *translation = accumulator->translation;
     uint64_t pattern = repeat_item(item, size);
     for (int k = 0; k < translation->constant_count; k++)
-        if (translation->constants[k].pattern == pattern)
-            return translation->constants[k].port;
-    translation->constants[translation->constant_count++] =
-        (mt_constant){pattern, translation->port_count};
-    return translation->port_count++;
+        if (translation->constants[k] == pattern)
+            return MT_CONSTANT_PORT + k;
+    translation->constants[translation->constant_count] = pattern;
+    return MT_CONSTANT_PORT + translation->constant_count++;
 }
 
 void mt_add_stage(mt_accumulator *accumulator, int code, int b, int c)
 {
     mt_translation *translation = accumulator->translation;
-    uint16_t index = (uint16_t)(translation->stage_count - accumulator->first_stage);
-    if (b < accumulator->agenda->place_count)
-        translation->links[translation->link_count++] = (mt_stage_link){index, 0, (uint16_t)b};
-    if (c < accumulator->agenda->place_count)
-        translation->links[translation->link_count++] = (mt_stage_link){index, 1, (uint16_t)c};
-    translation->stages[translation->stage_count++] =
-        (mt_stage){.code = (uint16_t)code, .ports = {(uint16_t)b, (uint16_t)c}};
+    mt_stage stage = {.code = (uint16_t)code, .ports = {(uint16_t)b, (uint16_t)c}};
+    if (translation->stage_count == accumulator->first_stage ||
+        !mt_merge_stages(&translation->stages[translation->stage_count - 1], &stage))
+        translation->stages[translation->stage_count++] = stage;
 }
 
 static void put_aside(mt_accumulator *accumulator)

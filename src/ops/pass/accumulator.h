@@ -23,7 +23,7 @@ typedef struct mt_accumulator {
 void mt_accumulator_start(mt_accumulator *accumulator, mt_translation *translation,
                           const mt_agenda *agenda, int first);
 
-/* `b` and `c` are ports, or MT_NO_PORT. */
+/* `b` and `c` are ports, or MT_NO_PORT. It may merge with the stage before. */
 void mt_add_stage(mt_accumulator *accumulator, int code, int b, int c);
 
 /* Whether a node lies in memory just as it would in the accumulator. */

@@ -11,6 +11,7 @@
 
 typedef enum route {
     IN_PLACE,
+    STEPPED, /* in place, among other channels */
     BUFFERED,
     ONE_GROUP /* constant along each row, so the buffer holds only a group of each */
 } route;
@@ -25,6 +26,8 @@ static route route_of(const mt_program *program, const mt_place *place, const mt
     int64_t columns = tile->columns;
     if (place->is_overwritten || tile->rows * columns < program->lanes)
         return BUFFERED;
+    if (place->may_step && (tile->column_stride == 3 || tile->column_stride == 4))
+        return columns >= program->long_row ? STEPPED : BUFFERED;
     if (tile->column_stride != place->size && columns > 1) {
         bool is_constant = tile->column_stride == 0 && !place->feeds_kernel;
         return is_constant && columns > group_items(program, place) ? ONE_GROUP : BUFFERED;
@@ -71,8 +74,9 @@ static void open_access(mt_workspace *space, int k, const mt_tile *tile)
     const mt_place *place = &program->places[k];
     mt_port *port = &space->ports[k];
     route way = route_of(program, place, tile);
-    port->moves = way != ONE_GROUP;
-    if (way == IN_PLACE) {
+    port->is_uniform = way == ONE_GROUP;
+    port->step = (uint8_t)(way == STEPPED ? tile->column_stride : 1);
+    if (way == IN_PLACE || way == STEPPED) {
         port->start = tile->data;
         port->row_stride = tile->row_stride;
         return;
@@ -89,7 +93,8 @@ static void open_access(mt_workspace *space, int k, const mt_tile *tile)
 /* Whether each row of a place follows straight on from the last. */
 static bool is_dense(const mt_workspace *space, int place, int64_t columns)
 {
-    return space->ports[place].row_stride == columns * space->program->places[place].size;
+    return space->ports[place].row_stride ==
+ columns * space->ports[place].step * space->program->places[place].size;
 }
 
 static void run_list(mt_workspace *space, const mt_stage_list *list, int64_t rows, int64_t columns)

@@ -65,13 +65,13 @@ static void lay_out(layout *parts, const mt_agenda *agenda, int workers)
     parts->steps = reserve(&end, agenda->step_count, sizeof(mt_step));
     parts->spaces = reserve(&end, workers, sizeof(mt_workspace));
     parts->links = reserve(&end, most.links, sizeof(mt_stage_link));
-    parts->constants = reserve(&end, most.constants, sizeof(mt_constant));
+    parts->constants = reserve(&end, most.constants, sizeof(uint64_t));
     parts->shares = end;
     end = 0;
     parts->packed = reserve(&end, parts->access_places, sizeof(mt_tile));
     parts->ports = reserve(&end, agenda->place_count, sizeof(mt_port));
     parts->stages = reserve(&end, most.stages, sizeof(mt_stage));
-    parts->groups = reserve(&end, most.groups, group_bytes());
+    parts->groups = reserve(&end, most.groups + most.constants, group_bytes());
     parts->buffers = reserve(&end, parts->capacity, (size_t)bytes_each);
     parts->share_bytes = end;
 }
@@ -88,6 +88,14 @@ static void make_kernel_step(mt_step *step, const mt_agenda *agenda, const mt_ac
         step->places[k] = agenda->values[inputs[k - 1]].home;
 }
 
+/* Bytes that are only ever made into float32 can be read from among other channels. */
+static void note_readers(mt_program *program, const mt_stage_list *list)
+{
+    for (const mt_stage_link *link = list->links; link < list->links + list->link_count; link++)
+        if (list->stages[link->stage].code / MT_VARIANTS != MT_STAGE_from_bytes)
+            program->places[link->port].may_step = false;
+}
+
 static void make_steps(mt_program *program, const mt_agenda *agenda, mt_translation *translation)
 {
     int narrowest = 8;
@@ -98,6 +106,7 @@ static void make_steps(mt_program *program, const mt_agenda *agenda, mt_translat
             make_kernel_step(step, agenda, action);
         } else {
             step->list = mt_translate(translation, agenda, first);
+            note_readers(program, &step->list);
             narrowest = (int)mt_min(narrowest, action->width);
         }
         first = action->step_end;
@@ -115,7 +124,7 @@ static void fill_numbers(const mt_workspace *space, const mt_agenda *agenda)
     for (int k = program->access_places; k < program->place_count; k++) {
         const mt_place *place = &program->places[k];
         char *buffer = space->buffers + program->offsets[k];
-        space->ports[k] = (mt_port){buffer, 0, true};
+        space->ports[k] = (mt_port){buffer, 0, false, 1};
         if (place->kind != MT_PLACE_NUMBER)
             continue;
         int64_t count = mt_min(program->capacity, agenda->size);
@@ -133,18 +142,21 @@ static void place_groups(const mt_workspace *space, const mt_translation *transl
     if (space->stages != translation->stages)
         memcpy(space->stages, translation->stages,
                (size_t)translation->stage_count * sizeof(mt_stage));
+    char *asides = groups + (size_t)translation->constant_count * bytes;
     for (int index = 0; index < translation->stage_count; index++) {
         mt_stage *stage = &space->stages[index];
         for (int k = 0; k < 2; k++) {
-            int group = stage->ports[k] == MT_NO_PORT ? 0 : stage->ports[k] - program->place_count;
-            stage->rows[k] = groups + (size_t)mt_max(group, 0) * bytes;
+            int port = stage->ports[k];
+            if (port == MT_NO_PORT || port < program->place_count)
+                stage->rows[k] = groups;
+            else if (port & MT_CONSTANT_PORT)
+                stage->rows[k] = groups + (size_t)(port - MT_CONSTANT_PORT) * bytes;
+            else
+                stage->rows[k] = asides + (size_t)(port - program->place_count) * bytes;
         }
     }
-    for (int k = 0; k < translation->constant_count; k++) {
-        const mt_constant *constant = &translation->constants[k];
-        program->kernels->fill(groups + (size_t)(constant->port - program->place_count) * bytes,
-                               constant->pattern);
-    }
+    for (int k = 0; k < translation->constant_count; k++)
+        program->kernels->fill(groups + (size_t)k * bytes, translation->constants[k]);
 }
 
 static mt_program *start_program(char *memory, const layout *parts, const mt_agenda *agenda)
@@ -165,6 +177,7 @@ static mt_program *start_program(char *memory, const layout *parts, const mt_age
     int32_t offset = 0;
     for (int k = 0; k < agenda->place_count; k++) {
         program->places[k] = agenda->places[k];
+        program->places[k].may_step = program->kernels->has_steps && agenda->places[k].kind == MT_PLACE_LOAD && !agenda->places[k].feeds_kernel;
         program->offsets[k] = offset;
         offset += (int32_t)parts->capacity * agenda->places[k].size;
     }
@@ -186,7 +199,7 @@ mt_status mt_program_create(mt_context *context, mt_program **created, const mt_
     mt_translation translation;
     translation.stages = (mt_stage *)(memory + parts.shares + parts.stages);
     translation.links = (mt_stage_link *)(memory + parts.links);
-    translation.constants = (mt_constant *)(memory + parts.constants);
+    translation.constants = (uint64_t *)(memory + parts.constants);
     translation.stage_count = translation.link_count = 0;
     translation.constant_count = translation.spare_count = 0;
     translation.port_count = agenda.place_count;

@@ -68,3 +68,51 @@ mt_recipe mt_recipe_for(mt_op op, mt_dtype dtype)
     }
     return recipe;
 }
+
+/* For float32. The result takes the first stage's port, then the second's, unless it swaps them. */
+static int merged_code(int first, int second, bool *swaps)
+{
+    switch (first) {
+    case MT_STAGE_load:
+        *swaps = second == MT_STAGE_r_add_f32 || second == MT_STAGE_r_subtract_f32 ||
+                 second == MT_STAGE_r_multiply_f32;
+        second -= *swaps ? MT_STAGE_r_add_f32 - MT_STAGE_add_f32 : 0;
+        return second == MT_STAGE_add_f32        ? MT_STAGE_sum_f32
+               : second == MT_STAGE_subtract_f32 ? MT_STAGE_difference_f32
+               : second == MT_STAGE_multiply_f32 ? MT_STAGE_product_f32
+               : second == MT_STAGE_square_f32   ? MT_STAGE_squared_f32
+                                                 : MT_STAGE_end;
+    case MT_STAGE_add_f32:
+        return second == MT_STAGE_add_f32        ? MT_STAGE_add_add_f32
+               : second == MT_STAGE_multiply_f32 ? MT_STAGE_add_multiply_f32
+                                                 : MT_STAGE_end;
+    case MT_STAGE_subtract_f32:
+        return second == MT_STAGE_multiply_f32 ? MT_STAGE_subtract_multiply_f32 : MT_STAGE_end;
+    case MT_STAGE_multiply_f32:
+        return second == MT_STAGE_add_f32     ? MT_STAGE_multiply_add_f32
+               : second == MT_STAGE_r_add_f32 ? MT_STAGE_multiply_r_add_f32
+                                              : MT_STAGE_end;
+    default:
+        return MT_STAGE_end;
+    }
+}
+
+bool mt_merge_stages(mt_stage *first, const mt_stage *second)
+{
+    if (first->code == MT_STAGE_widen_8_32 && second->code == MT_STAGE_from_int32_f32) {
+        first->code = MT_STAGE_from_bytes;
+        return true;
+    }
+    if (second->code < MT_STAGE_add_f32 || second->code > MT_STAGE_round_f64)
+        return false;
+    int rank = (second->code - MT_STAGE_add_f32) % 2;
+    bool swaps = false;
+    int code = merged_code(first->code < MT_STAGE_add_f32 ? first->code : first->code - rank,
+                           second->code - rank, &swaps);
+    if (code == MT_STAGE_end)
+        return false;
+    first->code = (uint16_t)(code + rank);
+    first->ports[1] = first->ports[0];
+    first->ports[!swaps] = second->ports[0];
+    return true;
+}

@@ -25,6 +25,9 @@ typedef struct mt_recipe {
 /* For inputs of `dtype`. There is none for `where` or `clip`. */
 mt_recipe mt_recipe_for(mt_op op, mt_dtype dtype);
 
+/* Makes `first` do the work of `second` too, if one stage can. Both have plain codes. */
+bool mt_merge_stages(mt_stage *first, const mt_stage *second);
+
 static inline bool mt_has_stages(mt_dtype dtype)
 {
     return dtype == MT_FLOAT32 || dtype == MT_FLOAT64 ||

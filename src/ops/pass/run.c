@@ -122,13 +122,13 @@ static void start_tiles(const walk *plan, mt_tile *tiles, int64_t rows, int64_t 
 }
 
 /* Makes blocks as large as a task, if the program needs no buffers for them. */
-static bool shape_large_blocks(walk *plan, int64_t task_size)
+static bool shape_large_blocks(walk *plan, int64_t task_size, int64_t least_rows)
 {
-    int64_t length = plan->shape[0], rows = 1, columns = length, fewest = length;
-    if (length < task_size) {
+    int64_t length = plan->shape[0], rows = least_rows, columns = length, fewest = length;
+    if (length < task_size / least_rows) {
         rows = mt_min(plan->shape[plan->row_axis], task_size / length);
     } else {
-        columns = mt_divide_up(length, mt_divide_up(length, task_size));
+        columns = mt_divide_up(length, mt_divide_up(length, mt_divide_up(task_size, least_rows)));
         columns = mt_min(mt_divide_up(columns, COLUMN_STEP) * COLUMN_STEP, length);
         fewest = (length - 1) % columns + 1;
     }
@@ -145,15 +145,14 @@ static void shape_blocks(walk *plan, int64_t task_size)
     int transposed_axis = find_transposed_axis(plan);
     choose_row_axis(plan, transposed_axis);
     int64_t capacity = mt_program_capacity(plan->program), rows = plan->shape[plan->row_axis];
+    int64_t least_rows = plan->row_axis == transposed_axis ? mt_min(rows, TRANSPOSED_ROWS) : 1;
     for (int axis = 0; axis < plan->ndim; axis++)
         plan->extents[axis] = 1;
     if (plan->shape[0] * rows <= capacity) {
         plan->extents[0] = plan->shape[0];
         plan->extents[plan->row_axis] = rows;
-    } else if (!shape_large_blocks(plan, task_size)) {
-        int64_t widest = capacity;
-        if (plan->row_axis == transposed_axis)
-            widest = mt_max(capacity / mt_min(rows, TRANSPOSED_ROWS) / 64, 1) * 64;
+    } else if (!shape_large_blocks(plan, task_size, least_rows)) {
+        int64_t widest = mt_max(capacity / least_rows / 64, 1) * 64;
         plan->extents[0] = mt_min(plan->shape[0], widest);
         plan->extents[plan->row_axis] = mt_min(rows, capacity / plan->extents[0]);
     }

@@ -104,8 +104,7 @@ mt_translation_bounds mt_translation_bounds_of(const mt_agenda *agenda)
             (node->kind == MT_NODE_APPLY && (node->op == MT_OP_divide || node->op == MT_OP_reciprocal)))
             constants += 2;
     }
-    return (mt_translation_bounds){MOST_STAGES_EACH * actions, MOST_LINKS_EACH * actions, constants,
-                                   constants + agenda->most_alive};
+    return (mt_translation_bounds){MOST_STAGES_EACH * actions, MOST_LINKS_EACH * actions, constants, agenda->most_alive};
 }
 
 static int number_port(mt_accumulator *accumulator, mt_dtype dtype, double number)
@@ -187,10 +186,15 @@ static void translate_where(mt_accumulator *accumulator, const mt_node *node)
     mt_add_stage(accumulator, codes[taken], b, c);
 }
 
-/* The stage of a minimum or maximum. A bound that is neither NaN nor zero needs no care. */
+/* A bound that is neither NaN nor zero needs no care over which of two equals or NaNs wins. */
+static bool is_plain_bound(const mt_accumulator *accumulator, int node)
+{
+    return fabs(number_of(accumulator->agenda, node)) > 0;
+}
+
 static int bounding_stage(const mt_accumulator *accumulator, mt_op op, int bound, int careful)
 {
-    if (!(fabs(number_of(accumulator->agenda, bound)) > 0))
+    if (!is_plain_bound(accumulator, bound))
         return careful;
     return (op == MT_OP_minimum ? MT_STAGE_at_most_f32 : MT_STAGE_at_least_f32) +
            (accumulator->nodes[bound].dtype == MT_FLOAT64);
@@ -202,6 +206,10 @@ static void translate_clip(mt_accumulator *accumulator, const mt_node *node)
     for (int k = 0; k < 2; k++)
         ports[k] = mt_operand_port(accumulator, node->inputs[1 + k]);
     take(accumulator, node->inputs[0]);
+    if (is_plain_bound(accumulator, node->inputs[1]) && is_plain_bound(accumulator, node->inputs[2])) {
+        mt_add_stage(accumulator, MT_STAGE_clamp_f32 + (node->dtype == MT_FLOAT64), ports[0], ports[1]);
+        return;
+    }
     for (int k = 0; k < 2; k++) {
         mt_op op = k == 0 ? MT_OP_maximum : MT_OP_minimum;
         int careful = mt_recipe_for(op, node->dtype).forward;
@@ -260,27 +268,22 @@ static int absorbing_stage(const mt_accumulator *accumulator)
                                         : MT_STAGE_end;
 }
 
-/* Float arithmetic with both inputs in memory needs no stage to load the first. */
-static bool combine(mt_accumulator *accumulator, const mt_node *node, mt_op op)
+/* Adds a product to what is held, or subtracts it, so that what is held need not be put aside. */
+static bool absorb_product(mt_accumulator *accumulator, const mt_node *node, mt_op op)
 {
-    bool is_product = op == MT_OP_multiply || op == MT_OP_square;
-    if (!is_product && op != MT_OP_add && op != MT_OP_subtract)
+    if ((op != MT_OP_multiply && op != MT_OP_square) || !is_real(node->dtype))
         return false;
+    int code = absorbing_stage(accumulator);
     int left = node->inputs[0], right = node->inputs[op != MT_OP_square];
-    if (!mt_is_at_hand(accumulator, left) || !mt_is_at_hand(accumulator, right))
-        return false;
-    int code = is_product ? absorbing_stage(accumulator) : MT_STAGE_end;
-    if (code == MT_STAGE_end && (left == accumulator->held || right == accumulator->held))
+    if (code == MT_STAGE_end || !mt_is_at_hand(accumulator, left) ||
+        !mt_is_at_hand(accumulator, right))
         return false;
     int b = mt_operand_port(accumulator, left), c = mt_operand_port(accumulator, right);
-    if (code == MT_STAGE_end) {
-        code = is_product        ? MT_STAGE_product_f32
-               : op == MT_OP_add ? MT_STAGE_sum_f32
-                                 : MT_STAGE_difference_f32;
-        mt_accumulator_give_up(accumulator);
-    } else {
-        mt_accumulator_absorb_action(accumulator);
+    if (code == MT_STAGE_add_product_f32 && b == c) {
+        code = MT_STAGE_add_square_f32;
+        c = MT_NO_PORT;
     }
+    mt_accumulator_absorb_action(accumulator);
     mt_add_stage(accumulator, code + (node->dtype == MT_FLOAT64), b, c);
     return true;
 }
@@ -301,6 +304,9 @@ static void follow_recipe(mt_accumulator *accumulator, const mt_node *node, mt_o
         }
         if (op == MT_OP_minimum || op == MT_OP_maximum)
             code = bounding_stage(accumulator, op, right, code);
+        else if ((op == MT_OP_add || op == MT_OP_multiply) &&
+                 !isnan(number_of(accumulator->agenda, right)))
+            code = recipe.forward; /* only two NaNs would show the order */
         port = mt_operand_port(accumulator, right);
     } else if (recipe.operand != MT_OPERAND_NONE) {
         port = recipe.operand == MT_OPERAND_ONE ? number_port(accumulator, dtype, 1)
@@ -322,16 +328,40 @@ static void translate_operation(mt_accumulator *accumulator, const mt_node *node
     else if (op == MT_OP_clip)
         translate_clip(accumulator, node);
     else if (!(op == MT_OP_divide ? spare_division(accumulator, node)
-                                  : is_real(node->dtype) && combine(accumulator, node, op)))
+                                  : absorb_product(accumulator, node, op)))
         follow_recipe(accumulator, node, op);
+}
+
+/* Links the operands that are places, and marks those that are constants. */
+static void finish_list(mt_stage_list *list, mt_translation *translation, int place_count)
+{
+    mt_stage *last = &translation->stages[translation->stage_count - 1];
+    if (last > list->stages && last[-1].code == MT_STAGE_store)
+        last[-1].code = MT_STAGE_store_and_end;
+    mt_stage_link *links = translation->links + translation->link_count;
+    int count = 0;
+    for (mt_stage *stage = list->stages; stage <= last; stage++) {
+        int code = stage->code * MT_VARIANTS;
+        for (int k = 0; k < 2; k++) {
+            int port = stage->ports[k];
+            if (port < place_count)
+                links[count++] =
+                    (mt_stage_link){(uint16_t)(stage - list->stages), (uint16_t)k, (uint16_t)port};
+            else if (port != MT_NO_PORT && port & MT_CONSTANT_PORT)
+                code |= 1 << k;
+        }
+        stage->code = (uint16_t)code;
+    }
+    list->links = links;
+    list->link_count = count;
+    translation->link_count += count;
 }
 
 mt_stage_list mt_translate(mt_translation *translation, const mt_agenda *agenda, int first)
 {
     mt_accumulator accumulator;
     mt_accumulator_start(&accumulator, translation, agenda, first);
-    mt_stage_list list = {translation->stages + translation->stage_count,
-                          translation->links + translation->link_count, 0, accumulator.width};
+    mt_stage_list list = {.stages = translation->stages + translation->stage_count, .width = accumulator.width};
     while (accumulator.now < agenda->actions[first].step_end) {
         const mt_action *action = &agenda->actions[accumulator.now];
         const mt_node *node = &accumulator.nodes[action->node];
@@ -344,6 +374,6 @@ mt_stage_list mt_translate(mt_translation *translation, const mt_agenda *agenda,
         mt_accumulator_finish_action(&accumulator);
     }
     mt_add_stage(&accumulator, MT_STAGE_end, MT_NO_PORT, MT_NO_PORT);
-    list.link_count = (int)(translation->links + translation->link_count - list.links);
+    finish_list(&list, translation, agenda->place_count);
     return list;
 }
