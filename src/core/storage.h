@@ -38,7 +38,8 @@ enum {
     MT_STORAGE_LOAN = 8,      /* it may be revoked, so nothing lasting may share it */
     MT_STORAGE_GAPPED = 16,   /* the bytes between its elements are not ours to touch */
     MT_STORAGE_ANCHORED = 32, /* only a Lua value keeps the memory alive */
-    MT_STORAGE_UNOWNED = 64   /* stands for C variables: see mt_view_of_memory */
+    MT_STORAGE_UNOWNED = 64,  /* stands for C variables: see mt_view_of_memory */
+    MT_STORAGE_MAPPED = 128   /* a file, whose bytes may also be at other addresses */
 };
 
 /* Reasons why the host cannot read the elements right now. None, in the plain case. */

@@ -49,6 +49,7 @@ mt_status mt_map(mt_context *context, mt_view *result, const mt_file *file, mt_m
         mt_view_keep_if(context, result, mt_file_map(context, file, mode == MT_MAP_SHARED, &base)));
     result->data = storage->base = base;
     result->shape[0] = storage->size = file->size;
+    storage->flags |= MT_STORAGE_MAPPED;
     storage->release = unmap;
     storage->owner = storage;
     return MT_OK;

@@ -226,6 +226,8 @@ static MT_HOT bool run_plain(lua_State *L, mtl_signature *signature, int count)
     int most = plain->out == 1 ? plain->inputs : plain->inputs + 1;
     if (count < plain->inputs || count > most || state->hook || !find_inputs(L, plain, &call))
         return false;
+    if (MT_UNLIKELY(state->record) && call.size >= state->fusion.threshold)
+        return false;
     if (MT_UNLIKELY(plain->dtype != (mt_dtype)call.model->dtype))
         plan_for(plain, (mt_dtype)call.model->dtype);
     call.kernel = plain->kernel;

@@ -16,25 +16,26 @@ enum {
     MOST_OUTPUTS = 200
 };
 
-static bool is_option_name(lua_State *L, int index)
+static bool is_string(lua_State *L, int index, const char *text)
 {
     size_t length = 0;
-    const char *name = lua_type(L, index) == LUA_TSTRING ? lua_tolstring(L, index, &length) : "";
-    return length == strlen(name) && (strcmp(name, "out") == 0 || strcmp(name, "where") == 0);
+    const char *own = lua_type(L, index) == LUA_TSTRING ? lua_tolstring(L, index, &length) : "";
+    return length == strlen(text) && strcmp(own, text) == 0;
 }
 
 /* A function that takes any number of arguments may take any other table. */
-static bool holds_only_options(lua_State *L, int table)
+static bool names_only_outputs(lua_State *L, int table)
 {
-    bool has_any = false;
+    bool has_out = false;
     for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
-        if (!is_option_name(L, -2)) {
+        if (is_string(L, -2, "out")) {
+            has_out = true;
+        } else if (!is_string(L, -2, "where")) {
             lua_pop(L, 2);
             return false;
         }
-        has_any = true;
     }
-    return has_any;
+    return has_out;
 }
 
 static void push_option(mtl_call *call, const char *name)
@@ -86,7 +87,7 @@ bool mtl_sort_outputs(mtl_call *call, int parameters)
     if (last <= declared)
         return false;
     if (lua_istable(L, last) &&
-        (parameters < 0 ? holds_only_options(L, last) : mtl_is_options(L, last)))
+        (parameters < 0 ? names_only_outputs(L, last) : mtl_is_options(L, last)))
         mtl_read_options(call, last--);
     while (parameters >= 0 && last > declared && lua_isnil(L, last))
         last--;

@@ -8,10 +8,16 @@ static size_t bucket_of(const mt_storage *memory)
            MT_ARRAY_BUCKETS;
 }
 
+static bool has_other_references(const mt_array *array)
+{
+    return array->memory && atomic_load(&array->memory->references) > 1;
+}
+
 static void placeholder_died(void *owner)
 {
     mt_array *array = owner;
     array->placeholder = NULL;
+    array->is_shared = has_other_references(array);
     mt_array_reap(array);
 }
 
@@ -31,10 +37,43 @@ mt_array *mt_array_find(const mt_graph *graph, mt_storage *storage)
     return array;
 }
 
+bool mt_storages_alias(const mt_storage *a, const mt_storage *b)
+{
+    uintptr_t at_a = (uintptr_t)a->base, at_b = (uintptr_t)b->base;
+    bool meet = (at_a < at_b + (uintptr_t)b->size && at_b < at_a + (uintptr_t)a->size) ||
+                a->flags & b->flags & MT_STORAGE_MAPPED;
+    return meet && a != b &&
+           !((mt_storage_obstacles(a) | mt_storage_obstacles(b)) &
+             (MT_OBSTACLE_DEFERRED | MT_OBSTACLE_OFF_HOST));
+}
+
+static bool mark_aliases_in(mt_array *array, const mt_storage *storage)
+{
+    bool has_any = false;
+    for (; array; array = array->next)
+        if (mt_storages_alias(array->memory, storage))
+            has_any = array->has_alias = true;
+    return has_any;
+}
+
+static bool mark_aliases(const mt_graph *graph, const mt_storage *storage)
+{
+    bool has_own = !mt_storage_is_own(storage) && mark_aliases_in(graph->own, storage);
+    return mark_aliases_in(graph->foreign, storage) || has_own;
+}
+
+bool mt_graph_has_alias(const mt_graph *graph, mt_storage *storage)
+{
+    const mt_array *array = mt_array_find(graph, storage);
+    return array ? array->has_alias : mark_aliases(graph, storage);
+}
+
 static mt_array **list_of(const mt_array *array)
 {
-    bool is_own = array->is_result || mt_storage_is_own(array->memory);
-    return is_own ? &array->graph->own : &array->graph->foreign;
+    mt_graph *graph = array->graph;
+    if (array->is_result)
+        return &graph->results;
+    return mt_storage_is_own(array->memory) ? &graph->own : &graph->foreign;
 }
 
 static void give_memory(mt_array *array, mt_storage *memory)
@@ -54,6 +93,8 @@ static mt_array *create_array(mt_graph *graph, mt_storage *memory, int64_t size)
     array->memory = array->placeholder = NULL;
     array->size = size;
     array->is_result = memory == NULL;
+    array->has_alias = memory && mark_aliases(graph, memory);
+    array->is_shared = memory != NULL;
     array->is_doubted = false;
     array->whole.ndim = -1;
     array->reads = array->writes = (mt_uses){0};
@@ -61,6 +102,7 @@ static mt_array *create_array(mt_graph *graph, mt_storage *memory, int64_t size)
     if (memory)
         give_memory(array, memory);
     mt_array **list = list_of(array);
+    graph->foreign_count += list == &graph->foreign;
     array->previous = NULL;
     array->next = *list;
     if (*list)
@@ -105,15 +147,11 @@ mt_status mt_array_allocate(mt_array *array)
     return MT_OK;
 }
 
-bool mt_array_is_visible(const mt_array *array)
-{
-    return array->placeholder || !array->is_result ||
-           (array->memory && atomic_load(&array->memory->references) > 1);
-}
-
 static void unlist(mt_array *array)
 {
-    *(array->previous ? &array->previous->next : list_of(array)) = array->next;
+    mt_array **list = list_of(array);
+    array->graph->foreign_count -= list == &array->graph->foreign;
+    *(array->previous ? &array->previous->next : list) = array->next;
     if (array->next)
         array->next->previous = array->previous;
     if (!array->memory)
@@ -226,6 +264,24 @@ void mt_array_reap(mt_array *array)
     reap_doubted(array->graph);
 }
 
+int64_t mt_graph_review(mt_graph *graph, int64_t *bytes)
+{
+    mt_array *const lists[] = {graph->own, graph->results};
+    int64_t count = *bytes = 0;
+    for (int k = 0; k < MT_COUNT_OF(lists); k++) {
+        for (mt_array *array = lists[k]; array; array = array->next) {
+            if (!array->memory || array->placeholder || has_other_references(array))
+                continue;
+            count++;
+            *bytes += array->size;
+            array->is_shared = false;
+            doubt(array);
+        }
+    }
+    reap_doubted(graph);
+    return count;
+}
+
 mt_step *mt_step_create(mt_graph *graph, const mt_plan *plan)
 {
     int inputs = plan ? plan->inputs : 1;
@@ -279,7 +335,7 @@ void mt_array_abandon(mt_array *array)
 
 void mt_graph_clear(mt_graph *graph)
 {
-    for (mt_array *array = graph->own; array; array = array->next)
+    for (mt_array *array = graph->results; array; array = array->next)
         if (!array->memory || array->writes.count > 0)
             mt_array_abandon(array);
     while (graph->last)

@@ -57,6 +57,8 @@ struct mt_array {
     mt_storage *placeholder; /* while a handle refers to it */
     int64_t size;            /* in bytes */
     bool is_result;          /* the record made it */
+    bool is_shared;          /* handles, or others, may refer to the memory itself */
+    bool has_alias;          /* it has shared memory with another array */
     bool is_doubted;         /* it is waiting in mt_array_reap */
     mt_region whole;         /* of a result that began with a placeholder; else its ndim is -1 */
     mt_uses reads, writes;
@@ -71,7 +73,8 @@ typedef struct mt_graph {
     mt_step *first, *last;
     mt_step *cursor; /* the first step that no walk has passed, or NULL; it moves on if that goes */
     int64_t clock;
-    mt_array *foreign, *own;             /* by whose memory they have, or will have */
+    mt_array *foreign, *own, *results; /* lists, by where the memory comes from */
+    int foreign_count;
     mt_array *buckets[MT_ARRAY_BUCKETS]; /* of those with memory, by its address */
     mt_array *doubted;
     mt_array *parked; /* the last references to foreign memory, whose deleters may do anything */
@@ -80,6 +83,13 @@ typedef struct mt_graph {
 
 /* The array of a storage or placeholder, or NULL if the record does not know it. */
 mt_array *mt_array_find(const mt_graph *graph, mt_storage *storage);
+
+/* Whether two different storages may share memory. */
+bool mt_storages_alias(const mt_storage *a, const mt_storage *b);
+
+/* Whether an array may share memory with `storage`. A result is left out, since it is not recorded
+ * again once anyone has its address. */
+bool mt_graph_has_alias(const mt_graph *graph, mt_storage *storage);
 
 /* These two return a new array with one hold on it, or NULL for lack of memory. */
 mt_array *mt_array_of_memory(mt_graph *graph, mt_storage *memory);
@@ -92,7 +102,14 @@ mt_status mt_array_add_placeholder(mt_array *array);
 mt_status mt_array_allocate(mt_array *array);
 
 /* Whether anything outside the record can still read it. */
-bool mt_array_is_visible(const mt_array *array);
+static inline bool mt_array_is_visible(const mt_array *array)
+{
+    return array->placeholder || array->is_shared;
+}
+
+/* Nothing tells the record when the last handle on real memory goes, so this looks. It returns how
+ * many arrays only waiting steps now keep in memory, and sets their size. */
+int64_t mt_graph_review(mt_graph *graph, int64_t *bytes);
 
 /* Drops the array's writes that nobody will read, then whatever only they needed, and the array
  * itself if nothing refers to it. */

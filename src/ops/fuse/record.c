@@ -14,6 +14,7 @@ void mt_record_open(mt_record *record, mt_context *context, int64_t threshold)
     record->schedule = (mt_schedule){.graph.context = context,
                                      .least_cut = mt_saturating_multiply(threshold, BYTES_PER_CUT)};
     record->threshold = threshold;
+    record->low_water = INT64_MAX;
     record->exposed_count = 0;
     record->failure = MT_OK;
 }
@@ -80,13 +81,6 @@ static bool ranges_meet(struct mt_exposed a, struct mt_exposed b)
     return a.low < b.high && b.low < a.high;
 }
 
-bool mt_storages_alias(const mt_storage *a, const mt_storage *b)
-{
-    unsigned obstacles = mt_storage_obstacles(a) | mt_storage_obstacles(b);
-    return a != b && !(obstacles & (MT_OBSTACLE_DEFERRED | MT_OBSTACLE_OFF_HOST)) &&
-           ranges_meet(range_of(a), range_of(b));
-}
-
 static mt_status settle_whole(mt_schedule *schedule, mt_array *array, bool writes)
 {
     mt_region whole;
@@ -115,13 +109,18 @@ static mt_status settle_list(mt_schedule *schedule, mt_array *array, const mt_st
     return status;
 }
 
-mt_status mt_record_settle_aliases(mt_record *record, const mt_storage *storage, bool writes)
+mt_status mt_record_settle_aliases(mt_record *record, mt_storage *storage, bool writes)
 {
     mt_schedule *schedule = &record->schedule;
-    MT_TRY(settle_list(schedule, schedule->graph.foreign, storage, writes));
-    if (storage && mt_storage_is_own(storage))
+    if (!mt_graph_has_alias(&schedule->graph, storage))
         return MT_OK;
+    MT_TRY(settle_list(schedule, schedule->graph.foreign, storage, writes));
     return settle_list(schedule, schedule->graph.own, storage, writes);
+}
+
+mt_status mt_record_settle_foreign(mt_record *record)
+{
+    return settle_list(&record->schedule, record->schedule.graph.foreign, NULL, true);
 }
 
 /* `region` is NULL for the whole storage. */
@@ -163,11 +162,18 @@ mt_status mt_record_settle_storage(mt_record *record, mt_storage *storage)
     return mt_record_conclude(record, settle(record, storage, NULL, true));
 }
 
+static mt_status settle_all(mt_record *record)
+{
+    mt_schedule *schedule = &record->schedule;
+    MT_TRY(mt_schedule_resume(schedule));
+    MT_TRY(mt_record_settle_foreign(record));
+    MT_TRY(settle_list(schedule, schedule->graph.own, NULL, true));
+    return settle_list(schedule, schedule->graph.results, NULL, true);
+}
+
 mt_status mt_record_settle_all(mt_record *record)
 {
-    mt_status status = mt_schedule_resume(&record->schedule);
-    return mt_record_conclude(record, status == MT_OK ? mt_record_settle_aliases(record, NULL, true)
-                                                      : status);
+    return mt_record_conclude(record, settle_all(record));
 }
 
 void mt_record_expose(mt_record *record, const mt_storage *storage)

@@ -18,6 +18,7 @@ MT_HIDE_BEGIN
 typedef struct mt_record {
     mt_schedule schedule; /* first, with its graph first: see `record` in mt_storage */
     int64_t threshold;    /* an operation on fewer elements runs at once, unless it has to wait */
+    int64_t low_water;    /* the fewest live bytes since the arrays were last reviewed */
     int exposed_count;    /* past the most, all memory counts as exposed */
     struct mt_exposed {
         uintptr_t low, high;
@@ -64,12 +65,12 @@ bool mt_record_is_exposed(const mt_record *record, const mt_storage *storage);
 /* Passes on the status of work on the schedule, and fails the record if it cannot be retried. */
 mt_status mt_record_conclude(mt_record *record, mt_status status);
 
-/* Whether two different storages share memory. */
-bool mt_storages_alias(const mt_storage *a, const mt_storage *b);
-
 /* Settles the other storages that share memory with this one. Only one of them may have steps that
  * write, and then the others have none at all, so the schedule need not know of them. */
-mt_status mt_record_settle_aliases(mt_record *record, const mt_storage *storage, bool writes);
+mt_status mt_record_settle_aliases(mt_record *record, mt_storage *storage, bool writes);
+
+/* Settles for writing all the memory that is not our own. */
+mt_status mt_record_settle_foreign(mt_record *record);
 
 MT_HIDE_END
 

@@ -262,23 +262,34 @@ static bool crosses(const mt_step *step, int64_t end)
 }
 
 /* In windows, so that each pass stores only what crosses the end of its window. */
-static mt_status catch_up(mt_schedule *schedule, int64_t lag)
+static mt_status store_until(mt_schedule *schedule, int64_t time)
 {
     mt_graph *graph = &schedule->graph;
-    while (graph->cursor && graph->clock - graph->cursor->time > lag + WINDOW) {
-        int64_t end = graph->cursor->time + WINDOW;
-        while (graph->cursor && graph->cursor->time <= end)
-            if (crosses(graph->cursor, end))
-                MT_TRY(store_step(schedule, graph->cursor));
-            else
-                graph->cursor = graph->cursor->later;
+    for (int64_t end = 0; graph->cursor && graph->cursor->time <= time;) {
+        mt_step *step = graph->cursor;
+        end = step->time > end ? mt_min(step->time + WINDOW, time) : end;
+        if (step->out.array->memory || crosses(step, end))
+            MT_TRY(store_step(schedule, step));
+        else
+            graph->cursor = step->later;
     }
     return MT_OK;
 }
 
-mt_status mt_schedule_catch_up(mt_schedule *schedule, int64_t lag)
+/* Before an expression is followed back, since a long one would be cut at worse places. */
+static mt_status catch_up(mt_schedule *schedule)
 {
-    MT_TRY(catch_up(schedule, lag));
+    const mt_graph *graph = &schedule->graph;
+    if (!graph->cursor || graph->clock - graph->cursor->time <= 3 * WINDOW / 2)
+        return MT_OK;
+    return store_until(schedule, graph->clock - WINDOW / 2);
+}
+
+mt_status mt_schedule_halve(mt_schedule *schedule)
+{
+    const mt_graph *graph = &schedule->graph;
+    if (graph->cursor)
+        MT_TRY(store_until(schedule, (graph->cursor->time + graph->clock) / 2));
     return run_group(schedule);
 }
 
@@ -296,7 +307,7 @@ mt_status mt_schedule_settle(mt_schedule *schedule, mt_array *array, const mt_re
     bool is_read = writes && newest_at(&array->reads, region);
     if (array->memory && !is_read && !newest_at(&array->writes, region))
         return MT_OK;
-    MT_TRY(catch_up(schedule, WINDOW / 2));
+    MT_TRY(catch_up(schedule));
     mt_use *last =
         is_read || !array->memory ? array->writes.newest : newest_at(&array->writes, region);
     if (last)
@@ -327,7 +338,7 @@ mt_status mt_schedule_reduce(mt_schedule *schedule, mt_array *array, const mt_re
     *is_done = false;
     if (!newest_at(&array->writes, region))
         return MT_OK;
-    MT_TRY(catch_up(schedule, WINDOW / 2));
+    MT_TRY(catch_up(schedule));
     mt_step *copy = mt_step_create(&schedule->graph, NULL);
     if (!copy)
         return MT_NO_MEMORY;
@@ -350,7 +361,8 @@ static bool is_shared(const mt_step *step)
 mt_status mt_schedule_finish(mt_schedule *schedule)
 {
     mt_graph *graph = &schedule->graph;
-    int64_t end = 0;
+    int64_t end = 0, unused;
+    mt_graph_review(graph, &unused);
     for (graph->cursor = graph->first; graph->cursor;) {
         mt_step *step = graph->cursor;
         end = step->time > end ? step->time + WINDOW : end;
@@ -360,7 +372,7 @@ mt_status mt_schedule_finish(mt_schedule *schedule)
             graph->cursor = step->later;
     }
     MT_TRY(run_group(schedule));
-    for (mt_array *array = graph->own; array; array = array->next)
+    for (mt_array *array = graph->results; array; array = array->next)
         if (array->placeholder)
             MT_TRY(mt_array_allocate(array));
     return MT_OK;

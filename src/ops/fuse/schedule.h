@@ -30,8 +30,8 @@ mt_status mt_schedule_settle(mt_schedule *schedule, mt_array *array, const mt_re
 mt_status mt_schedule_reduce(mt_schedule *schedule, mt_array *array, const mt_region *region,
                              mt_group_reduction *reduction, bool *is_done);
 
-/* Stores what the newest `lag` steps or so need from the older ones, which can then die. */
-mt_status mt_schedule_catch_up(mt_schedule *schedule, int64_t lag);
+/* Stores what the newer half of the waiting steps needs from the older, which can then die. */
+mt_status mt_schedule_halve(mt_schedule *schedule);
 
 /* Runs every step whose result can be seen from outside. */
 mt_status mt_schedule_finish(mt_schedule *schedule);

@@ -8,7 +8,9 @@
 enum {
     /* A function of fewer steps runs only at its end, when it is known which results are dead. */
     LONGEST_WAIT = 2048,
-    MOST_WRITES = 32, /* waiting on one array; every read of it looks through them */
+    MOST_HOARDED = 4 << 20, /* bytes */
+    MOST_WRITES = 32,       /* waiting on one array; every read of it looks through them */
+    MOST_FOREIGN = 256,     /* arrays; every new one is compared with them */
     STRIP_BYTES = 56, /* times the threshold, for each thread: three strips fit the second cache */
     HEAVIEST = 1 << 16
 };
@@ -42,7 +44,8 @@ bool mt_record_takes(const mt_record *record, mt_shape shape, mt_view *out, mt_v
     int64_t size = 1;
     for (int axis = 0; axis < shape.ndim; axis++)
         size = mt_saturating_multiply(size, shape.lengths[axis]);
-    if (out && !can_use(record, out))
+    /* Reading a file passes no door at which a write to its mapping could be run. */
+    if (out && (!can_use(record, out) || out->storage->flags & MT_STORAGE_MAPPED))
         return false;
     bool is_worth = size >= record->threshold || (out && has_to_wait(record, out, true));
     for (int k = 0; k < count; k++) {
@@ -166,6 +169,21 @@ static mt_status add_step(mt_graph *graph, const mt_plan *plan, mt_view *out, mt
     return status;
 }
 
+/* Whether steps have waited too long, or are all that keeps much memory from being freed, as those
+ * of `total = total + a:matmul(b)` would in a loop. */
+static bool is_overdue(mt_record *record)
+{
+    mt_graph *graph = &record->schedule.graph;
+    if (graph->cursor && graph->clock - graph->cursor->time > LONGEST_WAIT)
+        return true;
+    int64_t live = mt_account_live(graph->context->account), bytes;
+    record->low_water = mt_min(record->low_water, live);
+    if (live - record->low_water < MOST_HOARDED)
+        return false;
+    record->low_water = live;
+    return mt_graph_review(graph, &bytes) > 2 && bytes >= MOST_HOARDED;
+}
+
 static mt_status make_room(mt_record *record, mt_view *out, mt_view *inputs, int count)
 {
     mt_schedule *schedule = &record->schedule;
@@ -178,8 +196,10 @@ static mt_status make_room(mt_record *record, mt_view *out, mt_view *inputs, int
                                               STRIP_BYTES * mt_min(graph->context->threads, 16)));
     }
     MT_TRY(mt_schedule_resume(schedule));
-    if (graph->cursor && graph->clock - graph->cursor->time > LONGEST_WAIT)
-        MT_TRY(mt_schedule_catch_up(schedule, LONGEST_WAIT / 2));
+    if (is_overdue(record))
+        MT_TRY(mt_schedule_halve(schedule));
+    if (graph->foreign_count > MOST_FOREIGN)
+        MT_TRY(mt_record_settle_foreign(record));
     MT_TRY(mt_record_settle_aliases(record, out->storage, true));
     for (int k = 0; k < count; k++)
         if (!is_number(&inputs[k]))
