@@ -1,5 +1,6 @@
 #include "binding/call/call.h"
 #include "binding/call/errors.h"
+#include "ops/fuse/record.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -110,4 +111,6 @@ void mtl_prepare_retry(mtl_call *call, mt_status status, int attempt)
         mtl_raise_failure(call);
     mtl_scopes_loosen(call->L, call->state);
     mtl_collect(call->L, call->state);
+    if (call->state->record)
+        mtl_check(call, mt_record_relieve(call->state->record));
 }

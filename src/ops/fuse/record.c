@@ -14,7 +14,6 @@ void mt_record_open(mt_record *record, mt_context *context, int64_t threshold)
     record->schedule = (mt_schedule){.graph.context = context,
                                      .least_cut = mt_saturating_multiply(threshold, BYTES_PER_CUT)};
     record->threshold = threshold;
-    record->low_water = INT64_MAX;
     record->exposed_count = 0;
     record->failure = MT_OK;
 }
@@ -48,6 +47,15 @@ mt_status mt_record_finish(mt_record *record)
     mt_status status = mt_schedule_resume(&record->schedule);
     return mt_record_conclude(record,
                               status == MT_OK ? mt_schedule_finish(&record->schedule) : status);
+}
+
+mt_status mt_record_relieve(mt_record *record)
+{
+    mt_schedule *schedule = &record->schedule;
+    mt_status status = mt_schedule_resume(schedule);
+    while (status == MT_OK && schedule->graph.cursor)
+        status = mt_schedule_halve(schedule);
+    return status == MT_NO_MEMORY ? MT_OK : mt_record_conclude(record, status);
 }
 
 void mt_record_close(mt_record *record)

@@ -18,6 +18,7 @@ MT_HIDE_BEGIN
 typedef struct mt_record {
     mt_schedule schedule; /* first, with its graph first: see `record` in mt_storage */
     int64_t threshold;    /* an operation on fewer elements runs at once, unless it has to wait */
+    int64_t most_hoarded; /* by waiting steps, in bytes */
     int64_t low_water;    /* the fewest live bytes since the arrays were last reviewed */
     int exposed_count;    /* past the most, all memory counts as exposed */
     struct mt_exposed {
@@ -43,6 +44,9 @@ static inline bool mt_record_is_empty(const mt_record *record)
     const mt_schedule *schedule = &record->schedule;
     return !schedule->graph.first && !(schedule->group && schedule->group->store_count > 0);
 }
+
+/* For a lack of memory: lets go of what it can by running steps. Fails only if it lost them. */
+mt_status mt_record_relieve(mt_record *record);
 
 /* Points a view of a placeholder at its memory, if it has any yet. */
 void mt_view_forward(mt_view *view);

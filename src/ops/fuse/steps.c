@@ -6,11 +6,13 @@
 #include <string.h>
 
 enum {
-    /* A function of fewer steps runs only at its end, when it is known which results are dead. */
-    LONGEST_WAIT = 2048,
-    MOST_HOARDED = 4 << 20, /* bytes */
-    MOST_WRITES = 32,       /* waiting on one array; every read of it looks through them */
-    MOST_FOREIGN = 256,     /* arrays; every new one is compared with them */
+    /* The bytes that waiting steps may take up or keep alive. A function that needs fewer runs only
+     * at its end, when it is known which results are dead. */
+    MOST_HOARDED = 2 << 20,
+    STEP_BYTES = 1024, /* about, with its array */
+    POLLED_WORK = 1024,
+    MOST_WRITES = 32,   /* waiting on one array; every read of it looks through them */
+    MOST_FOREIGN = 256, /* arrays; every new one is compared with them */
     STRIP_BYTES = 56, /* times the threshold, for each thread: three strips fit the second cache */
     HEAVIEST = 1 << 16
 };
@@ -125,19 +127,24 @@ static void rename_replaced(mt_graph *graph, const mt_use *later)
     if (!write || !mt_regions_coincide(&write->region, &later->region) ||
         !find_readers(&read, write))
         return;
-    mt_extent extent = mt_region_extent(&write->region);
-    int64_t shift = extent.low - (int64_t)((uint64_t)extent.low % MT_ALIGNMENT);
-    mt_array *result = mt_array_of_result(graph, extent.high - shift);
+    mt_region compact;
+    mt_region_compact(&compact, &write->region);
+    mt_array *result = mt_array_of_result(graph, mt_region_extent(&compact).high);
     if (!result)
         return;
     for (mt_use *next; read; read = next) {
         next = read->newer;
-        if (!mt_regions_overlap(&read->region, &later->region))
+        mt_region old = read->region;
+        mt_mapping mapping;
+        if (mt_regions_coincide(&old, &write->region))
+            read->region = compact;
+        else if (mt_region_within(&mapping, &old, &write->region))
+            mt_region_follow(&read->region, &mapping, &old, &compact);
+        else
             continue;
-        read->region.offset -= shift;
         mt_use_move(read, result);
     }
-    write->region.offset -= shift;
+    write->region = compact;
     mt_use_move(write, result);
     mt_array_let_go(result);
 }
@@ -169,32 +176,41 @@ static mt_status add_step(mt_graph *graph, const mt_plan *plan, mt_view *out, mt
     return status;
 }
 
+static mt_status prepare_first_step(mt_record *record)
+{
+    mt_schedule *schedule = &record->schedule;
+    mt_context *context = schedule->graph.context;
+    if (!(schedule->group = mt_allocate(context, sizeof *schedule->group)))
+        return MT_NO_MEMORY;
+    int64_t strip_bytes = STRIP_BYTES * mt_min(context->threads, 16);
+    mt_group_start(schedule->group, mt_saturating_multiply(record->threshold, strip_bytes));
+    mt_usage usage = mt_account_usage(context->account);
+    record->low_water = usage.live;
+    record->most_hoarded = mt_min(MOST_HOARDED, (usage.limit - usage.live) / 8);
+    return MT_OK;
+}
+
 /* Whether steps have waited too long, or are all that keeps much memory from being freed, as those
  * of `total = total + a:matmul(b)` would in a loop. */
 static bool is_overdue(mt_record *record)
 {
     mt_graph *graph = &record->schedule.graph;
-    if (graph->cursor && graph->clock - graph->cursor->time > LONGEST_WAIT)
+    if (graph->cursor && graph->clock - graph->cursor->time > record->most_hoarded / STEP_BYTES)
         return true;
     int64_t live = mt_account_live(graph->context->account), bytes;
     record->low_water = mt_min(record->low_water, live);
-    if (live - record->low_water < MOST_HOARDED)
+    if (live - record->low_water < record->most_hoarded)
         return false;
     record->low_water = live;
-    return mt_graph_review(graph, &bytes) > 2 && bytes >= MOST_HOARDED;
+    return mt_graph_review(graph, &bytes) > 2 && bytes >= record->most_hoarded;
 }
 
 static mt_status make_room(mt_record *record, mt_view *out, mt_view *inputs, int count)
 {
     mt_schedule *schedule = &record->schedule;
     mt_graph *graph = &schedule->graph;
-    if (!schedule->group) {
-        if (!(schedule->group = mt_allocate(graph->context, sizeof *schedule->group)))
-            return MT_NO_MEMORY;
-        mt_group_start(schedule->group,
-                       mt_saturating_multiply(record->threshold,
-                                              STRIP_BYTES * mt_min(graph->context->threads, 16)));
-    }
+    if (!schedule->group)
+        MT_TRY(prepare_first_step(record));
     MT_TRY(mt_schedule_resume(schedule));
     if (is_overdue(record))
         MT_TRY(mt_schedule_halve(schedule));
@@ -217,6 +233,8 @@ static mt_status make_room(mt_record *record, mt_view *out, mt_view *inputs, int
 
 mt_status mt_record_step(mt_record *record, const mt_plan *plan, mt_view *out, mt_view *inputs)
 {
+    /* A step that dies never runs, and a loop of them must still end when the host says so. */
+    MT_TRY(mt_poll(record->schedule.graph.context, POLLED_WORK));
     MT_TRY(mt_record_conclude(record, make_room(record, out, inputs, plan ? plan->inputs : 1)));
     return add_step(&record->schedule.graph, plan, out, inputs);
 }
