@@ -185,13 +185,13 @@ describe("scope", function()
     end)
 
     it("frees, spares and keeps among many tensors, large or small", function()
-        for _, count in ipairs { 5, 300, 3000, 5 } do
+        for _, count in ipairs { 5, 300, 5000, 5 } do
             local made = {}
             tn.scope(function()
                 tn.scope(function()
                     local returned = {}
                     for k = 1, count do
-                        made[k] = tn.zeros(k % 200 == 4 and 1e4 or 1)
+                        made[k] = tn.zeros(k % 2000 == 200 and 1e5 or 1)
                         returned[k] = k % 3 == 0 and made[k] or nil
                     end
                     for k = 1, count, 3 do
@@ -239,10 +239,24 @@ describe("scope", function()
                 tn.ones(100)
             end
             runtime.collect()
-            assert.is_true(tn.memory().live - before < 2e5)
+            assert.is_true(tn.memory().live - before < 4e5)
         end)
         runtime.collect()
         assert.equal(before, tn.memory().live)
+    end)
+
+    it("gives up its small garbage when memory runs short", function()
+        runtime.collect()
+        tn.configure { memory_limit = tn.memory().live + 5e4 }
+        finally(function()
+            tn.configure { memory_limit = math.huge }
+        end)
+        local a = tn.ones(500)
+        tn.scope(function()
+            for _ = 1, 100 do
+                assert.equal(1000, (a + a):sum())
+            end
+        end)
     end)
 
     it("frees the tensor that an older exclusive one became", function()

@@ -76,10 +76,10 @@ MT_INLINE mtl_handle *mtl_handle_push(lua_State *L, mtl_state *state, size_t siz
     mtl_handle *handle = lua_newuserdata(L, size);
     mtl_handle_empty(handle);
     handle->ndim = handle->lent = handle->freer = 0;
-    bool is_listed = MT_UNLIKELY(state->scope) && mtl_scope_track(L, state);
+    const mtl_scope *scope = MT_UNLIKELY(state->scope) ? mtl_scope_track(L, state) : NULL;
+    bool is_spared = scope && mtl_scope_spares_finaliser(scope);
     lua_rawgeti(L, LUA_REGISTRYINDEX,
-                is_listed && MTL_MARKS_FINALISERS ? state->scoped_metatable_ref
-                                                  : state->metatable_ref);
+                is_spared ? state->scoped_metatable_ref : state->metatable_ref);
     lua_setmetatable(L, -2);
     return handle;
 }

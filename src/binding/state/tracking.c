@@ -1,7 +1,7 @@
 #include "binding/state/tracking.h"
 #include "binding/state/handle.h"
 
-#define MOST_LISTED 128
+#define MOST_LISTED 1024
 
 /* A set that has held more is not worth walking for the next scope. */
 #define MOST_IN_A_REUSED_SET 1024
@@ -17,7 +17,7 @@ static void store(lua_State *L, int *ref)
 
 static MT_NOINLINE void make_tables(lua_State *L, mtl_scope_tables *tables)
 {
-    lua_createtable(L, MOST_LISTED, 0);
+    lua_newtable(L);
     store(L, &tables->list_ref);
     lua_newtable(L);
     lua_createtable(L, 0, 1);
@@ -56,13 +56,15 @@ void mtl_scope_begin(lua_State *L, mtl_state *state)
         make_scoped_metatable(L, state);
     if (MT_UNLIKELY(!state->scope_tables[depth].are_ready))
         make_tables(L, &state->scope_tables[depth]);
+    if (!state->scope->outer)
+        state->listed_bytes = 0;
     state->scope->depth = depth;
     state->scope->thread = L;
 }
 
 static void give_finaliser(lua_State *L, const mtl_state *state)
 {
-    if (!MTL_MARKS_FINALISERS)
+    if (LUA_VERSION_NUM < 502)
         return;
     lua_rawgeti(L, LUA_REGISTRYINDEX, state->metatable_ref);
     lua_setmetatable(L, -2);
@@ -96,28 +98,30 @@ static MT_NOINLINE void loosen(lua_State *L, const mtl_state *state, mtl_scope *
     lua_pop(L, 2);
 }
 
-void mtl_scopes_loosen(lua_State *L, const mtl_state *state)
+void mtl_scopes_loosen(lua_State *L, mtl_state *state)
 {
     for (mtl_scope *scope = state->scope; scope; scope = scope->outer)
         if (scope->thread && scope->listed > 0)
             loosen(L, state, scope);
+    state->listed_bytes = 0;
 }
 
-MT_HOT bool mtl_scope_track(lua_State *L, const mtl_state *state)
+MT_HOT const mtl_scope *mtl_scope_track(lua_State *L, const mtl_state *state)
 {
     mtl_scope *scope = state->scope;
     while (scope && scope->thread != L)
         scope = scope->outer;
     if (!scope)
-        return false;
+        return NULL;
     if (MT_UNLIKELY(scope->listed == MOST_LISTED))
         loosen(L, state, scope);
-    ((mtl_handle *)lua_touserdata(L, -1))->scope = (uint8_t)scope->depth;
     lua_rawgeti(L, LUA_REGISTRYINDEX, state->scope_tables[scope->depth].list_ref);
     lua_pushvalue(L, -2);
-    lua_rawseti(L, -2, ++scope->listed);
+    lua_rawseti(L, -2, scope->listed + 1);
     lua_settop(L, -2);
-    return true;
+    scope->listed++;
+    ((mtl_handle *)lua_touserdata(L, -1))->scope = (uint8_t)scope->depth;
+    return scope;
 }
 
 /* Frees the handle on top of the stack, unless it has left the scope, and gives it the metatable
@@ -166,7 +170,7 @@ MT_HOT void mtl_scope_end(lua_State *L, mtl_state *state)
     lua_rawgeti(L, LUA_REGISTRYINDEX, state->scope_tables[scope->depth].list_ref);
     for (; scope->listed > 0; scope->listed--) {
         lua_rawgeti(L, metatable + 1, scope->listed);
-        free_member(L, state, scope, MTL_MARKS_FINALISERS ? 0 : metatable);
+        free_member(L, state, scope, mtl_scope_spares_finaliser(scope) ? 0 : metatable);
         lua_pushnil(L);
         lua_rawseti(L, metatable + 1, scope->listed);
         lua_settop(L, metatable + 1);

@@ -1,25 +1,22 @@
 /* How a scope remembers the tensors made in it.
  *
- * Each handle bears its scope's depth, and joins a short list. When that is full, or a tensor is
- * large, the list moves to the weak keys of a set, so that a long scope does not hoard its garbage.
- * Weak values would be as cheap as the list, but Lua clears those before it finalises them, and the
- * scope could not free what the collector had found and not yet reached.
+ * Each handle bears its scope's depth, and joins a list. When that is full, or holds much
+ * memory, the list moves to the weak keys of a set, so that a long scope does not hoard its
+ * garbage. Weak values would be as cheap as the list, but Lua clears those before it finalises
+ * them, and the scope could not free what the collector had found and not yet reached.
  *
  * Each depth has one list and one set, which a scope leaves empty for the next.
  *
- * A finaliser costs as much as a small operation, and what a scope frees needs none. So there is a
- * second metatable without one. From Lua 5.2 on, setting a metatable is what marks a value for
- * finalising, so a handle has the second for as long as it is listed. Before that only the last
- * metatable counts, and a handle gets the second as it is freed; LuaJIT's fast paths know only the
- * first. */
+ * A finaliser costs as much as a small operation, and what a scope frees needs none. So it gets a
+ * second metatable that has none. From Lua 5.2 on, setting a metatable is what marks a value for
+ * finalising, so a scope's first handles begin with the second one. Only the first do, since
+ * marking one later takes Lua a walk over every newer object. */
 #ifndef MTL_STATE_TRACKING_H
 #define MTL_STATE_TRACKING_H
 
 #include "binding/state/state.h"
 
 MT_HIDE_BEGIN
-
-#define MTL_MARKS_FINALISERS (LUA_VERSION_NUM >= 502)
 
 /* What freed a handle, for messages. */
 typedef enum mtl_freer {
@@ -45,24 +42,34 @@ void mtl_scope_begin(lua_State *L, mtl_state *state);
 /* Frees the innermost scope's tensors. It needs 5 slots on the stack, and never raises. */
 void mtl_scope_end(lua_State *L, mtl_state *state);
 
-/* Enters the tensor on top of the stack in this coroutine's innermost scope, and says whether it
- * has one. */
-bool mtl_scope_track(lua_State *L, const mtl_state *state);
+/* Enters the tensor on top of the stack in this coroutine's innermost scope, and returns that; NULL
+ * if it has none. */
+const mtl_scope *mtl_scope_track(lua_State *L, const mtl_state *state);
+
+/* Whether the handle that the scope listed last can do without a finaliser for now. */
+static inline bool mtl_scope_spares_finaliser(const mtl_scope *scope)
+{
+    return LUA_VERSION_NUM >= 502 && scope->listed <= 128 && scope->loosened == 0;
+}
 
 /* Takes the tensor on top of the stack out of its scope, and leaves it to the collector. */
 void mtl_scope_untrack(lua_State *L, const mtl_state *state);
 
 /* Lets the collector find whatever has been dropped in any scope so far. It runs no finaliser. */
-void mtl_scopes_loosen(lua_State *L, const mtl_state *state);
+void mtl_scopes_loosen(lua_State *L, mtl_state *state);
 
 /* For each new storage that a tracked handle has come to hold. */
-static inline void mtl_scope_weigh(lua_State *L, const mtl_state *state, const mt_storage *storage)
+static inline void mtl_scope_weigh(lua_State *L, mtl_state *state, const mt_storage *storage)
 {
     enum {
-        LARGEST_LISTED = 16 << 10
+        MOST_LISTED_BYTES = 256 << 10
     };
-    if (MT_UNLIKELY(state->scope) && storage->size > LARGEST_LISTED)
+    if (MT_LIKELY(!state->scope))
+        return;
+    if (storage->size > MOST_LISTED_BYTES - state->listed_bytes)
         mtl_scopes_loosen(L, state);
+    else
+        state->listed_bytes += storage->size;
 }
 
 MT_HIDE_END
