@@ -12,7 +12,7 @@
 
 /* Below this, operands stay in the processor's first cache, and recording costs more than it saves.
  */
-#define THRESHOLD 2048
+#define THRESHOLD 4096
 
 /* The upvalues of a fused function, after its signature. */
 enum {

@@ -164,8 +164,9 @@ static bool should_store(const builder *job, const mt_step *step, const mt_regio
 {
     const mt_array *array = step->out.array;
     bool is_back = step->run != 0 && step->run != job->group->run && step->run != job->root->run;
-    if (array->memory)
-        return job->part || is_back;
+    if (array->memory) /* then it is stored at once, unless earlier reads would need a copy */
+        return job->part || is_back || !array->reads.oldest ||
+               array->reads.oldest->step->time >= step->time;
     if (step->weight == 0)
         return false;
     if (mt_region_size(region) / 2 >= mt_region_elements(region))

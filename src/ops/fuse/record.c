@@ -7,7 +7,7 @@
 
 /* Times the threshold: the bytes that take as long to copy as the parts of a step take to set up.
  */
-#define BYTES_PER_CUT 128
+#define BYTES_PER_CUT 64
 
 void mt_record_open(mt_record *record, mt_context *context, int64_t threshold)
 {

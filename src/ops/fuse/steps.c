@@ -13,7 +13,7 @@ enum {
     POLLED_WORK = 1024,
     MOST_WRITES = 32,   /* waiting on one array; every read of it looks through them */
     MOST_FOREIGN = 256, /* arrays; every new one is compared with them */
-    STRIP_BYTES = 56, /* times the threshold, for each thread: three strips fit the second cache */
+    STRIP_BYTES = 28, /* times the threshold, for each thread: three strips fit the second cache */
     HEAVIEST = 1 << 16
 };
 
