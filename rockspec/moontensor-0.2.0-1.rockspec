@@ -306,6 +306,7 @@ build = {
                 "src/ops/fuse/graph.c",
                 "src/ops/fuse/group.c",
                 "src/ops/fuse/operations.c",
+                "src/ops/fuse/parts.c",
                 "src/ops/fuse/record.c",
                 "src/ops/fuse/region.c",
                 "src/ops/fuse/schedule.c",

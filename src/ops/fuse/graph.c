@@ -293,6 +293,7 @@ mt_step *mt_step_create(mt_graph *graph, const mt_plan *plan)
     if (plan)
         step->plan = *plan;
     step->time = step->visit = step->run = step->attempt = step->weight = 0;
+    step->has_bounds = false;
     step->out.step = step;
     for (int k = 0; k < inputs; k++) {
         step->in[k].array = NULL;

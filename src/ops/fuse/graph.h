@@ -47,6 +47,8 @@ struct mt_step {
     int64_t attempt; /* the attempt at a pass in which `node` holds its values at `seen` */
     int node;
     mt_region seen;
+    bool has_bounds; /* of its output, once they were needed: see `whole` in mt_array */
+    mt_bounds bounds;
     mt_use out;
     mt_use in[];
 };

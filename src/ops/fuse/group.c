@@ -1,6 +1,9 @@
 #include "ops/fuse/group.h"
 
 #include "base/checked.h"
+#include "base/memory.h"
+
+#include <string.h>
 
 enum {
     DEEPEST = 64,    /* of the steps that one attempt follows back, which bounds the C stack */
@@ -205,26 +208,54 @@ static int enter(builder *job, mt_step *step, const mt_region *region, const mt_
     return node;
 }
 
-static int add_read(builder *job, mt_use *use, const mt_region *region, int depth)
+static bool find_bounds(mt_step *step)
+{
+    mt_mapping unused;
+    step->has_bounds =
+        step->has_bounds ||
+        mt_region_bounds(&step->bounds, &unused, &step->out.region, &step->out.array->whole);
+    return step->has_bounds;
+}
+
+/* The newest step before `use` that writes any of `region`, or NULL. If the array is a result that
+ * is made of pieces, and the region lies across an edge of that one, it also sets the attempt's
+ * cut. */
+static MT_NOINLINE mt_step *find_writer(builder *job, const mt_use *use, const mt_region *region,
+                                        bool *has_cut)
 {
     const mt_array *array = use->array;
+    int ndim = array->whole.ndim;
+    mt_mapping mapping;
+    mt_bounds bounds;
+    bool has_bounds = !array->memory && ndim >= 0 && array->writes.count > 1 &&
+                      mt_region_bounds(&bounds, &mapping, region, &array->whole);
     for (const mt_use *write = array->writes.newest; write; write = write->older) {
-        if (write->step->time >= use->step->time || !mt_regions_overlap(region, &write->region))
+        mt_step *step = write->step;
+        if (step->time >= use->step->time)
             continue;
-        if (mt_regions_coincide(region, &write->region))
-            return enter(job, write->step, region, NULL, depth);
-        mt_mapping mapping;
-        if (mt_region_within(&mapping, region, &write->region))
-            return enter(job, write->step, region, &mapping, depth);
-        mt_contact contact =
-            array->memory || array->whole.ndim < 0
-                ? MT_CONTACT_TANGLED
-                : mt_region_contact(&job->result.cut, region, &write->region, &array->whole);
-        if (contact != MT_CONTACT_NONE)
-            return need(job, contact == MT_CONTACT_AT_EDGE ? MT_NEEDS_CUT : MT_NEEDS_STEP,
-                        write->step);
+        bool is_bounded = has_bounds && find_bounds(step);
+        if (is_bounded ? !mt_bounds_meet(&bounds, &step->bounds, ndim)
+                       : !mt_regions_overlap(region, &write->region))
+            continue;
+        *has_cut = is_bounded &&
+                   mt_region_cut(&job->result.cut, region, &mapping, &bounds, &step->bounds, ndim);
+        return step;
     }
-    return add_load(job, use, region);
+    return NULL;
+}
+
+static int add_read(builder *job, mt_use *use, const mt_region *region, int depth)
+{
+    bool has_cut = false;
+    mt_step *step = find_writer(job, use, region, &has_cut);
+    if (!step)
+        return add_load(job, use, region);
+    if (mt_regions_coincide(region, &step->out.region))
+        return enter(job, step, region, NULL, depth);
+    mt_mapping mapping;
+    if (!has_cut && mt_region_within(&mapping, region, &step->out.region))
+        return enter(job, step, region, &mapping, depth);
+    return need(job, has_cut ? MT_NEEDS_CUT : MT_NEEDS_STEP, step);
 }
 
 static void drop_after(mt_group *group, int nodes, int loads)
@@ -379,6 +410,47 @@ mt_status mt_group_run(mt_graph *graph, mt_group *group, const mt_group_reductio
     }
     mt_group_drop(group);
     return MT_OK;
+}
+
+struct mt_saved_pass {
+    int64_t shape[MT_PASS_AXES];
+    int node_count, access_count;
+    mt_store store;
+    mt_node nodes[]; /* then the accesses */
+};
+
+mt_status mt_group_save(mt_graph *graph, mt_group *group, mt_saved_pass **saved)
+{
+    const mt_pass *pass = &group->pass;
+    MT_TRY(add_accesses(group));
+    size_t nodes = (size_t)pass->node_count * sizeof(mt_node);
+    size_t accesses = (size_t)pass->access_count * sizeof(mt_access);
+    mt_saved_pass *copy = *saved =
+        mt_allocate(graph->context, (int64_t)(sizeof *copy + nodes + accesses));
+    if (!copy)
+        return MT_NO_MEMORY;
+    *copy = (mt_saved_pass){.node_count = pass->node_count,
+                            .access_count = pass->access_count,
+                            .store = pass->stores[0]};
+    memcpy(copy->shape, pass->shape, sizeof pass->shape);
+    memcpy(copy->nodes, pass->nodes, nodes);
+    memcpy(copy->nodes + copy->node_count, pass->accesses, accesses);
+    return MT_OK;
+}
+
+mt_status mt_group_run_saved(mt_graph *graph, mt_group *group, const mt_saved_pass *saved)
+{
+    mt_pass *pass = &group->pass;
+    pass->node_count = saved->node_count;
+    pass->access_count = saved->access_count;
+    pass->store_count = 1;
+    pass->stores[0] = saved->store;
+    memcpy(pass->shape, saved->shape, sizeof pass->shape);
+    memcpy(pass->nodes, saved->nodes, (size_t)saved->node_count * sizeof(mt_node));
+    memcpy(pass->accesses, saved->nodes + saved->node_count,
+           (size_t)saved->access_count * sizeof(mt_access));
+    graph->passes++;
+    return mt_pass_run(graph->context, pass);
 }
 
 void mt_group_start(mt_group *group, int64_t strip_bytes)

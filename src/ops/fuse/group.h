@@ -69,6 +69,12 @@ typedef struct mt_group_reduction {
  * group. After a failure the group is as it was. */
 mt_status mt_group_run(mt_graph *graph, mt_group *group, const mt_group_reduction *reduction);
 
+/* For the parts of one step, none of which may run until all have been built. The group has just
+ * that store, and whoever saves it deallocates the copy. */
+typedef struct mt_saved_pass mt_saved_pass;
+mt_status mt_group_save(mt_graph *graph, mt_group *group, mt_saved_pass **saved);
+mt_status mt_group_run_saved(mt_graph *graph, mt_group *group, const mt_saved_pass *saved);
+
 /* Empties the group without running it. */
 void mt_group_drop(mt_group *group);
 

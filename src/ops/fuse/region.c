@@ -2,6 +2,8 @@
 
 #include "base/checked.h"
 
+#include <string.h>
+
 bool mt_shape_has_region(mt_shape shape)
 {
     int axes = 0;
@@ -172,7 +174,8 @@ static mt_extent range_along(const mt_mapping *mapping, const mt_region *inner, 
 
 /* The first element and its neighbour along each axis fix the mapping. It is linear, so it holds
  * for all the others if they stay in range. */
-bool mt_region_within(mt_mapping *mapping, const mt_region *inner, const mt_region *outer)
+bool mt_region_bounds(mt_bounds *bounds, mt_mapping *mapping, const mt_region *inner,
+                      const mt_region *outer)
 {
     int order[MT_PASS_AXES];
     order_axes(order, outer);
@@ -180,17 +183,27 @@ bool mt_region_within(mt_mapping *mapping, const mt_region *inner, const mt_regi
     if (inner->dtype != outer->dtype || !locate(mapping->start, outer, order, distance))
         return false;
     for (int j = 0; j < inner->ndim; j++) {
+        if (inner->strides[j] == 0) {
+            memset(mapping->steps[j], 0, sizeof mapping->steps[j]);
+            continue;
+        }
         if (!locate(mapping->steps[j], outer, order, distance + inner->strides[j]))
             return false;
         for (int axis = 0; axis < outer->ndim; axis++)
             mapping->steps[j][axis] -= mapping->start[axis];
     }
     for (int axis = 0; axis < outer->ndim; axis++) {
-        mt_extent range = range_along(mapping, inner, axis);
+        mt_extent range = bounds->along[axis] = range_along(mapping, inner, axis);
         if (range.low < 0 || range.high >= outer->shape[axis])
             return false;
     }
     return true;
+}
+
+bool mt_region_within(mt_mapping *mapping, const mt_region *inner, const mt_region *outer)
+{
+    mt_bounds unused;
+    return mt_region_bounds(&unused, mapping, inner, outer);
 }
 
 void mt_region_follow(mt_region *result, const mt_mapping *mapping, const mt_region *inner,
@@ -225,21 +238,22 @@ static bool cut_at(mt_cut *cut, const mt_mapping *mapping, const mt_region *inne
     return movers == 1;
 }
 
-mt_contact mt_region_contact(mt_cut *cut, const mt_region *read, const mt_region *written,
-                             const mt_region *whole)
+bool mt_bounds_meet(const mt_bounds *a, const mt_bounds *b, int ndim)
 {
-    mt_mapping of_read, of_written;
-    if (!mt_region_within(&of_read, read, whole) || !mt_region_within(&of_written, written, whole))
-        return MT_CONTACT_TANGLED;
-    bool has_cut = false;
-    for (int axis = 0; axis < whole->ndim; axis++) {
-        mt_extent reads = range_along(&of_read, read, axis);
-        mt_extent writes = range_along(&of_written, written, axis);
-        if (reads.high < writes.low || writes.high < reads.low)
-            return MT_CONTACT_NONE;
-        if (!has_cut && (reads.low < writes.low || reads.high > writes.high))
-            has_cut = cut_at(cut, &of_read, read, axis,
-                             reads.low < writes.low ? writes.low : writes.high + 1);
+    for (int axis = 0; axis < ndim; axis++)
+        if (a->along[axis].high < b->along[axis].low || b->along[axis].high < a->along[axis].low)
+            return false;
+    return true;
+}
+
+bool mt_region_cut(mt_cut *cut, const mt_region *read, const mt_mapping *mapping,
+                   const mt_bounds *bounds, const mt_bounds *written, int ndim)
+{
+    for (int axis = 0; axis < ndim; axis++) {
+        mt_extent reads = bounds->along[axis], writes = written->along[axis];
+        if ((reads.low < writes.low || reads.high > writes.high) &&
+            cut_at(cut, mapping, read, axis, reads.low < writes.low ? writes.low : writes.high + 1))
+            return true;
     }
-    return has_cut ? MT_CONTACT_AT_EDGE : MT_CONTACT_TANGLED;
+    return false;
 }

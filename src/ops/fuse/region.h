@@ -60,20 +60,26 @@ bool mt_region_within(mt_mapping *mapping, const mt_region *inner, const mt_regi
 void mt_region_follow(mt_region *result, const mt_mapping *mapping, const mt_region *inner,
                       const mt_region *source);
 
-typedef enum mt_contact {
-    MT_CONTACT_NONE,
-    MT_CONTACT_AT_EDGE, /* a cut takes off a part of `read` that lies outside `written` */
-    MT_CONTACT_TANGLED
-} mt_contact;
+/* The least and the greatest position that a region takes along each axis of a whole result. */
+typedef struct mt_bounds {
+    mt_extent along[MT_PASS_AXES];
+} mt_bounds;
+
+/* As mt_region_within, and gives the bounds too. */
+bool mt_region_bounds(mt_bounds *bounds, mt_mapping *mapping, const mt_region *inner,
+                      const mt_region *outer);
+
+bool mt_bounds_meet(const mt_bounds *a, const mt_bounds *b, int ndim);
 
 typedef struct mt_cut {
     int axis;
     int64_t position;
 } mt_cut;
 
-/* How two regions meet that are both views of `whole`. */
-mt_contact mt_region_contact(mt_cut *cut, const mt_region *read, const mt_region *written,
-                             const mt_region *whole);
+/* For a region with that mapping and bounds: finds a cut that takes off a part outside `written`.
+ */
+bool mt_region_cut(mt_cut *cut, const mt_region *read, const mt_mapping *mapping,
+                   const mt_bounds *bounds, const mt_bounds *written, int ndim);
 
 MT_HIDE_END
 

@@ -2,11 +2,9 @@
 
 #include "base/checked.h"
 #include "base/memory.h"
-
-#include <string.h>
+#include "ops/fuse/parts.h"
 
 enum {
-    MOST_BOXES = 32,
     WINDOW = 96, /* steps, which fit one pass with their numbers and casts */
     DEEPEST_SEARCH = 64,
     MOST_BYSTANDERS = 256 /* old reads that each write to an array would have to look through */
@@ -158,71 +156,6 @@ static mt_status protect_reads(mt_schedule *schedule, mt_array *array, const mt_
     return move_marked(schedule, array, time);
 }
 
-static void cut_box(mt_box *box, mt_box *rest, mt_cut cut)
-{
-    *rest = *box;
-    box->shape[cut.axis] = cut.position;
-    rest->start[cut.axis] += cut.position;
-    rest->shape[cut.axis] -= cut.position;
-}
-
-/* Whether an array gets memory changes how it is read, so that must not happen between two parts.
- */
-static mt_array *find_load_without_memory(const mt_group *group)
-{
-    for (int k = 0; k < group->load_count; k++)
-        if (!group->loads[k].array->memory)
-            return group->loads[k].array;
-    return NULL;
-}
-
-static mt_status run_boxes(mt_schedule *schedule, mt_step *step, const mt_box *boxes, int count)
-{
-    mt_group *group = schedule->group;
-    int64_t run = group->run;
-    MT_TRY(mt_array_allocate(step->out.array));
-    for (int k = 0; k < count; k++) {
-        group->run = run;
-        if (mt_group_add(group, step, &boxes[k]).need != MT_NEEDS_NOTHING)
-            return mt_fail(schedule->graph.context, MT_INVALID, "a step changed while it ran");
-        MT_TRY(mt_unrepeatable(run_group(schedule)));
-    }
-    mt_step_retire(&schedule->graph, step);
-    return MT_OK;
-}
-
-/* For a step that reads a result made of pieces, such as a roll or a padded tensor: cuts its shape
- * into boxes within which every read meets one piece, and runs them if each can be a pass.
- * `attempt` says what is needed first if not. */
-static MT_NOINLINE mt_status store_in_parts(mt_schedule *schedule, mt_step *step,
-                                            mt_attempt *attempt)
-{
-    mt_box boxes[MOST_BOXES];
-    int count = 1;
-    bool needs_copies = false;
-    memset(boxes[0].start, 0, sizeof boxes[0].start);
-    memcpy(boxes[0].shape, step->out.region.shape, sizeof boxes[0].shape);
-    MT_TRY(run_group(schedule));
-    for (int k = 0; k < count;) {
-        *attempt = mt_group_add(schedule->group, step, &boxes[k]);
-        mt_array *unwritten = find_load_without_memory(schedule->group);
-        mt_group_drop(schedule->group);
-        if (unwritten) {
-            attempt->need = MT_NEEDS_RUN;
-            return mt_array_allocate(unwritten);
-        }
-        needs_copies = needs_copies || attempt->need == MT_NEEDS_COPIES;
-        if (attempt->need == MT_NEEDS_CUT && count < MOST_BOXES)
-            cut_box(&boxes[k], &boxes[count++], attempt->cut);
-        else if (attempt->need == MT_NEEDS_NOTHING || attempt->need == MT_NEEDS_COPIES)
-            k++;
-        else
-            return MT_OK;
-    }
-    attempt->need = needs_copies ? MT_NEEDS_COPIES : MT_NEEDS_NOTHING;
-    return needs_copies ? MT_OK : run_boxes(schedule, step, boxes, count);
-}
-
 static bool is_worth_cutting(const mt_schedule *schedule, const mt_step *step)
 {
     const mt_region *region = &step->out.region;
@@ -243,7 +176,7 @@ static mt_status store_step(mt_schedule *schedule, mt_step *step)
             return schedule->group->strips.rows > 0 ? run_group(schedule) : MT_OK;
         }
         if (attempt.need == MT_NEEDS_CUT && is_worth_cutting(schedule, step))
-            MT_TRY(store_in_parts(schedule, step, &attempt));
+            MT_TRY(mt_store_in_parts(&schedule->graph, schedule->group, step, &attempt));
         if (attempt.need == MT_NEEDS_NOTHING)
             return MT_OK;
         if (attempt.need == MT_NEEDS_RUN)
