@@ -98,7 +98,7 @@ return function(parts)
     local load_part, t = private_require(), tn.ones({ 2, 2 })
     local roots = { tn, t, t.shape, t:to_dlpack(), tn.random.new(1), tn.exclusive(t), (t:rows()) }
     local function keep_pending(x)
-        roots.freed = x:broadcast_to({ 900, 2, 2 }) + 1
+        roots.freed = x:broadcast_to({ 1200, 2, 2 }) + 1
         return x + 1
     end
     local fused = tn.fuse(setfenv and setfenv(keep_pending, {}) or keep_pending)

@@ -167,7 +167,7 @@ end)
 describe("a fused function that loops #posix", function()
     it("a million times runs in bounded memory", function()
         hosted(
-            { memory_limit = 2 ^ 22, threads = 1 },
+            { memory_limit = 2 ^ 20, threads = 1 },
             [[
             local x, most = tn.zeros(64, "float32"), 0
             require("spec.hunt.values").core.internal.fusion_threshold(1)

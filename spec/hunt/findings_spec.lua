@@ -43,6 +43,38 @@ describe("a finaliser", function()
 end)
 
 describe("a fused function", function()
+    local function check(program)
+        assert.is_nil((require("spec.hunt.fused.compare")(program)))
+    end
+
+    -- Only the sanitizers are sure to see these two.
+    it("outlives a step that dies while its earlier readers are given copies", function()
+        check([=[
+            threshold(1)
+            a = data(538, "float64", {12,2})
+            b = data(408, "float64", {12,2})
+            step = fuse(function(p, q, k)
+                t1 = (b[{{1, 10}, {1, 1, step = 2}}] / a[{{1, 10}, {1, 1, step = 2}}])
+                for _ = 1, 130 do
+                    do local old = t1:copy() t1:copy_(t1) t1[{{step = -1}, {}}]:copy_(old) end
+                end
+            end)
+            call(step, a, b, 2)]=])
+    end)
+
+    it("outlives a write to a dead result, which the pass before it lets go", function()
+        check([=[
+            threshold(2048)
+            b = data(237, "float32", {3,2500})
+            step = fuse(function(p, q, k)
+                t2 = q:roll(k, 1)
+                q:mul_(q, {where = t2:eq(1)})
+                near(b, 1e-10)
+                t2:copy_(t2, {where = t2[{{}, {step = -1}}]:ne(5)})
+            end)
+            call(step, a, b, 2)]=])
+    end)
+
     it("raises with no position inside the library", function()
         local product = tn.fuse(function(a, b)
             return a * b + 1

@@ -116,7 +116,7 @@ end
 function make.never_computed()
     local kept
     tn.fuse(function()
-        kept = tn.ones({ 2500 }) + 1
+        kept = tn.ones({ 5000 }) + 1
     end)()
     return kept
 end

@@ -49,7 +49,7 @@ local RECORDED_CALLS = {
 
 -- Each is called on a result that has not been computed yet.
 local function add_recorded(targets)
-    local large = pair():tile({ 23, 23 }):astype("float32")
+    local large = pair():tile({ 33, 33 }):astype("float32")
     for _, name in ipairs(values.sorted_keys(RECORDED_CALLS)) do
         local fused = tn.fuse(function(x, rest)
             return tn[name](tn.is_tensor(x) and tn.copy(x) or x, values.unpack(rest))
