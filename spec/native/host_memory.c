@@ -49,7 +49,7 @@ static int lend(lua_State *L)
 {
     const int64_t shape[] = {(int64_t)luaL_checkinteger(L, 2)};
     mt_buffer buffer = {lua_touserdata(L, 1), MT_UINT8, 1, shape, NULL, false};
-    mt_loan **loan = (mt_loan **)lua_newuserdata(L, sizeof *loan);
+    mt_loan **loan = (mt_loan **)lua_newuserdata(L, sizeof(mt_loan *));
     mt_error error;
     *loan = NULL;
     lua_pushcclosure(L, end_loan, 1);

@@ -185,7 +185,8 @@ local function add_hardships(globals, is_fused)
     function globals.starved(step, n, stays_empty)
         return not harsh and step
             or function(...)
-                tn.configure(tn.configure({ memory_limit = tn.memory().limit - 1 })) -- no spare blocks
+                -- Changing the limit drops the spare blocks, which would serve instead.
+                tn.configure(tn.configure({ memory_limit = tn.memory().limit - 1 }))
                 return finish(select(2, harsh.failing("tensor", n, stays_empty, step, ...)))
             end
     end
