@@ -212,7 +212,8 @@ describe("a finaliser that frees an operand in the middle of a call", function()
         run([[
             local runtime = require("spec.support.runtime")
             local calls = [=[t:totable(); t:tobytes(); t.shape; t.T; t:flip():flatten();
-                t + { 1, 2 }; t:get(3, 2); t[3];
+                t + { 1, 2 }; t:get(3, 2); t[3]; t:slice(1, 2, 3); t:reshape(-1); t[{ 2, {} }];
+                t - t[1]; tn.linalg.vector_norm(t, -1); t:dot(t[1]);
                 t:sum(1); tn.concat({ t, t }); tn.tensor(t); t:buffer()]=]
             local function fresh() return tn.arange(40):reshape(20, 2) end
             local function plain(x) return tn.is_tensor(x) and x:totable() or x end
