@@ -3,7 +3,7 @@ local core = require("moontensor.core")
 local check = require("moontensor.support.check")
 
 local tn = core.module
-local max = math.max
+local max, type = math.max, type
 
 local MODES = { "constant", "edge", "reflect", "symmetric", "wrap" }
 
@@ -60,21 +60,35 @@ end
 ---@param axis integer
 ---@param width integer[]
 ---@param mode string
----@param constants Tensor
+---@param constants Tensor? nil for zeros
 local function fill_borders(result, axis, width, mode, constants)
     local before, after = width[1], width[2]
     local length = result:len(axis) - before - after
-    local inner = result:slice(axis, before + 1, before + length)
     for side = 1, 2 do
         local first = side == 1 and -before or length
         local stop = first + width[side]
-        if first < stop then
-            result:slice(axis, before + first + 1, before + stop):copy_(
-                mode == "constant" and constants[{ axis, { side, side } }]
-                    or border(inner, axis, first, stop, mode)
-            )
+        local edge = first < stop and result:slice(axis, before + first + 1, before + stop)
+        if edge and mode ~= "constant" then
+            local inner = result:slice(axis, before + 1, before + length)
+            edge:copy_(border(inner, axis, first, stop, mode))
+        elseif edge then
+            edge:copy_(constants and constants[{ axis, { side, side } }] or 0)
         end
     end
+end
+
+---@param pad_width any
+---@param ndim integer
+---@return number[][]
+local function widths_per_axis(pad_width, ndim)
+    if type(pad_width) ~= "number" then
+        return pair_per_axis(check.array(pad_width, "pad_width"), "pad_width", ndim):totable()
+    end
+    local pair, widths = { pad_width, pad_width }, {}
+    for axis = 1, ndim do
+        widths[axis] = pair
+    end
+    return widths
 end
 
 ---The shape of the result, and the ranges of it that `x` fills.
@@ -111,11 +125,12 @@ core.internal.define({
         if given ~= nil and mode ~= "constant" then
             check.fail('constant_values needs the mode "constant", not "%s"', mode)
         end
-        local constants = given == nil and tn.zeros({ 1 }, x.dtype)
-            or check.array(given, "constant_values", x.dtype)
-        constants = pair_per_axis(constants, "constant_values", x.ndim)
-        local widths =
-            pair_per_axis(check.array(pad_width, "pad_width"), "pad_width", x.ndim):totable()
+        local constants
+        if given ~= nil then
+            constants = check.array(given, "constant_values", x.dtype)
+            constants = pair_per_axis(constants, "constant_values", x.ndim)
+        end
+        local widths = widths_per_axis(pad_width, x.ndim)
         local shape, middle = arrange(x, widths, mode)
         local result = core.internal.unset(shape, x.dtype)
         if result.size > 0 then

@@ -110,17 +110,34 @@ MT_INLINE MT_VF TYPED(hypotenuse)(MT_VF a, MT_VF b)
     return MT_UNLIKELY(lanes) ? TYPED(patch_pairs)(result, lanes, MT_LIBM(hypot), a, b) : result;
 }
 
+#if MT_BITS == 32
+#include "kernel/elementwise/power.h"
+#endif
+
+MT_INLINE MT_VF TYPED(any_power)(MT_VF a, MT_VF b)
+{
+    static TYPED(routine) general = ROUTINE(pow, pow, 1e37);
+#if MT_BITS == 32
+    MT_VI is_done;
+    MT_VF result = normal_power(a, b, &is_done);
+    if (MT_LIKELY(TYPED(lanes_of)(is_done) == MT_ALL_LANES))
+        return result;
+    return MT_F(select)(is_done, result, TYPED(call_BINARY)(&general, a, b));
+#else
+    return TYPED(call_BINARY)(&general, a, b);
+#endif
+}
+
 /* Squares and square roots are common, and have quick, correctly rounded forms. */
 MT_INLINE MT_VF TYPED(power)(MT_VF a, MT_VF b)
 {
-    static TYPED(routine) general = ROUTINE(pow, pow, 1e37);
     MT_VI is_square = MT_MASK(b == MT_K(2)),
           is_root = MT_MASK(b == MT_K(0.5)) & MT_MASK(a >= MT_K(0));
     MT_VF result = a * a;
     if (TYPED(lanes_of)(is_square) == MT_ALL_LANES)
         return result;
     if (TYPED(lanes_of)(is_square | is_root) != MT_ALL_LANES)
-        result = MT_F(select)(is_square, result, TYPED(call_BINARY)(&general, a, b));
+        result = MT_F(select)(is_square, result, TYPED(any_power)(a, b));
     return TYPED(lanes_of)(is_root) ? MT_F(select)(is_root, MT_F(sqrt)(MT_F(abs)(a)), result)
                                     : result;
 }

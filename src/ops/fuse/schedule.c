@@ -156,9 +156,8 @@ static mt_status protect_reads(mt_schedule *schedule, mt_array *array, const mt_
     return move_marked(schedule, array, time);
 }
 
-static bool is_worth_cutting(const mt_schedule *schedule, const mt_step *step)
+static bool is_worth_cutting(const mt_schedule *schedule, const mt_region *region)
 {
-    const mt_region *region = &step->out.region;
     return mt_region_size(region) * mt_dtype_size(region->dtype) >= schedule->least_cut;
 }
 
@@ -175,7 +174,7 @@ static mt_status store_step(mt_schedule *schedule, mt_step *step)
             mt_step_retire(&schedule->graph, step);
             return schedule->group->strips.rows > 0 ? run_group(schedule) : MT_OK;
         }
-        if (attempt.need == MT_NEEDS_CUT && is_worth_cutting(schedule, step))
+        if (attempt.need == MT_NEEDS_CUT && is_worth_cutting(schedule, &step->out.region))
             MT_TRY(mt_store_in_parts(&schedule->graph, schedule->group, step, &attempt));
         if (attempt.need == MT_NEEDS_NOTHING)
             return MT_OK;
@@ -258,7 +257,8 @@ static mt_status reduce_copy(mt_schedule *schedule, mt_step *copy, mt_group_redu
         mt_attempt attempt = mt_group_add_value(schedule->group, copy, reduction->choice->reads);
         reduction->node = attempt.node;
         *is_done = attempt.need == MT_NEEDS_NOTHING;
-        if (*is_done || attempt.need == MT_NEEDS_CUT)
+        if (*is_done ||
+            (attempt.need == MT_NEEDS_CUT && is_worth_cutting(schedule, &copy->in[0].region)))
             return mt_group_run(&schedule->graph, schedule->group, *is_done ? reduction : NULL);
         MT_TRY(attempt.need == MT_NEEDS_RUN ? run_group(schedule)
                                             : store_step(schedule, attempt.step));
