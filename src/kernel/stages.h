@@ -33,7 +33,7 @@ typedef enum mt_stage_code {
 typedef struct mt_port {
     char *start;
     int64_t row_stride;
-    bool is_uniform; /* along each row, which has just one group */
+    bool is_uniform; /* along each row, which has one group, or one item if that is all that is read */
     uint8_t step; /* from one item to the next, in items */
 } mt_port;
 

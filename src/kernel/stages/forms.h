@@ -23,13 +23,18 @@
     }                                      \
     goto *labels[(++stage)->code];
 
-#define ABSENT(address, k) x##k
-#define VARYING(address, k) VECTOR_AT((address) + offset##k)
-#define UNIFORM(address, k) VECTOR_AT(address)
+/* A uniform float is read as one item, so that it need not be copied into a group. */
+#define ABSENT(address, type, k) x##k
+#define VARYING(address, type, k) VECTOR_AT((address) + offset##k)
+#define UNIFORM(address, type, k)                                    \
+    _Generic((type){0},                                              \
+        mt_vf32: mt_f32_splat(*(const loose_float *)(address)),      \
+        mt_vf64: mt_f64_splat(*(const loose_double *)(address)),     \
+        default: VECTOR_AT(address))
 
 #define COMPUTE(k, type, b_from, c_from, expression)                                         \
     {                                                                                        \
-        const type a = (type)x##k, b = (type)b_from(first, k), c = (type)c_from(second, k); \
+        const type a = (type)x##k, b = (type)b_from(first, type, k), c = (type)c_from(second, type, k); \
         (void)a, (void)b, (void)c;                                                           \
         x##k = (vu64)(expression);                                                           \
     }

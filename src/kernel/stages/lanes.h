@@ -15,6 +15,8 @@ typedef mt_vi64 vi64;
 
 /* Sanitizer builds would give each copy by memcpy its own guarded variable. */
 typedef uint64_t loose_vector __attribute__((vector_size(MT_VECTOR_BYTES), aligned(1), may_alias));
+typedef float loose_float __attribute__((aligned(1), may_alias));
+typedef double loose_double __attribute__((aligned(1), may_alias));
 #define VECTOR_AT(address) (*(loose_vector *)(address))
 
 MT_INLINE vu64 choose(vu64 mask, vu64 yes, vu64 no)

@@ -15,6 +15,11 @@
 #define READ_STEPPED(k, step) \
     x##k = (vu64)mt_f32_from_int32((vi32)widen_stepped(group + offset##k / 4 * step, step));
 
+/* The rows of a cropped image are too short for the processor to fetch ahead by itself. */
+#define READ_CHANNEL(step)                                                        \
+    mt_prefetch_span(group, (uintptr_t)port->row_stride, GROUP_BYTES / 4 * step); \
+    EACH_VECTOR(READ_STEPPED, step)
+
 #define DECLARE(k, unused)  \
     vu64 x##k = {0}; \
     size_t offset##k = 0;
@@ -86,12 +91,13 @@ store_and_end: {
 }
 
     BODY(from_bytes, {
-        const size_t step = ports[stage->ports[0]].step;
+        const mt_port *port = &ports[stage->ports[0]];
+        const size_t step = port->step;
         const char *group = stage->rows[0] + (done & (size_t)stage->moves[0]) / 4 * step;
         if (HAS_STEPS && step == 3) {
-            EACH_VECTOR(READ_STEPPED, 3)
+            READ_CHANNEL(3)
         } else if (HAS_STEPS && step == 4) {
-            EACH_VECTOR(READ_STEPPED, 4)
+            READ_CHANNEL(4)
         } else {
             EACH_VECTOR(READ_ONE, 4, mt_f32_from_int32((vi32)widen_8_32(at)))
         }

@@ -24,7 +24,6 @@ typedef struct mt_place {
     bool is_overwritten; /* a load that has to be copied before the block starts */
     bool is_result;
     bool feeds_kernel; /* or is the result */
-    bool may_step;     /* its readers take every third or fourth item; found by the program */
     int16_t source; /* an access, or a number's node; for a temporary, its last reader so far */
 } mt_place;
 

@@ -7,38 +7,44 @@
 #include <string.h>
 
 /* A row that repeats is packed once for many blocks, which pays unless it has this many groups. */
-#define LONG_REPEATED_ROW 4
-
-typedef enum route {
-    IN_PLACE,
-    STEPPED, /* in place, among other channels */
-    BUFFERED,
-    ONE_GROUP /* constant along each row, so the buffer holds only a group of each */
-} route;
+#define LONG_REPEATED_ROW 2
 
 static int64_t group_items(const mt_program *program, const mt_place *place)
 {
     return program->kernels->vector_bytes * MT_GROUP_VECTORS >> mt_lowest_bit(place->size);
 }
 
-static route route_of(const mt_program *program, const mt_place *place, const mt_tile *tile)
+static mt_route strided_route(const mt_program *program, int k, const mt_tile *tile)
 {
-    int64_t columns = tile->columns;
-    if (place->is_overwritten || tile->rows * columns < program->lanes)
-        return BUFFERED;
-    if (place->may_step && (tile->column_stride == 3 || tile->column_stride == 4))
-        return columns >= program->long_row ? STEPPED : BUFFERED;
-    if (tile->column_stride != place->size && columns > 1) {
-        bool is_constant = tile->column_stride == 0 && !place->feeds_kernel;
-        return is_constant && columns > group_items(program, place) ? ONE_GROUP : BUFFERED;
-    }
+    unsigned routes = program->routes[k];
+    int64_t stride = tile->column_stride;
+    if (tile->columns < program->long_row)
+        return MT_ROUTE_BUFFERED;
+    if ((stride == 3 || stride == 4) && routes >> MT_ROUTE_STEPPED & 1)
+        return MT_ROUTE_STEPPED;
+    if (stride == 0 && routes >> MT_ROUTE_ONE_ITEM & 1)
+        return MT_ROUTE_ONE_ITEM;
+    if (stride == 0 && routes >> MT_ROUTE_ONE_GROUP & 1 &&
+        tile->columns > group_items(program, &program->places[k]))
+        return MT_ROUTE_ONE_GROUP;
+    return MT_ROUTE_BUFFERED;
+}
+
+static mt_route route_of(const mt_program *program, int k, const mt_tile *tile)
+{
+    const mt_place *place = &program->places[k];
+    int64_t columns = tile->columns, count = tile->rows * columns;
+    if (place->is_overwritten || count < program->lanes)
+        return MT_ROUTE_BUFFERED;
+    if (tile->column_stride != place->size && columns > 1)
+        return strided_route(program, k, tile);
     if (tile->rows == 1 || tile->row_stride == columns * place->size)
-        return IN_PLACE;
+        return MT_ROUTE_IN_PLACE;
     if (place->is_result || columns < program->long_row)
-        return BUFFERED;
-    bool is_short = columns < LONG_REPEATED_ROW * program->lanes * MT_GROUP_VECTORS / 2;
-    return tile->row_stride == 0 && is_short && tile->rows * columns <= program->capacity ? BUFFERED
-                                                                                          : IN_PLACE;
+        return MT_ROUTE_BUFFERED;
+    bool is_short = columns < LONG_REPEATED_ROW * program->lanes * MT_GROUP_VECTORS;
+    return tile->row_stride == 0 && is_short && count <= program->capacity ? MT_ROUTE_BUFFERED
+                                                                           : MT_ROUTE_IN_PLACE;
 }
 
 int64_t mt_program_unbuffered_rows(const mt_program *program, const mt_tile *tiles)
@@ -48,53 +54,62 @@ int64_t mt_program_unbuffered_rows(const mt_program *program, const mt_tile *til
     int64_t rows = INT64_MAX;
     for (int k = 0; k < program->access_places; k++) {
         const mt_place *place = &program->places[k];
-        route way = route_of(program, place, &tiles[place->source]);
-        if (way == BUFFERED)
+        mt_route route = route_of(program, k, &tiles[place->source]);
+        if (route == MT_ROUTE_BUFFERED || tiles[place->source].columns < program->long_row)
             return 0;
-        if (way == ONE_GROUP)
+        if (route == MT_ROUTE_ONE_GROUP)
             rows = mt_min(rows, program->capacity / group_items(program, place));
     }
     return rows;
 }
 
-/* A broadcast load shows the same elements to block after block, and is packed only once. */
-static void pack_load(mt_tile *packed, char *buffer, const mt_tile *tile)
+static bool have_one_layout(const mt_tile *a, const mt_tile *b)
 {
-    if (packed->data == tile->data && packed->rows >= tile->rows &&
-        packed->columns == tile->columns && packed->row_stride == tile->row_stride &&
-        packed->column_stride == tile->column_stride)
-        return;
-    mt_pack(buffer, tile->dtype, tile);
-    *packed = *tile;
+    return a->columns == b->columns && a->rows == b->rows && a->row_stride == b->row_stride &&
+           a->column_stride == b->column_stride;
 }
 
-static void open_access(mt_workspace *space, int k, const mt_tile *tile)
+static void choose_route(mt_workspace *space, int k, const mt_tile *tile)
 {
     const mt_program *program = space->program;
-    const mt_place *place = &program->places[k];
-    mt_port *port = &space->ports[k];
-    route way = route_of(program, place, tile);
-    port->is_uniform = way == ONE_GROUP;
-    port->step = (uint8_t)(way == STEPPED ? tile->column_stride : 1);
-    if (way == IN_PLACE || way == STEPPED) {
-        port->start = tile->data;
-        port->row_stride = tile->row_stride;
+    mt_route route = route_of(program, k, tile);
+    int64_t columns = tile->columns;
+    if (route == MT_ROUTE_ONE_GROUP)
+        columns = group_items(program, &program->places[k]);
+    space->visits[k] = (mt_visit){*tile, route};
+    space->ports[k] = (mt_port){
+        space->buffers + program->offsets[k],
+        route >= MT_ROUTE_ONE_GROUP ? columns * program->places[k].size : tile->row_stride,
+        route == MT_ROUTE_ONE_ITEM || route == MT_ROUTE_ONE_GROUP,
+        (uint8_t)(route == MT_ROUTE_STEPPED ? tile->column_stride : 1)};
+}
+
+/* A broadcast load shows the same elements to block after block, and is packed only once. */
+static void open_access(mt_workspace *space, int k, const mt_tile *tile)
+{
+    mt_visit *visit = &space->visits[k];
+    if (!have_one_layout(&visit->tile, tile))
+        choose_route(space, k, tile);
+    else if (visit->tile.data == tile->data)
         return;
+    visit->tile.data = tile->data;
+    const mt_place *place = &space->program->places[k];
+    if (visit->route < MT_ROUTE_ONE_GROUP) {
+        space->ports[k].start = tile->data;
+    } else if (place->kind == MT_PLACE_LOAD) {
+        mt_tile part = *tile;
+        if (visit->route == MT_ROUTE_ONE_GROUP)
+            part.columns = group_items(space->program, place);
+        mt_pack(space->ports[k].start, tile->dtype, &part);
     }
-    mt_tile part = *tile;
-    if (way == ONE_GROUP)
-        part.columns = group_items(program, place);
-    port->start = space->buffers + program->offsets[k];
-    port->row_stride = part.columns * place->size;
-    if (place->kind == MT_PLACE_LOAD)
-        pack_load(&space->packed[k], port->start, &part);
 }
 
 /* Whether each row of a place follows straight on from the last. */
 static bool is_dense(const mt_workspace *space, int place, int64_t columns)
 {
-    return space->ports[place].row_stride ==
- columns * space->ports[place].step * space->program->places[place].size;
+    const mt_port *port = &space->ports[place];
+    int64_t stride = port->is_uniform ? 0 : port->step * space->program->places[place].size;
+    return port->row_stride == columns * stride;
 }
 
 static void run_list(mt_workspace *space, const mt_stage_list *list, int64_t rows, int64_t columns)
@@ -155,7 +170,7 @@ const void *mt_program_run(mt_workspace *space, const mt_tile *tiles)
 
     for (int k = program->access_places - 1; k >= 0 && places[k].kind == MT_PLACE_STORE; k--) {
         const mt_tile *tile = &tiles[places[k].source];
-        if (space->ports[k].start != tile->data)
+        if (space->visits[k].route == MT_ROUTE_BUFFERED)
             mt_unpack(tile, space->ports[k].start, tile->dtype);
     }
     return program->result_place < 0 ? NULL : space->ports[program->result_place].start;

@@ -17,10 +17,25 @@ typedef struct mt_step {
     int16_t places[1 + MT_MAX_INPUTS]; /* the output, then the inputs */
 } mt_step;
 
+/* How the block of an access reaches the steps, or leaves them. */
+typedef enum mt_route {
+    MT_ROUTE_IN_PLACE,
+    MT_ROUTE_STEPPED,   /* in place, among other channels */
+    MT_ROUTE_ONE_ITEM,  /* in place, and uniform along each row */
+    MT_ROUTE_ONE_GROUP, /* uniform along each row, so the buffer has only a group of each */
+    MT_ROUTE_BUFFERED
+} mt_route;
+
+/* What a worker last did with an access. */
+typedef struct mt_visit {
+    mt_tile tile;
+    mt_route route;
+} mt_visit;
+
 struct mt_workspace {
     const mt_program *program;
-    mt_port *ports;  /* of the places */
-    mt_tile *packed; /* what the buffer of each load holds */
+    mt_port *ports; /* of the places */
+    mt_visit *visits;
     mt_stage *stages;
     char *buffers;
 };
@@ -35,6 +50,7 @@ struct mt_program {
     int result_place;
     int access_places, place_count, step_count; /* the places of accesses come first */
     mt_place *places;
+    uint8_t *routes;  /* that every reader of each place can take, as bits */
     int32_t *offsets; /* of each place's buffer */
     mt_step *steps;
     mt_workspace *spaces;

@@ -2,15 +2,19 @@
 #include "base/memory.h"
 #include "kernel/move.h"
 #include "ops/pass/compiled.h"
+#include "ops/pass/recipes.h"
 #include "ops/pass/translate.h"
 
 #include <string.h>
 
-/* The places of a block should fit the first-level cache. */
-#define BLOCK_BYTES (24 << 10)
+/* The places of a block should fit the first-level cache. Most accesses are read once where they lie,
+ * so only so many of their bytes count for each element. */
+#define BLOCK_BYTES (32 << 10)
+#define HOT_ACCESS_BYTES 16
 #define LEAST_CAPACITY 256
 #define MOST_CAPACITY 4096
 
+/* A row of this many elements is worth a call of a kernel. Twice as many fill any vector. */
 #define LONG_ROW 48
 
 int mt_pass_cost(const mt_pass *pass, int result)
@@ -26,8 +30,8 @@ int mt_pass_cost(const mt_pass *pass, int result)
 
 /* Where the parts of the allocation start. Those after `shares` are within each worker's share. */
 typedef struct layout {
-    int64_t places, offsets, steps, spaces, links, constants, shares;
-    int64_t ports, packed, stages, groups, buffers, share_bytes;
+    int64_t places, routes, offsets, steps, spaces, links, constants, shares;
+    int64_t ports, visits, stages, groups, buffers, share_bytes;
     int64_t capacity;
     int access_places;
 } layout;
@@ -46,21 +50,25 @@ static size_t group_bytes(void)
 
 static void lay_out(layout *parts, const mt_agenda *agenda, int workers)
 {
-    int64_t bytes_each = 0;
+    int64_t bytes_each = 0, access_bytes = 0;
     parts->access_places = 0;
     for (int k = 0; k < agenda->place_count; k++) {
+        bool is_access = agenda->places[k].kind <= MT_PLACE_STORE;
         bytes_each += agenda->places[k].size;
-        parts->access_places += agenda->places[k].kind <= MT_PLACE_STORE;
+        access_bytes += is_access ? agenda->places[k].size : 0;
+        parts->access_places += is_access;
     }
+    int64_t hot_bytes = bytes_each - access_bytes + mt_min(access_bytes, HOT_ACCESS_BYTES);
     parts->capacity = LEAST_CAPACITY;
     while (parts->capacity < mt_min(agenda->size, MOST_CAPACITY) &&
-           2 * parts->capacity * bytes_each <= BLOCK_BYTES)
+           2 * parts->capacity * hot_bytes <= BLOCK_BYTES)
         parts->capacity *= 2;
 
     mt_translation_bounds most = mt_translation_bounds_of(agenda);
     int64_t end = 0;
     reserve(&end, 1, sizeof(mt_program));
     parts->places = reserve(&end, agenda->place_count, sizeof(mt_place));
+    parts->routes = reserve(&end, agenda->place_count, sizeof(uint8_t));
     parts->offsets = reserve(&end, agenda->place_count, sizeof(int32_t));
     parts->steps = reserve(&end, agenda->step_count, sizeof(mt_step));
     parts->spaces = reserve(&end, workers, sizeof(mt_workspace));
@@ -68,7 +76,7 @@ static void lay_out(layout *parts, const mt_agenda *agenda, int workers)
     parts->constants = reserve(&end, most.constants, sizeof(uint64_t));
     parts->shares = end;
     end = 0;
-    parts->packed = reserve(&end, parts->access_places, sizeof(mt_tile));
+    parts->visits = reserve(&end, parts->access_places, sizeof(mt_visit));
     parts->ports = reserve(&end, agenda->place_count, sizeof(mt_port));
     parts->stages = reserve(&end, most.stages, sizeof(mt_stage));
     parts->groups = reserve(&end, most.groups + most.constants, group_bytes());
@@ -88,12 +96,15 @@ static void make_kernel_step(mt_step *step, const mt_agenda *agenda, const mt_ac
         step->places[k] = agenda->values[inputs[k - 1]].home;
 }
 
-/* Bytes that are only ever made into float32 can be read from among other channels. */
 static void note_readers(mt_program *program, const mt_stage_list *list)
 {
-    for (const mt_stage_link *link = list->links; link < list->links + list->link_count; link++)
-        if (list->stages[link->stage].code / MT_VARIANTS != MT_STAGE_from_bytes)
-            program->places[link->port].may_step = false;
+    for (const mt_stage_link *link = list->links; link < list->links + list->link_count; link++) {
+        int code = list->stages[link->stage].code / MT_VARIANTS;
+        if (code != MT_STAGE_from_bytes || !program->kernels->has_steps)
+            program->routes[link->port] &= (uint8_t)~(1U << MT_ROUTE_STEPPED);
+        if (!mt_reads_one_item(code))
+            program->routes[link->port] &= (uint8_t)~(1U << MT_ROUTE_ONE_ITEM);
+    }
 }
 
 static void make_steps(mt_program *program, const mt_agenda *agenda, mt_translation *translation)
@@ -112,10 +123,9 @@ static void make_steps(mt_program *program, const mt_agenda *agenda, mt_translat
         first = action->step_end;
     }
     program->lanes = program->kernels->vector_bytes / narrowest;
-    int64_t half_group = program->lanes * MT_GROUP_VECTORS / 2;
+    int64_t most_of_group = mt_min(program->lanes * MT_GROUP_VECTORS * 3 / 4, 2 * LONG_ROW);
     bool has_one_list = agenda->step_count == 1 && agenda->actions[0].width > 0;
-    program->long_row =
-        mt_max(has_one_list ? mt_min(half_group, LONG_ROW) : LONG_ROW, program->lanes);
+    program->long_row = has_one_list ? most_of_group : mt_max(most_of_group, LONG_ROW);
 }
 
 static void fill_numbers(const mt_workspace *space, const mt_agenda *agenda)
@@ -171,13 +181,15 @@ static mt_program *start_program(char *memory, const layout *parts, const mt_age
                             .place_count = agenda->place_count,
                             .step_count = agenda->step_count,
                             .places = (mt_place *)(memory + parts->places),
+                            .routes = (uint8_t *)(memory + parts->routes),
                             .offsets = (int32_t *)(memory + parts->offsets),
                             .steps = (mt_step *)(memory + parts->steps),
                             .spaces = (mt_workspace *)(memory + parts->spaces)};
     int32_t offset = 0;
     for (int k = 0; k < agenda->place_count; k++) {
         program->places[k] = agenda->places[k];
-        program->places[k].may_step = program->kernels->has_steps && agenda->places[k].kind == MT_PLACE_LOAD && !agenda->places[k].feeds_kernel;
+        bool feeds_stages = agenda->places[k].kind == MT_PLACE_LOAD && !agenda->places[k].feeds_kernel;
+        program->routes[k] = feeds_stages ? UINT8_MAX : 0;
         program->offsets[k] = offset;
         offset += (int32_t)parts->capacity * agenda->places[k].size;
     }
@@ -209,9 +221,9 @@ mt_status mt_program_create(mt_context *context, mt_program **created, const mt_
         char *share = memory + parts.shares + worker * parts.share_bytes;
         mt_workspace *space = &program->spaces[worker];
         *space = (mt_workspace){program, (mt_port *)(share + parts.ports),
-                                (mt_tile *)(share + parts.packed), (mt_stage *)(share + parts.stages), share + parts.buffers};
+                                (mt_visit *)(share + parts.visits), (mt_stage *)(share + parts.stages), share + parts.buffers};
         for (int k = 0; k < program->access_places; k++)
-            space->packed[k].data = NULL;
+            space->visits[k].tile.columns = 0;
         fill_numbers(space, &agenda);
         place_groups(space, &translation, share + parts.groups);
     }

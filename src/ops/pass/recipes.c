@@ -87,7 +87,7 @@ static int merged_code(int first, int second, bool *swaps)
                : second == MT_STAGE_multiply_f32 ? MT_STAGE_add_multiply_f32
                                                  : MT_STAGE_end;
     case MT_STAGE_subtract_f32:
-        return second == MT_STAGE_multiply_f32 ? MT_STAGE_subtract_multiply_f32 : MT_STAGE_end;
+        return second == MT_STAGE_multiply_f32 ? MT_STAGE_subtract_multiply_f32 : second == MT_STAGE_divide_f32 ? MT_STAGE_subtract_divide_f32 : MT_STAGE_end;
     case MT_STAGE_multiply_f32:
         return second == MT_STAGE_add_f32     ? MT_STAGE_multiply_add_f32
                : second == MT_STAGE_r_add_f32 ? MT_STAGE_multiply_r_add_f32
@@ -115,4 +115,24 @@ bool mt_merge_stages(mt_stage *first, const mt_stage *second)
     first->ports[1] = first->ports[0];
     first->ports[!swaps] = second->ports[0];
     return true;
+}
+
+bool mt_reads_one_item(int code)
+{
+    enum {
+        UNARY,
+        PLAIN,
+        BINARY,
+        TERNARY,
+        CONSTANTS
+    };
+    static const bool does[MT_STAGE_COUNT] = {
+#define MOVE(...)
+#define SINGLE(...)
+#define INTEGER(...)
+#define REAL(name, form, ...) \
+    [MT_STAGE_##name##_f32] = (form) >= BINARY, [MT_STAGE_##name##_f64] = (form) >= BINARY,
+#include "kernel/stages/rows.h"
+    };
+    return does[code];
 }

@@ -28,6 +28,9 @@ mt_recipe mt_recipe_for(mt_op op, mt_dtype dtype);
 /* Makes `first` do the work of `second` too, if one stage can. Both have plain codes. */
 bool mt_merge_stages(mt_stage *first, const mt_stage *second);
 
+/* Whether a stage reads just one item of an operand that is uniform. */
+bool mt_reads_one_item(int code);
+
 static inline bool mt_has_stages(mt_dtype dtype)
 {
     return dtype == MT_FLOAT32 || dtype == MT_FLOAT64 ||

@@ -135,27 +135,38 @@ static bool shape_large_blocks(walk *plan, int64_t task_size, int64_t least_rows
     mt_tile tiles[MT_PASS_ACCESSES];
     start_tiles(plan, tiles, rows, fewest);
     rows = mt_min(rows, mt_program_unbuffered_rows(plan->program, tiles));
+    if (rows * columns <= mt_program_capacity(plan->program))
+        return false;
     plan->extents[0] = columns;
     plan->extents[plan->row_axis] = rows;
-    return rows * columns > mt_program_capacity(plan->program);
+    return true;
 }
 
 static void shape_blocks(walk *plan, int64_t task_size)
 {
-    int transposed_axis = find_transposed_axis(plan);
-    choose_row_axis(plan, transposed_axis);
-    int64_t capacity = mt_program_capacity(plan->program), rows = plan->shape[plan->row_axis];
-    int64_t least_rows = plan->row_axis == transposed_axis ? mt_min(rows, TRANSPOSED_ROWS) : 1;
     for (int axis = 0; axis < plan->ndim; axis++)
         plan->extents[axis] = 1;
+    int transposed_axis = find_transposed_axis(plan);
+    int64_t capacity = mt_program_capacity(plan->program);
+    /* Short rows of a few channels would make small blocks, and may be read in place instead. */
+    plan->row_axis = 1;
+    if (transposed_axis > 1 && plan->shape[0] * plan->shape[transposed_axis] <= capacity &&
+        shape_large_blocks(plan, task_size, 1))
+        return;
+    choose_row_axis(plan, transposed_axis);
+    int64_t rows = plan->shape[plan->row_axis];
+    int64_t least_rows = plan->row_axis == transposed_axis ? mt_min(rows, TRANSPOSED_ROWS) : 1;
     if (plan->shape[0] * rows <= capacity) {
         plan->extents[0] = plan->shape[0];
         plan->extents[plan->row_axis] = rows;
     } else if (!shape_large_blocks(plan, task_size, least_rows)) {
-        int64_t widest = mt_max(capacity / least_rows / 64, 1) * 64;
-        plan->extents[0] = mt_min(plan->shape[0], widest);
+        plan->extents[0] = mt_min(plan->shape[0], mt_max(capacity / least_rows / 64, 1) * 64);
         plan->extents[plan->row_axis] = mt_min(rows, capacity / plan->extents[0]);
     }
+}
+
+static void count_blocks(walk *plan, int64_t task_size)
+{
     plan->total = 1;
     for (int axis = 0; axis < plan->ndim; axis++) {
         plan->blocks[axis] = mt_divide_up(plan->shape[axis], plan->extents[axis]);
@@ -242,7 +253,9 @@ mt_status mt_pass_run(mt_context *context, const mt_pass *pass)
         plan.used[plan.count++] = (uint8_t)mt_lowest_bit(rest);
     order_axes(&plan);
     merge_axes(&plan);
-    shape_blocks(&plan, mt_min(TASK_WORK / (cost + COST_PER_WORK), mt_divide_up(size, workers)));
+    int64_t task_size = mt_min(TASK_WORK / (cost + COST_PER_WORK), mt_divide_up(size, workers));
+    shape_blocks(&plan, task_size);
+    count_blocks(&plan, task_size);
     mt_status status = run_tasks(context, &plan, workers, work);
     mt_program_release(context, plan.program);
     return status;
