@@ -1,5 +1,5 @@
-/* Sums and products of vectors of MT_BITS bits. Of two NaNs they keep the one that comes first in the
- * instruction, and a compiler may order the operands differently in each copy of a loop. So the
+/* Sums and products of vectors of MT_BITS bits. Of two NaNs they keep the one that comes first in
+ * the instruction, and a compiler may order the operands differently in each copy of a loop. So the
  * instruction is spelt out where it can be. */
 #ifndef MT_KERNEL_IN_ORDER_H
 #define MT_KERNEL_IN_ORDER_H
@@ -28,6 +28,15 @@
         MT_VF ordered;                                                                           \
         __asm__(instruction MT_BY_WIDTH("ps", "pd") " %2, %0" : "=x"(ordered) : "0"(a), "x"(b)); \
         ordered;                                                                                 \
+    })
+#elif defined(MT_USE_NEON) && MT_HAS_VECTORS
+#define MT_IN_ORDER(instruction, operator, a, b)                                            \
+    __extension__({                                                                         \
+        MT_VF ordered;                                                                      \
+        __asm__("f" instruction MT_BY_WIDTH(" %0.4s, %1.4s, %2.4s", " %0.2d, %1.2d, %2.2d") \
+                : "=w"(ordered)                                                             \
+                : "w"(a), "w"(b));                                                          \
+        ordered;                                                                            \
     })
 #else
 #define MT_IN_ORDER(instruction, operator, a, b) (a operator b)

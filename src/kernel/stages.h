@@ -1,11 +1,11 @@
 /* Lists of elementwise stages, which values go through without leaving the registers.
  *
- * The machine has one accumulator, a group of vectors. Each stage changes it, or loads or stores it,
- * and takes any other operands from memory. A list runs once for each group of elements, so choosing
- * a stage costs little beside its work, and no code is made at run time.
+ * The machine has one accumulator, a group of vectors. Each stage changes it, or loads or stores
+ * it, and takes any other operands from memory. A list runs once for each group of elements, so
+ * choosing a stage costs little beside its work, and no code is made at run time.
  *
- * All lanes of a list have one width, which is that of its widest dtype. A narrower value lies in the
- * low bits of its lane, with anything above it. A bool fills its lane with ones or zeros. */
+ * All lanes of a list have one width, which is that of its widest dtype. A narrower value lies in
+ * the low bits of its lane, with anything above it. A bool fills its lane with ones or zeros. */
 #ifndef MT_KERNEL_STAGES_H
 #define MT_KERNEL_STAGES_H
 
@@ -33,8 +33,9 @@ typedef enum mt_stage_code {
 typedef struct mt_port {
     char *start;
     int64_t row_stride;
-    bool is_uniform; /* along each row, which has one group, or one item if that is all that is read */
-    uint8_t step; /* from one item to the next, in items */
+    bool is_uniform; /* along each row, which has one group, or one item if that is all that is read
+                      */
+    uint8_t step;    /* from one item to the next, in items */
 } mt_port;
 
 #define MT_VARIANTS 4
@@ -43,7 +44,7 @@ typedef struct mt_port {
 typedef struct mt_stage {
     char *rows[2];
     int8_t moves[2]; /* -1, or 0 if one group stands for a whole row */
-    uint16_t code; /* MT_VARIANTS times an mt_stage_code, plus bit k if operand k is uniform */
+    uint16_t code;   /* MT_VARIANTS times an mt_stage_code, plus bit k if operand k is uniform */
     uint16_t ports[2];
 } mt_stage;
 

@@ -11,10 +11,10 @@
 
 #define ADDRESS(of, k) ((of)->rows[k] + (done & (size_t)(of)->moves[k]))
 
-/* Each stage finds the first address of the next. Loads that waited for their address would fill the
- * processor's queues. The empty assembly keeps the compiler from finding it later instead. */
+/* Each stage finds the first address of the next. Loads that waited for their address would fill
+ * the processor's queues. The empty assembly keeps the compiler from finding it later instead. */
 #define BODY(label, statements)            \
-    label: {                               \
+    label : {                              \
         char *const first = next;          \
         next = ADDRESS(stage + 1, 0);      \
         __asm__ volatile("" : "+r"(next)); \
@@ -23,20 +23,19 @@
     }                                      \
     goto *labels[(++stage)->code];
 
-/* A uniform float is read as one item, so that it need not be copied into a group. */
+/* Where an operand comes from. A uniform float is read as one item, and so needs no group. */
 #define ABSENT(address, type, k) x##k
 #define VARYING(address, type, k) VECTOR_AT((address) + offset##k)
-#define UNIFORM(address, type, k)                                    \
-    _Generic((type){0},                                              \
-        mt_vf32: mt_f32_splat(*(const loose_float *)(address)),      \
-        mt_vf64: mt_f64_splat(*(const loose_double *)(address)),     \
-        default: VECTOR_AT(address))
+#define UNIFORM(address, type, k)                                      \
+    load_uniform(address, __builtin_types_compatible_p(type, mt_vf32), \
+                 __builtin_types_compatible_p(type, mt_vf64))
 
-#define COMPUTE(k, type, b_from, c_from, expression)                                         \
-    {                                                                                        \
-        const type a = (type)x##k, b = (type)b_from(first, type, k), c = (type)c_from(second, type, k); \
-        (void)a, (void)b, (void)c;                                                           \
-        x##k = (vu64)(expression);                                                           \
+#define COMPUTE(k, type, b_from, c_from, expression)                 \
+    {                                                                \
+        const type a = (type)x##k, b = (type)b_from(first, type, k), \
+                   c = (type)c_from(second, type, k);                \
+        (void)a, (void)b, (void)c;                                   \
+        x##k = (vu64)(expression);                                   \
     }
 #define SECOND_ABSENT
 #define SECOND_VARYING const char *const second = ADDRESS(stage, 1);
@@ -89,8 +88,8 @@
     }
 #define LABELS_WRITE LABELS_ALIKE
 #define CODE_WRITE(label, item, type, expression) \
-    BODY(label,                                   \
-         FIND_GROUP(RATIO(item, type)) EACH_VECTOR(WRITE_ONE, RATIO(item, type), type, expression))
+    BODY(label, FIND_GROUP(RATIO(item, type))     \
+                    EACH_VECTOR(WRITE_ONE, RATIO(item, type), type, expression))
 
 #define RATIO(item, type) (sizeof((type){0}[0]) * 8 / (item))
 

@@ -15,9 +15,16 @@ typedef mt_vi64 vi64;
 
 /* Sanitizer builds would give each copy by memcpy its own guarded variable. */
 typedef uint64_t loose_vector __attribute__((vector_size(MT_VECTOR_BYTES), aligned(1), may_alias));
-typedef float loose_float __attribute__((aligned(1), may_alias));
-typedef double loose_double __attribute__((aligned(1), may_alias));
+typedef uint32_t loose_word __attribute__((aligned(1), may_alias));
+typedef uint64_t loose_long __attribute__((aligned(1), may_alias));
 #define VECTOR_AT(address) (*(loose_vector *)(address))
+
+MT_INLINE vu64 load_uniform(const char *from, bool is_float32, bool is_float64)
+{
+    if (is_float32)
+        return (vu64)mt_u32_splat(*(const loose_word *)from);
+    return is_float64 ? mt_u64_splat(*(const loose_long *)from) : (vu64)VECTOR_AT(from);
+}
 
 MT_INLINE vu64 choose(vu64 mask, vu64 yes, vu64 no)
 {
@@ -51,7 +58,8 @@ MT_INLINE __m128i load_low(const char *from, size_t bytes)
 {
     int32_t word = 0;
     if (bytes > sizeof word)
-        return bytes == 8 ? _mm_loadl_epi64((const void *)from) : _mm_loadu_si128((const void *)from);
+        return bytes == 8 ? _mm_loadl_epi64((const void *)from)
+                          : _mm_loadu_si128((const void *)from);
     memcpy(&word, from, bytes);
     return _mm_cvtsi32_si128(word);
 }
@@ -131,14 +139,14 @@ MT_INLINE __m128i gather_items(__m128i lanes, int item, int lane)
     memcpy(to, &narrow, sizeof narrow)
 #endif
 
-#define DEFINE_MOVES(item, lane, ratio)                               \
-    MT_INLINE vu##lane widen_##item##_##lane(const char *from)        \
-    {                                                                 \
-        return (vu##lane)WIDEN(item, lane, ratio);                    \
-    }                                                                 \
-    MT_INLINE void narrow_##item##_##lane(char *to, vu##lane lanes)   \
-    {                                                                 \
-        NARROW(item, lane, ratio);                                    \
+#define DEFINE_MOVES(item, lane, ratio)                             \
+    MT_INLINE vu##lane widen_##item##_##lane(const char *from)      \
+    {                                                               \
+        return (vu##lane)WIDEN(item, lane, ratio);                  \
+    }                                                               \
+    MT_INLINE void narrow_##item##_##lane(char *to, vu##lane lanes) \
+    {                                                               \
+        NARROW(item, lane, ratio);                                  \
     }
 
 DEFINE_MOVES(8, 16, 2)
@@ -148,9 +156,9 @@ DEFINE_MOVES(16, 32, 2)
 DEFINE_MOVES(16, 64, 4)
 DEFINE_MOVES(32, 64, 2)
 
-/* Widens every third or fourth byte. Each 16 bytes of the vector load those of their own four lanes.
- * The later loads end at their last byte instead of starting at their first, so that nothing outside
- * is read. A negative byte of a shuffle gives zero. */
+/* Widens every third or fourth byte. Each 16 bytes of the vector load those of their own four
+ * lanes. The later loads end at their last byte instead of starting at their first, so that nothing
+ * outside is read. A negative byte of a shuffle gives zero. */
 #if defined(MT_USE_AVX2) || defined(MT_USE_AVX512)
 #define HAS_STEPS true
 MT_INLINE __m256i widen_eight_stepped(const char *from, int step)

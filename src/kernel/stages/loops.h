@@ -12,6 +12,8 @@
 
 #define GROUP_BYTES (MT_GROUP_VECTORS * MT_VECTOR_BYTES)
 
+#define STORE_AT(k, group) VECTOR_AT(group + offset##k) = x##k;
+
 #define READ_STEPPED(k, step) \
     x##k = (vu64)mt_f32_from_int32((vi32)widen_stepped(group + offset##k / 4 * step, step));
 
@@ -20,8 +22,8 @@
     mt_prefetch_span(group, (uintptr_t)port->row_stride, GROUP_BYTES / 4 * step); \
     EACH_VECTOR(READ_STEPPED, step)
 
-#define DECLARE(k, unused)  \
-    vu64 x##k = {0}; \
+#define DECLARE(k, unused) \
+    vu64 x##k = {0};       \
     size_t offset##k = 0;
 #define PLACE_VECTOR(k, last) offset##k = k * MT_VECTOR_BYTES < last ? k * MT_VECTOR_BYTES : last;
 
@@ -48,7 +50,7 @@ MT_INLINE void enter_row(const mt_stage_list *list, const mt_port *ports, int64_
     }
 }
 
-/* With a check on each sum of an address, this takes four times as long to compile. */
+/* With a check on each sum of an address, this takes several times as long to compile. */
 __attribute__((no_sanitize("undefined"))) static void
 run(const mt_stage_list *list, const mt_port *ports, int64_t rows, int64_t columns)
 {
@@ -57,9 +59,9 @@ run(const mt_stage_list *list, const mt_port *ports, int64_t rows, int64_t colum
 #define MOVE(name, form, ...) LABELS_##form(stage_##name)
 #define SINGLE MOVE
 #define REAL(name, form, ...) LABELS_##form(name##_f32) LABELS_##form(name##_f64)
-#define INTEGER(name, form, ...)                     \
-    LABELS_##form(name##_8) LABELS_##form(name##_16) \
-        LABELS_##form(name##_32) LABELS_##form(name##_64)
+#define INTEGER(name, form, ...)                                              \
+    LABELS_##form(name##_8) LABELS_##form(name##_16) LABELS_##form(name##_32) \
+        LABELS_##form(name##_64)
 #include "kernel/stages/rows.h"
     };
     EACH_VECTOR(DECLARE, ~)
@@ -83,12 +85,10 @@ end:
     char *next = ADDRESS(stage, 0);
     goto *labels[stage->code];
 
-store_and_end: {
-    char *const group = next;
-    mt_prefetch_span(group, MT_PREFETCH_LEAD, GROUP_BYTES);
-    EACH_VECTOR(WRITE_ONE, 1, vu64, VECTOR_AT(at) = a)
+store_and_end:
+    mt_prefetch_span(next, MT_PREFETCH_LEAD, GROUP_BYTES);
+    EACH_VECTOR(STORE_AT, next)
     goto end;
-}
 
     BODY(from_bytes, {
         const mt_port *port = &ports[stage->ports[0]];
@@ -107,11 +107,11 @@ store_and_end: {
 #define MOVE(name, form, ...) CODE_##form(stage_##name, __VA_ARGS__)
 #define SINGLE MOVE
 #define REAL(name, form, expression) CODE_##form(name##_f32, mt_vf32, expression)
-#define INTEGER(name, form, sign, expression)       \
-    CODE_##form(name##_8, v##sign##8, expression)   \
-    CODE_##form(name##_16, v##sign##16, expression) \
-    CODE_##form(name##_32, v##sign##32, expression) \
-    CODE_##form(name##_64, v##sign##64, expression)
+#define INTEGER(name, form, sign, expression)        \
+    CODE_##form(name##_8, v##sign##8, expression);   \
+    CODE_##form(name##_16, v##sign##16, expression); \
+    CODE_##form(name##_32, v##sign##32, expression); \
+    CODE_##form(name##_64, v##sign##64, expression);
 #include "kernel/stages/rows.h"
 #undef MT_BITS
 

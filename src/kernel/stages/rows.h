@@ -3,16 +3,16 @@
  *     MOVE(name, form, bits, type, expression)   between items of so many bits and lanes of a type
  *     SINGLE(name, form, type, expression)       for one type of vector
  *     REAL(name, form, expression)               for the floats of MT_BITS bits
- *     INTEGER(name, form, sign, expression)      for the integers of each width, signed (i) or not (u)
+ *     INTEGER(name, form, sign, expression)      for the integers of each width, signed (i) or not
+ * (u)
  *
  * `a` is a vector of the accumulator, and `b` and `c` are vectors from the stage's ports. The
  * expression replaces `a`, unless it writes. The form says what it uses:
  *
  *     UNARY             a
- *     BINARY, TERNARY   b as well, or b and c; with further bodies, which load a uniform one only once
- *     PLAIN             b as well, in one body
- *     CONSTANTS         b and c as well, which are uniform
- *     READ, WRITE       `at`, an address in the first port
+ *     BINARY, TERNARY   b as well, or b and c; with further bodies, which load a uniform one only
+ * once PLAIN             b as well, in one body CONSTANTS         b and c as well, which are
+ * uniform READ, WRITE       `at`, an address in the first port
  *
  * A name that begins with `r_` has its operands reversed. Arithmetic gives the bits that
  * kernel/elementwise/rows.h does. */

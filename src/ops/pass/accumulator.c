@@ -103,8 +103,7 @@ static int port_at_hand(mt_accumulator *accumulator, int node)
 {
     const mt_value *value = &accumulator->agenda->values[node];
     if (!value->is_number)
-        return accumulator->group[node] >= 0 ? accumulator->group[node]
-                                             : value->home;
+        return accumulator->group[node] >= 0 ? accumulator->group[node] : value->home;
     const mt_element *number = &accumulator->agenda->numbers[node];
     mt_dtype dtype = accumulator->nodes[node].dtype;
     if (dtype == MT_BOOL)

@@ -1,5 +1,5 @@
-/* Nodes are computed in their own order. A store follows its node at once, unless it would overwrite a
- * load that is still needed, and then it waits for the last reader of that load. */
+/* Nodes are computed in their own order. A store follows its node at once, unless it would
+ * overwrite a load that is still needed, and then it waits for the last reader of that load. */
 #include "ops/pass/agenda.h"
 
 #include "base/checked.h"
@@ -11,7 +11,8 @@
 /* Ending one list and starting another costs about this many stages of the wider. */
 #define BREAK_COST 3
 
-/* What happens at one node, in order. A moment is the node's number times MOMENTS, plus one of these. */
+/* What happens at one node, in order. A moment is the node's number times MOMENTS, plus one of
+ * these. */
 enum {
     COMPUTING,
     COPYING_LOADS,
@@ -122,7 +123,8 @@ static void find_sources(mt_agenda *agenda, timetable *table)
     table->load_count = agenda->place_count;
 }
 
-/* Keeps the stores in order of time. A load among `fragile` is copied beforehand, not waited for. */
+/* Keeps the stores in order of time. A load among `fragile` is copied beforehand, not waited for.
+ */
 static int time_store(mt_agenda *agenda, timetable *table, const mt_store *store, uint64_t fragile)
 {
     const mt_access *accesses = agenda->pass->accesses, *target = &accesses[store->access];
@@ -140,13 +142,15 @@ static int time_store(mt_agenda *agenda, timetable *table, const mt_store *store
     int at = table->store_count++;
     for (; at > 0 && table->stores[at - 1].moment > moment; at--)
         table->stores[at] = table->stores[at - 1];
-    table->stores[at] = (timed_store){(int16_t)moment, (int16_t)store->node,
-                                      add_place(agenda, MT_PLACE_STORE, target->dtype, store->access)};
+    table->stores[at] =
+        (timed_store){(int16_t)moment, (int16_t)store->node,
+                      add_place(agenda, MT_PLACE_STORE, target->dtype, store->access)};
     agenda->accesses |= UINT64_C(1) << store->access;
     return moment;
 }
 
-/* Copies of loads are timed first, since they read loads too. They may form a circle, as in a swap. */
+/* Copies of loads are timed first, since they read loads too. They may form a circle, as in a swap.
+ */
 static void time_stores(mt_agenda *agenda, timetable *table, int result)
 {
     const mt_pass *pass = agenda->pass;

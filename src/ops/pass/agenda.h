@@ -1,7 +1,8 @@
 /* What a pass does, in order, and where each value lies within a block.
  *
- * An action computes a node or copies one to a store. A step is a run of actions that become one list
- * of stages, or else a lone action, which calls a kernel. Values pass between steps in places. */
+ * An action computes a node or copies one to a store. A step is a run of actions that become one
+ * list of stages, or else a lone action, which calls a kernel. Values pass between steps in places.
+ */
 #ifndef MT_OPS_PASS_AGENDA_H
 #define MT_OPS_PASS_AGENDA_H
 
@@ -24,7 +25,7 @@ typedef struct mt_place {
     bool is_overwritten; /* a load that has to be copied before the block starts */
     bool is_result;
     bool feeds_kernel; /* or is the result */
-    int16_t source; /* an access, or a number's node; for a temporary, its last reader so far */
+    int16_t source;    /* an access, or a number's node; for a temporary, its last reader so far */
 } mt_place;
 
 typedef struct mt_action {

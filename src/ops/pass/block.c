@@ -1,5 +1,5 @@
-/* Runs a program on one block. Long rows are taken one by one, so that accesses with contiguous rows
- * stay where they are. Short rows are packed into buffers, and run as one. */
+/* Runs a program on one block. Long rows are taken one by one, so that accesses with contiguous
+ * rows stay where they are. Short rows are packed into buffers, and run as one. */
 #include "base/bits.h"
 #include "kernel/cast.h"
 #include "ops/pass/compiled.h"
@@ -77,11 +77,11 @@ static void choose_route(mt_workspace *space, int k, const mt_tile *tile)
     if (route == MT_ROUTE_ONE_GROUP)
         columns = group_items(program, &program->places[k]);
     space->visits[k] = (mt_visit){*tile, route};
-    space->ports[k] = (mt_port){
-        space->buffers + program->offsets[k],
-        route >= MT_ROUTE_ONE_GROUP ? columns * program->places[k].size : tile->row_stride,
-        route == MT_ROUTE_ONE_ITEM || route == MT_ROUTE_ONE_GROUP,
-        (uint8_t)(route == MT_ROUTE_STEPPED ? tile->column_stride : 1)};
+    space->ports[k] = (mt_port){space->buffers + program->offsets[k],
+                                route >= MT_ROUTE_ONE_GROUP ? columns * program->places[k].size
+                                                            : tile->row_stride,
+                                route == MT_ROUTE_ONE_ITEM || route == MT_ROUTE_ONE_GROUP,
+                                (uint8_t)(route == MT_ROUTE_STEPPED ? tile->column_stride : 1)};
 }
 
 /* A broadcast load shows the same elements to block after block, and is packed only once. */
@@ -161,7 +161,8 @@ const void *mt_program_run(mt_workspace *space, const mt_tile *tiles)
     for (int k = program->access_places; k < program->place_count && rows > 1; k++)
         space->ports[k].row_stride = columns * places[k].size;
 
-    for (const mt_step *step = program->steps; step < program->steps + program->step_count; step++) {
+    for (const mt_step *step = program->steps; step < program->steps + program->step_count;
+         step++) {
         if (step->list.stages)
             run_list(space, &step->list, rows, columns);
         else

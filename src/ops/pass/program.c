@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-/* The places of a block should fit the first-level cache. Most accesses are read once where they lie,
- * so only so many of their bytes count for each element. */
+/* The places of a block should fit the first-level cache. Most accesses are read once where they
+ * lie, so only so many of their bytes count for each element. */
 #define BLOCK_BYTES (32 << 10)
 #define HOT_ACCESS_BYTES 16
 #define LEAST_CAPACITY 256
@@ -101,9 +101,9 @@ static void note_readers(mt_program *program, const mt_stage_list *list)
     for (const mt_stage_link *link = list->links; link < list->links + list->link_count; link++) {
         int code = list->stages[link->stage].code / MT_VARIANTS;
         if (code != MT_STAGE_from_bytes || !program->kernels->has_steps)
-            program->routes[link->port] &= (uint8_t)~(1U << MT_ROUTE_STEPPED);
+            program->routes[link->port] &= (uint8_t) ~(1U << MT_ROUTE_STEPPED);
         if (!mt_reads_one_item(code))
-            program->routes[link->port] &= (uint8_t)~(1U << MT_ROUTE_ONE_ITEM);
+            program->routes[link->port] &= (uint8_t) ~(1U << MT_ROUTE_ONE_ITEM);
     }
 }
 
@@ -188,7 +188,8 @@ static mt_program *start_program(char *memory, const layout *parts, const mt_age
     int32_t offset = 0;
     for (int k = 0; k < agenda->place_count; k++) {
         program->places[k] = agenda->places[k];
-        bool feeds_stages = agenda->places[k].kind == MT_PLACE_LOAD && !agenda->places[k].feeds_kernel;
+        bool feeds_stages =
+            agenda->places[k].kind == MT_PLACE_LOAD && !agenda->places[k].feeds_kernel;
         program->routes[k] = feeds_stages ? UINT8_MAX : 0;
         program->offsets[k] = offset;
         offset += (int32_t)parts->capacity * agenda->places[k].size;
@@ -221,7 +222,8 @@ mt_status mt_program_create(mt_context *context, mt_program **created, const mt_
         char *share = memory + parts.shares + worker * parts.share_bytes;
         mt_workspace *space = &program->spaces[worker];
         *space = (mt_workspace){program, (mt_port *)(share + parts.ports),
-                                (mt_visit *)(share + parts.visits), (mt_stage *)(share + parts.stages), share + parts.buffers};
+                                (mt_visit *)(share + parts.visits),
+                                (mt_stage *)(share + parts.stages), share + parts.buffers};
         for (int k = 0; k < program->access_places; k++)
             space->visits[k].tile.columns = 0;
         fill_numbers(space, &agenda);

@@ -1,5 +1,5 @@
-/* A pass, compiled for working on one block of elements at a time. A walk cuts the pass's shape into
- * blocks of rows and columns, along whichever axes it likes, and runs the program on each. */
+/* A pass, compiled for working on one block of elements at a time. A walk cuts the pass's shape
+ * into blocks of rows and columns, along whichever axes it likes, and runs the program on each. */
 #ifndef MT_OPS_PASS_PROGRAM_H
 #define MT_OPS_PASS_PROGRAM_H
 

@@ -87,7 +87,9 @@ static int merged_code(int first, int second, bool *swaps)
                : second == MT_STAGE_multiply_f32 ? MT_STAGE_add_multiply_f32
                                                  : MT_STAGE_end;
     case MT_STAGE_subtract_f32:
-        return second == MT_STAGE_multiply_f32 ? MT_STAGE_subtract_multiply_f32 : second == MT_STAGE_divide_f32 ? MT_STAGE_subtract_divide_f32 : MT_STAGE_end;
+        return second == MT_STAGE_multiply_f32 ? MT_STAGE_subtract_multiply_f32
+               : second == MT_STAGE_divide_f32 ? MT_STAGE_subtract_divide_f32
+                                               : MT_STAGE_end;
     case MT_STAGE_multiply_f32:
         return second == MT_STAGE_add_f32     ? MT_STAGE_multiply_add_f32
                : second == MT_STAGE_r_add_f32 ? MT_STAGE_multiply_r_add_f32

@@ -1,11 +1,12 @@
-/* The walk of a pass that only stores. The axes are ordered as the first store has them in memory, and
- * merged. A block has its columns along the first and its rows along one other, and a task is a run of
- * blocks. */
+/* The walk of a pass that only stores. The axes are ordered as the first store has them in memory,
+ * and merged. A block has its columns along the first and its rows along one other, and a task is a
+ * run of blocks. */
 #include "base/bits.h"
 #include "base/parallel.h"
 #include "ops/pass/program.h"
 
-/* A task is about this many additions: short enough to poll after, long enough to hide its start. */
+/* A task is about this many additions: short enough to poll after, long enough to hide its start.
+ */
 #define TASK_WORK (1 << 20)
 
 /* An addition within a pass takes a fraction of the time of one over memory. */

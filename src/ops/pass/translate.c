@@ -89,8 +89,8 @@ int mt_least_width(const mt_agenda *agenda, const mt_action *action)
         return is_foreign || size_of(node->dtype) > 8 ? 0 : size_of(node->dtype);
     }
     mt_dtype input = nodes[node->inputs[0]].dtype;
-    bool can = node->kind == MT_NODE_CAST ? can_cast(input, node->dtype)
-                                          : can_apply(agenda, node, input);
+    bool can =
+        node->kind == MT_NODE_CAST ? can_cast(input, node->dtype) : can_apply(agenda, node, input);
     return can ? (int)mt_max(size_of(input), size_of(node->dtype)) : 0;
 }
 
@@ -101,10 +101,12 @@ mt_translation_bounds mt_translation_bounds_of(const mt_agenda *agenda)
     for (int k = 0; k < actions; k++) {
         const mt_node *node = &agenda->pass->nodes[agenda->actions[k].node];
         if (node->kind == MT_NODE_CAST ||
-            (node->kind == MT_NODE_APPLY && (node->op == MT_OP_divide || node->op == MT_OP_reciprocal)))
+            (node->kind == MT_NODE_APPLY &&
+             (node->op == MT_OP_divide || node->op == MT_OP_reciprocal)))
             constants += 2;
     }
-    return (mt_translation_bounds){MOST_STAGES_EACH * actions, MOST_LINKS_EACH * actions, constants, agenda->most_alive};
+    return (mt_translation_bounds){MOST_STAGES_EACH * actions, MOST_LINKS_EACH * actions, constants,
+                                   agenda->most_alive};
 }
 
 static int number_port(mt_accumulator *accumulator, mt_dtype dtype, double number)
@@ -130,7 +132,8 @@ static void take(mt_accumulator *accumulator, int node)
 static void spread_bool(mt_accumulator *accumulator, mt_dtype compared)
 {
     if (compared != MT_BOOL && size_of(compared) < accumulator->width)
-        mt_add_stage(accumulator, MT_STAGE_spread_8 + mt_size_rank(accumulator->width), MT_NO_PORT, MT_NO_PORT);
+        mt_add_stage(accumulator, MT_STAGE_spread_8 + mt_size_rank(accumulator->width), MT_NO_PORT,
+                     MT_NO_PORT);
 }
 
 /* With x as the low bits and s as their sign, (x ^ s) - s has that sign above them too. */
@@ -141,7 +144,8 @@ static void extend(mt_accumulator *accumulator, mt_dtype from, int size)
     uint64_t sign = UINT64_C(1) << (8 * size_of(from) - 1), low_bits = 2 * sign - 1;
     mt_dtype lane = size == 8 ? MT_UINT64 : size == 4 ? MT_UINT32 : MT_UINT16;
     if (!accumulator->is_padded)
-        mt_add_stage(accumulator, MT_STAGE_and, number_port(accumulator, lane, (double)low_bits), MT_NO_PORT);
+        mt_add_stage(accumulator, MT_STAGE_and, number_port(accumulator, lane, (double)low_bits),
+                     MT_NO_PORT);
     if (mt_dtype_is(from, MT_KIND_SIGNED)) {
         int port = number_port(accumulator, lane, (double)sign);
         mt_add_stage(accumulator, MT_STAGE_xor, port, MT_NO_PORT);
@@ -160,14 +164,16 @@ static void translate_cast(mt_accumulator *accumulator, const mt_node *node)
                      zero_port(accumulator), MT_NO_PORT);
         spread_bool(accumulator, from);
     } else if (is_real(from) && is_real(to)) {
-        mt_add_stage(accumulator, to == MT_FLOAT64 ? MT_STAGE_to_float64 : MT_STAGE_to_float32, MT_NO_PORT, MT_NO_PORT);
+        mt_add_stage(accumulator, to == MT_FLOAT64 ? MT_STAGE_to_float64 : MT_STAGE_to_float32,
+                     MT_NO_PORT, MT_NO_PORT);
     } else if (is_real(from)) {
         int low = number_port(accumulator, from, (double)mt_dtype_lowest(to));
         int high = number_port(accumulator, from, (double)mt_dtype_highest(to));
         mt_add_stage(accumulator, MT_STAGE_to_int32_f32 + (from == MT_FLOAT64), low, high);
     } else if (is_real(to)) {
         extend(accumulator, from, 4);
-        mt_add_stage(accumulator, MT_STAGE_from_int32_f32 + (to == MT_FLOAT64), MT_NO_PORT, MT_NO_PORT);
+        mt_add_stage(accumulator, MT_STAGE_from_int32_f32 + (to == MT_FLOAT64), MT_NO_PORT,
+                     MT_NO_PORT);
     } else {
         extend(accumulator, from, size_of(to));
     }
@@ -206,8 +212,10 @@ static void translate_clip(mt_accumulator *accumulator, const mt_node *node)
     for (int k = 0; k < 2; k++)
         ports[k] = mt_operand_port(accumulator, node->inputs[1 + k]);
     take(accumulator, node->inputs[0]);
-    if (is_plain_bound(accumulator, node->inputs[1]) && is_plain_bound(accumulator, node->inputs[2])) {
-        mt_add_stage(accumulator, MT_STAGE_clamp_f32 + (node->dtype == MT_FLOAT64), ports[0], ports[1]);
+    if (is_plain_bound(accumulator, node->inputs[1]) &&
+        is_plain_bound(accumulator, node->inputs[2])) {
+        mt_add_stage(accumulator, MT_STAGE_clamp_f32 + (node->dtype == MT_FLOAT64), ports[0],
+                     ports[1]);
         return;
     }
     for (int k = 0; k < 2; k++) {
@@ -361,7 +369,8 @@ mt_stage_list mt_translate(mt_translation *translation, const mt_agenda *agenda,
 {
     mt_accumulator accumulator;
     mt_accumulator_start(&accumulator, translation, agenda, first);
-    mt_stage_list list = {.stages = translation->stages + translation->stage_count, .width = accumulator.width};
+    mt_stage_list list = {.stages = translation->stages + translation->stage_count,
+                          .width = accumulator.width};
     while (accumulator.now < agenda->actions[first].step_end) {
         const mt_action *action = &agenda->actions[accumulator.now];
         const mt_node *node = &accumulator.nodes[action->node];

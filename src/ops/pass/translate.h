@@ -1,7 +1,7 @@
 /* Turns the steps of an agenda into lists of stages.
  *
- * The first ports are the agenda's places. After them come groups, each as large as the accumulator,
- * for values that have to leave the registers. Each constant has a group too. */
+ * The first ports are the agenda's places. After them come groups, each as large as the
+ * accumulator, for values that have to leave the registers. Each constant has a group too. */
 #ifndef MT_OPS_PASS_TRANSLATE_H
 #define MT_OPS_PASS_TRANSLATE_H
 
