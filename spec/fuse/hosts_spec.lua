@@ -113,6 +113,22 @@ describe("in the middle of a fused function", function()
         end_loan()
     end)
 
+    it("a file and its other mappings show what was written to one #posix", function()
+        local path = os.tmpname()
+        finally(function()
+            os.remove(path)
+        end)
+        tn.save(path, tn.zeros(COUNT), { format = "npy" })
+        local first = tn.load(path, { mmap = "r+", format = "npy" })
+        local second = tn.load(path, { mmap = true, format = "npy" })
+        local before, after, loaded = tn.fuse(function()
+            local before = second + 5
+            first:add_(1)
+            return before, second + 5, tn.load(path, { format = "npy" })
+        end)()
+        assert.same({ 5, 6, 1 }, { before:mean(), after:mean(), loaded:mean() })
+    end)
+
     it("lent and wrapped memory fuse as ours does", function()
         local lent, end_loan = host.lend(memory, BYTES)
         local step = tn.fuse(function(x, v)
@@ -192,6 +208,50 @@ describe("a fused function that loops #posix", function()
                 return x
             end)(tn.zeros(4096))
             assert(result:eq(20000):all())]]
+        )
+    end)
+
+    it("holds few operands that only its waiting steps still need", function()
+        hosted(
+            { threads = 1 },
+            [[
+            local x, total = tn.ones(100000), tn.zeros(100000)
+            tn.fuse(function()
+                for _ = 1, 200 do
+                    local sums = x:cumulative_sum()
+                    total:add_(sums)
+                    sums:free()
+                end
+            end)()
+            assert(total:get(7) == 1400)
+            assert(tn.memory().peak < 20 * x.nbytes, tn.memory().peak)]]
+        )
+    end)
+
+    it("over a column needs no buffer the size of the matrix", function()
+        hosted(
+            { threads = 1 },
+            [[
+            local matrix = tn.zeros({ 4096, 512 })
+            local column = matrix:slice(2, 1, 1)
+            tn.fuse(function()
+                for _ = 1, 3000 do column:add_(1) end
+            end)()
+            assert(matrix:sum() == 3000 * 4096)
+            assert(tn.memory().peak < 1.5 * matrix.nbytes, tn.memory().peak)]]
+        )
+    end)
+
+    it("over steps that never run can be interrupted", function()
+        hosted(
+            { threads = 1 },
+            [[
+            local x = tn.zeros(4096)
+            host.interrupt_after(3)
+            local ok, message = pcall(tn.fuse(function()
+                for turn = 1, 100000 do x:fill_(turn) end
+            end))
+            assert(not ok and message:find("interrupted"), message)]]
         )
     end)
 

@@ -57,6 +57,20 @@ describe("a fused function", function()
         end))
     end)
 
+    it("has any number of writes that each wait for the one before", function()
+        local tensors = {}
+        for k = 1, 20000 do
+            tensors[k] = tn.full(4096, k % 100, "int8")
+        end
+        local last = tn.fuse(function()
+            for k = 1, #tensors - 1 do
+                tensors[k]:copy_(tensors[k + 1])
+            end
+            return tensors[#tensors - 1]:get(1)
+        end)()
+        assert.same({ 0, 2 }, { last, tensors[1]:get(4096) })
+    end)
+
     it("has any number of results", function()
         local results = tn.fuse(function(x)
             local list = {}

@@ -156,6 +156,13 @@ describe("the output of a fused function", function()
         expect.values(out, { 2, 2 })
     end)
 
+    it("is not named by a mask alone, which a variadic function gets", function()
+        local fill = tn.fuse(function(...)
+            return tn.ones(2):fill_(...)
+        end)
+        assert.same({ 5, 1 }, fill(5, { where = tn.tensor({ true, false }) }):totable())
+    end)
+
     it("is not looked for in a declared parameter", function()
         local settings = { out = tn.zeros(2), where = "here" }
         local place = tn.fuse(function(options)

@@ -75,10 +75,10 @@ void mt_storage_revoke(mt_storage *loan)
         release(loan->owner);
 }
 
-void mt_storage_forward(mt_storage *placeholder, mt_storage *memory)
+void mt_storage_forward(mt_storage *promise, mt_storage *memory)
 {
-    placeholder->release = release_lender;
-    placeholder->owner = memory;
+    promise->release = release_lender;
+    promise->owner = memory;
 }
 
 bool mt_storage_is_own(const mt_storage *storage)

@@ -48,7 +48,7 @@ enum {
     MT_OBSTACLE_OFF_HOST = 2, /* `base` is a device's address or handle: never dereference it */
     MT_OBSTACLE_PENDING = 4,  /* an asynchronous copy may be under way */
     MT_OBSTACLE_UNSIZED = 8,  /* there are no elements yet */
-    MT_OBSTACLE_DEFERRED = 16 /* a placeholder for a result of tn.fuse: see ops/fuse/graph.h */
+    MT_OBSTACLE_DEFERRED = 16 /* a promise for a result of tn.fuse: see ops/fuse/graph.h */
 };
 
 typedef struct mt_storage {
@@ -76,8 +76,8 @@ mt_storage *mt_storage_wrap(mt_context *context, void *base, int64_t size,
 mt_storage *mt_storage_lend(mt_context *context, mt_storage *lender);
 void mt_storage_revoke(mt_storage *loan);
 
-/* Hands a placeholder a reference to the storage with its elements, or NULL, as its `owner`. */
-void mt_storage_forward(mt_storage *placeholder, mt_storage *memory);
+/* Hands a promise a reference to the storage with its elements, or NULL, as its `owner`. */
+void mt_storage_forward(mt_storage *promise, mt_storage *memory);
 
 /* Whether mt_storage_create made it, so that only a foreign storage can share its memory. */
 bool mt_storage_is_own(const mt_storage *storage);

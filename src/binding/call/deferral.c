@@ -45,11 +45,11 @@ mt_status mtl_deferred(mtl_call *call, mt_status status)
     return status;
 }
 
-/* The ledger keeps the placeholder, and through it the memory, so that a view which a call read
+/* The ledger keeps the promise, and through it the memory, so that a view which a call read
  * from the handle before a finaliser came here is still good. */
 static void forward(mtl_state *state, mtl_handle *handle)
 {
-    mt_storage *memory = mt_placeholder_memory(handle->storage);
+    mt_storage *memory = mt_promise_memory(handle->storage);
     if (!memory)
         return;
     handle->data = memory->base + ((intptr_t)handle->data - (intptr_t)handle->storage->base);

@@ -13,23 +13,23 @@ static bool has_other_references(const mt_array *array)
     return array->memory && atomic_load(&array->memory->references) > 1;
 }
 
-static void placeholder_died(void *owner)
+static void promise_died(void *owner)
 {
     mt_array *array = owner;
-    array->placeholder = NULL;
+    array->promise = NULL;
     array->is_shared = has_other_references(array);
     mt_array_reap(array);
 }
 
-mt_storage *mt_placeholder_memory(const mt_storage *placeholder)
+mt_storage *mt_promise_memory(const mt_storage *promise)
 {
-    const mt_array *array = placeholder->owner;
-    return placeholder->release == placeholder_died ? array->memory : placeholder->owner;
+    const mt_array *array = promise->owner;
+    return promise->release == promise_died ? array->memory : promise->owner;
 }
 
 mt_array *mt_array_find(const mt_graph *graph, mt_storage *storage)
 {
-    if (storage->release == placeholder_died)
+    if (storage->release == promise_died)
         return storage->owner;
     mt_array *array = graph->buckets[bucket_of(storage)];
     while (array && array->memory != storage)
@@ -90,7 +90,7 @@ static mt_array *create_array(mt_graph *graph, mt_storage *memory, int64_t size)
     if (!array)
         return NULL;
     array->graph = graph;
-    array->memory = array->placeholder = NULL;
+    array->memory = array->promise = NULL;
     array->size = size;
     array->is_result = memory == NULL;
     array->has_alias = memory && mark_aliases(graph, memory);
@@ -125,13 +125,12 @@ mt_array *mt_array_of_result(mt_graph *graph, int64_t size)
     return create_array(graph, NULL, size);
 }
 
-mt_status mt_array_add_placeholder(mt_array *array)
+mt_status mt_array_add_promise(mt_array *array)
 {
-    array->placeholder =
-        mt_storage_wrap(array->graph->context, NULL, array->size, placeholder_died, array);
-    if (!array->placeholder)
+    array->promise = mt_storage_wrap(array->graph->context, NULL, array->size, promise_died, array);
+    if (!array->promise)
         return MT_NO_MEMORY;
-    atomic_init(&array->placeholder->obstacles, MT_OBSTACLE_DEFERRED);
+    atomic_init(&array->promise->obstacles, MT_OBSTACLE_DEFERRED);
     return MT_OK;
 }
 
@@ -168,8 +167,8 @@ static void remove_array(mt_array *array)
 {
     mt_graph *graph = array->graph;
     unlist(array);
-    if (array->placeholder) {
-        mt_storage_forward(array->placeholder, array->memory);
+    if (array->promise) {
+        mt_storage_forward(array->promise, array->memory);
     } else if (!array->memory || !array->memory->release) {
         mt_storage_release(graph->context, array->memory);
     } else if (!mt_storage_release_unless_last(array->memory)) {
@@ -252,7 +251,7 @@ static void reap_doubted(mt_graph *graph)
         while (has_dead_write(array))
             remove_step(graph, array->writes.newest->step);
         array->is_doubted = false;
-        bool is_awaited = array->placeholder && !array->memory;
+        bool is_awaited = array->promise && !array->memory;
         if (array->reads.count + array->writes.count + array->holds == 0 && !is_awaited)
             remove_array(array);
     }
@@ -270,7 +269,7 @@ int64_t mt_graph_review(mt_graph *graph, int64_t *bytes)
     int64_t count = *bytes = 0;
     for (int k = 0; k < MT_COUNT_OF(lists); k++) {
         for (mt_array *array = lists[k]; array; array = array->next) {
-            if (!array->memory || array->placeholder || has_other_references(array))
+            if (!array->memory || array->promise || has_other_references(array))
                 continue;
             count++;
             *bytes += array->size;
@@ -326,11 +325,11 @@ void mt_step_retire(mt_graph *graph, mt_step *step)
 
 void mt_array_abandon(mt_array *array)
 {
-    if (!array->placeholder)
+    if (!array->promise)
         return;
-    atomic_fetch_or(&array->placeholder->obstacles, MT_OBSTACLE_REVOKED);
-    mt_storage_forward(array->placeholder, NULL);
-    array->placeholder = NULL;
+    atomic_fetch_or(&array->promise->obstacles, MT_OBSTACLE_REVOKED);
+    mt_storage_forward(array->promise, NULL);
+    array->promise = NULL;
     doubt(array);
 }
 

@@ -2,8 +2,8 @@
  *
  * A step is one elementwise operation or copy. An array is a storage as the record knows it. One
  * that the record made has no memory until a pass stores into it, and meanwhile the script's
- * handles refer to a placeholder: a storage with a size, an obstacle and no elements. When the last
- * handle goes, the placeholder's deleter tells the record, and the steps that nothing else needs go
+ * handles refer to a promise: a storage with a size, an obstacle and no elements. When the last
+ * handle goes, the promise's deleter tells the record, and the steps that nothing else needs go
  * too. That is all that the record knows about which results are dead.
  *
  * One rule keeps the order of the program. A step reads what the newest earlier step wrote there,
@@ -55,14 +55,14 @@ struct mt_step {
 
 struct mt_array {
     struct mt_graph *graph;
-    mt_storage *memory;      /* one reference, or NULL so far */
-    mt_storage *placeholder; /* while a handle refers to it */
-    int64_t size;            /* in bytes */
-    bool is_result;          /* the record made it */
-    bool is_shared;          /* handles, or others, may refer to the memory itself */
-    bool has_alias;          /* it has shared memory with another array */
-    bool is_doubted;         /* it is waiting in mt_array_reap */
-    mt_region whole;         /* of a result that began with a placeholder; else its ndim is -1 */
+    mt_storage *memory;  /* one reference, or NULL so far */
+    mt_storage *promise; /* while a handle refers to it */
+    int64_t size;        /* in bytes */
+    bool is_result;      /* the record made it */
+    bool is_shared;      /* handles, or others, may refer to the memory itself */
+    bool has_alias;      /* it has shared memory with another array */
+    bool is_doubted;     /* it is waiting in mt_array_reap */
+    mt_region whole;     /* of a result that began with a promise; else its ndim is -1 */
     mt_uses reads, writes;
     int holds; /* by the pass that is being built, or by whoever is at work on it */
     mt_array *previous, *next, *next_in_bucket, *next_doubted;
@@ -83,7 +83,7 @@ typedef struct mt_graph {
     int64_t passes, result_bytes; /* that have run, and that results were given */
 } mt_graph;
 
-/* The array of a storage or placeholder, or NULL if the record does not know it. */
+/* The array of a storage or promise, or NULL if the record does not know it. */
 mt_array *mt_array_find(const mt_graph *graph, mt_storage *storage);
 
 /* Whether two different storages may share memory. */
@@ -97,8 +97,8 @@ bool mt_graph_has_alias(const mt_graph *graph, mt_storage *storage);
 mt_array *mt_array_of_memory(mt_graph *graph, mt_storage *memory);
 mt_array *mt_array_of_result(mt_graph *graph, int64_t size);
 
-/* Gives a new result a placeholder, of which the caller has the one reference. */
-mt_status mt_array_add_placeholder(mt_array *array);
+/* Gives a new result a promise, of which the caller has the one reference. */
+mt_status mt_array_add_promise(mt_array *array);
 
 /* Does nothing if it has memory already. */
 mt_status mt_array_allocate(mt_array *array);
@@ -106,7 +106,7 @@ mt_status mt_array_allocate(mt_array *array);
 /* Whether anything outside the record can still read it. */
 static inline bool mt_array_is_visible(const mt_array *array)
 {
-    return array->placeholder || array->is_shared;
+    return array->promise || array->is_shared;
 }
 
 /* Nothing tells the record when the last handle on real memory goes, so this looks. It returns how
@@ -123,8 +123,8 @@ static inline void mt_array_let_go(mt_array *array)
     mt_array_reap(array);
 }
 
-/* The storage that has a placeholder's elements, or NULL if none has yet. */
-mt_storage *mt_placeholder_memory(const mt_storage *placeholder);
+/* The storage that has a promise's elements, or NULL if none has yet. */
+mt_storage *mt_promise_memory(const mt_storage *promise);
 
 /* An unlinked step with room for its inputs, or NULL for lack of memory. `plan` is NULL for a copy.
  */

@@ -135,7 +135,7 @@ static int add_read(builder *job, mt_use *use, const mt_region *region, int dept
 static int add_step(builder *job, mt_step *step, const mt_region *region, const mt_mapping *mapping,
                     int depth)
 {
-    int inputs[MT_MAX_INPUTS];
+    int inputs[MT_MAX_INPUTS] = {0};
     for (int k = 0; k < step->inputs; k++) {
         mt_use *use = &step->in[k];
         mt_region followed;
@@ -174,7 +174,7 @@ static bool should_store(const builder *job, const mt_step *step, const mt_regio
         return false;
     if (mt_region_size(region) / 2 >= mt_region_elements(region))
         return true; /* each element would be computed several times */
-    bool has_name = array->reads.count > 1 || (array->placeholder && array->reads.count == 0);
+    bool has_name = array->reads.count > 1 || (array->promise && array->reads.count == 0);
     if (has_name && !step->is_copy && step->plan.cost >= DEAR_COST)
         return true;
     bool is_shifted = step->attempt == job->group->attempt;

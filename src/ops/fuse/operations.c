@@ -60,9 +60,9 @@ static MT_NOINLINE mt_status record_masked(mt_record *record, const mt_plan *pla
     mt_view_of_memory(&options[1], out->data, out->dtype, mt_shape_of(out));
     mt_view_alias(&options[2], out);
     MT_TRY(create_by_step(record, plan, &options[1], inputs));
-    mt_storage *placeholder = options[1].storage;
+    mt_storage *promise = options[1].storage;
     mt_status status = mt_record_step(record, choice, out, options);
-    mt_storage_release(context_of(record), placeholder);
+    mt_storage_release(context_of(record), promise);
     return status;
 }
 

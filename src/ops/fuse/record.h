@@ -2,7 +2,7 @@
  *
  * While it is open, whoever touches the elements of a tensor settles them first, which runs the
  * steps that they depend on. operations.h has the operations that can be recorded instead. A view
- * may be of a placeholder (see graph.h), and settling it points it at the memory.
+ * may be of a promise (see graph.h), and settling it points it at the memory.
  *
  * These fail as the core's functions do, except that an interrupt loses every step that is waiting.
  */
@@ -48,13 +48,13 @@ static inline bool mt_record_is_empty(const mt_record *record)
 /* For a lack of memory: lets go of what it can by running steps. Fails only if it lost them. */
 mt_status mt_record_relieve(mt_record *record);
 
-/* Points a view of a placeholder at its memory, if it has any yet. */
+/* Points a view of a promise at its memory, if it has any yet. */
 void mt_view_forward(mt_view *view);
 
 /* Makes the elements of `view` ready to be read, or also written. */
 mt_status mt_record_settle(mt_record *record, mt_view *view, bool writes);
 
-/* Settles a whole storage, which is not a placeholder, for writing. */
+/* Settles a whole storage, which is not a promise, for writing. */
 mt_status mt_record_settle_storage(mt_record *record, mt_storage *storage);
 
 /* Settles for writing all the memory that exists outside the record. */

@@ -306,7 +306,7 @@ mt_status mt_schedule_finish(mt_schedule *schedule)
     }
     MT_TRY(run_group(schedule));
     for (mt_array *array = graph->results; array; array = array->next)
-        if (array->placeholder)
+        if (array->promise)
             MT_TRY(mt_array_allocate(array));
     return MT_OK;
 }

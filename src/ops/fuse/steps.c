@@ -17,7 +17,7 @@ enum {
     HEAVIEST = 1 << 16
 };
 
-/* A placeholder's addresses stand for nothing, but must not wrap around. */
+/* A promise's addresses stand for nothing, but must not wrap around. */
 #define MOST_ELEMENTS ((int64_t)(SIZE_MAX > UINT32_MAX ? INT64_C(1) << 36 : 1 << 22))
 
 static bool is_number(const mt_view *view)
@@ -64,10 +64,10 @@ mt_status mt_record_create(mt_record *record, mt_view *view)
     mt_array *array = mt_array_of_result(&record->schedule.graph, mt_view_bytes(view));
     if (!array)
         return MT_NO_MEMORY;
-    mt_status status = mt_array_add_placeholder(array);
+    mt_status status = mt_array_add_promise(array);
     if (status == MT_OK) {
-        view->storage = array->placeholder;
-        view->data = array->placeholder->base;
+        view->storage = array->promise;
+        view->data = array->promise->base;
         mt_region_of(&array->whole, view, mt_shape_of(view));
     }
     mt_array_let_go(array);

@@ -10,7 +10,7 @@ MT_HIDE_BEGIN
 bool mt_record_takes(const mt_record *record, mt_shape shape, mt_view *out, mt_view *inputs,
                      int count);
 
-/* Creates a placeholder for `view`, which has its dtype, a shape that the record takes, and strides
+/* Creates a promise for `view`, which has its dtype, a shape that the record takes, and strides
  * that leave no gaps. */
 mt_status mt_record_create(mt_record *record, mt_view *view);
 
