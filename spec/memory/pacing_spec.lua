@@ -27,6 +27,10 @@ local PREAMBLE = [[
     local function temporaries(count, bytes)
         for _ = 1, count do tn.empty(bytes or MB, "uint8") end
     end
+    local function set_step(value)
+        if _VERSION >= "Lua 5.5" then return collectgarbage("param", "stepmul", value) end
+        return collectgarbage("setstepmul", value)
+    end
     local function count_cycles(action)
         local cycles = 0
         local function watch()
@@ -93,8 +97,10 @@ describe("an incremental cycle", function()
         fused = "p, v = fused(p, v)",
     }) do
         it("is spread over many " .. style .. " frames that return new tensors", function()
-            local setup =
-                "fill_heap(50) local fused = tn.fuse(advance) local function step() %s end "
+            local setup = [[
+                fill_heap(50)
+                local fused = tn.fuse(advance)
+                local function step() %s end ]]
             local most_marked, sweeping = run(setup:format(step) .. WATCH)
             assert.is_true(most_marked < 1 / 5, most_marked)
             local finalises_early = runtime.version == 52 or runtime.version == 53
@@ -145,16 +151,20 @@ describe("an incremental cycle", function()
     it("bounds the garbage, and keeps the setting, where a host has made steps short", function()
         local peak, setting = run([[
             fill_heap(10)
-            local function set(value)
-                if _VERSION >= "Lua 5.5" then return collectgarbage("param", "stepmul", value) end
-                return collectgarbage("setstepmul", value)
-            end
-            set(20)
-            local chosen = set(20)
+            set_step(20)
+            local chosen = set_step(20)
             temporaries(2000)
-            print(tn.memory().peak / MB, set(200) - chosen)]])
+            print(tn.memory().peak / MB, set_step(200) - chosen)]])
         assert.is_true(peak < 2 * 4 * 10 + 10, peak)
         assert.equal(0, setting)
+    end)
+
+    it("comes hardly more often where a host has made steps long", function()
+        local cycles = run([[
+            fill_heap(5)
+            set_step(_VERSION == "Lua 5.4" and 1000 or 1e5)
+            print(count_cycles(function() temporaries(40 * 4 * 5) end))]])
+        assert.is_true(cycles < 80, cycles)
     end)
 
     -- A sanitizer holds on to what is freed.
@@ -239,9 +249,10 @@ if runtime.version >= 54 then
         end)
 
         it("is not chosen for a host", function()
-            run(
-                "fill_heap(5) temporaries(200) assert(collectgarbage('incremental') == 'incremental')"
-            )
+            run([[
+                fill_heap(5)
+                temporaries(200)
+                assert(collectgarbage("incremental") == "incremental")]])
         end)
     end)
 end

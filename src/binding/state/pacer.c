@@ -146,15 +146,28 @@ void mtl_pacer_collected(mtl_pacer *pacer, int64_t live, int64_t heap)
     start_afresh(pacer, live, pacer->nursery);
 }
 
-/* What was made during the sweep counts as the next round's growth. That round's first step is one
- * stride on, which matters where a step is most of a cycle. */
+static bool has_ended_early(const mtl_pacer *pacer)
+{
+    return pacer->start + pacer->work * pacer->stride <= MOST_DELAY * (pacer->allowed / 8);
+}
+
+static void adjust_delay(mtl_pacer *pacer, bool should_wait_longer)
+{
+    pacer->delay = mt_max(mt_min(pacer->delay + (should_wait_longer ? 2 : -1), MOST_DELAY), 1);
+}
+
+/* What was made during the sweep counts as the next round's growth. That round is spread no wider
+ * than the heap needs, as a tensor that is dropped once it has been marked outlasts it. Its first
+ * step is one stride on, which matters where a step is most of a cycle. */
 void mtl_pacer_cycled(mtl_pacer *pacer, int64_t live, int64_t heap)
 {
     learn_effort(pacer);
     pacer->least_heap = heap;
-    pacer->delay = mt_max(pacer->delay - 1, 1);
+    adjust_delay(pacer, pacer->effort <= LEAST_EFFORT && has_ended_early(pacer));
     int64_t unmarked = mt_max(mt_min(pacer->unmarked, mt_min(live, pacer->allowed / 2)), 0);
-    start_afresh(pacer, live - unmarked, mt_max(unmarked, pacer->delay * (pacer->allowed / 8)));
+    int64_t start = mt_max(unmarked, pacer->delay * (pacer->allowed / 8));
+    start_afresh(pacer, live - unmarked,
+                 mt_max(start, pacer->allowed - GROWTH_PER_HEAP_BYTE * heap));
     pacer->due += pacer->stride;
 }
 
@@ -169,13 +182,12 @@ void mtl_pacer_helped(mtl_pacer *pacer, int64_t live)
  * off. */
 void mtl_pacer_overtaken(mtl_pacer *pacer, int64_t live)
 {
-    int64_t eighth = pacer->allowed / 8;
-    if (pacer->start + pacer->work * pacer->stride > MOST_DELAY * eighth) {
+    if (!has_ended_early(pacer)) {
         mtl_pacer_helped(pacer, live);
         return;
     }
-    pacer->delay = mt_min(pacer->delay + 2, MOST_DELAY);
-    start_afresh(pacer, live, pacer->delay * eighth);
+    adjust_delay(pacer, true);
+    start_afresh(pacer, live, pacer->delay * (pacer->allowed / 8));
 }
 
 int64_t mtl_pacer_count_freed(mtl_pacer *pacer, int64_t bytes)
