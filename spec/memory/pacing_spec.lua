@@ -110,14 +110,10 @@ describe("an incremental cycle", function()
 
     for _, size in ipairs({ 5, 40 }) do
         it(("comes as garbage reaches four times a heap of %d MB"):format(size), function()
-            local cycles, peak = run(
-                ([[
+            local source = [[
                 fill_heap(%d)
-                print(count_cycles(function() temporaries(%d) end), tn.memory().peak / MB)]]):format(
-                    size,
-                    20 * 4 * size
-                )
-            )
+                print(count_cycles(function() temporaries(%d) end), tn.memory().peak / MB)]]
+            local cycles, peak = run(source:format(size, 20 * 4 * size))
             assert.is_true(cycles <= 30, cycles)
             assert.is_true(peak < 4.5 * size + 6, peak)
         end)

@@ -10,6 +10,8 @@
 /* Walking a byte of Lua's heap costs several times what computing a byte of a tensor does. */
 #define GROWTH_PER_HEAP_BYTE 4
 
+#define UNCACHED_HEAP ((int64_t)16 << 20)
+
 /* Lua gives a step several times as many objects to sweep as to mark, so such a step counts for
  * more. But what is made during a sweep waits for the next cycle, which must then come sooner. So
  * the weight rises with the heap, and a sweep that is short anyway runs at once. */
@@ -51,6 +53,14 @@ static int64_t expected_steps(const mtl_pacer *pacer)
     return (int64_t)(pacer->effort * (double)pacer->usual_steps) + 1;
 }
 
+/* Spreading has a price: a tensor that is dropped once it has been marked outlasts the cycle, and a
+ * heap that would fit the cache is pushed out of it between steps. */
+static int64_t widest_spread(int64_t heap)
+{
+    int64_t spread = GROWTH_PER_HEAP_BYTE * heap;
+    return heap < UNCACHED_HEAP ? spread * heap / UNCACHED_HEAP : spread;
+}
+
 void mtl_pacer_plan(mtl_pacer *pacer, int64_t level, int64_t heap, int64_t usual_steps)
 {
     pacer->level = level;
@@ -59,7 +69,8 @@ void mtl_pacer_plan(mtl_pacer *pacer, int64_t level, int64_t heap, int64_t usual
     pacer->sweep_weight = mt_min(heap / HEAP_PER_SWEEP_WEIGHT, MOST_SWEEP_WEIGHT);
     pacer->least_heap = mt_min(pacer->least_heap, heap);
     pacer->allowed = allowed_growth(pacer, heap);
-    int64_t span = mt_max(pacer->allowed - pacer->start, pacer->allowed / 4);
+    int64_t least_span = mt_min(pacer->allowed / 4, widest_spread(heap));
+    int64_t span = mt_max(pacer->allowed - pacer->start, least_span);
     pacer->stride = has_small_heap(pacer) ? 0 : span / expected_steps(pacer);
 }
 
@@ -156,9 +167,8 @@ static void adjust_delay(mtl_pacer *pacer, bool should_wait_longer)
     pacer->delay = mt_max(mt_min(pacer->delay + (should_wait_longer ? 2 : -1), MOST_DELAY), 1);
 }
 
-/* What was made during the sweep counts as the next round's growth. That round is spread no wider
- * than the heap needs, as a tensor that is dropped once it has been marked outlasts it. Its first
- * step is one stride on, which matters where a step is most of a cycle. */
+/* What was made during the sweep counts as the next round's growth. That round's first step is one
+ * stride on, which matters where a step is most of a cycle. */
 void mtl_pacer_cycled(mtl_pacer *pacer, int64_t live, int64_t heap)
 {
     learn_effort(pacer);
@@ -166,9 +176,8 @@ void mtl_pacer_cycled(mtl_pacer *pacer, int64_t live, int64_t heap)
     adjust_delay(pacer, pacer->effort <= LEAST_EFFORT && has_ended_early(pacer));
     int64_t unmarked = mt_max(mt_min(pacer->unmarked, mt_min(live, pacer->allowed / 2)), 0);
     int64_t start = mt_max(unmarked, pacer->delay * (pacer->allowed / 8));
-    start_afresh(pacer, live - unmarked,
-                 mt_max(start, pacer->allowed - GROWTH_PER_HEAP_BYTE * heap));
-    pacer->due += pacer->stride;
+    start_afresh(pacer, live - unmarked, mt_max(start, pacer->allowed - widest_spread(heap)));
+    pacer->due += mt_min(pacer->stride, (pacer->allowed - pacer->start) / 2);
 }
 
 void mtl_pacer_helped(mtl_pacer *pacer, int64_t live)

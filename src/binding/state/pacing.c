@@ -15,6 +15,8 @@
 #define HEAP_PER_STEP (768 << 10)
 #elif LUA_VERSION_NUM > 504
 #define HEAP_PER_STEP (24 << 10)
+#elif LUA_VERSION_NUM == 501
+#define HEAP_PER_STEP (32 << 10)
 #else
 #define HEAP_PER_STEP (2 << 10)
 #endif
@@ -43,6 +45,9 @@ static bool basic_step(lua_State *L)
 {
 #if LUA_VERSION_NUM >= 505
     return lua_gc(L, LUA_GCSTEP, (size_t)0) == 1;
+#elif LUA_VERSION_NUM == 501
+    /* There is one mode, whose least step is too short to be worth a call. This is 16 of them. */
+    return lua_gc(L, LUA_GCSTEP, 15) == 1;
 #elif LUA_VERSION_NUM == 502
     /* Its step only adds to the debt, which a pause leaves far below zero. Restarting a collector
      * that is running clears that, as the step of every other Lua does. */
