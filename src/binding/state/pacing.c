@@ -1,6 +1,6 @@
-/* Runs the steps that pacer.h plans. Only Lua's basic step is used, since that is short in every
- * mode: a slice of an incremental cycle, or one young collection. A larger step is neither: it may
- * do nothing while the collector pauses, or a whole major collection.
+/* Runs the steps that pacer.h plans. Where Lua has two modes only its basic step is used, since
+ * that is short in both: a slice of an incremental cycle, or one young collection. A larger step
+ * may do nothing while the collector pauses, or a whole major collection.
  *
  * Lua tells nobody when a young collection has run, nor when the script's own allocations have
  * finished a cycle. So a round begins by dropping a reminder, whose finaliser shows that the
@@ -23,6 +23,9 @@
 
 /* Steps that are due within this much growth are taken together. */
 #define LEAST_BATCH ((int64_t)128 << 10)
+
+/* The most of the stack that making a reminder uses. */
+#define REMINDER_SLOTS 3
 
 #define HANDLES_PER_PRESS 64
 
@@ -100,20 +103,20 @@ static void push_weak_table(lua_State *L, mtl_pacer *pacer)
     lua_rawgeti(L, LUA_REGISTRYINDEX, pacer->weak_ref);
 }
 
-/* These two have the weak table on top of the stack. */
+/* These two have the weak table on top of the stack. The reminder must not stay in a slot above it,
+ * where the collector would mark it once a Lua function's frame had come to cover that. */
 static void drop_reminder(lua_State *L, mtl_state *state)
 {
     mtl_push_reminder(L, state, note_collection);
     lua_rawseti(L, -2, 1);
     state->pacer.awaits_reminder = true;
+    lua_settop(L, lua_gettop(L) + REMINDER_SLOTS);
+    lua_pop(L, REMINDER_SLOTS);
 }
 
 static bool is_marking(lua_State *L)
 {
-    lua_rawgeti(L, -1, 1);
-    bool holds_reminder = !lua_isnil(L, -1);
-    lua_pop(L, 1);
-    return holds_reminder;
+    return mtl_raw_length(L, -1) > 0;
 }
 
 typedef enum progress {
