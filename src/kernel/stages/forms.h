@@ -23,6 +23,21 @@
     }                                      \
     goto *labels[(++stage)->code];
 
+/* GCC 12 crashes if it has to take apart a vector that came through a computed goto, as it does for
+ * an operation that the processor lacks. The empty assembly makes another vector of it. */
+MT_INLINE vu64 afresh(vu64 vector)
+{
+#if defined(__clang__)
+#elif defined(MT_X86)
+    __asm__("" : "+v"(vector));
+#elif defined(MT_USE_NEON)
+    __asm__("" : "+w"(vector));
+#else
+    __asm__("" : "+m"(vector));
+#endif
+    return vector;
+}
+
 /* Where an operand comes from. A uniform float is read as one item, and so needs no group. */
 #define ABSENT(address, type, k) x##k
 #define VARYING(address, type, k) VECTOR_AT((address) + offset##k)
@@ -30,12 +45,12 @@
     load_uniform(address, __builtin_types_compatible_p(type, mt_vf32), \
                  __builtin_types_compatible_p(type, mt_vf64))
 
-#define COMPUTE(k, type, b_from, c_from, expression)                 \
-    {                                                                \
-        const type a = (type)x##k, b = (type)b_from(first, type, k), \
-                   c = (type)c_from(second, type, k);                \
-        (void)a, (void)b, (void)c;                                   \
-        x##k = (vu64)(expression);                                   \
+#define COMPUTE(k, type, b_from, c_from, expression)                         \
+    {                                                                        \
+        const type a = (type)afresh(x##k), b = (type)b_from(first, type, k), \
+                   c = (type)c_from(second, type, k);                        \
+        (void)a, (void)b, (void)c;                                           \
+        x##k = (vu64)(expression);                                           \
     }
 #define SECOND_ABSENT
 #define SECOND_VARYING const char *const second = ADDRESS(stage, 1);
@@ -83,7 +98,7 @@
 #define WRITE_ONE(k, ratio, type, expression)   \
     {                                           \
         char *at = group + offset##k / (ratio); \
-        const type a = (type)x##k;              \
+        const type a = (type)afresh(x##k);      \
         expression;                             \
     }
 #define LABELS_WRITE LABELS_ALIKE

@@ -35,23 +35,6 @@ MT_INLINE vu64 choose(vu64 mask, vu64 yes, vu64 no)
 #endif
 }
 
-/* SSE2 cannot compare 64-bit integers, and GCC 12 crashes on doing so lane by lane here. */
-#ifdef MT_USE_SSE2
-MT_INLINE vu64 borrows(vu64 a, vu64 b)
-{
-    return -(((~a & b) | (~(a ^ b) & (a - b))) >> 63);
-}
-#define IF_64(a, wide, narrow) __builtin_choose_expr(sizeof((a)[0]) == 8, wide, (vu64)(narrow))
-#define SIGN (UINT64_C(1) << 63)
-#define EQUAL(a, b) IF_64(a, ~borrows((vu64){0}, (vu64)(a ^ b)), a == b)
-#define LESS(a, b) IF_64(a, borrows((vu64)a ^ SIGN, (vu64)b ^ SIGN), a < b)
-#define BELOW(a, b) IF_64(a, borrows((vu64)a, (vu64)b), a < b)
-#else
-#define EQUAL(a, b) ((vu64)(a == b))
-#define LESS(a, b) ((vu64)(a < b))
-#define BELOW LESS
-#endif
-
 /* GCC converts vectors lane by lane unless the width only doubles or halves, so x86 has its own. */
 #ifdef MT_X86
 MT_INLINE __m128i load_low(const char *from, size_t bytes)

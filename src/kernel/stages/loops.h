@@ -1,4 +1,5 @@
 /* The interpreter is one function, so that the accumulator stays in registers from stage to stage.
+ * Each stage ends with its own jump: the one jump of a switch is too often mispredicted.
  *
  * Each vector of a group has its own offset. A group at the end of a row may be short, and then its
  * last vectors overlap or repeat the ones before. They compute the same values twice, and touch

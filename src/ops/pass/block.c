@@ -126,6 +126,11 @@ static void run_list(mt_workspace *space, const mt_stage_list *list, int64_t row
         kernels->run(&own, space->ports, rows, columns);
 }
 
+static char *row_of(const mt_workspace *space, int place, int64_t row)
+{
+    return space->ports[place].start + row * space->ports[place].row_stride;
+}
+
 static void run_kernel(mt_workspace *space, const mt_step *step, int64_t rows, int64_t columns)
 {
     bool is_one_row = true;
@@ -134,11 +139,10 @@ static void run_kernel(mt_workspace *space, const mt_step *step, int64_t rows, i
     int64_t calls = is_one_row ? 1 : rows, count = is_one_row ? rows * columns : columns;
     const mt_node *node = step->node;
     for (int64_t call = 0; call < calls; call++) {
-        void *operands[1 + MT_MAX_INPUTS] = {0};
-        for (int k = 0; k < step->count; k++) {
-            const mt_port *port = &space->ports[step->places[k]];
-            operands[k] = port->start + call * port->row_stride;
-        }
+        void *operands[1 + MT_MAX_INPUTS] = {row_of(space, step->places[0], call),
+                                             row_of(space, step->places[1], call)};
+        for (int k = 2; k < step->count; k++)
+            operands[k] = row_of(space, step->places[k], call);
         if (step->is_copy)
             memmove(operands[0], operands[1], (size_t)(count * mt_dtype_size(node->dtype)));
         else if (node->kind == MT_NODE_CAST)

@@ -14,7 +14,7 @@ typedef struct mt_program mt_program;
 typedef struct mt_workspace mt_workspace;
 
 /* `result` is a node whose values the walk wants, or -1. The program borrows the pass. */
-mt_status mt_program_create(mt_context *context, mt_program **program, const mt_pass *pass,
+mt_status mt_program_create(mt_context *context, mt_program **created, const mt_pass *pass,
                             int result, int workers);
 void mt_program_release(mt_context *context, mt_program *program);
 
