@@ -19,7 +19,7 @@ MT_HIDE_BEGIN
 typedef enum mt_stage_code {
     MT_STAGE_end,
     MT_STAGE_store_and_end,
-    MT_STAGE_from_bytes, /* widens uint8 and makes float32 of it; its port may have a step */
+    MT_STAGE_from_bytes, /* widens uint8 and makes float32 of it; its variants are for steps */
 #define MOVE(name, ...) MT_STAGE_##name,
 #define SINGLE(name, ...) MT_STAGE_##name,
 #define REAL(name, ...) MT_STAGE_##name##_f32, MT_STAGE_##name##_f64,

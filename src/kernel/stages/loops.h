@@ -15,13 +15,21 @@
 
 #define STORE_AT(k, group) VECTOR_AT(group + offset##k) = x##k;
 
-#define READ_STEPPED(k, step) \
-    x##k = (vu64)mt_f32_from_int32((vi32)widen_stepped(group + offset##k / 4 * step, step));
+#define READ_STEPPED(k, step, offset) \
+    x##k = (vu64)mt_f32_from_int32((vi32)widen_stepped(group + offset(k) / 4 * step, step));
+#define WHOLE_OFFSET(k) (k * MT_VECTOR_BYTES)
+#define OWN_OFFSET(k) offset##k
 
-/* The rows of a cropped image are too short for the processor to fetch ahead by itself. */
-#define READ_CHANNEL(step)                                                        \
-    mt_prefetch_span(group, (uintptr_t)port->row_stride, GROUP_BYTES / 4 * step); \
-    EACH_VECTOR(READ_STEPPED, step)
+#define READ_CHANNEL(step)                                                             \
+    const char *group = stage->rows[0] + done / 4 * step;                              \
+    mt_prefetch_span(group, lead_of(&ports[stage->ports[0]]), GROUP_BYTES / 4 * step); \
+    if (MT_LIKELY(length == GROUP_BYTES)) {                                            \
+        EACH_VECTOR(READ_STEPPED, step, WHOLE_OFFSET)                                  \
+    } else {                                                                           \
+        EACH_VECTOR(READ_STEPPED, step, OWN_OFFSET)                                    \
+    }
+
+#define LABELS_BY_STEP &&from_bytes, &&from_bytes, &&from_thirds, &&from_fourths,
 
 #define DECLARE(k, unused) \
     vu64 x##k = {0};       \
@@ -36,6 +44,14 @@ MT_INLINE size_t group_length(size_t left)
     return left < GROUP_BYTES + MT_VECTOR_BYTES ? GROUP_BYTES - MT_VECTOR_BYTES : GROUP_BYTES;
 }
 
+/* How far ahead to fetch. The rows of a cropped image are too short for the processor to do so by
+ * itself, unlike rows that are the channels of one long run. */
+MT_INLINE uintptr_t lead_of(const mt_port *port)
+{
+    return (uintptr_t)port->row_stride < port->step ? MT_PREFETCH_LEAD
+                                                    : (uintptr_t)port->row_stride;
+}
+
 MT_INLINE void enter_row(const mt_stage_list *list, const mt_port *ports, int64_t row)
 {
     const mt_stage_link *link = list->links, *end = link + list->link_count;
@@ -47,7 +63,10 @@ MT_INLINE void enter_row(const mt_stage_list *list, const mt_port *ports, int64_
         if (row > 0)
             continue;
         stage->moves[k] = (int8_t)(port->is_uniform - 1);
-        stage->code = (uint16_t)((stage->code & ~(1U << k)) | (unsigned)port->is_uniform << k);
+        if (stage->code / MT_VARIANTS == MT_STAGE_from_bytes)
+            stage->code = (uint16_t)(MT_STAGE_from_bytes * MT_VARIANTS + port->step - 1);
+        else
+            stage->code = (uint16_t)((stage->code & ~(1U << k)) | (unsigned)port->is_uniform << k);
     }
 }
 
@@ -56,7 +75,7 @@ __attribute__((no_sanitize("undefined"))) static void
 run(const mt_stage_list *list, const mt_port *ports, int64_t rows, int64_t columns)
 {
     static const void *const labels[MT_STAGE_COUNT * MT_VARIANTS] = {
-        LABELS_ALIKE(end) LABELS_ALIKE(store_and_end) LABELS_ALIKE(from_bytes)
+        LABELS_ALIKE(end) LABELS_ALIKE(store_and_end) LABELS_BY_STEP
 #define MOVE(name, form, ...) LABELS_##form(stage_##name)
 #define SINGLE MOVE
 #define REAL(name, form, ...) LABELS_##form(name##_f32) LABELS_##form(name##_f64)
@@ -91,18 +110,9 @@ store_and_end:
     EACH_VECTOR(STORE_AT, next)
     goto end;
 
-    BODY(from_bytes, {
-        const mt_port *port = &ports[stage->ports[0]];
-        const size_t step = port->step;
-        const char *group = stage->rows[0] + (done & (size_t)stage->moves[0]) / 4 * step;
-        if (HAS_STEPS && step == 3) {
-            READ_CHANNEL(3)
-        } else if (HAS_STEPS && step == 4) {
-            READ_CHANNEL(4)
-        } else {
-            EACH_VECTOR(READ_ONE, 4, mt_f32_from_int32((vi32)widen_8_32(at)))
-        }
-    })
+    CODE_READ(from_bytes, 8, vu32, mt_f32_from_int32((vi32)widen_8_32(at)))
+    BODY(from_thirds, READ_CHANNEL(3))
+    BODY(from_fourths, READ_CHANNEL(4))
 
 #define MT_BITS 32
 #define MOVE(name, form, ...) CODE_##form(stage_##name, __VA_ARGS__)
