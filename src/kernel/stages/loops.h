@@ -85,13 +85,17 @@ run(const mt_stage_list *list, const mt_port *ports, int64_t rows, int64_t colum
 #include "kernel/stages/rows.h"
     };
     EACH_VECTOR(DECLARE, ~)
-    const mt_stage *stage;
+    const mt_stage *const stages = list->stages, *stage;
     const size_t bytes = (size_t)(columns * list->width);
+    const size_t spare = GROUP_BYTES + MT_VECTOR_BYTES,
+                 long_until = bytes < spare ? 0 : bytes - spare;
     size_t done = bytes, length = 0;
+    size_t same_until = 0; /* a group that starts before this keeps the offsets of the last */
     int64_t row = 0;
 end:
-    done += length;
-    if (MT_UNLIKELY(done + GROUP_BYTES + MT_VECTOR_BYTES > bytes || length != GROUP_BYTES)) {
+    done += GROUP_BYTES;
+    if (MT_UNLIKELY(done >= same_until)) {
+        done -= GROUP_BYTES - length;
         if (done == bytes) {
             if (row == rows)
                 return;
@@ -99,9 +103,10 @@ end:
             done = 0;
         }
         length = group_length(bytes - done);
+        same_until = length == GROUP_BYTES ? long_until : 0;
         EACH_VECTOR(PLACE_VECTOR, length - MT_VECTOR_BYTES)
     }
-    stage = list->stages;
+    stage = stages;
     char *next = ADDRESS(stage, 0);
     goto *labels[stage->code];
 
