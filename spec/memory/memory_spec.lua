@@ -193,6 +193,12 @@ describe("dropped views", function()
 
     for name, start in pairs({
         ["in a loop"] = "drop()",
+        ["beside a live heap"] = [[
+            pcall(collectgarbage, "incremental")
+            local heap = {}
+            for k = 1, 20000 do heap[k] = { k } end
+            drop()
+            assert(#heap > 0)]],
         ["in many short scopes"] = [[
             for k = 1, 1e5 do
                 tn.scope(function() local _, _, _, _ = t[1], t[2], t.T, t.T end)

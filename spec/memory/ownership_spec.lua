@@ -223,6 +223,19 @@ describe("scope", function()
         end
     end)
 
+    it("lets a result outlive the finaliser of an object that was made for it", function()
+        local total
+        tn.scope(function()
+            local held = tn.ones(3)
+            runtime.on_collect(function()
+                total = held.is_valid and held:sum()
+            end)
+            return held
+        end)
+        runtime.collect()
+        assert.equal(3, total)
+    end)
+
     it("leaves to the collector what it does not free", function()
         local function make()
             tn.keep(tn.ones(2))

@@ -90,8 +90,8 @@ static void find_tensors(search work, int count)
 
 static void keep(lua_State *L, mtl_state *state, mtl_handle *handle)
 {
-    if (handle->scope != 0)
-        mtl_scope_untrack(L, state);
+    (void)L, (void)state;
+    handle->scope = 0;
 }
 
 void mtl_scope_keep(mtl_call *call, int count)
@@ -107,7 +107,7 @@ static void pass_outwards(lua_State *L, mtl_state *state, mtl_handle *handle)
     if (handle->storage && mtl_scope_track(L, state))
         mtl_scope_weigh(L, state, handle->storage);
     else
-        mtl_scope_untrack(L, state);
+        handle->scope = 0;
 }
 
 /* Ends the innermost scope, sparing the tensors within the values on the stack. */

@@ -70,17 +70,16 @@ static inline mtl_handle *mtl_to_handle(lua_State *L, const mtl_state *state, in
 /* Pushes an empty handle in a userdata of `size` bytes. */
 MT_INLINE mtl_handle *mtl_handle_push(lua_State *L, mtl_state *state, size_t size)
 {
-    bool can_lag = LUA_VERSION_NUM == 503 || (LUA_VERSION_NUM > 503 && state->scope);
-    if (MT_UNLIKELY(can_lag && state->ledger.count > MTL_MANY_HANDLES))
+    if (LUA_VERSION_NUM >= 503 && MT_UNLIKELY(state->ledger.count > MTL_MANY_HANDLES ||
+                                              (LUA_VERSION_NUM == 503 && state->scope)))
         mtl_press_collector(L, state);
     mtl_handle *handle = lua_newuserdata(L, size);
     mtl_handle_empty(handle);
     handle->ndim = handle->lent = handle->freer = 0;
-    const mtl_scope *scope = MT_UNLIKELY(state->scope) ? mtl_scope_track(L, state) : NULL;
-    bool is_spared = scope && mtl_scope_spares_finaliser(scope);
-    lua_rawgeti(L, LUA_REGISTRYINDEX,
-                is_spared ? state->scoped_metatable_ref : state->metatable_ref);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, state->metatable_ref);
     lua_setmetatable(L, -2);
+    if (MT_UNLIKELY(state->scope))
+        mtl_scope_track(L, state);
     return handle;
 }
 

@@ -236,8 +236,8 @@ void mtl_pace_collector(lua_State *L, mtl_state *state)
 
 /* From Lua 5.3 on, the collector counts what awaits its finaliser as live when it plans the next
  * cycle, and a scope's record of it too. In a loop that drops handles, each cycle can then start
- * later than the last: inside a scope, and on Lua 5.3 anywhere. Making each new handle count for
- * more than its size keeps the collector in step. */
+ * later than the last. Making each new handle count for more than its size keeps the collector in
+ * step. Lua 5.3 needs that even for handles that a scope has freed. */
 void mtl_press_collector(lua_State *L, mtl_state *state)
 {
     if (++state->handles_unpressed < HANDLES_PER_PRESS)

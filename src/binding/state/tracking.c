@@ -62,20 +62,6 @@ void mtl_scope_begin(lua_State *L, mtl_state *state)
     state->scope->thread = L;
 }
 
-static void give_finaliser(lua_State *L, const mtl_state *state)
-{
-    if (LUA_VERSION_NUM < 502)
-        return;
-    lua_rawgeti(L, LUA_REGISTRYINDEX, state->metatable_ref);
-    lua_setmetatable(L, -2);
-}
-
-void mtl_scope_untrack(lua_State *L, const mtl_state *state)
-{
-    ((mtl_handle *)lua_touserdata(L, -1))->scope = 0;
-    give_finaliser(L, state);
-}
-
 /* If this raises for lack of memory, what it has not moved is still listed. */
 static MT_NOINLINE void loosen(lua_State *L, const mtl_state *state, mtl_scope *scope)
 {
@@ -85,7 +71,6 @@ static MT_NOINLINE void loosen(lua_State *L, const mtl_state *state, mtl_scope *
     for (; scope->listed > 0; scope->listed--) {
         lua_rawgeti(L, -1, scope->listed);
         if (((const mtl_handle *)lua_touserdata(L, -1))->scope == scope->depth) {
-            give_finaliser(L, state);
             lua_pushboolean(L, true);
             lua_rawset(L, -4);
             scope->loosened++;
@@ -106,13 +91,13 @@ void mtl_scopes_loosen(lua_State *L, mtl_state *state)
     state->listed_bytes = 0;
 }
 
-MT_HOT const mtl_scope *mtl_scope_track(lua_State *L, const mtl_state *state)
+MT_HOT bool mtl_scope_track(lua_State *L, const mtl_state *state)
 {
     mtl_scope *scope = state->scope;
     while (scope && scope->thread != L)
         scope = scope->outer;
     if (!scope)
-        return NULL;
+        return false;
     if (MT_UNLIKELY(scope->listed == MOST_LISTED))
         loosen(L, state, scope);
     lua_rawgeti(L, LUA_REGISTRYINDEX, state->scope_tables[scope->depth].list_ref);
@@ -121,11 +106,11 @@ MT_HOT const mtl_scope *mtl_scope_track(lua_State *L, const mtl_state *state)
     lua_settop(L, -2);
     scope->listed++;
     ((mtl_handle *)lua_touserdata(L, -1))->scope = (uint8_t)scope->depth;
-    return scope;
+    return true;
 }
 
 /* Frees the handle on top of the stack, unless it has left the scope, and gives it the metatable
- * at an index other than 0. */
+ * at that index. */
 MT_INLINE void free_member(lua_State *L, mtl_state *state, const mtl_scope *scope, int metatable)
 {
     mtl_handle *handle = lua_touserdata(L, -1);
@@ -134,8 +119,6 @@ MT_INLINE void free_member(lua_State *L, mtl_state *state, const mtl_scope *scop
     if (handle->storage)
         handle->freer = (uint8_t)scope->freer;
     mtl_handle_free(state, handle);
-    if (metatable == 0)
-        return;
     lua_pushvalue(L, metatable);
     lua_setmetatable(L, -2);
 }
@@ -170,7 +153,7 @@ MT_HOT void mtl_scope_end(lua_State *L, mtl_state *state)
     lua_rawgeti(L, LUA_REGISTRYINDEX, state->scope_tables[scope->depth].list_ref);
     for (; scope->listed > 0; scope->listed--) {
         lua_rawgeti(L, metatable + 1, scope->listed);
-        free_member(L, state, scope, mtl_scope_spares_finaliser(scope) ? 0 : metatable);
+        free_member(L, state, scope, metatable);
         lua_pushnil(L);
         lua_rawseti(L, metatable + 1, scope->listed);
         lua_settop(L, metatable + 1);

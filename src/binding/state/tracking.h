@@ -8,9 +8,7 @@
  * Each depth has one list and one set, which a scope leaves empty for the next.
  *
  * A finaliser costs as much as a small operation, and what a scope frees needs none. So it gets a
- * second metatable that has none. From Lua 5.2 on, setting a metatable is what marks a value for
- * finalising, so a scope's first handles begin with the second one. Only the first do, since
- * marking one later takes Lua a walk over every newer object. */
+ * second metatable that has none. */
 #ifndef MTL_STATE_TRACKING_H
 #define MTL_STATE_TRACKING_H
 
@@ -42,18 +40,9 @@ void mtl_scope_begin(lua_State *L, mtl_state *state);
 /* Frees the innermost scope's tensors. It needs 5 slots on the stack, and never raises. */
 void mtl_scope_end(lua_State *L, mtl_state *state);
 
-/* Enters the tensor on top of the stack in this coroutine's innermost scope, and returns that; NULL
- * if it has none. */
-const mtl_scope *mtl_scope_track(lua_State *L, const mtl_state *state);
-
-/* Whether the handle that the scope listed last can do without a finaliser for now. */
-static inline bool mtl_scope_spares_finaliser(const mtl_scope *scope)
-{
-    return LUA_VERSION_NUM >= 502 && scope->listed <= 128 && scope->loosened == 0;
-}
-
-/* Takes the tensor on top of the stack out of its scope, and leaves it to the collector. */
-void mtl_scope_untrack(lua_State *L, const mtl_state *state);
+/* Enters the tensor on top of the stack in this coroutine's innermost scope; false if it has none.
+ */
+bool mtl_scope_track(lua_State *L, const mtl_state *state);
 
 /* Lets the collector find whatever has been dropped in any scope so far. It runs no finaliser. */
 void mtl_scopes_loosen(lua_State *L, mtl_state *state);
