@@ -27,6 +27,9 @@
 /* The most of the stack that making a reminder uses. */
 #define REMINDER_SLOTS 3
 
+/* The caches always have room for less garbage than this. */
+#define LARGE_SCOPE ((int64_t)20 << 20)
+
 #define HANDLES_PER_PRESS 64
 
 /* In bytes. Lua 5.3 needs more, as it runs finalisers more slowly. */
@@ -204,6 +207,16 @@ void mtl_collect(lua_State *L, mtl_state *state)
 static void expect_garbage(mtl_state *state, int64_t bytes)
 {
     mt_account_expect(state->context.account, bytes + bytes / 4);
+}
+
+/* Once two scopes have freed much, they are probably the frames of a loop. */
+void mtl_note_scope_garbage(mtl_state *state, int64_t bytes)
+{
+    if (bytes < LARGE_SCOPE)
+        return;
+    if (state->scope_garbage > 0)
+        expect_garbage(state, mt_min(bytes, state->scope_garbage));
+    state->scope_garbage = bytes;
 }
 
 static MT_NOINLINE void catch_up(lua_State *L, mtl_state *state, int64_t level)

@@ -28,6 +28,9 @@ static inline void mtl_note_finaliser(mtl_state *state)
 /* Pushes a userdata whose finaliser is `remind`, with the state as its upvalue. It can raise. */
 void mtl_push_reminder(lua_State *L, mtl_state *state, lua_CFunction remind);
 
+/* For a scope that is about to free up to `bytes`. */
+void mtl_note_scope_garbage(mtl_state *state, int64_t bytes);
+
 /* Tells the collector's pacing about foreign memory that a new tensor keeps alive. */
 void mtl_note_foreign_bytes(mtl_state *state, int64_t bytes);
 

@@ -70,6 +70,7 @@ typedef struct mtl_state {
     mtl_ledger ledger;
     mt_context context;
     int enter_scope_ref, leave_scope_ref, scope_queue_ref; /* see call/scope.c */
+    int64_t scope_garbage;                                 /* of the last scope that had much */
     int64_t listed_bytes;                                  /* see tracking.h */
     mtl_scope_tables scope_tables[MTL_DEEPEST_CALLBACK + 1];
 } mtl_state;

@@ -1,4 +1,5 @@
 #include "binding/state/tracking.h"
+#include "base/memory.h"
 #include "binding/state/handle.h"
 
 #define MOST_LISTED 1024
@@ -58,6 +59,7 @@ void mtl_scope_begin(lua_State *L, mtl_state *state)
         make_tables(L, &state->scope_tables[depth]);
     if (!state->scope->outer)
         state->listed_bytes = 0;
+    state->scope->live_before = mt_account_live(state->context.account);
     state->scope->depth = depth;
     state->scope->thread = L;
 }
@@ -127,6 +129,7 @@ static MT_NOINLINE void empty_set(lua_State *L, mtl_state *state, const mtl_scop
                                   int metatable)
 {
     mtl_scope_tables *tables = &state->scope_tables[scope->depth];
+    mtl_note_scope_garbage(state, mt_account_live(state->context.account) - scope->live_before);
     lua_rawgeti(L, LUA_REGISTRYINDEX, tables->set_ref);
     for (lua_pushnil(L); lua_next(L, -2); lua_rawset(L, -4)) {
         lua_pop(L, 1);

@@ -29,7 +29,8 @@ typedef struct mtl_scope {
     lua_State *thread; /* whose tensors it takes; NULL while it begins and while it ends */
     int depth;         /* 0 until it has begun, and once it has ended */
     int listed;
-    int64_t loosened; /* how many have joined the set */
+    int64_t loosened;    /* how many have joined the set */
+    int64_t live_before; /* the state's bytes, when it began */
     mtl_freer freer;
     struct mtl_scope *outer;
 } mtl_scope;
