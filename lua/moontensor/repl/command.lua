@@ -175,6 +175,7 @@ return function(words)
     -- A young collection frees temporary tensors without walking the rest of the heap. Lua 5.2's
     -- mode of this name was an experiment, and is left alone.
     if _VERSION >= "Lua 5.4" then
+        ---@diagnostic disable-next-line: param-type-mismatch
         collectgarbage("generational")
     end
     return execute(line, words) and 0 or 1

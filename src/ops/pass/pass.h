@@ -56,7 +56,7 @@ typedef struct mt_store {
  * memory held before the pass. Stores lie apart from each other. Nodes and accesses that lead to no
  * store or reduction may be present, and are not touched. */
 typedef struct mt_pass {
-    int ndim; /* may be 0 */
+    int ndim;                    /* may be 0 */
     int64_t shape[MT_PASS_AXES]; /* no length is 0 */
     int node_count, access_count, store_count;
     mt_node nodes[MT_PASS_NODES];

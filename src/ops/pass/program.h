@@ -8,6 +8,13 @@
 
 MT_HIDE_BEGIN
 
+/* A task is about this many additions: short enough to poll after, long enough to hide its start.
+ */
+#define MT_TASK_WORK (1 << 20)
+
+/* An addition within a pass takes a fraction of the time of one over memory. */
+#define MT_COST_PER_WORK 4
+
 typedef struct mt_program mt_program;
 
 /* The memory in which one worker runs a program. */

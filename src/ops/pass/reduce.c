@@ -5,12 +5,6 @@
 #include "ops/pass/program.h"
 #include "ops/pass/reduce_cut.h"
 
-/* A task is about this many additions. */
-#define TASK_WORK (1 << 20)
-
-/* An addition within a pass takes a fraction of the time of one over memory. */
-#define COST_PER_WORK 4
-
 typedef struct source {
     mt_program *program;
     mt_pass_axes all;
@@ -186,7 +180,7 @@ static mt_status run_walk(mt_context *context, const source *from, const mt_view
     walk.panel = walk.length = 1;
     *(cut->columns->is_reduced ? &walk.length : &walk.panel) *= cut->width;
     *(cut->rows->is_reduced ? &walk.length : &walk.panel) *= cut->height;
-    walk.task_elements = TASK_WORK / (cost + COST_PER_WORK);
+    walk.task_elements = MT_TASK_WORK / (cost + MT_COST_PER_WORK);
     walk.joins_rows = cut->columns->is_reduced == cut->rows->is_reduced;
     walk.is_banded = !walk.joins_rows && suits_bands(from, walk.panel);
     return mt_reduce_run(context, &walk, workers);
@@ -196,7 +190,7 @@ mt_status mt_pass_reduce(mt_context *context, const mt_pass *pass, int node, con
                          mt_axes axes, const mt_reducer_choice *choice)
 {
     int cost = mt_pass_cost(pass, node);
-    int64_t work = 1 + cost / COST_PER_WORK;
+    int64_t work = 1 + cost / MT_COST_PER_WORK;
     for (int axis = 0; axis < pass->ndim; axis++)
         work = mt_saturating_multiply(work, pass->shape[axis]);
     int workers = mt_workers_for(context, work);

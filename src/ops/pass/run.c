@@ -5,13 +5,6 @@
 #include "base/parallel.h"
 #include "ops/pass/program.h"
 
-/* A task is about this many additions: short enough to poll after, long enough to hide its start.
- */
-#define TASK_WORK (1 << 20)
-
-/* An addition within a pass takes a fraction of the time of one over memory. */
-#define COST_PER_WORK 4
-
 /* Below this many elements a block costs more to reach than to compute. */
 #define TINY_BLOCK 128
 
@@ -244,7 +237,7 @@ mt_status mt_pass_run(mt_context *context, const mt_pass *pass)
     int64_t size = 1;
     for (int axis = 0; axis < pass->ndim; axis++)
         size = mt_saturating_multiply(size, pass->shape[axis]);
-    int64_t work = mt_saturating_multiply(size, 1 + cost / COST_PER_WORK);
+    int64_t work = mt_saturating_multiply(size, 1 + cost / MT_COST_PER_WORK);
     int workers = mt_workers_for(context, work);
     walk plan;
     plan.pass = pass;
@@ -254,7 +247,8 @@ mt_status mt_pass_run(mt_context *context, const mt_pass *pass)
         plan.used[plan.count++] = (uint8_t)mt_lowest_bit(rest);
     order_axes(&plan);
     merge_axes(&plan);
-    int64_t task_size = mt_min(TASK_WORK / (cost + COST_PER_WORK), mt_divide_up(size, workers));
+    int64_t task_size =
+        mt_min(MT_TASK_WORK / (cost + MT_COST_PER_WORK), mt_divide_up(size, workers));
     shape_blocks(&plan, task_size);
     count_blocks(&plan, task_size);
     mt_status status = run_tasks(context, &plan, workers, work);
