@@ -5,7 +5,7 @@
 set -eu
 
 # Their results must be the same on every processor, so they include base/unfused.h.
-sources="src/ops/generate.c src/kernel/complex_math.c"
+sources="src/ops/generate.c src/ops/vectors.c src/kernel/complex_math.c"
 
 folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT

@@ -187,6 +187,7 @@ static mt_uses *uses_beside(const mt_use *use)
 static void link_use(mt_use *use, bool is_oldest)
 {
     mt_uses *uses = uses_beside(use);
+    use->extent = mt_region_extent(&use->region);
     use->older = is_oldest ? NULL : uses->newest;
     use->newer = is_oldest ? uses->oldest : NULL;
     *(use->older ? &use->older->newer : &uses->oldest) = use;

@@ -26,9 +26,17 @@ typedef struct mt_use {
     mt_step *step;
     struct mt_use *older, *newer; /* among the array's reads, or its writes */
     bool must_move;               /* to a copy, since the elements are about to be overwritten */
+    mt_extent extent;             /* of the region, while the use is linked */
     mt_region region;
     mt_element number;
 } mt_use;
+
+/* mt_regions_overlap, for a search through many uses. `extent` is that of `region`. */
+static inline bool mt_use_overlaps(const mt_use *use, const mt_region *region, mt_extent extent)
+{
+    return use->extent.low < extent.high && extent.low < use->extent.high &&
+           mt_regions_overlap(&use->region, region);
+}
 
 typedef struct mt_uses {
     mt_use *oldest, *newest;

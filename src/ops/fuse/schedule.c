@@ -134,10 +134,11 @@ static mt_status protect_reads(mt_schedule *schedule, mt_array *array, const mt_
                                const mt_step *step)
 {
     int64_t time = step ? step->time : INT64_MAX, bystanders = 0;
+    mt_extent extent = mt_region_extent(region);
     schedule->searches++;
     for (mt_use *use = array->reads.oldest; use && use->step->time < time;) {
         mt_step *reader = use->step;
-        if (!mt_regions_overlap(&use->region, region)) {
+        if (!mt_use_overlaps(use, region, extent)) {
             bystanders++;
         } else if (reader->time == 0 || reader->out.array->memory) {
             MT_TRY(store_step(schedule, reader));
@@ -228,7 +229,8 @@ mt_status mt_schedule_halve(mt_schedule *schedule)
 static mt_use *newest_at(const mt_uses *uses, const mt_region *region)
 {
     mt_use *use = uses->newest;
-    while (use && !mt_regions_overlap(&use->region, region))
+    mt_extent extent = mt_region_extent(region);
+    while (use && !mt_use_overlaps(use, region, extent))
         use = use->older;
     return use;
 }
