@@ -22,6 +22,19 @@
                 : "v"(a), MT_LAST_OPERAND(b));                        \
         ordered;                                                      \
     })
+#elif defined(MT_EMULATE_AVX512) && MT_VECTOR_BYTES == 64
+#define MT_IN_ORDER(instruction, operator, a, b)                          \
+    __extension__({                                                       \
+        union {                                                           \
+            MT_VF whole;                                                  \
+            float __attribute__((vector_size(32))) halves[2];             \
+        } left = {a}, right = {b};                                        \
+        for (int half = 0; half < 2; half++)                              \
+            __asm__("v" instruction MT_BY_WIDTH("ps", "pd") " %1, %0, %0" \
+                    : "+x"(left.halves[half])                             \
+                    : "x"(right.halves[half]));                           \
+        left.whole;                                                       \
+    })
 #elif defined(MT_USE_SSE2)
 #define MT_IN_ORDER(instruction, operator, a, b)                                                 \
     __extension__({                                                                              \
