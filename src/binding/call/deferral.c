@@ -49,12 +49,8 @@ mt_status mtl_deferred(mtl_call *call, mt_status status)
  * from the handle before a finaliser came here is still good. */
 static void forward(mtl_state *state, mtl_handle *handle)
 {
-    mt_storage *memory = mt_promise_memory(handle->storage);
-    if (!memory)
-        return;
-    handle->data = memory->base + ((intptr_t)handle->data - (intptr_t)handle->storage->base);
-    handle->storage = memory;
-    if (state->record && !mt_record_is_empty(state->record))
+    if (mt_promise_forward(&handle->storage, &handle->data) && state->record &&
+        !mt_record_is_empty(state->record))
         watch(state);
 }
 
@@ -92,7 +88,7 @@ void mtl_meet_record(mtl_call *call, int index, mtl_handle *handle, bool needs_e
     } else if (needs_elements && state->record && (state->hook || is_deferred)) {
         MTL_RUN(call, settle_handle(state, handle));
     }
-    if (handle->storage && mt_storage_obstacles(handle->storage) & MT_OBSTACLE_DEFERRED)
+    if (handle->storage)
         forward(state, handle);
 }
 
@@ -101,8 +97,7 @@ static mt_status expose(mtl_state *state, mtl_handle *handle)
     if (!mtl_handle_is_valid(handle))
         return MT_OK;
     MT_TRY(mt_record_settle_storage(state->record, handle->storage));
-    if (mt_storage_obstacles(handle->storage) & MT_OBSTACLE_DEFERRED)
-        forward(state, handle);
+    forward(state, handle);
     mt_record_expose(state->record, handle->storage);
     return MT_OK;
 }

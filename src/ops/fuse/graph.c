@@ -21,10 +21,18 @@ static void promise_died(void *owner)
     mt_array_reap(array);
 }
 
-mt_storage *mt_promise_memory(const mt_storage *promise)
+bool mt_promise_forward(mt_storage **storage, char **data)
 {
+    const mt_storage *promise = *storage;
+    if (!(mt_storage_obstacles(promise) & MT_OBSTACLE_DEFERRED))
+        return false;
     const mt_array *array = promise->owner;
-    return promise->release == promise_died ? array->memory : promise->owner;
+    mt_storage *memory = promise->release == promise_died ? array->memory : promise->owner;
+    if (!memory)
+        return false;
+    *data = memory->base + ((intptr_t)*data - (intptr_t)promise->base);
+    *storage = memory;
+    return true;
 }
 
 mt_array *mt_array_find(const mt_graph *graph, mt_storage *storage)

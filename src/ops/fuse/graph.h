@@ -131,8 +131,9 @@ static inline void mt_array_let_go(mt_array *array)
     mt_array_reap(array);
 }
 
-/* The storage that has a promise's elements, or NULL if none has yet. */
-mt_storage *mt_promise_memory(const mt_storage *promise);
+/* If `*storage` is a promise that has memory by now, moves it and the address `*data` there, and
+ * returns true. */
+bool mt_promise_forward(mt_storage **storage, char **data);
 
 /* An unlinked step with room for its inputs, or NULL for lack of memory. `plan` is NULL for a copy.
  */

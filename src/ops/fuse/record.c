@@ -69,13 +69,7 @@ void mt_record_close(mt_record *record)
 
 void mt_view_forward(mt_view *view)
 {
-    if (!(mt_storage_obstacles(view->storage) & MT_OBSTACLE_DEFERRED))
-        return;
-    mt_storage *memory = mt_promise_memory(view->storage);
-    if (!memory)
-        return;
-    view->data = memory->base + ((intptr_t)view->data - (intptr_t)view->storage->base);
-    view->storage = memory;
+    mt_promise_forward(&view->storage, &view->data);
 }
 
 static struct mt_exposed range_of(const mt_storage *storage)
@@ -138,8 +132,8 @@ static mt_status settle(mt_record *record, mt_storage *storage, const mt_region 
     mt_schedule *schedule = &record->schedule;
     MT_TRY(mt_schedule_resume(schedule));
     MT_TRY(mt_record_settle_aliases(record, storage, writes));
-    if (mt_storage_obstacles(storage) & MT_OBSTACLE_DEFERRED && mt_promise_memory(storage))
-        storage = mt_promise_memory(storage);
+    char *base = storage->base;
+    mt_promise_forward(&storage, &base);
     mt_array *array = mt_array_find(&schedule->graph, storage);
     if (!array)
         return MT_OK;
