@@ -5,10 +5,11 @@ local catalog = require("moontensor.help.catalog")
 local core = require("moontensor.core")
 local fusion = require("spec.support.fusion")
 local runtime = require("spec.support.runtime")
+local hunt_values = require("spec.hunt.values")
 
 fusion.record_everything(before_each, after_each)
 
-local unpack = runtime.unpack
+local pack, sorted_keys, unpack = hunt_values.pack, hunt_values.sorted_keys, runtime.unpack
 local generator_metatable = debug.getmetatable(tn.random.new(1))
 
 -- These act on more than their arguments, trust an address, or give arbitrary results.
@@ -21,21 +22,6 @@ do
 end
 
 local MOST_CALLS = 24 -- of one function, from the examples
-
-local function pack(...)
-    return { n = select("#", ...), ... }
-end
-
-local function sorted_keys(map)
-    local keys = {}
-    for key in next, map do
-        keys[#keys + 1] = key
-    end
-    table.sort(keys, function(a, b)
-        return tostring(a) < tostring(b)
-    end)
-    return keys
-end
 
 local function has_elements(value)
     return tn.is_tensor(value) and value.is_valid and not value.is_unsized
