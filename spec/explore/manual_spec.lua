@@ -113,7 +113,7 @@ describe("an unknown name", function()
             ["t.shpae"] = "did you mean t.shape?",
             ["t:narrow()"] = "first + n - 1); our axes count from 1",
             ["t:bool()"] = 'use t:astype("bool")',
-            ["tn.fmod"] = "for fmod(a, b), use a % b, but it has the sign of b",
+            ["tn.fabs"] = "for fabs(a), use a:abs(), but integers stay integers",
             ["tn.Zeros"] = "did you mean tn.zeros?",
             ["t:softmax()"] = "use tn.nn.softmax",
             ["t:nElement()"] = "for nElement(a), use a.size",

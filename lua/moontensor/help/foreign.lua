@@ -16,7 +16,6 @@ local LAST_AXES = "with more than two axes it takes the last two"
 local CLAMPS = "a float out of range is clamped, where theirs may wrap"
 local WHOLE_ONLY = "a fraction raises"
 local KEEPS_INTEGERS = "integers stay integers"
-local KEEPS_NAN = "it gives NaN where either is NaN"
 local BY_SLICES = "each index chooses a whole slice, so they agree only for vectors"
 
 local foreign = {}
@@ -35,7 +34,6 @@ foreign.hints = {
     { "as_tensor", "a", "tn.asarray(a)" },
     { "from_numpy", "a", "tn.from_dlpack(a)" },
     { "identity", "n", "tn.eye(n)" },
-    { "logspace", "low, high, n", "10 ^ tn.linspace(low, high, n)", from = "NumPy" },
     { "clone", "a", "a:copy()" },
     { "ascontiguousarray", "a", "a:contiguous()" },
     { "float", "a", 'a:astype("float32")', from = "PyTorch" },
@@ -151,7 +149,6 @@ foreign.hints = {
     { "masked_fill_ maskedFill", "a, mask, value", "a:fill_(value, {where = mask})" },
     { "fill", "a, value", "a:fill_(value)", from = "NumPy" },
     { "zero_ zero", "a", "a:fill_(0)" },
-    { "argwhere", "a", "tn.stack({a:nonzero{base = 0}}, 2)" },
     { "flatnonzero", "a", "a:flatten():nonzero{base = 0}" },
     { "digitize", "a, edges", 'tn.searchsorted(edges, a, {side = "right", base = 0})' },
     { "bucketize", "a, edges", "tn.searchsorted(edges, a, {base = 0})" },
@@ -174,17 +171,13 @@ foreign.hints = {
     { "true_divide", "a, b", "a / b" },
     { "power", "a, b", "a ^ b" },
     { "mod", "a, b", "a % b", from = "NumPy" },
-    { "fmod", "a, b", "a % b", but = "it has the sign of b, not of a: -1 % 3 is 2" },
     { "neg", "a", "-a" },
     { "neg_", "a", "a:negative_()" },
     { "absolute", "a", "a:abs()" },
     { "fabs", "a", "a:abs()", but = KEEPS_INTEGERS },
-    { "rsqrt", "a", "1 / a:sqrt()" },
     { "erfc", "a", "1 - a:erf()", but = "it loses the small values, and is 0 from 6 on" },
     { "clamp", "a, low, high", "a:clip(low, high)" },
     { "clamp_", "a, low, high", "a:clip_(low, high)" },
-    { "fmax", "a, b", "a:maximum(b)", but = KEEPS_NAN },
-    { "fmin", "a, b", "a:minimum(b)", but = KEEPS_NAN },
     { "around", "a", "a:round()" },
     { "rint", "a", "a:round()", but = KEEPS_INTEGERS },
     { "conjugate", "a", "a:conj()" },
@@ -199,8 +192,6 @@ foreign.hints = {
     { "amin", "a, axis", "a:min(axis)" },
     { "average", "a, axis", "a:mean(axis)" },
     { "percentile", "a, q", "a:quantile(q / 100)" },
-    { "nanmedian", "a", "a[a:eq(a)]:median()", from = "NumPy" },
-    { "nanquantile", "a, q", "a[a:eq(a)]:quantile(q)" },
     { "nanpercentile", "a, q", "a[a:eq(a)]:quantile(q / 100)" },
     { "cumsum", "a, axis", "a:cumulative_sum(axis)" },
     { "cumprod", "a, axis", "a:cumulative_prod(axis)" },

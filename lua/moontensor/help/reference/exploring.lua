@@ -84,8 +84,8 @@ return {
             text = "Prints the signature, description and an example of a function, given itself "
                 .. "or its name. A topic lists its functions, any other word searches, and no "
                 .. "argument lists the topics. In a sandbox it returns the text.",
-            example = 'tn.help("rsqrt")',
-            shows = 'Nothing is named "rsqrt"; for rsqrt(a), use 1 / a:sqrt()',
+            example = 'tn.help("arcsin")',
+            shows = 'Nothing is named "arcsin"; for arcsin(a), use a:asin()',
         },
     },
 }
