@@ -1082,6 +1082,28 @@ function Tensor:remainder(x2, options, ...) end
 ---@return tn.Tensor
 function Tensor:remainder_(x2, options, ...) end
 
+---The remainder with the sign of `x1`, as `math.fmod` gives it. An integer modulo zero is 0.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|any
+function tn.fmod(x1, x2, options, ...) end
+
+---The remainder with the sign of `x1`, as `math.fmod` gives it. An integer modulo zero is 0.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|any
+function Tensor:fmod(x2, options, ...) end
+
+---The remainder with the sign of `x1`, as `math.fmod` gives it. An integer modulo zero is 0.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:fmod_(x2, options, ...) end
+
 ---Raises to a power, as `^` does.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
@@ -1218,6 +1240,34 @@ function Tensor:sign(options, ...) end
 ---@return tn.Tensor
 function Tensor:sign_(options, ...) end
 
+---Linear interpolation, `x1 + weight * (x2 - x1)`, as in PyTorch. If that difference is finite, a
+---weight of 0 gives exactly `x1`, and 1 exactly `x2`. Integers give `float64`.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param weight tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|any
+function tn.lerp(x1, x2, weight, options, ...) end
+
+---Linear interpolation, `x1 + weight * (x2 - x1)`, as in PyTorch. If that difference is finite, a
+---weight of 0 gives exactly `x1`, and 1 exactly `x2`. Integers give `float64`.
+---@param x2 tn.Array
+---@param weight tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|any
+function Tensor:lerp(x2, weight, options, ...) end
+
+---Linear interpolation, `x1 + weight * (x2 - x1)`, as in PyTorch. If that difference is finite, a
+---weight of 0 gives exactly `x1`, and 1 exactly `x2`. Integers give `float64`.
+---@param x2 tn.Array
+---@param weight tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:lerp_(x2, weight, options, ...) end
+
 ---The smaller of each pair, or NaN if either is.
 ---@param x1 tn.Array
 ---@param x2 tn.Array
@@ -1261,6 +1311,50 @@ function Tensor:maximum(x2, options, ...) end
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:maximum_(x2, options, ...) end
+
+---The smaller of each pair, ignoring a NaN unless both are.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|any
+function tn.fmin(x1, x2, options, ...) end
+
+---The smaller of each pair, ignoring a NaN unless both are.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|any
+function Tensor:fmin(x2, options, ...) end
+
+---The smaller of each pair, ignoring a NaN unless both are.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:fmin_(x2, options, ...) end
+
+---The larger of each pair, ignoring a NaN unless both are.
+---@param x1 tn.Array
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|any
+function tn.fmax(x1, x2, options, ...) end
+
+---The larger of each pair, ignoring a NaN unless both are.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|any
+function Tensor:fmax(x2, options, ...) end
+
+---The larger of each pair, ignoring a NaN unless both are.
+---@param x2 tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:fmax_(x2, options, ...) end
 
 ---Limits the elements to the bounds. Beside integers, a Lua bound must be whole, and may lie beyond
 ---the dtype's range on its own side.
@@ -1546,6 +1640,25 @@ function Tensor:sqrt(options, ...) end
 ---@return tn.Tensor
 function Tensor:sqrt_(options, ...) end
 
+---The reciprocal of the square root, `1 / sqrt(x)`.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|any
+function tn.rsqrt(x, options, ...) end
+
+---The reciprocal of the square root, `1 / sqrt(x)`.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|any
+function Tensor:rsqrt(options, ...) end
+
+---The reciprocal of the square root, `1 / sqrt(x)`.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:rsqrt_(options, ...) end
+
 ---The real cube root.
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
@@ -1697,6 +1810,44 @@ function Tensor:log1p(options, ...) end
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:log1p_(options, ...) end
+
+---Converts an angle from degrees to radians.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|any
+function tn.deg2rad(x, options, ...) end
+
+---Converts an angle from degrees to radians.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|any
+function Tensor:deg2rad(options, ...) end
+
+---Converts an angle from degrees to radians.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:deg2rad_(options, ...) end
+
+---Converts an angle from radians to degrees.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|any
+function tn.rad2deg(x, options, ...) end
+
+---Converts an angle from radians to degrees.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|any
+function Tensor:rad2deg(options, ...) end
+
+---Converts an angle from radians to degrees.
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function Tensor:rad2deg_(options, ...) end
 
 ---The sine of an angle in radians.
 ---@param x tn.Array
@@ -2890,6 +3041,30 @@ function tn.cumulative_prod(x, axis, options, ...) end
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:cumulative_prod(axis, options, ...) end
+
+---The running maximum along an axis, which must be named if there are several. It keeps the dtype,
+---and is NaN from the first NaN on.
+---@param x tn.Array
+---@param axis? integer|table
+---@return tn.Tensor
+function tn.cumulative_max(x, axis) end
+
+---The running maximum along an axis, which must be named if there are several. It keeps the dtype,
+---and is NaN from the first NaN on.
+---@param axis? integer|table
+---@return tn.Tensor
+function Tensor:cumulative_max(axis) end
+
+---The running minimum, as cumulative_max.
+---@param x tn.Array
+---@param axis? integer|table
+---@return tn.Tensor
+function tn.cumulative_min(x, axis) end
+
+---The running minimum, as cumulative_max.
+---@param axis? integer|table
+---@return tn.Tensor
+function Tensor:cumulative_min(axis) end
 
 ---The middle value along the axes, or of everything; the mean of the middle two if their count is
 ---even. Any NaN makes it NaN.

@@ -4,7 +4,7 @@ import numpy as np
 from harness import Case, Maker, Row
 
 SIZE = 10**5
-NUMPY_NAMES = {"eq": "equal"}
+SPELLINGS = {"eq": "np.equal(a, b)", "rsqrt": "1 / np.sqrt(a)", "lerp": "a + c * (b - a)"}
 
 
 def values(dtype: str) -> Maker:
@@ -27,14 +27,14 @@ def case(function: str, *dtypes: str) -> Case:
         f"{function} {' '.join(dict.fromkeys(dtypes))}",
         function,
         inputs,
-        numpy=f"np.{NUMPY_NAMES.get(function, function)}({', '.join(inputs)})",
+        numpy=SPELLINGS.get(function, f"np.{function}({', '.join(inputs)})"),
         tolerance=2e-3 if "float16" in dtypes else 1e-5,
     )
 
 
-def row(name: str, inputs: int, functions: str, dtypes: str) -> Row:
+def row(name: str, inputs: int, functions: str, dtypes: str, target: float = 0.8) -> Row:
     cases = [case(f, *[dtype] * inputs) for f in functions.split() for dtype in dtypes.split()]
-    return Row(f"1e5: {name}", 0.8, cases)
+    return Row(f"1e5: {name}", target, cases)
 
 
 FLOATS = "float32 float64"
@@ -47,6 +47,9 @@ ROWS = [
     row("circular functions", 1, "sin cos tan asin acos atan", FLOATS),
     row("hyperbolic functions", 1, "sinh cosh tanh asinh atanh", FLOATS),
     row("functions of two floats", 2, "atan2 hypot logaddexp", FLOATS),
+    row("rsqrt and angles", 1, "rsqrt deg2rad rad2deg", FLOATS, 0.95),
+    row("fmod, fmin and fmax", 2, "fmod fmin fmax", FLOATS, 0.95),
+    row("lerp", 3, "lerp", FLOATS, 0.95),
     row("complex arithmetic", 2, "multiply divide eq", "complex64 complex128"),
     row("complex functions", 1, "abs sqrt exp log", "complex64 complex128"),
     Row(

@@ -64,7 +64,7 @@ local function columns_of(dtype, other)
 end
 
 describe("stages", function()
-    local binary = "add subtract multiply minimum maximum eq ne lt le gt ge"
+    local binary = "add subtract multiply minimum maximum fmin fmax eq ne lt le gt ge"
 
     it("take either operand from the registers, in lanes of any width", function()
         for name in binary:gmatch("%S+") do
@@ -124,6 +124,27 @@ describe("stages", function()
                     x:floor() + x:ceil(),
                     x:round() * x:trunc(),
                     (-x):sqrt():reciprocal()
+            end, columns_of(dtype))
+        end
+    end)
+
+    it("pass over a NaN on either side in fmin and fmax", function()
+        for _, dtype in ipairs(FLOATS) do
+            agrees(dtype, function(a, b, c)
+                return (a / b):fmin(c), c:fmin(b / a), (c / a):fmax(b), a:fmax(b / c), a:fmax(0 / 0)
+            end, columns_of(dtype))
+        end
+    end)
+
+    it("interpolate whichever input is in the registers, and convert angles", function()
+        for _, dtype in ipairs(FLOATS) do
+            agrees(dtype, function(a, b, c)
+                return tn.lerp(a / 3, b, c),
+                    tn.lerp(a, b / 7, 0.3),
+                    tn.lerp(a, 0.1, c / 5),
+                    tn.lerp(-a, 0.1, 0.7),
+                    tn.lerp(0.1, b * b, c:rsqrt()),
+                    a:deg2rad() + b:rad2deg():fmod(c)
             end, columns_of(dtype))
         end
     end)

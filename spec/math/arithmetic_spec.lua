@@ -178,3 +178,73 @@ describe("bool operands", function()
         expect.values(tn.where(a, 1, 2), { 1, 1, 1, 2 })
     end)
 end)
+
+describe("fmod", function()
+    it("has the sign of the dividend, and is exact however large the quotient", function()
+        local edges = { 7.5, -7.5, 0.1, -3, 6, 2 ^ -140, 2 ^ 21 + 1, -1e30 }
+        for _, dtype in ipairs({ "float32", "float64" }) do
+            local x = tn.tensor(edges, dtype)
+            local rests = x:reshape(-1, 1):fmod(x)
+            for i = 1, #x do
+                for j = 1, #x do
+                    assert.equal(math.fmod(x[i], x[j]), rests:get(i, j))
+                end
+            end
+            assert.is_true(rests:signbit():eq(x:lt(0):reshape(-1, 1)):all())
+        end
+    end)
+
+    it("gives 0 where dividing integers would trap", function()
+        local x = tn.tensor({ -2 ^ 63, -7, 7, 7 }, "int64")
+        expect.tensor(x:fmod({ -1, 3, -3, 0 }), "int64", { 4 }, { 0, -1, 1, 0 })
+    end)
+end)
+
+describe("fmin and fmax", function()
+    it("give NaN only for two of them", function()
+        local a, b = tn.tensor({ 0 / 0, 1, 2, 0 / 0 }), tn.tensor({ 5, 0 / 0, 3, 0 / 0 })
+        expect.values(a:fmin(b):nan_to_num({ nan = -1 }), { 5, 1, 2, -1 })
+        expect.values(a:fmax_(b):nan_to_num({ nan = -1 }), { 5, 1, 3, -1 })
+    end)
+
+    it("take a bound beyond a float's range, if it bounds nothing", function()
+        local x = tn.tensor({ 1, 2 }, "float16")
+        expect.same(x:fmin(1e9):fmax(-1e9), x)
+    end)
+end)
+
+describe("lerp", function()
+    it("is exact at both ends, and between equal ones", function()
+        local rng = tn.random.new(1)
+        for _, dtype in ipairs({ "float16", "float32", "float64" }) do
+            local a, b = rng:normal(99, { dtype = dtype, std = 1000 }), rng:normal(99, dtype)
+            expect.same(a:lerp(b, 0), a)
+            expect.same(a:lerp(b, 1), b)
+            expect.same(a:lerp(a, rng:uniform(99, dtype)), a)
+        end
+    end)
+
+    it("blends integers without wrapping, and goes beyond the ends", function()
+        local a, b = tn.tensor({ 200, 0 }, "uint8"), tn.tensor({ 100, 255 }, "uint8")
+        expect.tensor(a:lerp(b, 0.25), "float64", { 2 }, { 175, 63.75 })
+        expect.tensor(tn.lerp(10, 20, tn.tensor({ -1, 2 }, "float32")), "float32", { 2 }, { 0, 30 })
+        expect.refused("lerp_", { a, b, 0.25 }, "astype")
+    end)
+
+    it("writes in place under a mask, and to an output after the weight", function()
+        local x, out = tn.tensor({ 0, 4 }), tn.zeros(2)
+        expect.values(x:lerp_(8, 0.5, { where = { false, true } }), { 0, 6 })
+        tn.lerp(x, 2, { 0.5, 0.25 }, out)
+        expect.values(out, { 1, 5 })
+    end)
+end)
+
+describe("deg2rad and rad2deg", function()
+    it("take right angles there and back", function()
+        for _, dtype in ipairs({ "float32", "float64" }) do
+            local degrees = tn.tensor({ -90, 0, 180, 360 }, dtype)
+            expect.same(degrees:deg2rad(), tn.tensor({ -0.5, 0, 1, 2 }, dtype) * math.pi)
+            expect.same(degrees:deg2rad():rad2deg(), degrees)
+        end
+    end)
+end)

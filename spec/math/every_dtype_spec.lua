@@ -14,12 +14,14 @@ describe("an elementwise function gives in every dtype what it gives in the wide
         ne:2 isnan:1 isinf:1 isfinite:1 logical_and:2 logical_or:2 logical_xor:2 logical_not:1
         real:1 imag:1 conj:1 nan_to_num:1 round:1 pow:2 reciprocal:1 ]]
     local FOR_REAL = [[floor_divide:2 remainder:2 minimum:2 maximum:2 lt:2 le:2 gt:2 ge:2 clip:3
-        signbit:1 floor:1 ceil:1 trunc:1 ]]
+        signbit:1 floor:1 ceil:1 trunc:1 fmod:2 fmin:2 fmax:2 ]]
     local FOR_WHOLE = [[bitwise_and:2 bitwise_or:2 bitwise_xor:2 bitwise_invert:1
         bitwise_left_shift:2 bitwise_right_shift:2 ]]
     local FOR_INEXACT = [[divide:2 isclose:2 sqrt:1 exp:1 expm1:1 log:1 log2:1 log10:1 log1p:1
-        sin:1 cos:1 tan:1 asin:1 acos:1 atan:1 sinh:1 cosh:1 tanh:1 asinh:1 acosh:1 atanh:1 ]]
-    local FOR_FLOAT = "copysign:2 cbrt:1 hypot:2 exp2:1 logaddexp:2 atan2:2 erf:1"
+        sin:1 cos:1 tan:1 asin:1 acos:1 atan:1 sinh:1 cosh:1 tanh:1 asinh:1 acosh:1 atanh:1
+        rsqrt:1 lerp:3 ]]
+    local FOR_FLOAT =
+        "copysign:2 cbrt:1 hypot:2 exp2:1 logaddexp:2 atan2:2 erf:1 deg2rad:1 rad2deg:1"
     local TOLERANCE = { float16 = 2e-3, bfloat16 = 2e-2, float32 = 1e-5, complex64 = 1e-5 }
 
     -- Small, and exact in every dtype. Those after the first are positive.

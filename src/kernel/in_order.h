@@ -58,4 +58,22 @@
 #define MT_SUM(a, b) MT_IN_ORDER("add", +, a, b)
 #define MT_PRODUCT(a, b) MT_IN_ORDER("mul", *, a, b)
 
+/* a + weight (b - a), measured from the nearer end so that both ends are exact. */
+#define MT_DEFINE_LERP()                                                 \
+    MT_INLINE MT_VF MT_F(lerp)(MT_VF a, MT_VF b, MT_VF weight)           \
+    {                                                                    \
+        MT_VI is_near_a = MT_MASK(MT_F(abs)(weight) < MT_K(0.5));        \
+        MT_VF end = MT_F(select)(is_near_a, a, b), span = b - a;         \
+        MT_VF part = weight - MT_F(select)(is_near_a, MT_K(0), MT_K(1)); \
+        MT_VF step = MT_PRODUCT(part, span);                             \
+        return MT_SUM(end, step);                                        \
+    }
+
+#define MT_BITS 32
+MT_DEFINE_LERP()
+#undef MT_BITS
+#define MT_BITS 64
+MT_DEFINE_LERP()
+#undef MT_BITS
+
 #endif

@@ -65,7 +65,7 @@ def exact_binary(g, name):
     return expect(call(a, b), name, a, b, ulps=0)
 
 
-@cases("minimum maximum nextafter")
+@cases("minimum maximum fmin fmax nextafter")
 def either_zero(g, name):
     """Between equal zeros, NumPy's choice depends on the dtype and the processor."""
     a, b = g.arrays(2, ORDERED)
@@ -86,7 +86,7 @@ def scaling(g, name):
     return expect(call(a, b), name, a, b, ulps=0)
 
 
-@cases("floor_divide remainder", count=300)
+@cases("floor_divide remainder fmod", count=300)
 def division(g, name):
     a, b = g.arrays(2)
     if g.chance(0.2):
@@ -106,6 +106,35 @@ def algebraic(g, name):
     if is_complex(x):
         return expect(call(x), name, x, any_nonfinite=name in ("square", "reciprocal", "sign"))
     return expect(call(x), name, x, ulps=0)
+
+
+@cases("deg2rad rad2deg")
+def angles(g, name):
+    """NumPy divides 180 by pi in float32, which is one place off."""
+    x = g.extremes(FLOAT) if g.chance(0.3) else g.array()
+    return expect(call(x), name, x, ulps=2 if name == "rad2deg" and x.itemsize <= 4 else 0)
+
+
+@cases("rsqrt")
+def inverse_root(g, name):
+    if g.chance(0.2):
+        x = g.array(COMPLEX, special=False)
+        return call(x).gives(to_torch(x).rsqrt(), any_nonfinite=True)
+    x = g.extremes(FLOAT) if g.chance(0.3) else g.array(ORDERED + BFLOAT16)
+    dtype = x.dtype if x.dtype in BFLOAT16 else np.sqrt(x).dtype
+    return call(x).gives(from_torch(to_torch(x.astype("float64")).rsqrt()).astype(dtype), ulps=1)
+
+
+@cases("lerp", count=300)
+def interpolation(g, name):
+    """PyTorch may fuse the product with the sum, and takes neither integers nor mixed dtypes."""
+    dtype, shapes = g.dtype(NUMERIC + BFLOAT16), g.shapes(3)
+    options = {"low": 0 if dtype.kind == "u" else -100, "high": 100}
+    a, b = (g.array(dtype, s, special=dtype in FLOAT, **options) for s in shapes[:2])
+    working = np.dtype("float64") if dtype in INTEGER else dtype
+    weight = g.array(working, shapes[2], low=-1, high=2, special=dtype in FLOAT)
+    answer = to_torch(a.astype(working)).lerp(to_torch(b.astype(working)), to_torch(weight))
+    return call(a, b, weight).gives(answer, ulps=2, scale=200, signed_zeros=False)
 
 
 @cases("pow", count=300)
@@ -253,7 +282,7 @@ def into_output(g, name):
     return case.exactly(answer, signed_zeros=name != "maximum")
 
 
-@cases("add_ sub_ mul_ div_ floor_divide_ remainder_", count=60)
+@cases("add_ sub_ mul_ div_ floor_divide_ remainder_ fmod_", count=60)
 def in_place(g, name):
     x = g.array(REAL, writable=True)
     other = g.array(x.dtype, g.broadcastable(x.shape))

@@ -60,9 +60,9 @@ static unsigned harmless_excess(mt_op op, int k)
 {
     if (mt_ops[op].rule >= MT_RULE_TEST || (op == MT_OP_nextafter && k == 1))
         return HAS_LOW | HAS_HIGH;
-    if (op == MT_OP_maximum || (op == MT_OP_clip && k == 1))
+    if (op == MT_OP_maximum || op == MT_OP_fmax || (op == MT_OP_clip && k == 1))
         return HAS_LOW;
-    return op == MT_OP_minimum || (op == MT_OP_clip && k == 2) ? HAS_HIGH : 0;
+    return op == MT_OP_minimum || op == MT_OP_fmin || (op == MT_OP_clip && k == 2) ? HAS_HIGH : 0;
 }
 
 /* The 16-bit floats compute in float32, so a number enters their arithmetic as that: rounded to 16

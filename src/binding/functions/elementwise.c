@@ -12,6 +12,7 @@
 #define ARGUMENTS_UNARY "x", NULL, ""
 #define ARGUMENTS_BINARY "x1 x2", NULL, ""
 #define ARGUMENTS_BOUNDED "x", "min max", ""
+#define ARGUMENTS_WEIGHTED "x1 x2 weight", NULL, ""
 #define ARGUMENTS_CONDITIONAL "condition x1 x2", NULL, ""
 #define ARGUMENTS_ROUNDING "x", "decimals", ""
 #define ARGUMENTS_APPROXIMABLE "x", NULL, "approximate "

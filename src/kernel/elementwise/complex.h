@@ -59,4 +59,18 @@ KERNEL_HEAD(TYPED(magnitudes))
     }
 }
 
+/* As mt_f32_lerp. */
+MT_INLINE T TYPED(between)(T a, T b, T weight)
+{
+    bool is_near_a = weight.re * weight.re + weight.im * weight.im < (R)0.25;
+    T part = PAIR(is_near_a ? weight.re : weight.re - 1, weight.im);
+    T step = TYPED(product)(part, PAIR(b.re - a.re, b.im - a.im));
+    return PAIR((is_near_a ? a.re : b.re) + step.re, (is_near_a ? a.im : b.im) + step.im);
+}
+
+MT_INLINE T TYPED(inverse_root)(T a)
+{
+    return TYPED(quotient)(PAIR(1, 0), TYPED(narrow)(mt_complex_sqrt(TYPED(widen)(a))));
+}
+
 #include "kernel/elementwise/column.h"

@@ -59,6 +59,13 @@ MT_INLINE T TYPED(power)(T a, T b)
 }
 
 #if IS_SIGNED
+/* Has the sign of a. Dividing by 1 in place of 0 or -1 gives the 0 that both call for. */
+MT_INLINE T TYPED(truncated_rest)(T a, T b)
+{
+    T divisor = b == -1 || b == 0 ? 1 : b;
+    return a - TYPED(truncated_quotient)(a, divisor) * divisor;
+}
+
 /* Shifts the complement of a negative number, since C leaves its own shift to the compiler. */
 MT_INLINE T TYPED(shifted_right)(T a, T b)
 {

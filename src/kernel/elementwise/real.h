@@ -99,6 +99,15 @@ MT_INLINE MT_VF TYPED(modulo)(MT_VF a, MT_VF b)
     return lanes ? TYPED(patch_pairs)(rest, lanes, TYPED(lone_modulo), a, b) : rest;
 }
 
+/* Has the sign of a, as C's fmod does. */
+MT_INLINE MT_VF TYPED(truncated_rest)(MT_VF a, MT_VF b)
+{
+    MT_VF quotient, rest;
+    unsigned lanes = TYPED(divide_down)(MT_F(abs)(a), MT_F(abs)(b), &quotient, &rest);
+    rest = MT_F(copysign)(rest, a);
+    return lanes ? TYPED(patch_pairs)(rest, lanes, MT_LIBM(fmod), a, b) : rest;
+}
+
 /* Where the squares overflow or underflow, the C library takes over. */
 MT_INLINE MT_VF TYPED(hypotenuse)(MT_VF a, MT_VF b)
 {

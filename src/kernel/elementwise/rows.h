@@ -65,6 +65,8 @@ OPERATOR(floor_divide, __idiv)
 ROW(remainder, BINARY, NUMERIC, 6,
     NO, EACH(TYPED(modulo)(a, b)), EACH(TYPED(modulo)(a, b)), WIDE(TYPED(modulo)(a, b)), NO)
 OPERATOR(remainder, __mod)
+ROW(fmod, BINARY, NUMERIC, 6,
+    NO, LIKE(remainder), EACH(TYPED(truncated_rest)(a, b)), WIDE(TYPED(truncated_rest)(a, b)), NO)
 ROW(pow, BINARY, NUMERIC, 16,
     NO, SLOW(TYPED(power)(a, b)), SLOW(TYPED(power)(a, b)), WIDE(TYPED(power)(a, b)),
     SLOW(TYPED(narrow)(mt_complex_pow(TYPED(widen)(a), TYPED(widen)(b)))))
@@ -85,12 +87,18 @@ ROW(abs, UNARY, PART, 1,
 ROW(sign, UNARY, SAME, 1,
     NO, EACH(a != 0), EACH(a > 0 ? 1 : a < 0 ? -1 : 0),
     EACH(a > 0 ? 1 : a < 0 ? -1 : a == 0 ? 0 : a), DOUBLE(sign))
+ROW(lerp, WEIGHTED, QUOTIENT, 2,
+    NO, NO, NO, WIDE(MT_F(lerp)(a, b, c)), EACH(TYPED(between)(a, b, c)))
 
-/* Choosing. A NaN on either side of a minimum or maximum wins. */
+/* Choosing. A NaN on either side wins a minimum or maximum, and loses an fmin or fmax. */
 ROW(minimum, BINARY, SAME, 1,
     LIKE(multiply), EACH(a < b ? a : b), EACH(a < b ? a : b), WIDE(TYPED(lesser)(a, b)), NO)
 ROW(maximum, BINARY, SAME, 1,
     LIKE(add), EACH(a > b ? a : b), EACH(a > b ? a : b), WIDE(TYPED(greater_of)(a, b)), NO)
+ROW(fmin, BINARY, SAME, 1,
+    LIKE(multiply), LIKE(minimum), LIKE(minimum), WIDE(MT_SELECT(b != b, a, MT_F(min)(a, b))), NO)
+ROW(fmax, BINARY, SAME, 1,
+    LIKE(add), LIKE(maximum), LIKE(maximum), WIDE(MT_SELECT(b != b, a, MT_F(max)(a, b))), NO)
 ROW(clip, BOUNDED, CLIP, 1,
     EACH((a | b) & c), EACH(TYPED(clamp)(a, b, c)), EACH(TYPED(clamp)(a, b, c)),
     WIDE(TYPED(lesser)(TYPED(greater_of)(a, b), c)), NO)
@@ -180,6 +188,8 @@ ROW(nextafter, BINARY, INEXACT, 8, NO, NO, NO, SLOW(MT_LIBM(nextafter)(a, b)), N
 
 /* Elementary functions. */
 ROW(sqrt, UNARY, INEXACT, 3, NO, NO, NO, WIDE(MT_F(sqrt)(a)), DOUBLE(sqrt))
+ROW(rsqrt, UNARY, INEXACT, 5,
+    NO, NO, NO, WIDE(MT_K(1) / MT_F(sqrt)(a)), SLOW(TYPED(inverse_root)(a)))
 ROW(cbrt, UNARY, INEXACT, 16, NO, NO, NO, SLEEF(cbrt, INFINITY), NO)
 ROW(hypot, BINARY, INEXACT, 4, NO, NO, NO, WIDE(TYPED(hypotenuse)(a, b)), NO)
 ROW(exp, UNARY, INEXACT, 4, NO, NO, NO, WIDE(MT_F(exp)(a)), DOUBLE(exp))
@@ -190,6 +200,8 @@ ROW(log2, UNARY, INEXACT, 16, NO, NO, NO, SLEEF(log2, INFINITY), DOUBLE(log2))
 ROW(log10, UNARY, INEXACT, 16, NO, NO, NO, SLEEF(log10, INFINITY), DOUBLE(log10))
 ROW(log1p, UNARY, INEXACT, 16, NO, NO, NO, SLEEF(log1p, 1e37), DOUBLE(log1p))
 ROW(logaddexp, BINARY, INEXACT, 32, NO, NO, NO, SLOW(TYPED(log_of_sum)(a, b)), NO)
+ROW(deg2rad, UNARY, INEXACT, 1, NO, NO, NO, WIDE(a * MT_K(MT_RADIANS_PER_DEGREE)), NO)
+ROW(rad2deg, UNARY, INEXACT, 1, NO, NO, NO, WIDE(a * MT_K(MT_DEGREES_PER_RADIAN)), NO)
 ROW(sin, UNARY, INEXACT, 6, NO, NO, NO, WIDE(MT_F(sin)(a)), DOUBLE(sin))
 ROW(cos, UNARY, INEXACT, 6, NO, NO, NO, WIDE(MT_F(cos)(a)), DOUBLE(cos))
 ROW(tan, UNARY, INEXACT, 16, NO, NO, NO, SLEEF_OR(tan, mt_tan, INFINITY), DOUBLE(tan))

@@ -26,6 +26,9 @@ static const mt_recipe recipes[MT_OP_COUNT][4] = {
                        TWO(minimum_f32, r_minimum_f32)},
     [MT_OP_maximum] = {EITHER(or), EITHER(highest_8), EITHER(greatest_8),
                        TWO(maximum_f32, r_maximum_f32)},
+    [MT_OP_fmin] = {EITHER(and), EITHER(lowest_8), EITHER(least_8), TWO(fmin_f32, r_fmin_f32)},
+    [MT_OP_fmax] = {EITHER(or), EITHER(highest_8), EITHER(greatest_8), TWO(fmax_f32, r_fmax_f32)},
+    [MT_OP_lerp] = {NO, NO, NO, WITH(lerp_f32, OTHERS)},
     [MT_OP_eq] = {NOT(xor, xor), EITHER(equal_8), EITHER(equal_8), EITHER(equal_f32)},
     [MT_OP_not_equal] = {EITHER(xor), EITHER(unequal_8), EITHER(unequal_8), EITHER(unequal_f32)},
     [MT_OP_less] = {NO, TWO(below_8, above_8), TWO(less_8, greater_8), TWO(less_f32, greater_f32)},
@@ -49,6 +52,9 @@ static const mt_recipe recipes[MT_OP_COUNT][4] = {
     [MT_OP_trunc] = {NO, NO, NO, ONE(trunc_f32)},
     [MT_OP_round] = {NO, NO, NO, ONE(round_f32)},
     [MT_OP_sqrt] = {NO, NO, NO, ONE(sqrt_f32)},
+    [MT_OP_rsqrt] = {NO, NO, NO, ONE(rsqrt_f32)},
+    [MT_OP_deg2rad] = {NO, NO, NO, ONE(deg2rad_f32)},
+    [MT_OP_rad2deg] = {NO, NO, NO, ONE(rad2deg_f32)},
     [MT_OP_relu] = {NO, NO, WITH(greatest_8, ZERO), WITH(at_least_f32, ZERO)}};
 /* clang-format on */
 

@@ -9,7 +9,8 @@
 MT_HIDE_BEGIN
 
 typedef enum mt_operand {
-    MT_OPERAND_INPUT, /* the last input, which for a unary operation is the first */
+    MT_OPERAND_INPUT,  /* the last input, which for a unary operation is the first */
+    MT_OPERAND_OTHERS, /* the second input and the third */
     MT_OPERAND_NONE,
     MT_OPERAND_ZERO,
     MT_OPERAND_ONE

@@ -301,7 +301,7 @@ static void follow_recipe(mt_accumulator *accumulator, const mt_node *node, mt_o
     int left = node->inputs[0], right = node->inputs[1] < 0 ? left : node->inputs[1];
     mt_dtype dtype = accumulator->nodes[left].dtype;
     mt_recipe recipe = mt_recipe_for(op, dtype);
-    int code = recipe.forward, port = MT_NO_PORT;
+    int code = recipe.forward, port = MT_NO_PORT, second_port = MT_NO_PORT;
     if (recipe.operand == MT_OPERAND_INPUT) {
         bool is_reversed = right == accumulator->held ? mt_is_at_hand(accumulator, left)
                                                       : !mt_is_at_hand(accumulator, right);
@@ -316,12 +316,15 @@ static void follow_recipe(mt_accumulator *accumulator, const mt_node *node, mt_o
                  !isnan(number_of(accumulator->agenda, right)))
             code = recipe.forward; /* only two NaNs would show the order */
         port = mt_operand_port(accumulator, right);
+    } else if (recipe.operand == MT_OPERAND_OTHERS) {
+        port = mt_operand_port(accumulator, right);
+        second_port = mt_operand_port(accumulator, node->inputs[2]);
     } else if (recipe.operand != MT_OPERAND_NONE) {
         port = recipe.operand == MT_OPERAND_ONE ? number_port(accumulator, dtype, 1)
                                                 : zero_port(accumulator);
     }
     take(accumulator, left);
-    mt_add_stage(accumulator, code, port, MT_NO_PORT);
+    mt_add_stage(accumulator, code, port, second_port);
     if (recipe.inverts)
         mt_add_stage(accumulator, MT_STAGE_invert, MT_NO_PORT, MT_NO_PORT);
     if (node->dtype == MT_BOOL)
