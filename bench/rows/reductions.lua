@@ -14,7 +14,8 @@ end
 local functions = {}
 for axis, suffix in pairs({ [0] = "", "_1", "_2" }) do
     axis = axis > 0 and axis or nil
-    local names = "sum mean max var nanmean nanmax any count_nonzero cumulative_sum"
+    local names = "sum mean max var nanmean nanmax any count_nonzero"
+        .. " cumulative_sum cumulative_max cumulative_min"
     for name in names:gmatch("%S+") do
         functions[name .. suffix] = along(name, axis)
     end

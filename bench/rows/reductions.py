@@ -21,6 +21,16 @@ def reduction(name: str, label: str, source: Maker, axis: int | None = None) -> 
     )
 
 
+def running_extreme(extreme: str, dtype: str, axis: int) -> Case:
+    """Of random walks, which often set a new record."""
+    return Case(
+        f"cumulative_{extreme} of (1000, 1000) {dtype}, axis {axis + 1}",
+        f"cumulative_{extreme}_{axis + 1}",
+        {"a": lambda rng: rng.normal(0, 10, (1000, 1000)).cumsum(axis).astype(dtype)},
+        numpy=f"np.{extreme}imum.accumulate(a, {axis})",
+    )
+
+
 def masks(share: float) -> Maker:
     return lambda rng: rng.random(MILLION) < share
 
@@ -46,10 +56,16 @@ MOMENTS = [
     *(reduction("var", "(1000, 1000)", floats(1000, 1000), axis) for axis in (0, 1)),
 ]
 RUNNING = [reduction("cumulative_sum", "(1000, 1000)", floats(1000, 1000), k) for k in (0, 1)]
+RUNNING_EXTREMES = [
+    running_extreme(extreme, dtype, axis)
+    for extreme, dtype in (("max", "float32"), ("min", "float64"), ("max", "int32"))
+    for axis in (0, 1)
+]
 
 ROWS = [
     Row("sum, max, argmax along short and middle axes", 0.8, AWKWARD),
     Row("reductions of integers and bools", 0.8, DTYPES + TRUTHS),
     Row("var, nanmean, nanmax", 0.8, MOMENTS),
     Row("cumulative_sum", 0.8, RUNNING),
+    Row("cumulative_max, cumulative_min", 0.95, RUNNING_EXTREMES),
 ]

@@ -429,3 +429,28 @@ describe("nansum of many complex numbers", function()
         end
     end)
 end)
+
+describe("a running extreme", function()
+    it("keeps the dtype, and needs an axis only if there are several", function()
+        local x = tn.tensor({ { 3, -1, 4 }, { 1, 5, -9 } }, "int8")
+        expect.tensor(x:cumulative_max(1), "int8", { 2, 3 }, { { 3, -1, 4 }, { 3, 5, 4 } })
+        expect.tensor(x:cumulative_min(2), "int8", { 2, 3 }, { { 3, -1, -1 }, { 1, 1, -9 } })
+        expect.tensor(x[2]:gt(1):cumulative_max(), "bool", { 3 }, { false, true, true })
+        expect.tensor(tn.zeros({ 0, 2 }):cumulative_min(1), "float64", { 0, 2 })
+        expect.refused("cumulative_max", { x }, "needs an axis")
+        expect.refused("cumulative_min", { tn.zeros(2, "complex64") }, "complex64")
+    end)
+
+    it("carries its value and a NaN along lines of any length, alone or side by side", function()
+        for _, dtype in ipairs({ "float32", "float64" }) do
+            for _, lines in ipairs({ 1, 9 }) do
+                local x = tn.zeros({ 10000, lines }, dtype)
+                x[3], x[5000] = 7, 0 / 0
+                local wanted = tn.zeros_like(x)
+                wanted[{ { 3, 4999 } }], wanted[{ { 5000, -1 } }] = 7, -1
+                expect.same(x:cumulative_max(1):nan_to_num({ nan = -1 }), wanted)
+                expect.same((-(-x):cumulative_min(1)):nan_to_num({ nan = -1 }), wanted)
+            end
+        end
+    end)
+end)

@@ -178,3 +178,13 @@ def running(g, name):
         ulps=0 if x.dtype in FLOAT else 4 + 2 * x.size,
         signed_zeros=kind(x.dtype) != "c",
     )
+
+
+@cases("cumulative_min cumulative_max", count=250)
+def running_extremes(g, name):
+    x = g.array(STANDARD + BFLOAT16, g.choice(LARGE_SHAPES[:7]) if g.chance(0.02) else g.shape(1))
+    axis = None if x.ndim == 1 and g.chance() else g.axis(x.ndim)
+    if kind(x.dtype) == "c":
+        return call(x, axis).raises(name, "complex")
+    function = np.minimum if name == "cumulative_min" else np.maximum
+    return call(x, axis).exactly(function.accumulate(x, axis or 0), signed_zeros=False)

@@ -104,7 +104,7 @@ static int accumulate(mtl_call *call)
         mt_view_append_axis(&source, 1, mt_dtype_size(source.dtype));
     if (source.ndim > 1 && !mtl_option(call, "axis"))
         mtl_raise(call, "a tensor of shape %s needs an axis", MT_SHAPE_TEXT(&source));
-    mt_scan scan = {.multiplies = call->function->variant == MT_PROD};
+    mt_scan scan = {.reduction = (mt_reduction)call->function->variant};
     scan.axis = mtl_axis_option(call, source.ndim, 1);
     scan.includes_initial = mtl_flag_option(call, "include_initial", false);
     scan.dtype = mtl_dtype_option(call, MT_NO_DTYPE);
@@ -139,6 +139,8 @@ static const mtl_function functions[] = {
     {"cumulative_sum", MTL_OPAQUE, accumulate, "x", NULL, "axis dtype include_initial", 0, MT_SUM},
     {"cumulative_prod", MTL_OPAQUE, accumulate, "x", NULL, "axis dtype include_initial", 0,
      MT_PROD},
+    {"cumulative_min", MTL_OPAQUE, accumulate, "x", NULL, "axis", 0, MT_MIN},
+    {"cumulative_max", MTL_OPAQUE, accumulate, "x", NULL, "axis", 0, MT_MAX},
     {"deliver", MTL_OPAQUE, deliver, "result", NULL, "out where", MTL_INTERNAL, 0},
 };
 

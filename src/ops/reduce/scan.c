@@ -8,6 +8,7 @@
 #include "ops/walk/pack.h"
 #include "ops/reduce/reducers.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -36,6 +37,36 @@ DEFINE_SCANNER(add_complex, mt_complex128, ((mt_complex128){a.re + b.re, a.im + 
 DEFINE_SCANNER(multiply_complex, mt_complex128,
                ((mt_complex128){a.re * b.re - a.im * b.im, a.re *b.im + a.im *b.re}))
 
+/* A NaN stays, and of two equals the later is kept, as in the reducers' `merge`. */
+#define DEFINE_EXTREMES(name, type, is_nan)                            \
+    DEFINE_SCANNER(least_##name, type, ((is_nan) ? a : a < b ? a : b)) \
+    DEFINE_SCANNER(greatest_##name, type, ((is_nan) ? a : a > b ? a : b))
+
+DEFINE_EXTREMES(signed, int64_t, false)
+DEFINE_EXTREMES(unsigned, uint64_t, false)
+DEFINE_EXTREMES(float32, float, isnan(a))
+DEFINE_EXTREMES(float64, double, isnan(a))
+
+/* By the dtype of the running values. */
+static const line_scanner scanners[MT_MAX + 1][MT_DTYPE_COUNT] = {
+    [MT_SUM] = {[MT_INT64] = add_integers,
+                [MT_UINT64] = add_integers,
+                [MT_FLOAT64] = add_floats,
+                [MT_COMPLEX128] = add_complex},
+    [MT_PROD] = {[MT_INT64] = multiply_integers,
+                 [MT_UINT64] = multiply_integers,
+                 [MT_FLOAT64] = multiply_floats,
+                 [MT_COMPLEX128] = multiply_complex},
+    [MT_MIN] = {[MT_INT64] = least_signed,
+                [MT_UINT64] = least_unsigned,
+                [MT_FLOAT32] = least_float32,
+                [MT_FLOAT64] = least_float64},
+    [MT_MAX] = {[MT_INT64] = greatest_signed,
+                [MT_UINT64] = greatest_unsigned,
+                [MT_FLOAT32] = greatest_float32,
+                [MT_FLOAT64] = greatest_float64},
+};
+
 typedef struct plan {
     mt_dtype running; /* the dtype of the running values */
     line_scanner scan_line;
@@ -43,19 +74,18 @@ typedef struct plan {
     int64_t length;
 } plan;
 
-static void choose_loops(plan *job, mt_dtype dtype, bool multiplies)
+static bool is_extreme(mt_reduction reduction)
 {
-    if (mt_dtype_is(dtype, MT_KIND_COMPLEX)) {
-        job->running = MT_COMPLEX128;
-        job->scan_line = multiplies ? multiply_complex : add_complex;
-    } else if (mt_dtype_is(dtype, MT_KIND_FLOAT)) {
-        job->running = MT_FLOAT64;
-        job->scan_line = multiplies ? multiply_floats : add_floats;
-    } else {
-        job->running = mt_dtype_of_sum(dtype);
-        job->scan_line = multiplies ? multiply_integers : add_integers;
-    }
-    job->reducer = mt_reduce()->reducers[multiplies ? MT_PROD : MT_SUM][job->running];
+    return reduction == MT_MIN || reduction == MT_MAX;
+}
+
+static mt_dtype running_dtype(mt_reduction reduction, mt_dtype dtype)
+{
+    if (mt_dtype_is(dtype, MT_KIND_COMPLEX))
+        return MT_COMPLEX128;
+    if (mt_dtype_is(dtype, MT_KIND_FLOAT))
+        return is_extreme(reduction) ? mt_dtype_widened(dtype) : MT_FLOAT64;
+    return mt_dtype_of_sum(dtype);
 }
 
 /* Scans the columns of `from` into those of `to`. The buffer's first row carries the running
@@ -87,8 +117,9 @@ static mt_status scan_lines(mt_context *context, const plan *job, mt_tile to, mt
 static mt_status scan_view(mt_context *context, const mt_view *target, const mt_view *source,
                            const mt_scan *scan)
 {
-    plan job = {.length = source->shape[scan->axis]};
-    choose_loops(&job, target->dtype, scan->multiplies);
+    mt_dtype running = running_dtype(scan->reduction, target->dtype);
+    plan job = {running, scanners[scan->reduction][running],
+                mt_reduce()->reducers[scan->reduction][running], source->shape[scan->axis]};
     mt_view starts[2];
     mt_view_drop_axes(&starts[0], source, (mt_axes)1 << scan->axis);
     mt_view_drop_axes(&starts[1], target, (mt_axes)1 << scan->axis);
@@ -118,7 +149,7 @@ static mt_status fill_result(mt_context *context, const mt_view *result, const m
     mt_view part, initial;
     mt_view_alias(&part, result);
     if (scan->includes_initial) {
-        uint8_t identity = scan->multiplies;
+        uint8_t identity = scan->reduction == MT_PROD;
         mt_view_of_memory(&initial, &identity, MT_UINT8, (mt_shape){0, NULL});
         part.shape[scan->axis] = 1;
         MT_TRY(mt_op_assign(context, &part, &initial, NULL));
@@ -134,8 +165,9 @@ mt_status mt_op_scan(mt_context *context, mt_view *result, const mt_view *source
                      const mt_scan *scan)
 {
     mt_reducer_choice total;
-    MT_TRY(mt_choose_reducer(context, &total, MT_SUM, source->dtype, scan->dtype, MT_NO_DTYPE));
-    if (total.result == MT_BOOL)
+    MT_TRY(mt_choose_reducer(context, &total, scan->reduction, source->dtype, scan->dtype,
+                             MT_NO_DTYPE));
+    if (total.result == MT_BOOL && !is_extreme(scan->reduction))
         return mt_fail(context, MT_INVALID, "dtype must be a numeric dtype, got bool");
     mt_dims shape = {source->ndim, {0}};
     memcpy(shape.at, source->shape, (size_t)source->ndim * sizeof shape.at[0]);

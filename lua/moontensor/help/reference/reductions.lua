@@ -205,5 +205,22 @@ return {
             example = "tn.cumulative_prod{2, 3, 4}",
             shows = "tensor({2, 6, 24}, shape=(3), dtype=float64)",
         },
+        {
+            name = "cumulative_max",
+            params = "x: Array, axis?: integer",
+            returns = "Tensor",
+            text = "The running maximum along an axis, which must be named if there are several. "
+                .. "It keeps the dtype, and is NaN from the first NaN on.",
+            example = "tn.cumulative_max{1, 3, 2}",
+            shows = "tensor({1, 3, 3}, shape=(3), dtype=float64)",
+        },
+        {
+            name = "cumulative_min",
+            params = "x: Array, axis?: integer",
+            returns = "Tensor",
+            text = "The running minimum, as cumulative_max.",
+            example = "tn.cumulative_min{2, 3, 1}",
+            shows = "tensor({2, 2, 1}, shape=(3), dtype=float64)",
+        },
     },
 }
