@@ -3972,11 +3972,11 @@ function tn.fuse(fn) end
 ---.index.json. Safetensors metadata is the second result. With mmap, true or a mode of tn.mmap, the
 ---tensors are views of the file. With names, only those members are loaded. A member that no tensor
 ---can hold raises when it is used. Further arrays in an .npy are further results. A .csv or .tsv
----file is read as by load_csv.
+---file is read as by load_csv, with its options.
 ---@param path string
----@param options? {mmap?: boolean|string, format?: string, names?: string[]}
+---@param options? {mmap?: boolean|string, format?: string, names?: string[], columns?: (string|integer)[], header?: boolean|integer, delimiter?: string, decimal?: string, skip?: integer, footer?: integer, dtype?: tn.DType, missing?: number, empty_rows?: string, na?: table, dates?: boolean|(string|integer)[], categories?: boolean|(string|integer)[]}|tn.DType
 ---@param ... any
----@return tn.Tensor|table|any, table?
+---@return tn.Tensor|table|any, table?, table?
 function tn.load(path, options, ...) end
 
 ---Writes a tensor as .npy, or a table of them by name as .npz or .safetensors. A save that fails
@@ -3990,11 +3990,14 @@ function tn.save(path, x, options, ...) end
 
 ---Reads delimited text as a tensor with two axes, and gives the names of its columns if it has a
 ---header. The delimiter, decimal mark, title and header are detected. What could be read two ways
----raises, and names the line and the option that settles it. empty_rows is "keep" or "skip".
+---raises, and names the line and the option that settles it. empty_rows is "keep" or "skip". header
+---may count rows, and na lists further marks for a missing value. dates and categories are true or
+---a list of columns. An ISO 8601 date becomes seconds since 1970, and a label a code from 1. The
+---third result lists each such column's labels, under its name and its number.
 ---@param path string
----@param options? {columns?: (string|integer)[], header?: boolean, delimiter?: string, decimal?: string, skip?: integer, footer?: integer, dtype?: tn.DType, missing?: number, empty_rows?: string}|tn.DType
+---@param options? {columns?: (string|integer)[], header?: boolean|integer, delimiter?: string, decimal?: string, skip?: integer, footer?: integer, dtype?: tn.DType, missing?: number, empty_rows?: string, na?: table, dates?: boolean|(string|integer)[], categories?: boolean|(string|integer)[]}|tn.DType
 ---@param ... any
----@return tn.Tensor, string[]?
+---@return tn.Tensor, string[]?, table?
 function tn.load_csv(path, options, ...) end
 
 ---Writes a tensor with two axes, or one as a column, with the fewest digits that read back exactly
@@ -4031,9 +4034,9 @@ function Tensor:encode(format, options, ...) end
 ---What load or load_csv would read from a file with these bytes.
 ---@param bytes string
 ---@param format string
----@param options? {columns?: (string|integer)[], header?: boolean, delimiter?: string, decimal?: string, skip?: integer, footer?: integer, dtype?: tn.DType, missing?: number, empty_rows?: string, names?: string[]}|tn.DType
+---@param options? {columns?: (string|integer)[], header?: boolean|integer, delimiter?: string, decimal?: string, skip?: integer, footer?: integer, dtype?: tn.DType, missing?: number, empty_rows?: string, na?: table, dates?: boolean|(string|integer)[], categories?: boolean|(string|integer)[], names?: string[]}|tn.DType
 ---@param ... any
----@return tn.Tensor|table|any, table?
+---@return tn.Tensor|table|any, table?, table?
 function tn.decode(bytes, format, options, ...) end
 
 ---Summarises a tensor. The result prints as a report, and has the fields shape, dtype, device,

@@ -1,5 +1,6 @@
--- CSV and TSV. C reads and prints the numbers; this side deals with encodings, options and names.
+-- CSV and TSV. C reads and prints the cells; this side deals with encodings, options and names.
 local check = require("moontensor.support.check")
+local columns = require("moontensor.formats.columns")
 local dialect = require("moontensor.formats.dialect")
 local faults = require("moontensor.formats.faults")
 local heading = require("moontensor.formats.heading")
@@ -9,7 +10,7 @@ local core = require("moontensor.core")
 local internal, tn = core.internal, core.module
 local ipairs, type = ipairs, type
 local concat, floor, max, min = table.concat, math.floor, math.max, math.min
-local find, gsub, lower, sub = string.find, string.gsub, string.lower, string.sub
+local find, gsub, sub = string.find, string.gsub, string.sub
 
 local CELLS_PER_PIECE = 2 ^ 15
 local CONTROL_Z = 26 -- old Windows programs end a file with it
@@ -27,6 +28,9 @@ local csv = {
         dtype = true,
         missing = true,
         empty_rows = true,
+        na = true,
+        dates = true,
+        categories = true,
     },
     write_options = { header = true, delimiter = true, decimal = true },
 }
@@ -89,74 +93,33 @@ local function restore(name)
     return sub(gsub("\n" .. name, SEPARATOR .. "'" .. FORMULA, "%1%2"), 2)
 end
 
----@param names string[]
+---@param mark any
 ---@return string
-local function list_names(names)
-    local quoted = {}
-    for column = 1, min(#names, 20) do
-        quoted[column] = faults.quote(names[column])
+local function mark_text(mark)
+    if type(mark) == "number" then
+        local line = internal.csv_format(tn.full({ 1, 1 }, mark, "float64"), ",", ".")
+        return sub(tensors.into_string(line), 1, -2)
+    elseif type(mark) ~= "string" or find(mark, "[^\1-\255]") then
+        check.expected(mark, "each of na", "a string of text or a number")
     end
-    return concat(quoted, ", ") .. (#names > #quoted and ", ..." or "")
+    return mark
 end
 
----@param names? string[]
----@return fun(name: string): integer
-local function column_finder(names)
-    local exact, folded = {}, {} -- false where several columns share a name
-    for column, name in ipairs(names or {}) do
-        exact[name] = exact[name] == nil and column
-        folded[lower(name)] = folded[lower(name)] == nil and column
-    end
-    return function(name)
-        local column = exact[name] or folded[lower(name)]
-        if not names then
-            check.fail("no header was found to name %s; see the option header", faults.quote(name))
-        elseif column == false then
-            check.fail("several columns are named %s; choose by number", faults.quote(name))
-        elseif not column then
-            check.fail("no column is named %s; there are %s", faults.quote(name), list_names(names))
+---@param na any the option
+---@return string marks for missing values, each ended by a zero byte
+---@return string labels likewise: the words that are none in a column of labels
+local function marks_of(na)
+    local marks, labels = {}, {}
+    for key, value in internal.next_pair, type(na) == "table" and na or { na } do
+        if type(key) == "number" then
+            marks[#marks + 1] = mark_text(value) .. "\0"
+        elseif type(key) == "string" and value == false then
+            labels[#labels + 1] = mark_text(key) .. "\0"
+        else
+            check.expected(na, "na", 'a list of marks, such as {"***", -999} or {NA = false}')
         end
-        return column --[[@as integer]]
     end
-end
-
----An empty last column is not counted, but can be chosen.
----@param number any
----@param layout moontensor.TextLayout
----@return integer
-local function numbered_column(number, layout)
-    local width = layout.width
-    if type(number) ~= "number" then
-        check.expected(number, "each of columns", "a name or a number")
-    end
-    local column = check.integer(number, "each of columns")
-    if column == 0 then
-        check.fail("there is no column 0: counting starts at 1, and -1 is the last")
-    elseif column > max(width, layout.cells) or column < -width then
-        check.fail("column %.0f is out of range: there are %d", column, width)
-    end
-    return column > 0 and column or column + width + 1
-end
-
----@param wanted any the option `columns`
----@param first integer the first of those that are read without it
----@param layout moontensor.TextLayout
----@param names? string[]
----@return integer[] columns
-local function choose_columns(wanted, first, layout, names)
-    local columns, named = {}, column_finder(names)
-    if wanted == nil then
-        for column = first, layout.width do
-            columns[#columns + 1] = column
-        end
-        return columns
-    end
-    for k, item in
-        ipairs(type(wanted) == "table" and check.sequence(wanted, "columns") or { wanted })
-    do
-        columns[k] = type(item) == "string" and named(item) or numbered_column(item, layout)
-    end
-    return columns
+    return concat(marks), concat(labels)
 end
 
 ---@param options table
@@ -172,8 +135,9 @@ end
 
 ---@param source moontensor.Source
 ---@param options table
+---@param marks string
 ---@return moontensor.TextSample
-local function sample_of(source, options)
+local function sample_of(source, options, marks)
     local skip, footer = line_count(options, "skip"), line_count(options, "footer")
     local text = read_text(source)
     local stop = text.size
@@ -181,7 +145,7 @@ local function sample_of(source, options)
         stop, footer = dialect.last_line(text, stop), footer - 1
     end
     text = text:slice(1, 1, stop)
-    local sample = dialect.sample(text, skip, options)
+    local sample = dialect.sample(text, skip, options, marks)
     if #sample.rows == 0 then
         local has_cuts = skip > 0 or options.footer
         check.fail(
@@ -192,27 +156,15 @@ local function sample_of(source, options)
     return sample
 end
 
----@param columns integer[]
----@param width integer
----@return any places for each column of the file, its place in the result from 0, or -1
-local function places_of(columns, width)
-    local places = tn.full({ width }, -1, "int64")
-    for k, column in ipairs(columns) do
-        if places:get(column) >= 0 then
-            check.fail("column %d is chosen twice", column)
-        end
-        places:set(column, k - 1)
-    end
-    return places
-end
-
 ---@param source moontensor.Source
 ---@param options table
 ---@return any tensor
 ---@return string[]? names
+---@return table<string|integer, string[]>? labels
 function csv.read(source, options)
     check_dialect(options)
-    local layout = sample_of(source, options) --[[@as moontensor.TextLayout]]
+    local marks, words = marks_of(options.na)
+    local layout = sample_of(source, options, marks) --[[@as moontensor.TextLayout]]
     local start, texts, has_row_names = heading.find(layout, options)
     local width, names, first = layout.width, texts and {}, has_row_names and 2 or 1
     if texts then
@@ -220,33 +172,44 @@ function csv.read(source, options)
             names[column] = restore(texts[column - first + 1] or "")
         end
     end
-    local columns, chosen = choose_columns(options.columns, first, layout, names), {}
-    for k, column in ipairs(columns) do
-        chosen[k], width = names and names[column] or "", max(width, column)
+    local chosen, chosen_names = columns.choose(options, first, layout, names), names and {}
+    for k, column in ipairs(chosen) do
+        width = max(width, column)
+        if names then
+            chosen_names[k] = names[column] or ""
+        end
     end
     local label, footer, lines
     if options.footer == nil then
         label, footer, lines = heading.last_label(layout, start)
     end
-    local tensor, last_line, is_sum = internal.csv_read(
+    local tensor, sizes, bytes, last_line, is_sum = internal.csv_read(
         layout.text,
         start.offset,
         start.line,
         layout.delimiter,
         options.decimal or "",
-        places_of(columns, width),
-        #columns,
+        columns.places(chosen, width),
+        #chosen,
         {
             dtype = options.dtype,
             missing = options.missing,
             empty_rows = options.empty_rows,
             checks_sums = label ~= nil,
+            header_rows = layout.header_rows,
+            kinds = columns.kinds(options, chosen, layout, names),
+            finds_dates = options.dates == true,
+            finds_labels = options.categories == true,
+            marks = marks,
+            labels = words,
         }
     )
     if label and (footer or is_sum) then
         check.fail(TOTAL, last_line, faults.quote(label), footer or lines)
+    elseif options.categories then
+        return tensor, chosen_names, columns.labels(sizes, bytes, chosen_names)
     end
-    return tensor, names and chosen
+    return tensor, chosen_names
 end
 
 ---@param names any

@@ -18,14 +18,17 @@ local ONE_OR_TWO = 'line %d could hold one number or two; say which with %s or d
 
 ---@class moontensor.TextRow: moontensor.TextPlace
 ---@field after moontensor.TextPlace
----@field kinds string for each cell: (w)hole number, (f)raction, (m)issing as NA, (t)ext or (e)mpty
+---@field kinds string for each cell: (w)hole, (f)raction or date, (m)issing as NA, (t)ext or (e)mpty
 ---@field width integer without the empty cells that end it
 ---@field bytes integer of its values, with one more for each
 ---@field texts string[] if asked for
 ---@field comment? moontensor.TextPlace the text of the last comment since the row above
 
----@class moontensor.TextSample: moontensor.TextPlace
+---@class moontensor.TextStart: moontensor.TextPlace
 ---@field text any a uint8 tensor of UTF-8
+---@field values { marks: string, has_dates: boolean } which cells are no text, beside numbers
+
+---@class moontensor.TextSample: moontensor.TextStart
 ---@field delimiter string
 ---@field rows moontensor.TextRow[] without comments and blank rows
 ---@field cells integer the commonest number in the rows that have values, or else in all
@@ -42,7 +45,7 @@ function dialect.excerpt(text, first, stop)
     return stop > first and tensors.into_string(text:slice(1, first + 1, stop)) or ""
 end
 
----@param sample { text: any, delimiter: string }
+---@param sample { text: any, delimiter: string, values: table }
 ---@param place moontensor.TextPlace|moontensor.TextRow
 ---@param wants_texts? boolean
 ---@return moontensor.TextRow
@@ -54,7 +57,7 @@ function dialect.split(sample, place, wants_texts)
     repeat
         local first, stop, kind, is_quoted, is_last
         offset, line, first, stop, kind, is_quoted, is_last =
-            internal.csv_cell(sample.text, offset, line, sample.delimiter)
+            internal.csv_cell(sample.text, offset, line, sample.delimiter, sample.values)
         -- A row that is only "" holds a missing value.
         kind = kind == "e" and is_quoted and is_last and #kinds == 0 and "m" or kind
         kinds[#kinds + 1], row.width = kind, kind == "e" and row.width or #kinds + 1
@@ -87,13 +90,14 @@ function dialect.last_line(text, stop)
     return 0
 end
 
----@param start { text: any, offset: integer, line: integer }
+---@param start moontensor.TextStart
 ---@param delimiter string
 ---@return moontensor.TextSample
 local function take_sample(start, delimiter)
     local text, rows, votes, cells, seen = start.text, {}, { [0] = 0 }, 0, 0
     local sample = { text = text, offset = start.offset, line = start.line, delimiter = delimiter }
     local place, comment = start, nil
+    sample.values = start.values
     while place.offset < text.size and #rows < (seen < MOST_CELLS and MOST_ROWS or FEWEST_ROWS) do
         local offset, line, is_comment = internal.csv_line(text, place.offset, place.line, "")
         local row = not is_comment and dialect.split(sample, place)
@@ -118,23 +122,54 @@ end
 ---@param row moontensor.TextRow
 ---@return string kind of the row as one cell, with its commas and spaces
 local function kind_alone(sample, row)
-    return dialect.split({ text = sample.text, delimiter = ";" }, row).kinds
+    return dialect.split({ text = sample.text, delimiter = ";", values = sample.values }, row).kinds
 end
 
----The delimiter that finds the most values. Text holds spaces, so those win only where nothing else
----finds any. Raises if another suits the header better, or if the commas could be decimal marks.
----@param start { text: any, offset: integer, line: integer }
----@param usual string wins where there are no values
+---@param sample moontensor.TextSample
+---@param other moontensor.TextSample
+local function refuse_splits(sample, other)
+    local one, two = gsub(sample.delimiter, "\t", "\\t"), gsub(other.delimiter, "\t", "\\t")
+    check.fail(TWO_SPLITS, sample.rows[#sample.rows].line, one, two)
+end
+
+---Text holds spaces, so those split it only where they find values and nothing else does. Where
+---labels are to be read, they must also give every row as many cells, and nothing else may.
+---@param spaced moontensor.TextSample
+---@param best? moontensor.TextSample of the other delimiters, if one splits the rows
+---@param whole moontensor.TextSample by commas
+---@param options table
+---@return boolean
+local function is_spaced(spaced, best, whole, options)
+    local has_values, is_even = spaced.score > 0, spaced.misfits == 0
+    local is_dates = options.dates and whole.score > spaced.score
+    if spaced.cells < 2 or is_dates or best and best.score > 0 then
+        return false
+    elseif best and best.misfits == 0 and (options.categories or not is_even) then
+        return false
+    elseif options.categories and has_values ~= is_even then
+        refuse_splits(best or whole, spaced)
+    end
+    return has_values
+end
+
+---The delimiter that finds the most values, or with none, that leaves the fewest rows uneven.
+---Raises if another suits the header better, or if the commas could be decimal marks.
+---@param start moontensor.TextStart
+---@param usual string wins a tie where there are no values
+---@param options table
 ---@return moontensor.TextSample
-local function best_sample(start, usual)
+local function best_sample(start, usual, options)
     local samples, best = {}, nil
-    for k, delimiter in ipairs({ ",", ";", "\t", "|", " " }) do
-        local sample, least = take_sample(start, delimiter), best and best.score or 0
-        local wins = sample.score >= max(least, 1) and (delimiter ~= " " or least == 0)
-            or not best and delimiter ~= " "
-            or least == 0 and delimiter == usual
+    for k, delimiter in ipairs({ ",", ";", "\t", "|" }) do
+        local sample = take_sample(start, delimiter)
+        local gain = best and best.misfits - sample.misfits
+        local wins = not best
+            or sample.score >= max(best.score, 1)
+            or best.score == 0 and (gain > 0 or gain == 0 and delimiter == usual)
         samples[k], best = sample, wins and sample.cells > 1 and sample or best
     end
+    samples[5] = take_sample(start, " ")
+    best = is_spaced(samples[5], best, samples[1], options) and samples[5] or best
     for _, other in ipairs(best and samples or {}) do
         local gain, row = best.misfits - other.misfits, best.rows[#best.rows]
         local is_rival = other.cells > 1 and other.score > 0 and gain >= 0
@@ -143,11 +178,11 @@ local function best_sample(start, usual)
             is_rival = not find(gsub(lines, "%s%-?%d+,%d+%f[^%d.]", ""), ",")
                 and (gain > 0 or other.score > best.score or kind_alone(best, row) == "t")
         else
-            is_rival = is_rival and gain > 0 and other.delimiter ~= " "
+            local holds_labels = options.categories and other.cells > 1 and other.misfits == 0
+            is_rival = (is_rival or holds_labels) and gain > 0 and other.delimiter ~= " "
         end
         if is_rival then
-            local one, two = gsub(best.delimiter, "\t", "\\t"), gsub(other.delimiter, "\t", "\\t")
-            check.fail(TWO_SPLITS, row.line, one, two)
+            refuse_splits(best, other)
         end
     end
     return best or samples[1]
@@ -180,15 +215,17 @@ end
 ---@param text any
 ---@param skip integer lines
 ---@param options table
+---@param marks string for missing values
 ---@return moontensor.TextSample
-function dialect.sample(text, skip, options)
+function dialect.sample(text, skip, options, marks)
     local declared = match(dialect.excerpt(text, 0, 8), '^"?sep=([,;\t|])"?[\r\n]') -- Excel's hint
     local start, delimiter = { text = text, offset = 0, line = 1 }, options.delimiter or declared
+    start.values = { marks = marks, has_dates = not not options.dates }
     while start.line <= max(skip, declared and 1 or 0) and start.offset < text.size do
         start.offset, start.line = internal.csv_line(text, start.offset, start.line, "")
     end
     local usual = options.expects_tabs and "\t" or options.decimal == "," and ";" or ","
-    local sample = delimiter and take_sample(start, delimiter) or best_sample(start, usual)
+    local sample = delimiter and take_sample(start, delimiter) or best_sample(start, usual, options)
     local is_guess = not delimiter and find(sample.delimiter, "[, ]")
     return is_guess and is_one_column(sample, options) and take_sample(start, ";") or sample
 end

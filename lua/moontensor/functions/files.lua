@@ -3,10 +3,16 @@ local define = require("moontensor.core").internal.define
 local formats = require("moontensor.formats")
 
 local CSV_READING = "columns header delimiter decimal skip footer dtype missing empty_rows"
+    .. " na dates categories"
 local CSV_WRITING = "header delimiter decimal"
 
 for _, declaration in ipairs({
-    { name = "load", required = "path", options = "mmap format names", unsandboxed = true },
+    {
+        name = "load",
+        required = "path",
+        options = "mmap format names " .. CSV_READING,
+        unsandboxed = true,
+    },
     {
         name = "save",
         required = "path x",

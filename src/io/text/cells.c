@@ -47,7 +47,7 @@ static const char *skip_quoted(mt_csv_cursor *cursor, const char *at)
     return at;
 }
 
-static void trim(mt_cell *cell)
+void mt_trim_cell(mt_cell *cell)
 {
     for (;;) {
         if (cell->at < cell->end && is_blank(*cell->at))
@@ -88,7 +88,7 @@ void mt_next_cell(mt_csv_cursor *cursor, mt_cell *cell)
     while (!ends_cell(cursor, at))
         at++;
     *cell = (mt_cell){start, at, .is_unclosed = closing == cursor->end};
-    trim(cell);
+    mt_trim_cell(cell);
     if (closing && closing + 1 == cell->end)
         *cell = (mt_cell){start + 1, closing, .is_quoted = true};
     if (cursor->delimiter == ' ')
@@ -187,7 +187,7 @@ static mt_content content_of_digits(const char *at, const char *end, char mark,
 mt_content mt_cell_content(const mt_cell *cell, char mark, mt_cell_number *number)
 {
     mt_cell bare = *cell;
-    trim(&bare);
+    mt_trim_cell(&bare);
     size_t minus = prefix_length(bare.at, bare.end, "\xE2\x88\x92"); /* a typeset one */
     mt_content content = content_of_digits(bare.at + minus, bare.end, mark, number);
     if (content == MT_CONTENT_TEXT) {
@@ -198,4 +198,38 @@ mt_content mt_cell_content(const mt_cell *cell, char mark, mt_cell_number *numbe
         return MT_CONTENT_TEXT;
     number->decimal.is_negative |= minus > 0;
     return content;
+}
+
+bool mt_is_missing(const mt_cell *cell)
+{
+    mt_cell_number number;
+    return mt_cell_content(cell, 0, &number) == MT_CONTENT_MISSING;
+}
+
+bool mt_could_be_label(const mt_cell *cell)
+{
+    return is_word(cell->at, cell->end, "na") || is_word(cell->at, cell->end, "none") ||
+           prefix_length(cell->at, cell->end, "Nan") || prefix_length(cell->at, cell->end, "Null");
+}
+
+bool mt_is_amount(const mt_cell *cell)
+{
+    /* The last three are the signs of the euro, the pound and the yen. */
+    static const char *const signs[] = {"%", "$", "\xE2\x82\xAC", "\xC2\xA3", "\xC2\xA5"};
+    for (int k = 0; k < MT_COUNT_OF(signs); k++) {
+        ptrdiff_t length = (ptrdiff_t)strlen(signs[k]);
+        mt_cell rest = *cell;
+        mt_cell_number number;
+        rest.at += rest.at < rest.end && *rest.at == '-';
+        if (prefix_length(rest.at, rest.end, signs[k]))
+            rest.at += length;
+        else if (rest.end - rest.at > length &&
+                 prefix_length(rest.end - length, rest.end, signs[k]))
+            rest.end -= length;
+        else
+            continue;
+        mt_content content = mt_cell_content(&rest, 0, &number);
+        return content == MT_CONTENT_NUMBER || content == MT_CONTENT_GROUPED;
+    }
+    return false;
 }

@@ -23,6 +23,9 @@ typedef struct mt_cell {
 /* Reads a cell, and the delimiter or the end of the line after it. */
 void mt_next_cell(mt_csv_cursor *cursor, mt_cell *cell);
 
+/* Leaves out the space around it, which a quoted cell still has. */
+void mt_trim_cell(mt_cell *cell);
+
 /* Moves to the start of the next line, whatever quotes this one has. */
 void mt_skip_line(mt_csv_cursor *cursor);
 
@@ -46,6 +49,14 @@ typedef struct mt_cell_number {
 
 /* `mark` is the decimal mark, or 0 for either. */
 mt_content mt_cell_content(const mt_cell *cell, char mark, mt_cell_number *number);
+
+bool mt_is_missing(const mt_cell *cell);
+
+/* Whether a cell whose content is missing could also name something, as NA does Namibia. */
+bool mt_could_be_label(const mt_cell *cell);
+
+/* Whether it is a number with a sign of currency or of per cent. */
+bool mt_is_amount(const mt_cell *cell);
 
 MT_HIDE_END
 

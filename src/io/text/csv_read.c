@@ -1,6 +1,6 @@
 #include "base/checked.h"
 #include "base/memory.h"
-#include "io/text/csv.h"
+#include "io/text/csv_reader.h"
 #include "io/source.h"
 #include "ops/copy/copy.h"
 
@@ -8,46 +8,15 @@
 #include <math.h>
 #include <string.h>
 
-typedef struct position {
-    int64_t line, column;
-} position;
+typedef mt_csv_reader reader;
+typedef mt_csv_spot spot;
 
 /* The latest number of a column, and the sum of those above it. */
-typedef struct tally {
+typedef struct mt_csv_tally {
     double latest, sum;
     int64_t decimals, row; /* of the latest */
     int64_t addends;       /* that are not 0 */
 } tally;
-
-typedef struct reader {
-    mt_context *context;
-    const mt_csv_plan *plan;
-    mt_csv_cursor cursor;
-    mt_dtype dtype;
-    mt_float_format format;
-    const mt_wide *powers;
-    char plain_mark; /* what the quick path takes for the decimal mark */
-    char mark;       /* 0 until a cell, on `mark_line`, has settled it */
-    int64_t mark_line;
-    bool mark_could_group; /* that cell reads as a whole number too */
-    /* The first cell whose mark might be a thousands separator, while `mark` is not settled. */
-    mt_cell doubtful;
-    char doubtful_mark;
-    position doubtful_at;
-    int64_t rows;                            /* read so far */
-    int64_t last_row, last_line, last_cells; /* of the latest row that is not empty */
-    int64_t empty_line;                      /* of the first empty row below such a one */
-    bool has_empty_cell;
-    tally *tallies; /* for each column of the file, or NULL */
-    mt_float_format tally_format;
-} reader;
-
-static MT_COLD mt_status refuse(reader *in, position at, const mt_cell *cell, const char *fault)
-{
-    return mt_fail(in->context, MT_INVALID, "line %" PRId64 ", column %" PRId64 ": %s %s", at.line,
-                   at.column + 1, mt_quoted_text(cell->at, (size_t)(cell->end - cell->at)).text,
-                   fault);
-}
 
 #define SAY_DECIMAL "say which mark is the decimal one with decimal = \".\" or decimal = \",\""
 
@@ -65,34 +34,32 @@ static bool is_doubtful(const reader *in, const mt_decimal *number)
     return (number->mark == ',' || in->cursor.delimiter == ';') && could_group(number);
 }
 
-static MT_COLD mt_status refuse_mark(reader *in, position at, const mt_cell *cell,
-                                     const mt_decimal *number)
+static MT_COLD mt_status refuse_mark(reader *in, const spot *at, const mt_decimal *number)
 {
     bool can_be_settled = !in->mark || in->mark_could_group || could_group(number);
-    return refuse(in, at, cell,
-                  mt_text_of("has \"%c\" where line %" PRId64 " has \"%c\"; %s", number->mark,
-                             in->mark ? in->mark_line : in->doubtful_at.line,
-                             in->mark ? in->mark : in->doubtful_mark,
-                             can_be_settled ? SAY_DECIMAL : "a file has one decimal mark")
-                      .text);
+    return mt_csv_refuse(in, at,
+                         mt_text_of("has \"%c\" where line %" PRId64 " has \"%c\"; %s",
+                                    number->mark, in->mark ? in->mark_line : in->doubtful.line,
+                                    in->mark ? in->mark : in->doubtful_mark,
+                                    can_be_settled ? SAY_DECIMAL : "a file has one decimal mark")
+                             .text);
 }
 
-static mt_status learn_mark(reader *in, position at, const mt_cell *cell, const mt_decimal *number)
+static mt_status learn_mark(reader *in, const spot *at, const mt_decimal *number)
 {
     char known = in->mark ? in->mark : in->doubtful_mark;
     if (!number->mark)
         return MT_OK;
     if (known && number->mark != known)
-        return refuse_mark(in, at, cell, number);
+        return refuse_mark(in, at, number);
     if (!in->mark && !is_doubtful(in, number)) {
         in->mark = number->mark;
-        in->mark_line = at.line;
+        in->mark_line = at->line;
         in->mark_could_group = could_group(number);
         in->plain_mark = in->mark == in->cursor.delimiter ? '.' : in->mark;
     } else if (!known) {
-        in->doubtful = *cell;
+        in->doubtful = *at;
         in->doubtful_mark = number->mark;
-        in->doubtful_at = at;
     }
     return MT_OK;
 }
@@ -104,7 +71,7 @@ static MT_NOINLINE bool is_rounded_integer(const mt_decimal *number)
            !mt_scalar_is_exact_double(whole);
 }
 
-static bool store_scalar(reader *in, mt_scalar value, char *element)
+bool mt_csv_store_scalar(reader *in, mt_scalar value, char *element)
 {
     return mt_scalar_fits(value, in->dtype) &&
            mt_scalar_store(in->context, value, in->dtype, element) == MT_OK;
@@ -114,7 +81,7 @@ static bool store_whole(reader *in, const mt_decimal *number, char *element)
 {
     mt_scalar whole;
     return mt_decimal_to_integer(number, &whole) && (in->dtype != MT_BOOL || whole.natural <= 1) &&
-           store_scalar(in, whole, element);
+           mt_csv_store_scalar(in, whole, element);
 }
 
 /* False if the dtype cannot hold it. */
@@ -131,49 +98,32 @@ MT_INLINE bool store_number(reader *in, const mt_decimal *number, char *element)
                !is_rounded_integer(number);
     }
     if (in->dtype != MT_FLOAT32)
-        return store_scalar(in, mt_scalar_of_double(value), element);
+        return mt_csv_store_scalar(in, mt_scalar_of_double(value), element);
     *(float *)(void *)element = (float)value;
     return true;
 }
 
-static mt_status refuse_value(reader *in, position at, const mt_cell *cell, bool is_rounded)
+mt_status mt_csv_store_missing(reader *in, const spot *at, char *element)
 {
-    if (is_rounded)
-        return refuse(in, at, cell,
-                      "would be rounded; accept that with dtype = \"float64\", or read the "
-                      "columns of whole numbers as int64 or uint64");
-    const char *name = mt_dtype_name(in->dtype);
-    return refuse(in, at, cell, mt_text_of("does not fit %s; see the option dtype", name).text);
+    if (mt_csv_store_scalar(in, in->plan->missing, element) &&
+        !(in->dtype == MT_BOOL && isnan(mt_scalar_to_double(in->plan->missing))))
+        return MT_OK;
+    return mt_csv_refuse(in, at, "is a missing value; give the option missing a number for it");
 }
 
-static MT_COLD mt_status refuse_text(reader *in, position at, const mt_cell *cell)
-{
-    const char *advice = in->rows > 0  ? "footer the last lines"
-                         : at.line > 1 ? "skip the first lines"
-                                       : "header = true takes this row for names";
-    return refuse(
-        in, at, cell,
-        mt_text_of("is not a number; the option columns can leave out a column, and %s", advice)
-            .text);
-}
-
-static mt_status store_word(reader *in, position at, const mt_cell *cell, mt_content content,
-                            bool is_negative, char *element)
+static mt_status store_word(reader *in, const spot *at, mt_content content, bool is_negative,
+                            char *element)
 {
     if (content == MT_CONTENT_TEXT)
-        return refuse_text(in, at, cell);
-    if (content == MT_CONTENT_MISSING) {
-        if (store_scalar(in, in->plan->missing, element) &&
-            !(in->dtype == MT_BOOL && isnan(mt_scalar_to_double(in->plan->missing))))
-            return MT_OK;
-        return refuse(in, at, cell, "is a missing value; give the option missing a number for it");
-    }
+        return mt_csv_refuse_kind(in, at, MT_CSV_NUMBERS);
+    if (content == MT_CONTENT_MISSING)
+        return mt_csv_store_missing(in, at, element);
     if (content == MT_CONTENT_INFINITY) {
         bool has_infinity =
             mt_dtype_is(in->dtype, MT_KIND_FLOAT) || in->format.overflow != in->format.nan;
         mt_scalar infinity = mt_scalar_of_double(is_negative ? -HUGE_VAL : HUGE_VAL);
-        bool is_stored = has_infinity && store_scalar(in, infinity, element);
-        return is_stored ? MT_OK : refuse_value(in, at, cell, false);
+        bool is_stored = has_infinity && mt_csv_store_scalar(in, infinity, element);
+        return is_stored ? MT_OK : mt_csv_refuse_dtype(in, at);
     }
     mt_scalar truth = mt_scalar_of_double(content == MT_CONTENT_TRUE);
     return mt_scalar_store(in->context, truth, in->dtype, element);
@@ -212,24 +162,29 @@ static bool ends_in_sums(const reader *in)
 }
 
 /* With no `element` it only adds the cell to its column's tally. */
-static mt_status store_cell(reader *in, position at, const mt_cell *cell, char *element)
+static mt_status store_cell(reader *in, const spot *at, char *element)
 {
+    if (mt_marking_of(in->plan->marks, &at->cell, in->plan->mark) == MT_MARKED_MISSING)
+        return element ? mt_csv_store_missing(in, at, element) : MT_OK;
     mt_cell_number number;
-    mt_content content = mt_cell_content(cell, in->plan->mark, &number);
+    mt_content content = mt_cell_content(&at->cell, in->plan->mark, &number);
     bool is_number = content == MT_CONTENT_NUMBER || content == MT_CONTENT_GROUPED;
     if (is_number && in->tallies)
-        add_to_tally(in, at.column, &number.decimal);
+        add_to_tally(in, at->column, &number.decimal);
     if (!element)
         return MT_OK;
     if (!is_number)
-        return store_word(in, at, cell, content, number.decimal.is_negative, element);
+        return store_word(in, at, content, number.decimal.is_negative, element);
     if (content == MT_CONTENT_GROUPED && !in->plan->mark)
-        return refuse(in, at, cell, "seems to have a thousands separator; " SAY_DECIMAL);
-    MT_TRY(learn_mark(in, at, cell, &number.decimal));
+        return mt_csv_refuse(in, at, "seems to have a thousands separator; " SAY_DECIMAL);
+    MT_TRY(learn_mark(in, at, &number.decimal));
     if (store_number(in, &number.decimal, element))
         return MT_OK;
-    bool is_rounded = in->plan->dtype == MT_NO_DTYPE && is_rounded_integer(&number.decimal);
-    return refuse_value(in, at, cell, is_rounded);
+    if (in->plan->dtype != MT_NO_DTYPE || !is_rounded_integer(&number.decimal))
+        return mt_csv_refuse_dtype(in, at);
+    return mt_csv_refuse(in, at,
+                         "would be rounded; accept that with dtype = \"float64\", or read the "
+                         "columns of whole numbers as int64 or uint64");
 }
 
 /* Reads a bare number that a delimiter or a line's end follows at once. For anything else it
@@ -241,6 +196,8 @@ MT_INLINE bool read_plain_cell(reader *in, int64_t column, char *element, bool *
     const char *at =
         mt_decimal_scan(&number, cursor->at, cursor->end, in->plain_mark, in->plain_mark);
     if (!at || cursor->end - at < 2 || (number.mark && number.mark != in->mark))
+        return false;
+    if (MT_UNLIKELY(in->plan->marks->has_numbers) && mt_is_marked_number(in->plan->marks, &number))
         return false;
     at += at[0] == '\r' && at[1] == '\n';
     bool ends_line = *at == '\n';
@@ -254,53 +211,64 @@ MT_INLINE bool read_plain_cell(reader *in, int64_t column, char *element, bool *
     return true;
 }
 
-static MT_COLD mt_status refuse_width(reader *in, position at, const char *comparison)
+static MT_COLD mt_status refuse_width(reader *in, int64_t line, int64_t column,
+                                      const char *comparison)
 {
     const char *advice =
         "if the file is whole, see the options delimiter, decimal, skip and footer";
-    if (at.column >= in->plan->width && at.column < in->last_cells && in->cursor.delimiter != ' ')
+    if (column >= in->plan->width && column < in->last_cells && in->cursor.delimiter != ' ')
         advice = "a last column that starts out empty is read if the option columns has it";
     else if (in->plan->width == 1 && in->cursor.delimiter == ',' && !in->plan->mark && !in->mark)
         advice = "if its comma is a decimal mark, say decimal = \",\"";
     return mt_fail(in->context, MT_INVALID,
                    "line %" PRId64 ", column %" PRId64 ": the row has %s cells than the %" PRId64
                    " of the table; %s",
-                   at.line, at.column + 1, comparison, in->plan->width, advice);
+                   line, column + 1, comparison, in->plan->width, advice);
 }
 
-/* `element` is NULL for a cell that is not wanted. */
-static MT_NOINLINE mt_status read_any_cell(reader *in, int64_t column, char *element, bool *is_last)
+/* `element` is NULL for a cell that is not wanted, and `other` for one that must be a number. */
+static MT_NOINLINE mt_status read_any_cell(reader *in, int64_t column, mt_csv_column *other,
+                                           char *element, bool *is_last)
 {
-    position at = {in->cursor.line, column};
-    mt_cell cell;
-    mt_next_cell(&in->cursor, &cell);
-    *is_last = cell.is_last;
-    if (cell.is_unclosed)
-        return refuse(in, at, &cell, "opens a quote that is never closed");
-    bool is_empty = cell.at == cell.end;
+    spot at = {.line = in->cursor.line, .column = column, .row = in->rows};
+    const mt_cell *cell = &at.cell;
+    mt_next_cell(&in->cursor, &at.cell);
+    *is_last = cell->is_last;
+    if (cell->is_unclosed)
+        return mt_csv_refuse(in, &at, "opens a quote that is never closed");
+    bool is_empty = cell->at == cell->end;
     if (column >= in->plan->width)
-        return is_empty ? MT_OK : refuse_width(in, at, "more");
-    if (is_empty && in->cursor.delimiter == ' ' && column > 0 && !cell.is_quoted)
-        return refuse_width(in, at, "fewer");
+        return is_empty ? MT_OK : refuse_width(in, at.line, column, "more");
+    if (is_empty && in->cursor.delimiter == ' ' && column > 0 && !cell->is_quoted)
+        return refuse_width(in, at.line, column, "fewer");
     in->has_empty_cell |= is_empty;
+    if (other) {
+        MT_TRY(mt_csv_store_by_kind(in, other, &at, element));
+        if (other->kind != MT_CSV_NUMBERS)
+            return MT_OK;
+    }
     /* A cell that begins with a letter is not worth parsing for a sum. */
-    bool could_add = in->tallies && !is_empty && (*cell.at < 'A' || *cell.at > 'z');
-    return element || could_add ? store_cell(in, at, &cell, element) : MT_OK;
+    bool could_add = in->tallies && !is_empty && (*cell->at < 'A' || *cell->at > 'z');
+    return element || could_add ? store_cell(in, &at, element) : MT_OK;
 }
 
 static mt_status read_row(reader *in, char *row)
 {
     const mt_csv_plan *plan = in->plan;
+    mt_csv_column *columns = in->columns;
     int64_t size = mt_dtype_size(in->dtype);
-    position at = {in->cursor.line, 0};
-    for (bool is_last = false; !is_last; at.column++) {
-        int64_t place = at.column < plan->width ? plan->places[at.column] : -1;
+    int64_t line = in->cursor.line;
+    int64_t column = 0;
+    for (bool is_last = false; !is_last; column++) {
+        int64_t place = column < plan->width ? plan->places[column] : -1;
         char *element = place >= 0 && place < plan->columns ? row + place * size : NULL;
-        if (!element || !read_plain_cell(in, at.column, element, &is_last))
-            MT_TRY(read_any_cell(in, at.column, element, &is_last));
+        if (columns && element && columns[place].kind != MT_CSV_NUMBERS)
+            MT_TRY(read_any_cell(in, column, &columns[place], element, &is_last));
+        else if (!element || !read_plain_cell(in, column, element, &is_last))
+            MT_TRY(read_any_cell(in, column, NULL, element, &is_last));
     }
-    in->last_cells = at.column;
-    return at.column < plan->width ? refuse_width(in, at, "fewer") : MT_OK;
+    in->last_cells = column;
+    return column < plan->width ? refuse_width(in, line, column, "fewer") : MT_OK;
 }
 
 /* Moves past a row with nothing in its cells and gives their number, or else gives 0. A row that is
@@ -396,8 +364,8 @@ static mt_status read_rows(reader *in, mt_view *rows)
                        "which with empty_rows = \"keep\" or empty_rows = \"skip\"",
                        in->empty_line);
     if (in->doubtful_mark && !in->mark)
-        return refuse(in, in->doubtful_at, &in->doubtful,
-                      "could have a decimal mark or a thousands separator; " SAY_DECIMAL);
+        return mt_csv_refuse(in, &in->doubtful,
+                             "could have a decimal mark or a thousands separator; " SAY_DECIMAL);
     return MT_OK;
 }
 
@@ -416,22 +384,34 @@ static mt_status read_and_tally(reader *in, mt_view *rows, mt_csv_last_row *last
     return status;
 }
 
-mt_status mt_csv_read(mt_context *context, mt_view *result, mt_csv_last_row *last,
-                      const mt_csv_plan *plan)
+static mt_status read_table(reader *in, mt_view *result, mt_csv_last_row *last)
 {
-    reader in = {context, plan, plan->start, .powers = mt_powers_of_ten(), .mark = plan->mark};
-    in.dtype = plan->dtype == MT_NO_DTYPE ? MT_FLOAT64 : plan->dtype;
-    in.format = mt_float_formats[in.dtype];
-    in.plain_mark = plan->mark == ',' && in.cursor.delimiter != ',' ? ',' : '.';
-    int64_t shape[2] = {0, plan->columns};
-    MT_TRY(bound_rows(context, plan, &shape[0]));
-    MT_TRY(mt_view_create_zeroed(context, result, in.dtype, (mt_shape){2, shape}));
-    MT_TRY(mt_view_keep_if(context, result, read_and_tally(&in, result, last)));
+    mt_context *context = in->context;
+    int64_t shape[2] = {0, in->plan->columns};
+    MT_TRY(bound_rows(context, in->plan, &shape[0]));
+    MT_TRY(mt_view_create_zeroed(context, result, in->dtype, (mt_shape){2, shape}));
+    MT_TRY(mt_view_keep_if(context, result, read_and_tally(in, result, last)));
     if (result->shape[0] >= shape[0] / 2)
         return MT_OK;
     mt_view roomy;
     mt_view_alias(&roomy, result);
     mt_status status = mt_op_copy(context, result, &roomy);
     mt_view_release(context, &roomy);
+    return status;
+}
+
+mt_status mt_csv_read(mt_context *context, mt_view results[3], mt_csv_last_row *last,
+                      const mt_csv_plan *plan)
+{
+    reader in = {context, plan, plan->start, .powers = mt_powers_of_ten(), .mark = plan->mark};
+    in.dtype = plan->dtype == MT_NO_DTYPE ? MT_FLOAT64 : plan->dtype;
+    in.format = mt_float_formats[in.dtype];
+    in.plain_mark = plan->mark == ',' && in.cursor.delimiter != ',' ? ',' : '.';
+    MT_TRY(mt_csv_open_columns(&in));
+    mt_status status = read_table(&in, &results[0], last);
+    if (status == MT_OK)
+        status = mt_view_keep_if(context, &results[0],
+                                 mt_csv_gather_labels(&in, &results[1], &results[2]));
+    mt_csv_close_columns(&in);
     return status;
 }

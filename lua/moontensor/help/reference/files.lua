@@ -1,6 +1,7 @@
-local CSV_READING = "columns: (string|integer)[], header: boolean, delimiter: string, "
+local CSV_READING = "columns: (string|integer)[], header: boolean|integer, delimiter: string, "
     .. "decimal: string, skip: integer, footer: integer, dtype: DType, missing: number, "
-    .. "empty_rows: string"
+    .. "empty_rows: string, na: table, dates: boolean|(string|integer)[], "
+    .. "categories: boolean|(string|integer)[]"
 local CSV_WRITING = "header: string[], delimiter: string, decimal: string"
 local SAVING = "metadata: table, compress: boolean"
 
@@ -10,14 +11,14 @@ return {
         {
             name = "load",
             params = "path: string",
-            options = "mmap: boolean|string, format: string, names: string[]",
-            returns = "Tensor|table, table?",
+            options = "mmap: boolean|string, format: string, names: string[], " .. CSV_READING,
+            returns = "Tensor|table, table?, table?",
             text = "Reads a tensor from .npy, or a table of them by name from .npz, .safetensors "
                 .. "or a sharded model's .index.json. Safetensors metadata is the second result. "
                 .. "With mmap, true or a mode of tn.mmap, the tensors are views of the file. "
                 .. "With names, only those members are loaded. A member that no tensor can hold "
                 .. "raises when it is used. Further arrays in an .npy are further results. "
-                .. "A .csv or .tsv file is read as by load_csv.",
+                .. "A .csv or .tsv file is read as by load_csv, with its options.",
             example = [[
 local path = os.tmpname()
 tn.save(path, tn.range(1, 3), {format = "npy"})
@@ -50,11 +51,15 @@ tonumber(metadata.step)]],
             name = "load_csv",
             params = "path: string",
             options = CSV_READING,
-            returns = "Tensor, string[]?",
+            returns = "Tensor, string[]?, table?",
             text = "Reads delimited text as a tensor with two axes, and gives the names of its "
                 .. "columns if it has a header. The delimiter, decimal mark, title and header are "
                 .. "detected. What could be read two ways raises, and names the line and the "
-                .. 'option that settles it. empty_rows is "keep" or "skip".',
+                .. 'option that settles it. empty_rows is "keep" or "skip". header may count '
+                .. "rows, and na lists further marks for a missing value. dates and categories are "
+                .. "true or a list of columns. An ISO 8601 date becomes seconds since 1970, and a "
+                .. "label a code from 1. The third result lists each such column's labels, under "
+                .. "its name and its number.",
             example = [[
 local path = os.tmpname()
 tn.save_csv(path, {{1, 2.5}, {3, 4}}, {header = {"x", "y"}, decimal = ","})
@@ -107,7 +112,7 @@ bytes]],
             name = "decode",
             params = "bytes: string, format: string",
             options = CSV_READING .. ", names: string[]",
-            returns = "Tensor|table, table?",
+            returns = "Tensor|table, table?, table?",
             text = "What load or load_csv would read from a file with these bytes.",
             example = 'tn.decode("a;b\\n1,5;2\\n", "csv"):sum()',
             shows = "3.5",
