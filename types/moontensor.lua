@@ -340,8 +340,9 @@ function Tensor:storage(options, ...) end
 
 ---Sets how tensors print, and returns the previous settings: the significant digits of a float (6),
 ---the number of elements past which the middle is left out (1000), and the columns that a line of
----elements may fill (80). Whole numbers show in full up to 2^53, or 2^24 in float32.
----@param options? {precision?: integer, threshold?: number, width?: number}
+---elements may fill (80). Whole numbers show in full up to 2^53, or 2^24 in float32. decimals gives
+---every float that many digits after the point instead, until it is false or a precision is set.
+---@param options? {precision?: integer, decimals?: integer|false, threshold?: number, width?: number}
 ---@param ... any
 ---@return table
 function tn.print_options(options, ...) end
@@ -4041,51 +4042,72 @@ function tn.decode(bytes, format, options, ...) end
 
 ---Summarises a tensor. The result prints as a report, and has the fields shape, dtype, device,
 ---nbytes, the counts nan and inf, and the min, max, mean, std and histogram of the finite values.
+---With axis = 1 it is a list of these, one for each column of a matrix, and prints as a table with
+---the given names.
 ---@param x tn.Array
+---@param options? {axis?: integer|integer[], names?: string[]}|tn.Axes
+---@param ... any
 ---@return table
-function tn.describe(x) end
+function tn.describe(x, options, ...) end
 
 ---Summarises a tensor. The result prints as a report, and has the fields shape, dtype, device,
 ---nbytes, the counts nan and inf, and the min, max, mean, std and histogram of the finite values.
+---With axis = 1 it is a list of these, one for each column of a matrix, and prints as a table with
+---the given names.
+---@param options? {axis?: integer|integer[], names?: string[]}|tn.Axes
+---@param ... any
 ---@return table
-function Tensor:describe() end
+function Tensor:describe(options, ...) end
 
 tn.plot = {}
 
 ---Draws y against x, or one argument against 1, 2, 3 and so on. Each column of a matrix is a
----series, and NaN leaves a gap. It is printed, saved as SVG with file, or returned as a string with
----format.
----@param x tn.Array
----@param y? tn.Array|{labels?: string[], title?: string, xlabel?: string, ylabel?: string, width?: integer, height?: integer, file?: string, format?: "text"|"svg"}
----@param options? {labels?: string[], title?: string, xlabel?: string, ylabel?: string, width?: integer, height?: integer, file?: string, format?: "text"|"svg"}
+---series, and NaN leaves a gap. x may instead be a list of series, each {x=, y=, label=, style =
+---"line" or "points"}, as for data and a fitted curve. xlim and ylim are {low, high}. What they or
+---a log scale leave out is counted below the plot. It is printed, saved as SVG with file, or
+---returned as a string with format.
+---@param x tn.Array|table[]
+---@param y? tn.Array|{labels?: string[], xlim?: number[], ylim?: number[], xscale?: "linear"|"log", yscale?: "linear"|"log", title?: string, xlabel?: string, ylabel?: string, width?: integer, height?: integer, file?: string, format?: "text"|"svg"}
+---@param options? {labels?: string[], xlim?: number[], ylim?: number[], xscale?: "linear"|"log", yscale?: "linear"|"log", title?: string, xlabel?: string, ylabel?: string, width?: integer, height?: integer, file?: string, format?: "text"|"svg"}
 ---@param ... any
 ---@return string?
 function tn.plot.line(x, y, options, ...) end
 
----Draws a point for each x and y. Each column of a matrix y is a series. It is printed, saved as
----SVG with file, or returned as a string with format.
----@param x tn.Array
----@param y? tn.Array|{labels?: string[], title?: string, xlabel?: string, ylabel?: string, width?: integer, height?: integer, file?: string, format?: "text"|"svg"}
----@param options? {labels?: string[], title?: string, xlabel?: string, ylabel?: string, width?: integer, height?: integer, file?: string, format?: "text"|"svg"}
+---Draws a point for each x and y. Each column of a matrix y is a series. It takes a list of series,
+---limits and scales as plot.line does. It is printed, saved as SVG with file, or returned as a
+---string with format.
+---@param x tn.Array|table[]
+---@param y? tn.Array|{labels?: string[], xlim?: number[], ylim?: number[], xscale?: "linear"|"log", yscale?: "linear"|"log", title?: string, xlabel?: string, ylabel?: string, width?: integer, height?: integer, file?: string, format?: "text"|"svg"}
+---@param options? {labels?: string[], xlim?: number[], ylim?: number[], xscale?: "linear"|"log", yscale?: "linear"|"log", title?: string, xlabel?: string, ylabel?: string, width?: integer, height?: integer, file?: string, format?: "text"|"svg"}
 ---@param ... any
 ---@return string?
 function tn.plot.scatter(x, y, options, ...) end
+
+---Draws a bar chart, with a name for each value, or numbers if it gets only values. If the names do
+---not fit under the bars, these lie on their side; ylim, yscale and ylabel are still those of the
+---values. It is printed, saved as SVG with file, or returned as a string with format.
+---@param names string[]|tn.Array
+---@param values? tn.Array|{ylim?: number[], yscale?: "linear"|"log", title?: string, xlabel?: string, ylabel?: string, width?: integer, height?: integer, file?: string, format?: "text"|"svg"}
+---@param options? {ylim?: number[], yscale?: "linear"|"log", title?: string, xlabel?: string, ylabel?: string, width?: integer, height?: integer, file?: string, format?: "text"|"svg"}
+---@param ... any
+---@return string?
+function tn.plot.bar(names, values, options, ...) end
 
 ---Draws how many elements fall in each of some equal bins. They span range, which is {least,
 ---greatest} of the finite elements by default. It is printed, saved as SVG with file, or returned
 ---as a string with format.
 ---@param x tn.Array
----@param bins? integer|{range?: number[], title?: string, xlabel?: string, ylabel?: string, width?: integer, height?: integer, file?: string, format?: "text"|"svg"}
----@param options? {range?: number[], title?: string, xlabel?: string, ylabel?: string, width?: integer, height?: integer, file?: string, format?: "text"|"svg"}
+---@param bins? integer|{range?: number[], xlim?: number[], ylim?: number[], xscale?: "linear"|"log", yscale?: "linear"|"log", title?: string, xlabel?: string, ylabel?: string, width?: integer, height?: integer, file?: string, format?: "text"|"svg"}
+---@param options? {range?: number[], xlim?: number[], ylim?: number[], xscale?: "linear"|"log", yscale?: "linear"|"log", title?: string, xlabel?: string, ylabel?: string, width?: integer, height?: integer, file?: string, format?: "text"|"svg"}
 ---@param ... any
 ---@return string?
 function tn.plot.histogram(x, bins, options, ...) end
 
 ---Draws a matrix as colours, or (height, width, 3) as red, green and blue. range holds the values
----of the darkest and the brightest. It is printed, saved as SVG with file, or returned as a string
----with format.
+---of the darkest and the brightest. xlim and ylim pick columns and rows. It is printed, saved as
+---SVG with file, or returned as a string with format.
 ---@param x tn.Array
----@param options? {range?: number[], title?: string, xlabel?: string, ylabel?: string, width?: integer, height?: integer, file?: string, format?: "text"|"svg"}
+---@param options? {range?: number[], xlim?: number[], ylim?: number[], title?: string, xlabel?: string, ylabel?: string, width?: integer, height?: integer, file?: string, format?: "text"|"svg"}
 ---@param ... any
 ---@return string?
 function tn.plot.image(x, options, ...) end

@@ -45,14 +45,15 @@ def prompt_delay(_: Processes) -> float:
     return (ours - bare) * 1000
 
 
-def plot_seconds(kind_number: int, run: Processes) -> float | None:
-    return run.lua("plot", kind_number)
+def plot_seconds(kind_number: int, is_log: int, run: Processes) -> float | None:
+    return run.lua("plot", kind_number, is_log)
 
 
 ROWS = [
     Figure("The prompt comes later than bare Lua's by", 30, "ms", prompt_delay),
     *(
-        Figure(f"plot.{kind} of ten million points", 1, "s", partial(plot_seconds, number))
+        Figure(f"plot.{kind} of ten million points", 1, "s", partial(plot_seconds, number, 0))
         for number, kind in enumerate(KINDS, 1)
     ),
+    Figure("plot.line of as many, with log axes and limits", 1, "s", partial(plot_seconds, 1, 1)),
 ]

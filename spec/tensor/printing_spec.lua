@@ -156,12 +156,32 @@ describe("printing", function()
 
     it("takes settings, and returns the previous ones", function()
         assert.same(
-            { precision = 6, threshold = 1000, width = 80 },
+            { precision = 6, decimals = false, threshold = 1000, width = 80 },
             tn.print_options { precision = 3 }
         )
         assert.equal("{3.14, 1.23e+03}", elements(tn.tensor { math.pi, 1234.5 }))
         tn.print_options { precision = 17 }
         assert.equal("{0.10000000000000001}", elements(tn.tensor { 0.1 }))
+    end)
+
+    it("gives floats a fixed point, and rounds a tie to even as C does", function()
+        tn.print_options { decimals = 2 }
+        local floats = tn.tensor { 3, 0.125, 0.375, 2.675, -0.001, 99.999, 1e20, 0 / 0, -1 / 0 }
+        assert.equal("{3.00, 0.12, 0.38, 2.67, -0.00, 100.00, 1e+20, nan, -inf}", elements(floats))
+        assert.equal("{1.00-0.50i}", elements(tn.tensor({ 1, -0.5 }):view("complex128")))
+        assert.equal("{7}", elements(tn.tensor({ 7 }, "int8")))
+        tn.print_options { decimals = 0 }
+        assert.equal("{0, 2, 2, -10}", elements(tn.tensor { 0.5, 1.5, 2.5, -10.5 }))
+    end)
+
+    it("keeps the fixed point until it is ended", function()
+        for _, ending in ipairs { { decimals = false }, { precision = 6 }, defaults } do
+            tn.print_options { decimals = 1 }
+            tn.print_options(tn.print_options { width = 70 })
+            assert.equal("{0.2}", elements(tn.tensor { 0.25 }))
+            tn.print_options(ending)
+            assert.equal("{0.25}", elements(tn.tensor { 0.25 }))
+        end
     end)
 
     it("refuses bad settings, and then changes none", function()
@@ -170,6 +190,8 @@ describe("printing", function()
             { { precision = 18 }, "precision", "18" },
             { { precision = 2.5 }, "precision", "2.5" },
             { { precision = 2, threshold = -1 }, "threshold", "-1" },
+            { { decimals = -1 }, "decimals", "-1" },
+            { { decimals = true }, "decimals", "true" },
             { { width = "wide" }, "width", "wide" },
             { { widht = 3 }, "widht", "width" },
         } do

@@ -1,16 +1,26 @@
--- The range that an axis of a plot spans, and its ticks.
-local float_text = require("moontensor.printing.float")
+-- The range that an axis of a plot spans. On a log axis, that range and every value that is placed
+-- on it are logarithms to base ten, so that only the ticks differ from those of a linear one.
+local ticks = require("moontensor.plot.ticks")
+local tn = require("moontensor.core").module
 
-local abs, ceil, floor, log, max, min =
-    math.abs, math.ceil, math.floor, math.log, math.max, math.min
+local abs, floor, huge, max, min = math.abs, math.floor, math.huge, math.max, math.min
 
-local GREATEST, LEAST_SPAN = 1.7976931348623157e308, 1e-300
+local GREATEST, LEAST_SPAN, LEAST_DECADES = 1.7976931348623157e308, 1e-300, 1e-12
+
+---What the options ask of an axis. An end that they leave open is infinite.
+---@class moontensor.Scale
+---@field low number
+---@field high number
+---@field is_log boolean
+---@field is_limited boolean
 
 ---@class moontensor.Axis
 ---@field low number at the left or the bottom; it exceeds `high` down the rows of an image
 ---@field high number
 ---@field is_whole? boolean whether ticks fall on whole numbers only
-local Axis = {}
+---@field is_log? boolean
+---@field names? string[] the labels of 1, 2, 3 and so on
+local Axis = { SLACK = 1e-6 } -- of the span: what rounds to just past a limit is still within it
 Axis.__index = Axis
 
 ---Widens a range that is empty, or too narrow for floats to divide. Without one, it is 0 to 1.
@@ -27,11 +37,54 @@ function Axis.new(low, high, is_whole)
     return setmetatable({ low = low, high = high, is_whole = is_whole }, Axis)
 end
 
+---@param limits? number[]
+---@param is_log boolean
+---@return moontensor.Scale
+function Axis.scale(limits, is_log)
+    local low, high = limits and limits[1] or -huge, limits and limits[2] or huge
+    if is_log then
+        low, high = low > 0 and tn.log10(low) or -huge, tn.log10(high)
+    end
+    return { low = low, high = high, is_log = is_log, is_limited = low > -huge or high < huge }
+end
+
 ---With a margin, so that no point lies on the frame and a curve that nears 1 shows that tick.
 ---@return moontensor.Axis
 function Axis:padded()
     local margin = self.high / 50 - self.low / 50
     local low, high = max(self.low - margin, -GREATEST), min(self.high + margin, GREATEST)
+    return Axis.new(low, high, self.is_whole)
+end
+
+---Puts the limits of a scale in place of the ends that were fitted to the data.
+---@param scale moontensor.Scale
+---@return moontensor.Axis
+function Axis:under(scale)
+    local low = scale.low > -huge and scale.low or self.low
+    local high = scale.high < huge and scale.high or self.high
+    if low >= high then -- all the data is beyond the one limit
+        local limit = scale.high < huge and high or low
+        local around = Axis.new(limit, limit)
+        low, high = max(scale.low, around.low), min(scale.high, around.high)
+    end
+    if scale.is_log and high - low < LEAST_DECADES then
+        low, high = low - 0.5, high + 0.5
+    end
+    local axis = Axis.new(low, high, self.is_whole and high - low >= 2)
+    axis.is_log = scale.is_log
+    return axis
+end
+
+---A little wider, so that 0 falls between two of `count` equal cells.
+---@param count integer
+---@return moontensor.Axis
+function Axis:split_at_zero(count)
+    if self.is_log or self.low >= 0 or self.high <= 0 then
+        return self
+    end
+    local below = max(1, min(count - 1, floor(self:place(0) * count + 0.5)))
+    local cell = max(-self.low / below, self.high / (count - below))
+    local low, high = max(-cell * below, -GREATEST), min(cell * (count - below), GREATEST)
     return Axis.new(low, high, self.is_whole)
 end
 
@@ -42,32 +95,47 @@ function Axis:place(value)
     return (value * 0.5 - self.low / 2) / (self.high / 2 - self.low / 2)
 end
 
----@param least number
----@return number step the first of 1, 2, 5, 10, 20... or their tenths that is no smaller
-local function round_step(least)
-    local power = 10 ^ floor(log(least) / log(10))
-    for _, factor in ipairs({ 1, 2, 5 }) do
-        if factor * power >= least * (1 - 1e-9) then
-            return factor * power
-        end
-    end
-    return min(10 * power, 1e308)
+---@return number low just outside the axis, as is the other
+---@return number high
+function Axis:bounds()
+    local slack = self.high * Axis.SLACK - self.low * Axis.SLACK
+    return self.low - slack, self.high + slack
 end
 
----@param intervals number the most that the ticks may divide the axis into
----@return { place: number, label: string }[]
+---@param floats any
+---@return any mask of those within the axis
+function Axis:holds(floats)
+    local low, high = self:bounds()
+    return floats:ge(low):logical_and_(floats:le(high))
+end
+
+---@param intervals number the most that the ticks may divide the axis into, unless they are names
+---@return moontensor.Tick[]
 function Axis:ticks(intervals)
-    local low, high = min(self.low, self.high), max(self.low, self.high)
-    intervals = max(intervals, 3)
-    local step = max(round_step(high / intervals - low / intervals), self.is_whole and 1 or 0)
-    local digits = floor(log(max(-low, high) / step) / log(10)) + 2
-    local ticks = {}
-    for multiple = ceil(low / step - 1e-9), floor(high / step + 1e-9) do
-        local value = multiple == 0 and 0 or multiple * step
-        local label = float_text(value, max(digits, 8))
-        ticks[#ticks + 1] = { place = max(0, min(1, self:place(value))), label = label }
+    local low, high, list = min(self.low, self.high), max(self.low, self.high), {}
+    if self.names then
+        for number, name in ipairs(self.names) do
+            list[number] = { value = number, label = name }
+        end
+    elseif self.is_log then
+        list = ticks.logarithmic(low, high, max(intervals, 3))
+    else
+        list = ticks.linear(low, high, max(intervals, 3), self.is_whole and 1 or 0)
     end
-    return #ticks < 2 and intervals < 12 and self:ticks(intervals * 2) or ticks
+    for _, tick in ipairs(list) do
+        tick.place = max(0, min(1, self:place(tick.value)))
+    end
+    return list
+end
+
+---@param intervals number
+---@return string[]
+function Axis:labels(intervals)
+    local labels = {}
+    for _, tick in ipairs(self:ticks(intervals)) do
+        labels[#labels + 1] = tick.label
+    end
+    return labels
 end
 
 return Axis

@@ -1,46 +1,39 @@
 -- t:describe().
-local bars = require("moontensor.plot.bars")
 local cells = require("moontensor.plot.cells")
 local check = require("moontensor.support.check")
 local core = require("moontensor.core")
+local histogram = require("moontensor.plot.histogram")
+local labels = require("moontensor.plot.labels")
+local report = require("moontensor.plot.report")
 local samples = require("moontensor.plot.samples")
-local text = require("moontensor.repl.text")
 
 local tn = core.module
 local concat, ceil = table.concat, math.ceil
 
-local ROWS = { "shape", "dtype", "device", "memory", "min", "max", "mean", "std", "nan", "inf" }
-local Description = {}
+local MOST_PARTS = 10000
+local PART_BINS = 12 -- so that a line of the report fits a terminal
 
----@param description table
----@return string
-local function as_text(description)
-    local precision, rows = tn.print_options().precision, {}
-    for _, name in ipairs(ROWS) do
-        local value = description[name]
-        if name == "memory" then
-            value = description.nbytes and text.bytes(description.nbytes)
-        end
-        value = type(value) == "number" and text.number(value, precision) or value
-        rows[#rows + 1] = value and { name, tostring(value) } or nil
-    end
-    rows[#rows + 1] = description.histogram and { "histogram", description.histogram }
-    local note = description.dtype:find("complex") and description.min and "\n(of the magnitudes)"
-    return concat(text.align(rows), "\n") .. (note or "")
-end
+local Description, Descriptions = {}, {}
 
 ---@param description table
 ---@return string
 function Description.__tostring(description)
-    return check.within("describe", as_text, description)
+    return check.within("describe", report.of_whole, description)
+end
+
+---@param descriptions table
+---@return string
+function Descriptions.__tostring(descriptions)
+    return check.within("describe", report.of_parts, descriptions)
 end
 
 ---@param tensor any
 ---@param survey moontensor.Survey
+---@param most_bins integer
 ---@return string
-local function sparkline(tensor, survey)
-    local axis, bins = bars.usual_bins(tensor, survey)
-    local counts, tallest = samples.count(tensor, bins, axis.low, axis.high)
+local function sparkline(tensor, survey, most_bins)
+    local axis, bins = histogram.usual_bins(tensor, survey, most_bins)
+    local counts, tallest = samples.count(tensor, bins, axis)
     local glyphs = {}
     for bin, count in ipairs(counts) do
         glyphs[bin] = cells.EIGHTHS[ceil(count / tallest * 8)]
@@ -62,7 +55,8 @@ end
 
 ---@param description table
 ---@param tensor any
-local function add_statistics(description, tensor)
+---@param most_bins integer
+local function add_statistics(description, tensor, most_bins)
     tensor = tensor.device == "cpu" and tensor or tensor:to("cpu")
     local survey = samples.survey(tensor)
     description.nan, description.inf = survey.nan, survey.inf
@@ -70,20 +64,75 @@ local function add_statistics(description, tensor)
         description.min = exact_extreme(tensor, "min", survey.min)
         description.max = exact_extreme(tensor, "max", survey.max)
         description.mean, description.std = survey.mean, survey.std
-        description.histogram = sparkline(tensor, survey)
+        description.histogram = sparkline(tensor, survey, most_bins)
     end
 end
 
----@param x any
+---@param tensor any
+---@param most_bins integer
 ---@return table
-local function describe(x)
-    local tensor = tn.is_tensor(x) and x or samples.real_tensor(x, "x")
+local function describe_whole(tensor, most_bins)
     local description = { shape = tensor.shape, dtype = tensor.dtype, device = tensor.device }
     if not tensor.is_unsized then
         description.nbytes = tensor.nbytes
-        check.scope(add_statistics, description, tensor)
+        check.scope(add_statistics, description, tensor, most_bins)
     end
     return setmetatable(description, Description)
+end
+
+---@param tensor any
+---@param axis any
+---@return integer? kept the axis that is left, if one is
+local function axis_left(tensor, axis)
+    local is_summarised, kept = {}, {}
+    for _, number in ipairs(check.axes(axis, tensor.ndim)) do
+        is_summarised[number] = true
+    end
+    for number = 1, tensor.ndim do
+        kept[#kept + 1] = not is_summarised[number] and number or nil
+    end
+    if #kept > 1 then
+        local message = "axis must leave one axis to report on, but leaves %d of shape %s"
+        check.fail(message, #kept, tostring(tensor.shape))
+    end
+    return kept[1]
+end
+
+---@param tensor any
+---@param kept integer
+---@param names any
+---@return table
+local function describe_parts(tensor, kept, names)
+    local count, part = tensor:len(kept), kept == 1 and "row" or "column"
+    if count > MOST_PARTS then
+        local advice = "use min, max, mean and std with an axis"
+        check.fail("a report holds %d %ss, got %.0f; %s", MOST_PARTS, part, count, advice)
+    end
+    names = type(names) ~= "nil" and labels.list(names, "names", count, part .. "s") or {}
+    local parts = tensor:moveaxis(kept, 1):expand_dims(2)
+    local descriptions = { shape = tensor.shape, dtype = tensor.dtype, device = tensor.device }
+    for number = 1, count do
+        descriptions[number] = check.scope(function()
+            local view = parts[number]
+            return describe_whole(view.ndim > 1 and view[1] or view, PART_BINS)
+        end)
+        descriptions[number].name = names[number]
+    end
+    return setmetatable(descriptions, Descriptions)
+end
+
+---@param x any
+---@param options table
+---@return table
+local function describe(x, options)
+    local tensor = tn.is_tensor(x) and x or samples.real_tensor(x, "x")
+    local kept = type(options.axis) ~= "nil" and axis_left(tensor, options.axis)
+    if kept then
+        return check.scope(describe_parts, tensor, kept, options.names)
+    elseif type(options.names) ~= "nil" then
+        check.fail("names are for the columns of a matrix, and need axis = 1")
+    end
+    return describe_whole(tensor, histogram.USUAL_BINS)
 end
 
 core.internal.define({
@@ -91,5 +140,6 @@ core.internal.define({
     method = true,
     kind = "opaque",
     required = "x",
+    options = "axis names",
     run = describe,
 })

@@ -1,89 +1,55 @@
 -- What every plot shares: its options, and where it goes.
+local bars = require("moontensor.plot.bars")
 local check = require("moontensor.support.check")
+local check_options = require("moontensor.plot.options")
 local core = require("moontensor.core")
-local text = require("moontensor.repl.text")
+local histogram = require("moontensor.plot.histogram")
+local pixels = require("moontensor.plot.pixels")
+local points = require("moontensor.plot.points")
 
 local internal = core.internal
-local huge, max, min = math.huge, math.max, math.min
+local max, min = math.max, math.min
 
 ---@class moontensor.Figure
 ---@field x moontensor.Axis
 ---@field y moontensor.Axis
 ---@field total number of values
 ---@field missing number of them that are not finite
----@field series? { strokes: moontensor.Strokes, label?: string }[] or one of the next two
----@field bars? number[]
+---@field nonpositive? number of the others that a log axis cannot show
+---@field outside? number of the rest that lie beyond the limits
+---@field series? moontensor.Series[] or one of the next two
+---@field bars? moontensor.Bars
 ---@field image? moontensor.Image
----@field dot? number the diameter of a point, in pixels
----@field is_sparse? boolean whether the points are so few that single dots would be overlooked
 ---@field title? string
 ---@field xlabel? string
 ---@field ylabel? string
----@field note? string
+---@field notes string[] that own up to what is not drawn
 
-local FIGURES = {
-    line = require("moontensor.plot.points"),
-    scatter = require("moontensor.plot.points"),
-    histogram = require("moontensor.plot.bars").figure,
-    image = require("moontensor.plot.pixels"),
+local AXES = " xlim ylim xscale yscale"
+local PLOTS = {
+    line = {
+        optional = "y",
+        options = "labels" .. AXES,
+        figure = function(x, options)
+            return points(x, options, "line")
+        end,
+    },
+    scatter = {
+        optional = "y",
+        options = "labels" .. AXES,
+        figure = function(x, options)
+            return points(x, options, "points")
+        end,
+    },
+    bar = {
+        required = "names",
+        optional = "values",
+        options = "ylim yscale",
+        figure = bars.figure,
+    },
+    histogram = { optional = "bins", options = "range" .. AXES, figure = histogram.figure },
+    image = { options = "range xlim ylim", figure = pixels },
 }
-local LONGEST_LABEL = 1000
-
----@param value any
----@param name string
----@return string?
-local function label_of(value, name)
-    if type(value) ~= "nil" and type(value) ~= "string" then
-        check.expected(value, name, "a string")
-    end
-    return value and text.clean(value:sub(1, LONGEST_LABEL))
-end
-
----@param value any
----@return number[]
-local function range_of(value)
-    local range = check.sequence(value, "range")
-    local low, high = check.number(range[1], "range[1]"), check.number(range[2], "range[2]")
-    if #range > 2 or not (-huge < low and low < high and high < huge) then
-        local given = check.describe(low)
-            .. ", "
-            .. check.describe(high)
-            .. (range[3] and ", ..." or "")
-        check.fail("range must be two finite numbers, the lesser first, got {%s}", given)
-    end
-    return range
-end
-
----@param options table is changed in place
-local function check_options(options)
-    for _, name in ipairs({ "title", "xlabel", "ylabel" }) do
-        options[name] = label_of(options[name], name)
-    end
-    options.range = options.range ~= nil and range_of(options.range) or nil
-    if type(options.labels) ~= "nil" then -- LuaJIT's NULL equals nil, yet is true
-        options.labels = check.sequence(options.labels, "labels")
-        for number, label in ipairs(options.labels) do
-            options.labels[number] = label_of(label, "labels[" .. number .. "]")
-        end
-    end
-    if options.format ~= nil then
-        check.choice(options.format, "format", { "text", "svg" })
-    end
-    local file = options.file
-    if file == nil then
-        return
-    elseif internal.is_sandboxed then
-        check.fail('a sandbox has no files; format = "svg" returns the picture as a string')
-    elseif
-        type(file) ~= "string"
-        or not file:lower():find("%.svg$")
-        or file:find("\0", 1, true)
-    then
-        check.expected(file, "file", 'a path that ends in ".svg"')
-    elseif options.format == "text" then
-        check.fail('a file is SVG, but format is "text"')
-    end
-end
 
 ---@param options table
 ---@param name string
@@ -111,22 +77,48 @@ local function terminal_style()
     return width, (ability == "truecolor" or ability == "24bit") and 24 or 8
 end
 
+---@param figure moontensor.Figure
+---@return string[]
+local function notes_on(figure)
+    local notes = { figure.total == 0 and "no data" or nil }
+    local function note(count, total, what)
+        notes[#notes + 1] = count and count > 0 and ("%.0f of %.0f %s"):format(count, total, what)
+            or nil
+    end
+    note(figure.missing, figure.total, "values are NaN or infinite")
+    note(figure.nonpositive, figure.total, "values are 0 or less, which a log axis omits")
+    note(figure.outside, figure.total, "values lie outside the limits")
+    if figure.bars then
+        note(figure.bars.cut, #figure.bars, "bars end outside the limits")
+    end
+    return notes
+end
+
 ---@param kind string
 ---@param x any
 ---@param options table
+---@param letters integer that fit across the picture
 ---@return moontensor.Figure
-local function figure_of(kind, x, options)
-    local figure = FIGURES[kind](kind, x, options)
+local function figure_of(kind, x, options, letters)
+    local figure = PLOTS[kind].figure(x, options, letters)
     figure.title, figure.xlabel, figure.ylabel = options.title, options.xlabel, options.ylabel
-    if figure.total == 0 then
-        figure.note = "no data"
-    elseif figure.missing > 0 then
-        figure.note = ("%.0f of %.0f values are NaN or infinite"):format(
-            figure.missing,
-            figure.total
-        )
+    if figure.y.names then
+        figure.xlabel, figure.ylabel = figure.ylabel, figure.xlabel
     end
+    figure.notes = notes_on(figure)
     return figure
+end
+
+---@param kind string
+---@param x any
+---@param options table
+---@return string
+local function as_svg(kind, x, options)
+    local svg = require("moontensor.plot.svg")
+    local width = size_option(options, "width", 640, 160, 10000)
+    local figure = figure_of(kind, x, options, svg.letters_across(width))
+    local height = size_option(options, "height", svg.usual_height(figure), 120, 10000)
+    return svg.draw(figure, width, height)
 end
 
 ---@param kind string
@@ -134,11 +126,9 @@ end
 ---@param options table
 ---@return string? picture unless it was shown or saved
 local function draw(kind, x, options)
-    check_options(options)
+    check_options(options, kind)
     if options.file or options.format == "svg" then
-        local width = size_option(options, "width", 640, 160, 10000)
-        local height = size_option(options, "height", 400, 120, 10000)
-        local svg = require("moontensor.plot.svg")(figure_of(kind, x, options), width, height)
+        local svg = as_svg(kind, x, options)
         if not options.file then
             return svg
         end
@@ -152,26 +142,19 @@ local function draw(kind, x, options)
     end
     width = size_option(options, "width", width, 20, 1000)
     local height = size_option(options, "height", kind == "image" and 20 or 15, 2, 200)
-    local lines =
-        require("moontensor.plot.terminal")(figure_of(kind, x, options), width, height, depth)
+    local figure = figure_of(kind, x, options, width)
+    local lines = require("moontensor.plot.terminal")(figure, width, height, depth)
     if is_returned then
         return lines
     end
     print(lines)
 end
 
-local PLOTS = {
-    line = { optional = "y", options = "labels" },
-    scatter = { optional = "y", options = "labels" },
-    histogram = { optional = "bins", options = "range" },
-    image = { options = "range" },
-}
-
 for kind, own in internal.next_pair, PLOTS do
     internal.define({
         name = "plot." .. kind,
         kind = "opaque",
-        required = "x",
+        required = own.required or "x",
         optional = own.optional,
         options = own.options .. " title xlabel ylabel width height file format",
         run = function(x, options)

@@ -5,7 +5,7 @@ local colours = require("moontensor.plot.colours")
 local samples = require("moontensor.plot.samples")
 local tn = require("moontensor.core").module
 
-local floor, huge, max, min = math.floor, math.huge, math.max, math.min
+local ceil, floor, huge, max, min = math.ceil, math.floor, math.huge, math.max, math.min
 
 ---@class moontensor.Image
 ---@field rows integer
@@ -61,11 +61,23 @@ local function value_scale(tensor, survey, range)
     return Axis.new(survey.min, survey.max)
 end
 
----@param _ string
+---@param length integer
+---@param scale moontensor.Scale
+---@param name string
+---@return integer first of the rows or columns within the limits
+---@return integer last
+local function span_within(length, scale, name)
+    local first, last = ceil(max(1, scale.low)), floor(min(length, scale.high))
+    if first > last then
+        check.fail("%s holds none of the image, which spans 1 to %.0f", name, length)
+    end
+    return first, last
+end
+
 ---@param values any
 ---@param options table
 ---@return moontensor.Figure
-return function(_, values, options)
+return function(values, options)
     local given = samples.real_tensor(values, "x")
     local tensor = given.ndim == 2 and given:expand_dims(3) or given
     local channels = tensor.ndim == 3 and tensor:len(3)
@@ -74,7 +86,9 @@ return function(_, values, options)
     elseif channels ~= 1 and channels ~= 3 and channels ~= 4 then
         check.expected(given, "x", "(height, width) or (height, width, 1, 3 or 4 channels)")
     end
-    tensor = tensor:slice(3, 1, 3)
+    local top, bottom = span_within(tensor:len(1), options.yscale, "ylim")
+    local left, right = span_within(tensor:len(2), options.xscale, "xlim")
+    tensor = tensor[{ { top, bottom }, { left, right }, { 1, 3 } }]
     local survey, rows, columns = samples.survey(tensor), tensor:len(1), tensor:len(2)
     local scale = value_scale(tensor, survey, options.range)
     local image = { rows = rows, columns = columns }
@@ -91,8 +105,8 @@ return function(_, values, options)
         return grid
     end
     return {
-        x = Axis.new(0.5, columns + 0.5, true),
-        y = Axis.new(rows + 0.5, 0.5, true),
+        x = Axis.new(left - 0.5, right + 0.5, true),
+        y = Axis.new(bottom + 0.5, top - 0.5, true),
         image = image,
         total = tensor.size,
         missing = survey.nan + survey.inf,

@@ -5,7 +5,7 @@ local tn = require("moontensor.core").module
 
 local floor, huge, max, min, sqrt = math.floor, math.huge, math.max, math.min, math.sqrt
 
-local samples = { BLOCK = 2 ^ 17 }
+local samples = { BLOCK = 2 ^ 17, NAN = tn.sqrt(-1) }
 
 ---@param value any
 ---@param name string
@@ -40,9 +40,11 @@ local function each_block(tensor, visit)
 end
 
 ---@param tensor any
+---@param is_log? boolean whether to take logarithms first
 ---@param visit fun(finite: any, block: any)
-local function each_finite_block(tensor, visit)
+local function each_finite_block(tensor, is_log, visit)
     each_block(tensor, function(block)
+        block = is_log and block:log10() or block
         local is_finite = block:isfinite()
         visit(is_finite:all() and block or block[is_finite], block)
     end)
@@ -74,10 +76,11 @@ local function add_block(survey, finite)
 end
 
 ---@param tensor any
+---@param is_log? boolean whether it is of the logarithms
 ---@return moontensor.Survey
-function samples.survey(tensor)
+function samples.survey(tensor, is_log)
     local survey = { count = 0, nan = 0, inf = 0 }
-    each_finite_block(tensor, function(finite, block)
+    each_finite_block(tensor, is_log, function(finite, block)
         local nan = #finite < #block and block:isnan():count_nonzero() or 0
         survey.nan, survey.inf = survey.nan + nan, survey.inf + #block - #finite - nan
         if #finite > 0 then
@@ -89,14 +92,13 @@ end
 
 ---@param tensor any
 ---@param bins integer
----@param low number
----@param high number
+---@param axis moontensor.Axis
 ---@return number[] counts of the finite values, as tn.histogram has them
 ---@return number tallest at least 1
-function samples.count(tensor, bins, low, high)
+function samples.count(tensor, bins, axis)
     local counts = tn.zeros(bins, "int64")
-    each_finite_block(tensor, function(finite)
-        counts:add_((finite:histogram(bins, { range = { low, high } })))
+    each_finite_block(tensor, axis.is_log, function(finite)
+        counts:add_((finite:histogram(bins, { range = { axis.low, axis.high } })))
     end)
     return counts:totable(), max(1, counts:max() --[[@as number]])
 end

@@ -2,6 +2,7 @@
 local cells = require("moontensor.plot.cells")
 local colours = require("moontensor.plot.colours")
 local text = require("moontensor.repl.text")
+local text_width = require("moontensor.printing.width")
 
 local concat, floor, max, min, rep = table.concat, math.floor, math.max, math.min, string.rep
 
@@ -30,7 +31,7 @@ end
 ---@param inset number
 ---@return integer cell from 1 to `count`
 local function cell_at(place, count, inset)
-    return min(count, floor(inset + place * (count - 2 * inset)) + 1)
+    return min(count, floor(inset + place * (count - 2 * inset) + 1e-9) + 1)
 end
 
 ---@param axis moontensor.Axis
@@ -43,11 +44,13 @@ local function x_axis(axis, grid, margin)
     for column = 1, grid.columns do
         rule[column] = "─"
     end
-    for _, tick in ipairs(axis:ticks(grid.columns / 8)) do
-        local column = cell_at(tick.place, grid.columns, grid.inset)
-        local start = min(column - 1 - floor((#tick.label - 1) / 2), grid.columns + 1 - #tick.label)
-        if margin + start > #labels or labels == "" then
-            rule[column], labels = "┬", text.pad(labels, margin + start) .. tick.label
+    local longest = text_width.greatest(axis:labels(grid.columns / 8))
+    for _, tick in ipairs(axis:ticks(grid.columns / max(8, longest + 2))) do
+        local column, length =
+            cell_at(tick.place, grid.columns, grid.inset), text_width.of(tick.label or "")
+        local start = margin + min(column - 1 - floor((length - 1) / 2), grid.columns + 1 - length)
+        if tick.label and (start > text_width.of(labels) or labels == "") then
+            rule[column], labels = "┬", text_width.align_left(labels, start) .. tick.label
         end
     end
     return rep(" ", margin - 1) .. "└" .. concat(rule), labels
@@ -61,10 +64,12 @@ local function legend(figure, room, depth)
     local lines, used = {}, room
     for number, series in ipairs(figure.series or {}) do
         if series.label then
-            local key = { cells.marker(figure, number, depth ~= nil) or "⣿" }
+            local key =
+                { cells.marker(figure, number, depth ~= nil) or series.joins and "─" or "⣿" }
             key.ink = colours.of_series(number)
-            local label = text.shorten(series.label, room - 2)
-            local entry, width = row_text({ key }, 1, depth) .. " " .. label, text.width(label) + 2
+            local label = text_width.shorten(series.label, room - 2)
+            local entry, width =
+                row_text({ key }, 1, depth) .. " " .. label, text_width.of(label) + 2
             if used + 3 + width > room then
                 lines[#lines + 1], used = entry, width
             else
@@ -96,17 +101,32 @@ end
 ---@return table<integer, string?> labels by row
 ---@return integer margin
 local function lay_out(figure, width, height, depth)
-    local ticks, margin = figure.y:ticks(height / 2), 3
-    for _, tick in ipairs(ticks) do
-        margin = max(margin, #tick.label + 2)
+    if figure.bars then
+        figure.y = figure.y:split_at_zero(height)
     end
+    local margin = max(3, text_width.greatest(figure.y:labels(height / 2)) + 2)
     local fill = figure.image and cells.of_image or figure.bars and cells.of_bars or cells.of_series
     local grid, labels = fill(figure, max(width - margin - 1, 4), height, depth ~= nil), {}
-    for _, tick in ipairs(ticks) do
-        local row = cell_at(1 - tick.place, #grid, grid.inset)
-        labels[row] = labels[row] or tick.label
+    for _, tick in ipairs(figure.y:ticks(height / 2)) do
+        -- The base of bars lies between two rows, and is marked on the one that they stand in.
+        local is_base = figure.bars and tick.value == figure.bars.base
+        local row =
+            cell_at(max(0, 1 - tick.place - (is_base and 0.5 / #grid or 0)), #grid, grid.inset)
+        labels[row] = (is_base or not labels[row]) and tick.label or labels[row]
     end
     return grid, labels, margin
+end
+
+---@param figure moontensor.Figure
+---@param width integer
+---@return moontensor.Cells
+---@return string[] labels
+---@return integer margin
+local function lay_out_lying(figure, width)
+    local margin = text_width.greatest(figure.y.names) + 2
+    local columns = max(width - margin - text_width.greatest(figure.bars.values) - 2, 4)
+    figure.x = figure.x:split_at_zero(columns)
+    return cells.of_lying_bars(figure, columns), figure.y.names, margin
 end
 
 ---@param figure moontensor.Figure
@@ -115,19 +135,26 @@ end
 ---@param depth? 8|24
 ---@return string
 return function(figure, width, height, depth)
-    local grid, labels, margin = lay_out(figure, width, height, depth)
-    local lines, indent = {}, rep(" ", margin)
+    local grid, labels, margin = (figure.y.names and lay_out_lying or lay_out)(
+        figure,
+        width,
+        height,
+        depth
+    )
+    local lines, indent, values = {}, rep(" ", margin), figure.bars and figure.bars.values
     local function add_centred(label)
-        label = label and text.shorten(label, width - margin)
+        label = label and text_width.shorten(label, width - margin)
         lines[#lines + 1] = label
-            and indent .. rep(" ", floor((grid.columns - text.width(label)) / 2)) .. label
+            and indent .. rep(" ", floor((grid.columns - text_width.of(label)) / 2)) .. label
     end
     add_centred(figure.title)
-    lines[#lines + 1] = figure.ylabel and text.shorten(figure.ylabel, width)
+    lines[#lines + 1] = figure.ylabel and text_width.shorten(figure.ylabel, width)
     for row = 1, #grid do
-        local label = labels[row] or ""
-        local edge = rep(" ", margin - 2 - #label) .. label .. (labels[row] and " ┤" or " │")
-        lines[#lines + 1] = edge .. row_text(grid[row], grid.columns, depth):gsub(" +$", "")
+        local edge = text_width.align_right(labels[row] or "", margin - 2)
+            .. (labels[row] and " ┤" or " │")
+        local inside = row_text(grid[row], grid.columns, depth)
+        lines[#lines + 1] = edge
+            .. (values and inside .. " " .. values[row] or inside:gsub(" +$", ""))
     end
     lines[#lines + 1], lines[#lines + 2] = x_axis(figure.x, grid, margin)
     add_centred(figure.xlabel)
@@ -136,6 +163,8 @@ return function(figure, width, height, depth)
     end
     local scale = figure.image and figure.image.scale
     lines[#lines + 1] = scale and indent .. colour_scale(scale, depth)
-    lines[#lines + 1] = figure.note and indent .. figure.note
+    for _, note in ipairs(figure.notes) do
+        lines[#lines + 1] = text.wrap(note, width, rep(" ", min(margin, width - #note)))
+    end
     return concat(lines, "\n")
 end

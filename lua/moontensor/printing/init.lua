@@ -7,12 +7,14 @@ local huge = math.huge
 
 ---@class moontensor.PrintOptions
 ---@field precision integer significant digits of a float
+---@field decimals integer|false digits after a fixed point, in place of those
 ---@field threshold number a tensor with more elements is elided
 ---@field width number the columns that a line of elements may fill
 
 -- The settings are kept with the core, since this file runs again if package.loaded is cleared.
 local internal = core.internal
-internal.print_settings = internal.print_settings or { precision = 6, threshold = 1000, width = 80 }
+internal.print_settings = internal.print_settings
+    or { precision = 6, decimals = false, threshold = 1000, width = 80 }
 
 ---@param options table
 ---@param name string
@@ -35,16 +37,27 @@ local function setting(options, name, least, most)
     return value
 end
 
+---A precision by itself ends the fixed point, or it would have no effect.
+---@param options table
+---@return integer|false
+local function decimals_setting(options)
+    if options.decimals == false or options.decimals == nil and options.precision ~= nil then
+        return false
+    end
+    return setting(options, "decimals", 0, 17)
+end
+
 internal.define({
     name = "print_options",
     kind = "opaque",
-    options = "precision threshold width",
+    options = "precision decimals threshold width",
     ---@param options table
     ---@return moontensor.PrintOptions previous
     run = function(options)
         local previous = internal.print_settings
         internal.print_settings = {
             precision = setting(options, "precision", 1, 17),
+            decimals = decimals_setting(options),
             threshold = setting(options, "threshold", 0, huge),
             width = setting(options, "width", 1, huge),
         }

@@ -1,4 +1,5 @@
 -- The text of a tensor. It reads single elements and makes no view, so exclusive tensors print too.
+local fixed_text = require("moontensor.printing.fixed")
 local float_text = require("moontensor.printing.float")
 
 local attempt = require("moontensor.core").internal.attempt
@@ -18,10 +19,11 @@ local MOST_WHOLE = { float32 = 2 ^ 24, float64 = 2 ^ 53 }
 local ALL_DIGITS = 17
 
 ---@param tensor any
----@param precision integer
+---@param options moontensor.PrintOptions
 ---@return fun(...: integer): string
-local function element_reader(tensor, precision)
-    local dtype = tensor.dtype
+local function element_reader(tensor, options)
+    local dtype, decimals = tensor.dtype, options.decimals
+    local write, digits = decimals and fixed_text or float_text, decimals or options.precision
     return function(...)
         if match(dtype, "int") then
             return tensor:get_string(...)
@@ -31,12 +33,12 @@ local function element_reader(tensor, precision)
             return tostring(value)
         elseif not match(dtype, "complex") then
             local is_count = value == floor(value) and abs(value) <= (MOST_WHOLE[dtype] or 0)
-            return float_text(value, is_count and ALL_DIGITS or precision)
+            return write(value, is_count and not decimals and ALL_DIGITS or digits)
         end
         local real, imaginary = value:item()
         value:free()
-        local tail = float_text(imaginary, precision)
-        return float_text(real, precision) .. (match(tail, "^%-") and "" or "+") .. tail .. "i"
+        local tail = write(imaginary, digits)
+        return write(real, digits) .. (match(tail, "^%-") and "" or "+") .. tail .. "i"
     end
 end
 
@@ -188,7 +190,7 @@ local function elements_text(tensor, options)
     elseif tensor.device ~= "cpu" then
         return "<on " .. tensor.device .. ">"
     end
-    local shape, read = tensor.shape, element_reader(tensor, options.precision)
+    local shape, read = tensor.shape, element_reader(tensor, options)
     if #shape == 0 then
         return read()
     elseif product(shape) == 0 then

@@ -18,6 +18,6 @@ return {
     ["moontensor.functions.triangles"] = ":diag :tril :triu",
     ["moontensor.help.pages"] = "help",
     ["moontensor.plot.describe"] = ":describe",
-    ["moontensor.plot.draw"] = "plot.histogram plot.image plot.line plot.scatter",
+    ["moontensor.plot.draw"] = "plot.bar plot.histogram plot.image plot.line plot.scatter",
     ["moontensor.printing"] = "print_options",
 }

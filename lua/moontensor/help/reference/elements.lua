@@ -120,12 +120,15 @@ tn.frombuffer(bytes, {dtype = "uint8", shape = {2}, strides = {4}})]],
         {
             name = "print_options",
             params = "",
-            options = "precision: integer, threshold: number, width: number",
+            options = "precision: integer, decimals: integer|false, "
+                .. "threshold: number, width: number",
             returns = "table",
             text = "Sets how tensors print, and returns the previous settings: the "
                 .. "significant digits of a float (6), the number of elements past which the"
                 .. " middle is left out (1000), and the columns that a line of elements may "
-                .. "fill (80). Whole numbers show in full up to 2^53, or 2^24 in float32.",
+                .. "fill (80). Whole numbers show in full up to 2^53, or 2^24 in float32. "
+                .. "decimals gives every float that many digits after the point instead, until "
+                .. "it is false or a precision is set.",
             example = [[
 local previous = tn.print_options{precision = 3}
 local text = tostring(tn.tensor{math.pi})
