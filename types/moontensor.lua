@@ -233,6 +233,23 @@ function tn.range(first, last, step, options, ...) end
 ---@return tn.Tensor
 function tn.linspace(start, stop, num, options, ...) end
 
+---base, which is 10 by default, to the power of each value that linspace gives.
+---@param start number
+---@param stop number
+---@param num? integer|{endpoint?: boolean, base?: number, dtype?: tn.DType, device?: string}|tn.DType
+---@param options? {endpoint?: boolean, base?: number, dtype?: tn.DType, device?: string}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.logspace(start, stop, num, options, ...) end
+
+---The symmetric Hann window of n points: a cosine that rises from 0 to 1 and falls again, to taper
+---frames before an FFT. For the periodic one, take the first n of n + 1.
+---@param n integer
+---@param options? {dtype?: tn.DType, device?: string}|tn.DType
+---@param ... any
+---@return tn.Tensor
+function tn.hanning(n, options, ...) end
+
 ---The element at one index for each axis. A complex one comes as a tensor with no axes.
 ---@param ... integer
 ---@return number|boolean|tn.Tensor|any
@@ -467,6 +484,36 @@ function tn.nonzero(x, options, ...) end
 ---@param ... any
 ---@return tn.Tensor ...
 function Tensor:nonzero(options, ...) end
+
+---Where the elements are not zero, in row-major order: a row of int64 indices for each.
+---@param x tn.Array
+---@param options? {base?: integer}
+---@param ... any
+---@return tn.Tensor
+function tn.argwhere(x, options, ...) end
+
+---Where the elements are not zero, in row-major order: a row of int64 indices for each.
+---@param options? {base?: integer}
+---@param ... any
+---@return tn.Tensor
+function Tensor:argwhere(options, ...) end
+
+---Turns indices into a flattened tensor, such as argmax gives, into indices along each axis of that
+---shape.
+---@param indices tn.Array
+---@param shape integer|integer[]
+---@param options? {base?: integer}
+---@param ... any
+---@return tn.Tensor|integer|any ...
+function tn.unravel_index(indices, shape, options, ...) end
+
+---Turns indices into a flattened tensor, such as argmax gives, into indices along each axis of that
+---shape.
+---@param shape integer|integer[]
+---@param options? {base?: integer}
+---@param ... any
+---@return tn.Tensor|integer|any ...
+function Tensor:unravel_index(shape, options, ...) end
 
 ---Joins tensors end to end along an axis, the first by default.
 ---@param tensors tn.Array[]
@@ -750,6 +797,27 @@ function tn.broadcast_to(x, shape) end
 ---@param shape tn.Shape
 ---@return tn.Tensor
 function Tensor:broadcast_to(shape) end
+
+---A read-only view of each run of size neighbours along an axis, for rolling or moving statistics,
+---frames and patches. The window's axes come last, so x:sliding_window(7):mean(-1) is a rolling
+---mean. A window starts at every step elements. With no axis, give a size for each.
+---@param x tn.Array
+---@param size integer|integer[]
+---@param axis? tn.Axes|{step?: integer|integer[]}
+---@param options? {step?: integer|integer[]}
+---@param ... any
+---@return tn.Tensor
+function tn.sliding_window(x, size, axis, options, ...) end
+
+---A read-only view of each run of size neighbours along an axis, for rolling or moving statistics,
+---frames and patches. The window's axes come last, so x:sliding_window(7):mean(-1) is a rolling
+---mean. A window starts at every step elements. With no axis, give a size for each.
+---@param size integer|integer[]
+---@param axis? tn.Axes|{step?: integer|integer[]}
+---@param options? {step?: integer|integer[]}
+---@param ... any
+---@return tn.Tensor
+function Tensor:sliding_window(size, axis, options, ...) end
 
 ---The shape that all of these broadcast to.
 ---@param ... tn.Shape
@@ -3103,6 +3171,83 @@ function tn.quantile(x, q, axis, options, ...) end
 ---@return tn.Tensor|number|any
 function Tensor:quantile(q, axis, options, ...) end
 
+---As median, skipping NaN unless there is nothing else.
+---@param x tn.Array
+---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|any
+function tn.nanmedian(x, axis, options, ...) end
+
+---As median, skipping NaN unless there is nothing else.
+---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|any
+function Tensor:nanmedian(axis, options, ...) end
+
+---As quantile, skipping NaN unless there is nothing else.
+---@param x tn.Array
+---@param q tn.Array
+---@param axis? tn.Axes|{keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint", out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint", out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|any
+function tn.nanquantile(x, q, axis, options, ...) end
+
+---As quantile, skipping NaN unless there is nothing else.
+---@param q tn.Array
+---@param axis? tn.Axes|{keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint", out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {keepdims?: boolean, method?: "linear"|"lower"|"higher"|"nearest"|"midpoint", out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|any
+function Tensor:nanquantile(q, axis, options, ...) end
+
+---As argmin, skipping NaN. It raises where there is nothing else.
+---@param x tn.Array
+---@param axis? tn.Axes|{base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|integer|any
+function tn.nanargmin(x, axis, options, ...) end
+
+---As argmin, skipping NaN. It raises where there is nothing else.
+---@param axis? tn.Axes|{base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|integer|any
+function Tensor:nanargmin(axis, options, ...) end
+
+---As argmax, skipping NaN. It raises where there is nothing else.
+---@param x tn.Array
+---@param axis? tn.Axes|{base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|integer|any
+function tn.nanargmax(x, axis, options, ...) end
+
+---As argmax, skipping NaN. It raises where there is nothing else.
+---@param axis? tn.Axes|{base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {base?: integer, keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|integer|any
+function Tensor:nanargmax(axis, options, ...) end
+
+---The logarithm of the sum of the exponentials, without overflow. No elements give -inf.
+---@param x tn.Array
+---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|any
+function tn.logsumexp(x, axis, options, ...) end
+
+---The logarithm of the sum of the exponentials, without overflow. No elements give -inf.
+---@param axis? tn.Axes|{keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {keepdims?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|any
+function Tensor:logsumexp(axis, options, ...) end
+
 ---Counts the elements in each bin, and gives the bins' edges too. bins is the edges, or a number
 ---(10 by default) of equal bins over range, which is {least, greatest} of x by default. A bin
 ---includes its first edge, and the last bin both. With density the area is 1. Equal bins raise if
@@ -3177,6 +3322,91 @@ function tn.corrcoef(x, y, options, ...) end
 ---@return tn.Tensor|number|any
 function Tensor:corrcoef(y, options, ...) end
 
+---The convolution of two one-axis tensors: wherever they overlap (full), as long as the longer
+---(same), or only where one covers the other (valid). A table beside an integer tensor is int64, as
+---in matmul.
+---@param a tn.Array
+---@param v tn.Array
+---@param mode? "full"|"same"|"valid"|table
+---@return tn.Tensor
+function tn.convolve(a, v, mode) end
+
+---The convolution of two one-axis tensors: wherever they overlap (full), as long as the longer
+---(same), or only where one covers the other (valid). A table beside an integer tensor is int64, as
+---in matmul.
+---@param v tn.Array
+---@param mode? "full"|"same"|"valid"|table
+---@return tn.Tensor
+function Tensor:convolve(v, mode) end
+
+---Fits a polynomial of degree deg to the points by least squares, and gives its coefficients from
+---the highest power down, in 64 bits. Each column of a matrix y gets a fit of its own. w multiplies
+---each point's residual. The powers of x are scaled alike, and then rcond is as in linalg.lstsq. If
+---x lies far from 0, as dates do, subtract its mean first to keep more digits.
+---@param x tn.Array
+---@param y tn.Array
+---@param deg integer
+---@param options? {w?: tn.Array, rcond?: number}
+---@param ... any
+---@return tn.Tensor
+function tn.polyfit(x, y, deg, options, ...) end
+
+---Fits a polynomial of degree deg to the points by least squares, and gives its coefficients from
+---the highest power down, in 64 bits. Each column of a matrix y gets a fit of its own. w multiplies
+---each point's residual. The powers of x are scaled alike, and then rcond is as in linalg.lstsq. If
+---x lies far from 0, as dates do, subtract its mean first to keep more digits.
+---@param y tn.Array
+---@param deg integer
+---@param options? {w?: tn.Array, rcond?: number}
+---@param ... any
+---@return tn.Tensor
+function Tensor:polyfit(y, deg, options, ...) end
+
+---The polynomial with the coefficients p, from the highest power down, at each x. Further axes of p
+---broadcast with x. A table beside an integer tensor is int64, as in matmul.
+---@param p tn.Array
+---@param x tn.Array
+---@return tn.Tensor|number|any
+function tn.polyval(p, x) end
+
+---The polynomial with the coefficients p, from the highest power down, at each x. Further axes of p
+---broadcast with x. A table beside an integer tensor is int64, as in matmul.
+---@param x tn.Array
+---@return tn.Tensor|number|any
+function Tensor:polyval(x) end
+
+---The derivative of sampled values along each axis, by central differences. After f comes one step
+---for all the axes, which is 1 by default, or for each axis a step or its coordinates. At the ends
+---it takes the slope of a line, or with edge_order = 2 of a parabola.
+---@param f tn.Array
+---@param ... tn.Array|{axis?: tn.Axes, edge_order?: 1|2}|tn.Axes
+---@return tn.Tensor ...
+function tn.gradient(f, ...) end
+
+---The derivative of sampled values along each axis, by central differences. After f comes one step
+---for all the axes, which is 1 by default, or for each axis a step or its coordinates. At the ends
+---it takes the slope of a line, or with edge_order = 2 of a parabola.
+---@param ... tn.Array|{axis?: tn.Axes, edge_order?: 1|2}|tn.Axes
+---@return tn.Tensor ...
+function Tensor:gradient(...) end
+
+---The integral of sampled values along an axis, the last by default, by the trapezoid rule. The
+---samples are at the coordinates x, or dx apart, which is 1 by default.
+---@param y tn.Array
+---@param x? tn.Array|table
+---@param dx? number|table
+---@param axis? integer|table
+---@return tn.Tensor|number|any
+function tn.trapezoid(y, x, dx, axis) end
+
+---The integral of sampled values along an axis, the last by default, by the trapezoid rule. The
+---samples are at the coordinates x, or dx apart, which is 1 by default.
+---@param x? tn.Array|table
+---@param dx? number|table
+---@param axis? integer|table
+---@return tn.Tensor|number|any
+function Tensor:trapezoid(x, dx, axis) end
+
 ---The line through the points (xp, fp) at each x, in float64. Beyond the ends it is left and right,
 ---which are the end values by default.
 ---@param x tn.Array
@@ -3195,23 +3425,6 @@ function tn.interp(x, xp, fp, options, ...) end
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Tensor:interp(xp, fp, options, ...) end
-
----The convolution of two one-axis tensors: wherever they overlap (full), as long as the longer
----(same), or only where one covers the other (valid). A table beside an integer tensor is int64, as
----in matmul.
----@param a tn.Array
----@param v tn.Array
----@param mode? "full"|"same"|"valid"|table
----@return tn.Tensor
-function tn.convolve(a, v, mode) end
-
----The convolution of two one-axis tensors: wherever they overlap (full), as long as the longer
----(same), or only where one covers the other (valid). A table beside an integer tensor is int64, as
----in matmul.
----@param v tn.Array
----@param mode? "full"|"same"|"valid"|table
----@return tn.Tensor
-function Tensor:convolve(v, mode) end
 
 ---A copy sorted along an axis, the last by default. It is always stable, and NaN comes last in both
 ---directions.
@@ -3244,6 +3457,16 @@ function tn.argsort(x, axis, options, ...) end
 ---@param ... any
 ---@return tn.Tensor
 function Tensor:argsort(axis, options, ...) end
+
+---The indices that sort by several keys along an axis, the last by default. The last key comes
+---first, and each one before it settles ties. The keys have one shape and any real dtypes, or are
+---the rows of a tensor.
+---@param keys tn.Array[]|tn.Tensor
+---@param axis? integer|{base?: integer}
+---@param options? {base?: integer}
+---@param ... any
+---@return tn.Tensor
+function tn.lexsort(keys, axis, options, ...) end
 
 ---The k greatest elements along an axis, the last by default, and their indices. They come greatest
 ---first, with ties by index and NaN last. With descending = false they are the k least.
@@ -3284,15 +3507,19 @@ function tn.searchsorted(sorted, values, options, ...) end
 function Tensor:searchsorted(values, options, ...) end
 
 ---The distinct values in ascending order. Every NaN is distinct, the two zeros are one value, and
----complex numbers go by their real part first.
+---complex numbers go by their real part first. With an axis it gives the distinct slices, such as
+---rows, ordered as words are.
 ---@param x tn.Array
+---@param axis? integer|table
 ---@return tn.Tensor
-function tn.unique_values(x) end
+function tn.unique_values(x, axis) end
 
 ---The distinct values in ascending order. Every NaN is distinct, the two zeros are one value, and
----complex numbers go by their real part first.
+---complex numbers go by their real part first. With an axis it gives the distinct slices, such as
+---rows, ordered as words are.
+---@param axis? integer|table
 ---@return tn.Tensor
-function Tensor:unique_values() end
+function Tensor:unique_values(axis) end
 
 ---The distinct values, and how often each occurs.
 ---@param x tn.Array

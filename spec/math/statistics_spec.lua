@@ -4,6 +4,35 @@ local random = require("spec.support.random")
 
 local nan, inf = 0 / 0, math.huge
 
+describe("the statistics that skip NaN", function()
+    local t = tn.tensor({ { nan, 4, 1, 9 }, { nan, nan, nan, nan }, { 2, 8, nan, nan } }, "float32")
+
+    it("rank each line by its own count", function()
+        expect.tensor(t:nanmedian(2), "float32", { 3 }, { 4, nan, 5 })
+        expect.values(t:nanquantile({ 0, 0.75 }, 2), { { 1, nan, 2 }, { 6.5, nan, 6.5 } })
+        assert.equal(4, t:nanmedian())
+    end)
+
+    it("never give the index of a NaN", function()
+        expect.values({ tn.nanargmin({ nan, inf }), tn.nanargmax({ nan, -inf }) }, { 2, 2 })
+        expect.values(t:nanargmax(1, { base = 0 }), { 2, 2, 0, 0 })
+        expect.refused("nanargmin", { t, 2 }, "every element is NaN")
+        local out = tn.zeros(4, "int32")
+        assert(rawequal(out, t:nanargmin(1, { out = out })))
+        expect.values(out, { 3, 1, 1, 1 })
+    end)
+end)
+
+describe("logsumexp", function()
+    it("neither overflows nor underflows", function()
+        local t = tn.tensor({ { 1e3, 1e3 }, { -1e3, -1e3 }, { -inf, -inf }, { inf, 1 }, { nan, 1 } })
+        local log2 = math.log(2)
+        expect.values(t:logsumexp(2), { 1e3 + log2, log2 - 1e3, -inf, inf, nan }, 1e-15)
+        expect.values(tn.zeros(1e5, "float16"):logsumexp(), math.log(1e5), 1e-3)
+        assert.equal(-inf, tn.logsumexp({}))
+    end)
+end)
+
 describe("median and quantile", function()
     it("write to an output, where a mask says, as other reductions do", function()
         local x, out = tn.tensor({ { 9, 1, 4 }, { 2, 8, 6 } }), tn.zeros(2, "float32")

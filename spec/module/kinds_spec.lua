@@ -35,7 +35,7 @@ describe("the declared kind", function()
         check([[
             local more = { reshape = { 4 }, permute_dims = { { 4, 3, 2, 1 } }, moveaxis = { 1, 2 },
                 broadcast_to = { { 3, 1, 2, 2 } }, view = { "int64" }, with_layout = { "NCHW" },
-                slice = { 3, 1, 1 } }
+                slice = { 3, 1, 1 }, sliding_window = { 2, 3 } }
             for name, fn in of_kind("view") do
                 local t = matrix()
                 local view = fn(t, (table.unpack or unpack)(more[name] or {}))

@@ -122,7 +122,7 @@ describe("a function written in Lua", function()
             print(select(2, pcall(tn.median, { 1, 2, 9 })))
             package.path = path
             assert(tn.median({ 1, 2, 9 }) == 2)]])
-        assert.matches("^median: module 'moontensor.functions.statistics' not found", output)
+        assert.matches("^median: module 'moontensor.functions.quantiles' not found", output)
     end)
 
     it("works after a hook has cut its loading short, wherever that was", function()

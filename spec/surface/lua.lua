@@ -152,6 +152,7 @@ for name in read("src/moontensor.h"):gmatch("MT_([%w_]+) = %d") do
     put("dtype", { pcall(tn.zeros, 1, name:lower()) and '"' .. name:lower() .. '"' or nil })
 end
 put_own_options("tn.einsum", tn.einsum, "i", tensor, UNKNOWN)
+put_own_options("tn.gradient", tn.gradient, tensor, UNKNOWN)
 put_own_options("tn.meshgrid", tn.meshgrid, tensor, UNKNOWN)
 local fused = tn.fuse(function(x)
     return x + 1

@@ -120,6 +120,31 @@ void mt_view_narrow(mt_view *view, int axis, int64_t first, int64_t count, int64
         view->strides[axis] *= step;
 }
 
+mt_status mt_view_windows(mt_context *context, mt_view *result, const mt_view *source,
+                          const mt_dims *axes, const mt_dims *sizes, const mt_dims *steps)
+{
+    MT_TRY(mt_check_axis_count(context, source->ndim + axes->count));
+    mt_view_drop_axes(result, source, 0);
+    for (int k = 0; k < axes->count; k++) {
+        int axis = (int)axes->at[k];
+        int64_t size = sizes->at[k], step = steps->at[k], length = source->shape[axis];
+        if (size < 1 || step < 1)
+            return mt_fail(context, MT_INVALID, "%s must be at least 1, got %" PRId64,
+                           size < 1 ? "size" : "step", size < 1 ? size : step);
+        if (size > length)
+            return mt_fail(context, MT_INVALID,
+                           "a window of %" PRId64 " does not fit in axis %d of shape %s", size,
+                           axis + 1, MT_SHAPE_TEXT(source));
+        result->shape[axis] = (length - size) / step + 1;
+        if (result->shape[axis] > 1)
+            result->strides[axis] *= step;
+        mt_view_append_axis(result, size, source->strides[axis]);
+    }
+    result->readonly = true;
+    mt_extent extent;
+    return mt_view_vet(context, result, &extent);
+}
+
 void mt_view_swap_axes(mt_view *view, int a, int b)
 {
     int64_t length = view->shape[a];

@@ -27,6 +27,11 @@ void mt_view_drop_axes(mt_view *result, const mt_view *source, mt_axes axes);
  * that there is room. */
 void mt_view_insert_axes(mt_view *result, const mt_view *source, mt_axes axes);
 
+/* A read-only view of every steps[k]-th run of sizes[k] elements along axes[k]. The runs lie along
+ * new axes, which come last. The three lists have the same length. */
+mt_status mt_view_windows(mt_context *context, mt_view *result, const mt_view *source,
+                          const mt_dims *axes, const mt_dims *sizes, const mt_dims *steps);
+
 /* These two change `view` itself. The elements named exist, and `step` is not 0. */
 void mt_view_narrow(mt_view *view, int axis, int64_t first, int64_t count, int64_t step);
 void mt_view_swap_axes(mt_view *view, int a, int b);

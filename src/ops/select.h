@@ -58,6 +58,11 @@ void mt_fit_values(mt_view *result, const mt_view *values, int ndim);
  * not zero, counted from `base`. */
 mt_status mt_op_nonzero(mt_context *context, mt_view *results, const mt_view *source, int base);
 
+/* Creates an int64 tensor for each axis of `shape`, which has at least one: where along it the
+ * elements lie that `indices` count in row-major order, as a pick does. */
+mt_status mt_op_unravel_index(mt_context *context, mt_view *results, const mt_view *indices,
+                              mt_shape shape, int base);
+
 /* Creates the int64 indices, from 1, that name each element as often as `counts` says. */
 mt_status mt_op_repeat_indices(mt_context *context, mt_view *result, const mt_view *counts);
 

@@ -53,21 +53,50 @@ local function run_numbers(starts, order, base)
     return core.internal.unset(numbers.shape, numbers.dtype):put_(order, numbers, FROM_ZERO)
 end
 
----@param options table
----@return integer
-local function base_of(options)
-    local base = check.integer(options.base == nil and 1 or options.base, "base")
-    if base ~= 0 and base ~= 1 then
-        check.expected(base, "base", "0 or 1")
+---Orders rows as words are. The first few columns mostly settle that, so more are used only until
+---no two neighbours first differ beyond them.
+---@param rows Tensor
+---@return Tensor order from 0
+---@return Tensor unequal for each row in that order but the first, whether it differs from the last
+local function order_rows(rows)
+    local width, order, differs = 1, nil, nil
+    repeat
+        width = width * 4
+        order = tn.lexsort(rows:slice(2, 1, width).T:flip(1), FROM_ZERO)
+        local ordered = rows:take(order, 1, FROM_ZERO)
+        local below, above = ordered:slice(1, 2, -1), ordered:slice(1, 1, -2)
+        differs = below:ne(above)
+        local settles = below:eq(below):logical_or_(above:eq(above)):logical_and_(differs)
+    until width >= rows:len(2) or settles:argmax(2):le(width):all()
+    return order, differs:any(2)
+end
+
+---@param x Tensor
+---@param axis integer
+---@return Tensor
+local function distinct_slices(x, axis)
+    local count = x:len(axis)
+    if x.size == 0 then
+        return x:slice(axis, 1, math.min(count, 1)):copy()
     end
-    return base
+    local rows = x:moveaxis(axis, 1):reshape(count, -1)
+    if dtypes.is_complex(rows.dtype) then
+        rows = tn.stack({ rows:real(), rows:imag() }, 3):reshape(count, -1)
+    end
+    local order, unequal = order_rows(rows)
+    return x:take(order[tn.concat({ { true }, unequal })], axis, FROM_ZERO)
 end
 
 define({
     name = "unique_values",
     method = true,
     required = "x",
-    run = function(x)
+    options = "axis",
+    run = function(x, options)
+        if options.axis ~= nil then
+            x = check.array(x, "x")
+            return distinct_slices(x, check.axis(options.axis, x.ndim))
+        end
         local values = sorted(tn.flatten(x))
         return values[run_starts(values)]
     end,
@@ -102,7 +131,7 @@ define({
     required = "x",
     options = "base",
     run = function(x, options)
-        local values, inverse = factorise(x, base_of(options))
+        local values, inverse = factorise(x, check.base(options))
         return values, inverse
     end,
 })
@@ -113,7 +142,7 @@ define({
     required = "x",
     options = "base",
     run = function(x, options)
-        local base = base_of(options)
+        local base = check.base(options)
         local values, inverse, starts, order = factorise(x, base)
         return values, order[starts]:add_(base), inverse, run_lengths(starts)
     end,

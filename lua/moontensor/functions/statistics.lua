@@ -1,31 +1,14 @@
--- Quantiles, histograms, covariance, interpolation and convolution.
+-- Histograms, covariance, interpolation and convolution.
 local core = require("moontensor.core")
 local check = require("moontensor.support.check")
 local dtypes = require("moontensor.support.dtypes")
 
 local tn, internal = core.module, core.internal
 local define, describe, is_complex = internal.define, check.describe, dtypes.is_complex
-local insert, ipairs, tostring, type = table.insert, ipairs, tostring, type
+local inexact, real_array, tostring, type = dtypes.inexact, check.real, tostring, type
 local abs, floor, huge, max, min = math.abs, math.floor, math.huge, math.max, math.min
 
-local KEEP, LAST_FROM_ZERO = { keepdims = true }, { axis = -1, base = 0 }
-
----@param dtype DType
----@return DType
-local function inexact(dtype)
-    return dtypes.is_inexact(dtype) and dtype or "float64"
-end
-
----@param value Array
----@param name string
----@return Tensor
-local function real_array(value, name)
-    local array = check.array(value, name)
-    if is_complex(array.dtype) then
-        check.fail("%s must be real, got %s", name, array.dtype)
-    end
-    return array
-end
+local KEEP = { keepdims = true }
 
 ---@param array Tensor
 ---@param name string
@@ -57,96 +40,6 @@ local function collapsed(result)
     end
     return result
 end
-
----Sorts the elements behind each result of a reduction.
----@param x Tensor
----@param options table
----@return Tensor rows one for each result
----@return integer[] shape of the results
-local function sorted_rows(x, options)
-    local is_reduced, order, shape, rows, columns = {}, {}, {}, 1, 1
-    for _, axis in ipairs(check.axes(options.axis, x.ndim)) do
-        is_reduced[axis] = true
-    end
-    local keepdims, kept = check.flag(options.keepdims, "keepdims", false), 0
-    for axis, length in ipairs(x.shape) do
-        if is_reduced[axis] then
-            order[#order + 1], columns = axis, columns * length
-            shape[#shape + 1] = keepdims and 1 or nil
-        else
-            kept, rows, shape[#shape + 1] = kept + 1, rows * length, length
-            insert(order, kept, axis)
-        end
-    end
-    if columns == 0 then
-        check.fail("needs at least one element, but shape %s has an empty axis", tostring(x.shape))
-    end
-    return x:permute_dims(order):reshape({ rows, columns }):sort(), shape
-end
-
-local ROUNDINGS = { lower = "floor", higher = "ceil", nearest = "round" }
-local METHODS = { "linear", "lower", "higher", "nearest", "midpoint" }
-
----The values at fractional `ranks`, from 0, of each sorted row.
----@param rows Tensor
----@param ranks Tensor
----@param method string
----@return Tensor
-local function at_ranks(rows, ranks, method)
-    if ROUNDINGS[method] then
-        return rows:take(tn[ROUNDINGS[method]](ranks), LAST_FROM_ZERO)
-    end
-    local low = at_ranks(rows, ranks, "lower"):astype("float64")
-    local high = at_ranks(rows, ranks, "higher"):astype("float64")
-    local share = method == "midpoint" and 0.5 or ranks - ranks:floor()
-    -- Unlike low + (high - low) * share, this neither overflows nor loses an infinite end.
-    local blend = low * (1 - share) + high * share
-    return blend:copy_(low, { where = low:eq(high) }):astype(inexact(rows.dtype))
-end
-
----@param x Array
----@param q Array
----@param options table
----@return Tensor|number
-local function quantile(x, q, options)
-    local method = check.choice(check.default(options.method, "linear"), "method", METHODS)
-    local fractions = real_array(q, "q"):astype("float64")
-    if fractions.size > 0 and not (fractions:min() >= 0 and fractions:max() <= 1) then
-        local fault = fractions:min() < 0 and fractions:min() or fractions:max()
-        check.fail("q must be from 0 to 1, got %s", describe(fault))
-    end
-    local rows, kept = sorted_rows(real_array(x, "x"), options)
-    local result = at_ranks(rows, fractions:flatten() * (rows:len(2) - 1), method)
-    local greatest = rows:slice(2, -1, -1)
-    result:copy_(greatest, { where = greatest:isnan() })
-
-    local shape = {}
-    for _, lengths in ipairs({ fractions.shape, kept }) do
-        for _, length in ipairs(lengths) do
-            shape[#shape + 1] = length
-        end
-    end
-    result = result.T:reshape(shape):contiguous()
-    return internal.deliver(result, { out = options.out, where = options.where })
-end
-
-define({
-    name = "quantile",
-    method = true,
-    required = "x q",
-    options = "axis keepdims method out where",
-    run = quantile,
-})
-
-define({
-    name = "median",
-    method = true,
-    required = "x",
-    options = "axis keepdims out where",
-    run = function(x, options)
-        return quantile(x, 0.5, options)
-    end,
-})
 
 ---@param x Tensor
 ---@param range any

@@ -10,6 +10,7 @@ return {
     "comparisons",
     "reductions",
     "statistics",
+    "curves",
     "sorting",
     "linalg",
     "fft",

@@ -81,6 +81,28 @@ function check.no_surplus(count, ...)
     end
 end
 
+---@param value any
+---@param name string
+---@return Tensor
+function check.real(value, name)
+    local x = check.array(value, name)
+    if x.dtype:find("^complex") then
+        check.fail("%s must be real, got %s", name, x.dtype)
+    end
+    return x
+end
+
+---The option base, which is 1 unless it says 0.
+---@param options table
+---@return integer
+function check.base(options)
+    local base = check.integer(check.default(options.base, 1), "base")
+    if base ~= 0 and base ~= 1 then
+        check.expected(base, "base", "0 or 1")
+    end
+    return base
+end
+
 ---A factor in a sum of products, in a dtype that can be computed with.
 ---@param value any
 ---@param name string

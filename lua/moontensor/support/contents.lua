@@ -3,8 +3,10 @@
 -- luacheck: no max line length
 -- stylua: ignore
 return {
+    ["moontensor.functions.calculus"] = ":gradient :trapezoid",
     ["moontensor.functions.fft"] = "fft.fftfreq fft.fftshift fft.ifftshift fft.rfftfreq",
     ["moontensor.functions.files"] = "!load !load_csv !mmap !save !save_csv :encode decode",
+    ["moontensor.functions.indices"] = ":argwhere lexsort",
     ["moontensor.functions.linalg.einsum"] = "einsum",
     ["moontensor.functions.linalg.matrices"] = "linalg.matrix_power linalg.matrix_rank linalg.pinv linalg.trace",
     ["moontensor.functions.linalg.norms"] = "linalg.matrix_norm linalg.vector_norm",
@@ -13,8 +15,12 @@ return {
     ["moontensor.functions.map"] = ":map",
     ["moontensor.functions.nn"] = "nn.batch_norm nn.embedding nn.interpolate nn.linear",
     ["moontensor.functions.padding"] = ":pad",
+    ["moontensor.functions.polynomials"] = ":polyfit :polyval",
+    ["moontensor.functions.quantiles"] = ":median :nanmedian :nanquantile :quantile",
+    ["moontensor.functions.reductions"] = ":logsumexp :nanargmax :nanargmin",
+    ["moontensor.functions.sequences"] = "hanning logspace",
     ["moontensor.functions.sets"] = ":isin :unique_all :unique_counts :unique_inverse :unique_values",
-    ["moontensor.functions.statistics"] = ":convolve :corrcoef :cov :histogram :interp :median :quantile",
+    ["moontensor.functions.statistics"] = ":convolve :corrcoef :cov :histogram :interp",
     ["moontensor.functions.triangles"] = ":diag :tril :triu",
     ["moontensor.help.pages"] = "help",
     ["moontensor.plot.describe"] = ":describe",

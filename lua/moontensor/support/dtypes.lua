@@ -32,6 +32,13 @@ function dtypes.is_inexact(dtype)
     return kind == "FLOAT" or kind == "COMPLEX" or kind == "FLOAT8"
 end
 
+---The dtype of a mean, or of any other result that may be a fraction.
+---@param dtype string
+---@return string
+function dtypes.inexact(dtype)
+    return dtypes.is_inexact(dtype) and dtype or "float64"
+end
+
 ---@param dtype string
 ---@return string
 function dtypes.widened(dtype)

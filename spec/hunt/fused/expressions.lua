@@ -135,6 +135,10 @@ local VIEWS = {
         return ("%s:slice(%d, %s)"):format(x, axis, g:pick({ "2", "1, -2", "2, -2", "1, -1, 2" }))
     end,
     function(g, x, tensor)
+        local size, axis, step = g:integer(1, 3), g:axis(tensor), g:integer(1, 2)
+        return ("%s:sliding_window(%d, %d, {step = %d})"):format(x, size, axis, step)
+    end,
+    function(g, x, tensor)
         local row = g:integer(1, tensor.shape[1])
         return g:pick({ x .. "[" .. row .. "]", x .. "[{tn.ellipsis, -1}]", x .. "[k]" })
     end,

@@ -6,6 +6,7 @@ from differential import (
     BOOL,
     INTEGER,
     NUMERIC,
+    REAL,
     STANDARD,
     Lua,
     Out,
@@ -184,3 +185,24 @@ def join(g, name):
         if name == "concat":
             shape[axis or 0] = g.integer(0, 5)
     return call(parts, axis).exactly(getattr(np, name)(parts, axis=axis or 0))
+
+
+@cases("argwhere")
+def places(g, name):
+    x, base = g.array(STANDARD, g.shape(1)), g.maybe(0)
+    x = g.strided(np.where(g.rng.random(x.shape) < 0.5, x, x.dtype.type(0)))
+    return call(x, base=base).exactly(np.argwhere(x) + (base is None))
+
+
+@cases("unravel_index", count=200)
+def places_in_a_shape(g, name):
+    shape, base = g.shape(1, empty=False, max_size=120), g.integer(0, 1)
+    size = int(np.prod(shape))
+    flat = np.asarray(g.rng.integers(0, size, g.shape()))
+    given = np.asarray(flat + base).astype(g.dtype(REAL))
+    if given.size > 0 and g.chance(0.2):
+        given = given.astype("float64")
+        given.flat[-1] = g.choice([-size - 1, size + base, np.nan, np.inf, 1.5])
+        return call(given, shape, base=base).raises(name, "whole numbers in range")
+    answers = [np.asarray(along + base) for along in np.unravel_index(flat, shape)]
+    return call(g.strided(given), shape, base=base).exactly(*answers)

@@ -126,3 +126,20 @@ def view_with_another_item_size(g, name):
         return call(x, dtype).exactly(x.view(dtype))
     except ValueError:
         return call(x, dtype).raises("view")
+
+
+@cases("sliding_window", count=300)
+def windows(g, name):
+    x = g.array(NUMERIC, g.shape(1, max_size=300))
+    axis = g.any_axes(x.ndim)
+    axes = range(x.ndim) if axis is None else np.atleast_1d(axis)
+    sizes = [g.integer(1, max(1, min(x.shape[k], 9))) for k in axes]
+    steps = g.choice([None, g.integer(1, 3), [g.integer(1, 4) for _ in axes]])
+    case = call(x, sizes[0] if len(sizes) == 1 and g.chance() else sizes, axis=axis, step=steps)
+    if any(x.shape[k] == 0 for k in axes):
+        return case.raises(name, "does not fit")
+    answer = np.lib.stride_tricks.sliding_window_view(x, sizes, axis)
+    index = [slice(None)] * x.ndim
+    for k, step in zip(axes, np.broadcast_to(steps or 1, len(axes)), strict=True):
+        index[k] = slice(None, None, step)
+    return case.exactly(answer[tuple(index)])

@@ -79,6 +79,35 @@ def distinct(g, name):
     return call(x).exactly(*answers[name], tensor=True)
 
 
+def with_ties(g, dtypes, shape):
+    """Few distinct values, so that later keys have something to settle."""
+    return g.strided(g.rng.choice(g.array(dtypes, (3,)), shape))
+
+
+@cases("unique_values", count=200)
+def distinct_slices(g, name):
+    x = with_ties(g, STANDARD, g.shape(1, 3, max_size=400))
+    axis = g.axis(x.ndim)
+    if x.size > 0 and g.chance():  # slices that are alike for a long way
+        x = g.strided(np.where(g.rng.random(x.shape) < 0.05, x, x.flat[0]))
+    if kind(x.dtype) == "c" and np.isnan(x).any():
+        return None
+    # NumPy's comparison of float16 records puts NaN first.
+    wide = x.astype("float32") if x.dtype == "float16" else x
+    answer = np.unique(wide, axis=axis, equal_nan=False).astype(x.dtype)
+    return call(x, axis=axis).exactly(answer, signed_zeros=False)
+
+
+@cases("lexsort", count=300)
+def several_keys(g, name):
+    shape, count = g.shape(1), g.integer(1, 4)
+    keys = [with_ties(g, ORDERED, shape) for _ in range(count)]
+    keys = with_ties(g, ORDERED, (count, *shape)) if g.chance(0.3) else keys
+    axis, base = g.maybe(g.axis(len(shape))), g.maybe(0)
+    answer = np.lexsort(keys, -1 if axis is None else axis)
+    return call(keys, axis=axis, base=base).exactly(answer if base == 0 else one_based(answer))
+
+
 @cases("isin", count=300)
 def membership(g, name):
     x = g.array(INTEGER if g.chance() else STANDARD)

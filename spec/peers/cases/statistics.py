@@ -1,34 +1,72 @@
 """Quantiles, histograms, covariance, interpolation and convolution."""
 
 import numpy as np
-from differential import BOOL, COMPLEX, FLOAT, INTEGER, REAL, STANDARD, call, cases, kind
+from differential import BOOL, COMPLEX, FLOAT, INTEGER, REAL, STANDARD, Axis, call, cases, kind, one_based
 
 
 def inexact(dtype):
     return dtype if kind(dtype) in "fc" else np.dtype("float64")
 
 
-@cases("median", count=200)
-def median(g, name):
-    x = g.array(BOOL + REAL, g.shape(empty=False))
+def with_gaps(g, x):
+    """Now and then, floats get NaN in a few places or in most."""
+    if kind(x.dtype) != "f" or g.chance():
+        return x
+    return g.strided(np.where(g.rng.random(x.shape) < g.choice([0.1, 0.7]), np.nan, x))
+
+
+@cases("median quantile nanmedian nanquantile nanargmin nanargmax", count=6)
+def nothing_to_choose_from(g, name):
+    x = g.array(REAL, (3, 0))
+    return call(x, *([0.5] if "quantile" in name else []), axis=g.maybe(Axis(1))).raises("empty")
+
+
+@cases("nanargmin nanargmax", count=300)
+def positions(g, name):
+    x = with_gaps(g, g.array(g.choice([FLOAT, BOOL + REAL]), g.shape(empty=False)))
+    axis, keepdims, base = g.axis(x.ndim) if x.ndim and g.chance() else None, g.chance(), g.maybe(0)
+    case = call(x, axis=axis, keepdims=keepdims, base=base)
+    if np.isnan(x).all(axis).any():
+        return case.raises(name, "every element is NaN")
+    # NumPy makes NaN infinite, and so cannot tell it from an infinity.
+    finite = np.clip(x.astype("longdouble"), -(np.longdouble(2) ** 1025), np.longdouble(2) ** 1025)
+    answer = np.asarray(getattr(np, name)(finite, axis, keepdims=keepdims))
+    return case.exactly(answer if base == 0 else one_based(answer))
+
+
+@cases("logsumexp", count=300)
+def log_sum_exp(g, name):
+    x = g.array(BOOL + REAL, **g.choice([{}, {"low": 0, "high": 5}]))
     axis, keepdims = g.any_axes(x.ndim), g.maybe(True)
-    answer = np.median(x.astype("float64"), axis, keepdims=bool(keepdims))
+    answer = np.logaddexp.reduce(x.astype("longdouble"), axis, keepdims=bool(keepdims))
+    return call(x, axis=axis, keepdims=keepdims).gives(
+        np.asarray(answer).astype(inexact(x.dtype)), ulps=8, scale=1, signed_zeros=False
+    )
+
+
+@cases("median nanmedian", count=200)
+def median(g, name):
+    x = with_gaps(g, g.array(BOOL + REAL, g.shape(empty=False)))
+    axis, keepdims = g.any_axes(x.ndim), g.maybe(True)
+    answer = getattr(np, name)(x.astype("float64"), axis, keepdims=bool(keepdims))
     return call(x, axis=axis, keepdims=keepdims).gives(
         np.asarray(answer).astype(inexact(x.dtype)), signed_zeros=False
     )
 
 
-@cases("quantile", count=300)
+@cases("quantile nanquantile", count=300)
 def quantile(g, name):
-    x = g.array(REAL, g.shape(empty=False), low=-100, high=100)
+    x = with_gaps(g, g.array(REAL, g.shape(empty=False), low=-100, high=100))
     if np.isinf(x).any():
         return None  # NumPy gives NaN beside an infinity
     q = g.choice([g.uniform(0, 1), [0, 0.25, 0.5, 1], g.rng.random((2, 3))])
     axis, keepdims = g.any_axes(x.ndim), g.maybe(True)
     method = g.choice([None, "linear", "lower", "higher", "nearest", "midpoint"])
-    answer = np.quantile(
-        x.astype("float64"), q, axis, method=method or "linear", keepdims=bool(keepdims)
+    # With several axes in q, NumPy's nanquantile puts them in the wrong place.
+    answer = getattr(np, name)(
+        x.astype("float64"), np.ravel(q), axis, method=method or "linear", keepdims=bool(keepdims)
     )
+    answer = answer.reshape(np.shape(q) + answer.shape[1:])
     dtype = x.dtype if method in ("lower", "higher", "nearest") else inexact(x.dtype)
     return call(x, q, axis=axis, keepdims=keepdims, method=method).gives(
         np.asarray(answer).astype(dtype), ulps=8, scale=100, signed_zeros=False

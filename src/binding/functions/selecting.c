@@ -128,6 +128,23 @@ static int nonzero(mtl_call *call)
     return view.ndim;
 }
 
+static int unravel_index(mtl_call *call)
+{
+    mt_view indices, results[MT_MAX_AXES];
+    mt_dims shape;
+    int base = mtl_base_option(call);
+    mtl_dims(call, 2, &shape);
+    if (shape.count == 0)
+        mtl_raise(call, "shape must have at least one axis");
+    mtl_array(call, 1, MT_NO_DTYPE, &indices);
+    MTL_CREATE_MANY(
+        call, results, shape.count,
+        mt_op_unravel_index(call->context, results, &indices, mt_shape_of_dims(&shape), base));
+    for (int k = 1; k <= shape.count; k++)
+        mtl_collapse(call, -k);
+    return shape.count;
+}
+
 static int repeat_indices(mtl_call *call)
 {
     mt_view counts, result;
@@ -168,6 +185,7 @@ MTL_TOPIC(selecting)
         {"index_add_", MTL_WRITER, index_add, "x indices values", NULL, "axis base where",
          MTL_METHOD_ONLY, 0},
         {"nonzero", MTL_OPAQUE, nonzero, "x", NULL, "base", 0, 0},
+        {"unravel_index", MTL_OPAQUE, unravel_index, "indices shape", NULL, "base", 0, 0},
         {"repeat_indices", MTL_OPAQUE, repeat_indices, "repeats", NULL, NULL, MTL_INTERNAL, 0},
         {"concat", MTL_OPAQUE, join, "tensors", NULL, "axis", MTL_NO_METHOD, false},
         {"stack", MTL_OPAQUE, join, "tensors", NULL, "axis", MTL_NO_METHOD, true},

@@ -188,6 +188,37 @@ static int broadcast_to(mtl_call *call)
     return mtl_push_view(call, &result);
 }
 
+/* Reads a number for each of `count` axes, or one for them all. */
+static void read_for_each_axis(mtl_call *call, int index, const char *name, int count,
+                               mt_dims *numbers)
+{
+    *numbers = (mt_dims){1, {1}};
+    if (index)
+        mtl_dims(call, index, numbers);
+    if (numbers->count != 1 && numbers->count != count)
+        mtl_raise(call, "%s has %d numbers for %d axes", name, numbers->count, count);
+    for (int k = numbers->count; k < count; k++)
+        numbers->at[k] = numbers->at[0];
+    numbers->count = count;
+}
+
+static int sliding_window(mtl_call *call)
+{
+    mt_view source, result;
+    mt_dims axes, sizes, steps;
+    read_source(call, &source);
+    int index = mtl_option(call, "axis");
+    mtl_axes(call, index, source.ndim, &axes);
+    mtl_dims(call, 2, &sizes);
+    if (!index && sizes.count != source.ndim)
+        mtl_raise(call, "a tensor of shape %s needs an axis, or a size for each of its axes",
+                  MT_SHAPE_TEXT(&source));
+    read_for_each_axis(call, 2, "size", axes.count, &sizes);
+    read_for_each_axis(call, mtl_option(call, "step"), "step", axes.count, &steps);
+    mtl_check(call, mt_view_windows(call->context, &result, &source, &axes, &sizes, &steps));
+    return mtl_push_view(call, &result);
+}
+
 static int broadcast_shapes(mtl_call *call)
 {
     mt_dims common = {0};
@@ -222,6 +253,7 @@ MTL_TOPIC(shape)
         {"expand_dims", MTL_VIEW, expand_dims, "x", .options = "axis"},
         {"flip", MTL_VIEW, flip, "x", .options = "axis"},
         {"broadcast_to", MTL_VIEW, broadcast_to, .required = "x shape"},
+        {"sliding_window", MTL_VIEW, sliding_window, "x size", .options = "axis step"},
         {"broadcast_shapes", MTL_OPAQUE, broadcast_shapes, .flags = MTL_NO_METHOD | MTL_VARIADIC},
         {"view", MTL_VIEW, view_as, .required = "x dtype"},
     };

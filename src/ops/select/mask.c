@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "core/iterator.h"
 #include "ops/copy/copy.h"
-#include "ops/select.h"
 #include "base/bits.h"
 
 #include <string.h>
@@ -201,51 +200,4 @@ mt_status mt_bitset_expand(mt_context *context, const mt_bitset *bits, const mt_
 {
     int64_t width = mt_dtype_size(view->dtype);
     return transfer_all(context, &(transfer){bits->words, list, list_stride, width, 0, true}, view);
-}
-
-/* Splits the rising positions in `outer` into the quotient by `length`, which stays there, and the
- * remainder. Neighbours mostly share a quotient, which spares the division. */
-static mt_status split_positions(mt_context *context, const mt_view *outer, const mt_view *inner,
-                                 int64_t length, int base)
-{
-    int64_t *quotients = (int64_t *)outer->data, *remainders = (int64_t *)inner->data;
-    int64_t quotient = 0, start = 0, count = outer->shape[0];
-    for (int64_t first = 0; first < count; first += ELEMENTS_PER_POLL) {
-        int64_t end = mt_min(count, first + ELEMENTS_PER_POLL);
-        for (int64_t k = first; k < end; k++) {
-            int64_t position = quotients[k] - base;
-            if (length < 32 || position - start >= length) {
-                quotient = position / length;
-                start = quotient * length;
-            }
-            quotients[k] = quotient + base;
-            remainders[k] = position - start + base;
-        }
-        MT_TRY(mt_poll(context, end - first));
-    }
-    return MT_OK;
-}
-
-/* Creates results[1] to results[axis] out of the flat positions in results[0]. */
-static mt_status unravel(mt_context *context, mt_view *results, const int64_t *shape, int axis,
-                         int base)
-{
-    if (axis == 0)
-        return MT_OK;
-    MT_TRY(mt_view_create(context, &results[axis], MT_INT64, mt_shape_of(results)));
-    mt_status status = split_positions(context, results, &results[axis], shape[axis], base);
-    if (status == MT_OK)
-        status = unravel(context, results, shape, axis - 1, base);
-    return mt_view_keep_if(context, &results[axis], status);
-}
-
-mt_status mt_op_nonzero(mt_context *context, mt_view *results, const mt_view *source, int base)
-{
-    mt_bitset bits;
-    MT_TRY(mt_bitset_read(context, &bits, source));
-    mt_status status = mt_bitset_positions(context, results, &bits, base);
-    mt_deallocate(context, bits.words);
-    MT_TRY(status);
-    return mt_view_keep_if(context, results,
-                           unravel(context, results, source->shape, source->ndim - 1, base));
 }

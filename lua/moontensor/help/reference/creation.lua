@@ -137,5 +137,26 @@ return {
             example = "tn.linspace(0, 1, 3)",
             shows = "tensor({0, 0.5, 1}, shape=(3), dtype=float64)",
         },
+        {
+            name = "logspace",
+            params = "start: number, stop: number, num?: integer",
+            options = "endpoint: boolean, base: number, dtype: DType, device: string",
+            returns = "Tensor",
+            text = "base, which is 10 by default, to the power of each value that linspace "
+                .. "gives.",
+            example = "tn.logspace(0, 2, 3)",
+            shows = "tensor({1, 10, 100}, shape=(3), dtype=float64)",
+        },
+        {
+            name = "hanning",
+            params = "n: integer",
+            options = "dtype: DType, device: string",
+            returns = "Tensor",
+            text = "The symmetric Hann window of n points: a cosine that rises from 0 to 1 and "
+                .. "falls again, to taper frames before an FFT. For the periodic one, take the "
+                .. "first n of n + 1.",
+            example = "tn.hanning(3)",
+            shows = "tensor({0, 1, 0}, shape=(3), dtype=float64)",
+        },
     },
 }

@@ -90,6 +90,28 @@ sum]],
             shows = "tensor({2, 4}, shape=(2), dtype=int64)",
         },
         {
+            name = "argwhere",
+            params = "x: Array",
+            options = "base: integer",
+            returns = "Tensor",
+            text = "Where the elements are not zero, in row-major order: a row of int64 indices "
+                .. "for each.",
+            example = "tn.argwhere{{0, 0}, {5, 0}}[1]",
+            shows = "tensor({2, 1}, shape=(2), dtype=int64)",
+            differs = "A value with no axes raises.",
+        },
+        {
+            name = "unravel_index",
+            params = "indices: Array, shape: integer|integer[]",
+            options = "base: integer",
+            returns = "Tensor|integer ...",
+            text = "Turns indices into a flattened tensor, such as argmax gives, into indices "
+                .. "along each axis of that shape.",
+            example = "(tn.unravel_index(4, {2, 3}))",
+            shows = "2",
+            differs = "A negative index counts from the end, as in take.",
+        },
+        {
             name = "concat",
             params = "tensors: Array[], axis?: integer",
             returns = "Tensor",

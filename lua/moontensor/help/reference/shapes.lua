@@ -81,6 +81,20 @@ return {
             shows = "tensor({7, 7, 7}, shape=(3), dtype=float64)",
         },
         {
+            name = "sliding_window",
+            params = "x: Array, size: integer|integer[], axis?: Axes",
+            options = "step: integer|integer[]",
+            returns = "Tensor",
+            text = "A read-only view of each run of size neighbours along an axis, for rolling "
+                .. "or moving statistics, frames and patches. The window's axes come last, so "
+                .. "x:sliding_window(7):mean(-1) is a rolling mean. A window starts at every "
+                .. "step elements. With no axis, give a size for each.",
+            example = "tn.sliding_window({1, 2, 4, 8}, 2):sum(-1)",
+            shows = "tensor({3, 6, 12}, shape=(3), dtype=float64)",
+            differs = "This is NumPy's sliding_window_view. A size of 0 raises, and so does an axis "
+                .. "named twice.",
+        },
+        {
             name = "broadcast_shapes",
             params = "...: Shape",
             returns = "integer[]",

@@ -10,7 +10,7 @@ return {
                 .. " NaN comes last in both directions.",
             example = "tn.sort{3, 1, 2}",
             shows = "tensor({1, 2, 3}, shape=(3), dtype=float64)",
-            differs = "sort, argsort, topk and searchsorted refuse complex numbers.",
+            differs = "sort, argsort, lexsort, topk and searchsorted refuse complex numbers.",
         },
         {
             name = "argsort",
@@ -21,6 +21,17 @@ return {
                 .. " keep their order.",
             example = "tn.argsort{30, 10, 20}",
             shows = "tensor({2, 3, 1}, shape=(3), dtype=int64)",
+        },
+        {
+            name = "lexsort",
+            params = "keys: Array[]|Tensor, axis?: integer",
+            options = "base: integer",
+            returns = "Tensor",
+            text = "The indices that sort by several keys along an axis, the last by default. "
+                .. "The last key comes first, and each one before it settles ties. The keys have "
+                .. "one shape and any real dtypes, or are the rows of a tensor.",
+            example = "tn.lexsort{{3, 2, 1}, {0, 9, 0}}",
+            shows = "tensor({3, 1, 2}, shape=(3), dtype=int64)",
         },
         {
             name = "topk",
@@ -46,10 +57,11 @@ return {
         },
         {
             name = "unique_values",
-            params = "x: Array",
+            params = "x: Array, axis?: integer",
             returns = "Tensor",
             text = "The distinct values in ascending order. Every NaN is distinct, the two "
-                .. "zeros are one value, and complex numbers go by their real part first.",
+                .. "zeros are one value, and complex numbers go by their real part first. With "
+                .. "an axis it gives the distinct slices, such as rows, ordered as words are.",
             example = "tn.unique_values{3, 1, 3}",
             shows = "tensor({1, 3}, shape=(2), dtype=float64)",
         },

@@ -10,7 +10,8 @@ return {
                 .. "two if their count is even. Any NaN makes it NaN.",
             example = "tn.median{9, 1, 4, 2}",
             shows = "3",
-            differs = "median and quantile raise for no elements, and refuse complex numbers.",
+            differs = "median, quantile and their nan forms raise for no elements, and refuse "
+                .. "complex numbers.",
         },
         {
             name = "quantile",
@@ -25,6 +26,56 @@ return {
             shows = "tensor({10, 40}, shape=(2), dtype=float64)",
             differs = "The dtype of q does not affect the result's, and a quantile beside an "
                 .. "infinity is that infinity rather than NaN.",
+        },
+        {
+            name = "nanmedian",
+            params = "x: Array, axis?: Axes",
+            options = "keepdims: boolean, out: Tensor, where: Tensor|table",
+            returns = "Tensor|number",
+            text = "As median, skipping NaN unless there is nothing else.",
+            example = "tn.nanmedian{9, 0/0, 4, 2}",
+            shows = "4",
+        },
+        {
+            name = "nanquantile",
+            params = "x: Array, q: Array, axis?: Axes",
+            options = "keepdims: boolean, method: "
+                .. "\"linear\"|\"lower\"|\"higher\"|\"nearest\"|\"midpoint\", out: Tensor, "
+                .. "where: Tensor|table",
+            returns = "Tensor|number",
+            text = "As quantile, skipping NaN unless there is nothing else.",
+            example = "tn.nanquantile({0, 0/0, 40}, 0.25)",
+            shows = "10",
+        },
+        {
+            name = "nanargmin",
+            params = "x: Array, axis?: Axes",
+            options = "base: integer, keepdims: boolean, out: Tensor, where: Tensor|table",
+            returns = "Tensor|integer",
+            text = "As argmin, skipping NaN. It raises where there is nothing else.",
+            example = "tn.nanargmin{0/0, 4, 2}",
+            shows = "3",
+            differs = "nanargmin and nanargmax never give the index of a NaN, as NumPy's can when "
+                .. "the other elements are infinite.",
+        },
+        {
+            name = "nanargmax",
+            params = "x: Array, axis?: Axes",
+            options = "base: integer, keepdims: boolean, out: Tensor, where: Tensor|table",
+            returns = "Tensor|integer",
+            text = "As argmax, skipping NaN. It raises where there is nothing else.",
+            example = "tn.nanargmax{0/0, 4, 2}",
+            shows = "2",
+        },
+        {
+            name = "logsumexp",
+            params = "x: Array, axis?: Axes",
+            options = "keepdims: boolean, out: Tensor, where: Tensor|table",
+            returns = "Tensor|number",
+            text = "The logarithm of the sum of the exponentials, without overflow. No elements "
+                .. "give -inf.",
+            example = "tn.logsumexp{1000, 0}",
+            shows = "1000",
         },
         {
             name = "histogram",
@@ -73,17 +124,6 @@ return {
                 .. "to cov. A constant variable gives NaN.",
             example = "tn.corrcoef({1, 2, 3}, {6, 4, 2})[1]",
             shows = "tensor({1, -1}, shape=(2), dtype=float64)",
-        },
-        {
-            name = "interp",
-            params = "x: Array, xp: Array, fp: Array",
-            options = "left: number, right: number",
-            returns = "Tensor|number",
-            text = "The line through the points (xp, fp) at each x, in float64. Beyond the "
-                .. "ends it is left and right, which are the end values by default.",
-            example = "tn.interp(2, {1, 3}, {10, 20})",
-            shows = "15",
-            differs = "It raises unless xp ascends, and takes neither a period nor complex values.",
         },
         {
             name = "convolve",
