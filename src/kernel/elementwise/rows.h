@@ -96,9 +96,9 @@ ROW(minimum, BINARY, SAME, 1,
 ROW(maximum, BINARY, SAME, 1,
     LIKE(add), EACH(a > b ? a : b), EACH(a > b ? a : b), WIDE(TYPED(greater_of)(a, b)), NO)
 ROW(fmin, BINARY, SAME, 1,
-    LIKE(multiply), LIKE(minimum), LIKE(minimum), WIDE(MT_SELECT(b != b, a, MT_F(min)(a, b))), NO)
+    LIKE(multiply), LIKE(minimum), LIKE(minimum), BRISK(MT_SELECT(b != b, a, MT_F(min)(a, b))), NO)
 ROW(fmax, BINARY, SAME, 1,
-    LIKE(add), LIKE(maximum), LIKE(maximum), WIDE(MT_SELECT(b != b, a, MT_F(max)(a, b))), NO)
+    LIKE(add), LIKE(maximum), LIKE(maximum), BRISK(MT_SELECT(b != b, a, MT_F(max)(a, b))), NO)
 ROW(clip, BOUNDED, CLIP, 1,
     EACH((a | b) & c), EACH(TYPED(clamp)(a, b, c)), EACH(TYPED(clamp)(a, b, c)),
     WIDE(TYPED(lesser)(TYPED(greater_of)(a, b), c)), NO)
