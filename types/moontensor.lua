@@ -3956,8 +3956,9 @@ tn.random = {}
 
 ---A Philox4x32-10 generator. The 64-bit seed is its key, and gives the same numbers on every Lua,
 ---vector level and thread count. Each stream is an independent sequence, and position counts the
----16-byte blocks used. It is not for cryptography.
----@param seed integer|string
+---16-byte blocks used. It is not for cryptography. Without a seed it takes one from the system, in
+---a sandbox too; print the generator to see that seed and repeat the run.
+---@param seed? integer|string|{stream?: integer|string, position?: integer|string}
 ---@param options? {stream?: integer|string, position?: integer|string}
 ---@param ... any
 ---@return tn.Generator
@@ -3977,6 +3978,22 @@ function Generator:uniform(shape, options, ...) end
 ---@param ... any
 ---@return tn.Tensor|number|any
 function Generator:normal(shape, options, ...) end
+
+---Exponentially distributed floats with mean scale, by default 1: the waits between events that
+---come at the rate 1 / scale.
+---@param shape? tn.Shape|{scale?: number, dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param options? {scale?: number, dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor|number|any
+function Generator:exponential(shape, options, ...) end
+
+---Poisson distributed counts with mean lam, by default 1. The dtype, by default int64, must hold
+---lam with ten standard deviations to spare.
+---@param shape? tn.Shape|{lam?: number, dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param options? {lam?: number, dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param ... any
+---@return tn.Tensor|integer|any
+function Generator:poisson(shape, options, ...) end
 
 ---Whole numbers from first to last, each as likely, in int64 by default.
 ---@param first integer|string

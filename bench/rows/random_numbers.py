@@ -55,8 +55,23 @@ OTHERS = [
         torch="torch.randperm(10**6)",
     ),
 ]
+WAITS = [
+    draws(
+        f"exponential {dtype}",
+        1,
+        1,
+        10**6,
+        numpy=f"rng.standard_exponential(10**6, np.{dtype})",
+    )
+    for dtype in ("float32", "float64")
+]
+COUNTS = [
+    draws(f"poisson({lam})", lam, lam**0.5, 10**6, numpy=f"rng.poisson({lam}, 10**6)")
+    for lam in (0.1, 4, 50, 100, 10**6)
+]
 
 ROWS = [
     Row("1e7 normal random numbers", 2.5, [NORMAL]),
     Row("uniform, integers, permutation", 1, OTHERS),
+    Row("exponential, poisson", 0.95, WAITS + COUNTS),
 ]

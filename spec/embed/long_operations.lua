@@ -43,7 +43,7 @@ local function add(prepare, ...)
 end
 
 add(tonumber, "tn.full(n, 3)", "tn.arange(n)", "tn.random.new(1):normal(n)")
-add(tonumber, "tn.random.new(1):permutation(n)")
+add(tonumber, "tn.random.new(1):permutation(n)", "tn.random.new(1):poisson(n, { lam = 99 })")
 add(noise, "x + x", "x ^ x", "x:astype('complex128'):tan()", "x:astype('float16')")
 add(noise, "tn.fuse(function(a) return (a * a + 1):exp() end)(x)", "x:map(math.abs)")
 add(noise, "x:sum()", "x:var()", "x:argmax()", "x:cumulative_sum()", "tn.allclose(x, x)")

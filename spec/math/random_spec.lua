@@ -33,6 +33,9 @@ local SAMPLE = [[
         rng:normal(40000, "float32"), rng:normal(40000, { mean = 0.1, std = 0.3 }),
         rng:uniform(40000, { low = -0.3, high = 0.7, dtype = "float32" }), rng:uniform(999),
         rng:normal(998, "float16"), rng:integers(1, 12345678, 40000), rng:permutation(999),
+        rng:exponential(40000, { scale = 0.3 }), rng:exponential(999, "float32"),
+        rng:poisson(40000, { lam = 3.7, dtype = "int32" }), rng:poisson(40000, { lam = 70.3 }),
+        rng:poisson(999, { lam = 1e18 }),
     }) do
         for _, word in ipairs(t:view("uint32"):totable()) do
             digest = (digest * 65599 + word) % 68719476731
@@ -89,6 +92,13 @@ describe("tn.random", function()
         assert.equal(new(-1):uniform(), new("18446744073709551615"):uniform())
     end)
 
+    it("takes a new seed from the system, and prints it in a form that repeats the run", function()
+        local first, second = new(), new({ stream = 3 })
+        local seed = tonumber(tostring(first):match("seed (%d+), stream 0, position 0"))
+        assert.not_equal(seed, tonumber((assert(tostring(second):match("seed (%d+), stream 3")))))
+        expect.same(first:normal(5), new(seed):normal(5))
+    end)
+
     it("keeps uniform numbers inside their interval in every dtype", function()
         for _, dtype in ipairs(dtypes.float) do
             local x = new(2):uniform({ 100, 200 }, { dtype = dtype, low = 0.7, high = 2 })
@@ -107,6 +117,43 @@ describe("tn.random", function()
             assert_shares(band, { 0.02275, 0.13591, 0.34134, 0.34134, 0.13591, 0.02275 })
             local halves = x:reshape(-1, 2, 64 / x.itemsize)
             assert.near(0, (halves[{ {}, 1 }] * halves[{ {}, 2 }]):mean(), 0.025)
+        end
+    end)
+
+    it("halves the share of exponential numbers with each half-life", function()
+        for _, dtype in ipairs({ "float16", "float32", "float64" }) do
+            local x = new(19):exponential(100000, { dtype = dtype, scale = 1 / math.log(2) })
+            assert.equal(dtype, x.dtype)
+            assert_shares(tn.floor(x):minimum(4) + 1, { 1 / 2, 1 / 4, 1 / 8, 1 / 16, 1 / 16 })
+        end
+        assert.equal(0, new(19):exponential({ scale = 0 }))
+    end)
+
+    it("gives Poisson counts their shares, on both sides of the change of method", function()
+        for _, lam in ipairs({ 0, 0.01, 1, 9.5, 63.9, 64, 100.5 }) do
+            -- Each tail is pooled with the last count that is not rare.
+            local reach = 3 * math.sqrt(lam)
+            local low, high = math.max(0, math.ceil(lam - reach)), math.ceil(lam + reach)
+            local shares, p = {}, math.exp(-lam)
+            for k = 0, 300 do
+                local band = math.min(math.max(k, low), high) - low + 1
+                shares[band], p = (shares[band] or 0) + p, p * lam / (k + 1)
+            end
+            assert_shares(new(20):poisson(100000, { lam = lam }):clip(low, high) - low + 1, shares)
+        end
+    end)
+
+    it("gives huge Poisson counts a normal spread, and rounds none", function()
+        local x = new(21):poisson(100000, { lam = 2 ^ 62 })
+        local band = tn.floor((x - 2 ^ 62) / 2 ^ 31):clip(-3, 2) + 4
+        assert_shares(band, { 0.02275, 0.13591, 0.34134, 0.34134, 0.13591, 0.02275 })
+        assert_shares(x % 4 + 1, { 0.25, 0.25, 0.25, 0.25 })
+    end)
+
+    it("draws each Poisson count from its own place, however often its neighbours retry", function()
+        local counts, rng = new(22):poisson(600, { lam = 64, dtype = "uint8" }), new(22)
+        for k = 1, #counts do
+            assert.equal(counts[k], rng:poisson({ lam = 64 }))
         end
     end)
 
@@ -174,6 +221,13 @@ describe("tn.random", function()
             { "uniform", 3, "int32", says = "int32" },
             { "uniform", { -1 }, says = "-1" },
             { "normal", 3, { std = -1 }, says = "std" },
+            { "exponential", 3, { scale = -1 }, says = "scale must not be negative" },
+            { "exponential", 3, { scale = 1 / 0 }, says = "finite" },
+            { "poisson", 3, { lam = -1 }, says = "lam must not be negative" },
+            { "poisson", 3, { lam = 0 / 0 }, says = "nan" },
+            { "poisson", 3, { lam = 1e19 }, says = "lam must be at most" },
+            { "poisson", 3, { lam = 200, dtype = "uint8" }, says = "at most 95 for uint8" },
+            { "poisson", 3, "float32", says = "integer dtype" },
             { "integers", 2, 1, says = "first must not be above last" },
             { "integers", 1, 2.5, says = "2.5" },
             { "integers", 0, 256, "uint8", says = "256" },

@@ -22,6 +22,9 @@ typedef struct mt_philox {
 /* Normal numbers come in groups of this many bytes: radii in one half, angles in the other. */
 #define MT_NORMAL_GROUP 128
 
+/* The mean from which Poisson numbers are drawn by rejection. */
+#define MT_POISSON_LARGE 64
+
 MT_INLINE void mt_philox_block(uint32_t *words, mt_philox at)
 {
     uint32_t key_0 = (uint32_t)at.key, key_1 = (uint32_t)(at.key >> 32);
@@ -51,11 +54,15 @@ typedef void (*mt_random_loop)(void *to, const void *bits, int64_t bytes, const 
 /* The loops may round a size up to a multiple of 256 bytes. */
 typedef struct mt_random_kernels {
     void (*bits)(void *to, mt_philox from, int64_t bytes);
-    mt_random_loop uniform[2], normal[2]; /* float32, then float64 */
+    mt_random_loop uniform[2], normal[2], exponential[2]; /* float32, then float64 */
     /* Lemire's method: sets each of `count` numbers to first + word * (span + 1) / 2^32. Returns
      * whether the low half of some product is under `threshold`, and so has to be drawn again. */
     bool (*integers)(uint64_t *to, const uint32_t *words, int64_t count, uint64_t first,
                      uint32_t span, uint32_t threshold);
+    /* For a mean below MT_POISSON_LARGE, from one word each. */
+    void (*poisson_small)(int64_t *to, const uint64_t *words, int64_t count, double lam);
+    /* For any other, from two words each. An attempt that fails gives -1. */
+    void (*poisson_large)(int64_t *to, const uint64_t *words, int64_t count, double lam);
 } mt_random_kernels;
 
 MT_DECLARE_KERNELS(mt_random_kernels, mt_randoms);

@@ -13,7 +13,9 @@ MT_HIDE_BEGIN
 typedef enum mt_distribution_name {
     MT_UNIFORM,
     MT_NORMAL,
-    MT_INTEGERS
+    MT_EXPONENTIAL,
+    MT_INTEGERS,
+    MT_POISSON
 } mt_distribution_name;
 
 typedef struct mt_distribution {
@@ -21,6 +23,7 @@ typedef struct mt_distribution {
     mt_dtype dtype;
     mt_spread spread;
     uint64_t first, span; /* of integers, which wrap: the last is their sum */
+    double lam;
 } mt_distribution;
 
 /* Each checks its numbers and describes a distribution. A uniform number is below `high`. */
@@ -28,8 +31,12 @@ mt_status mt_distribution_uniform(mt_context *context, mt_distribution *result, 
                                   double low, double high);
 mt_status mt_distribution_normal(mt_context *context, mt_distribution *result, mt_dtype dtype,
                                  double mean, double deviation);
+mt_status mt_distribution_exponential(mt_context *context, mt_distribution *result, mt_dtype dtype,
+                                      double scale);
 mt_status mt_distribution_integers(mt_context *context, mt_distribution *result, mt_dtype dtype,
                                    mt_scalar first, mt_scalar last);
+mt_status mt_distribution_poisson(mt_context *context, mt_distribution *result, mt_dtype dtype,
+                                  double lam);
 
 /* Fills `count` contiguous elements. */
 mt_status mt_random_fill(mt_context *context, mt_philox *generator, void *to, int64_t count,

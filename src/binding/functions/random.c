@@ -1,5 +1,6 @@
 /* tn.random.new, and the methods of the generator that it returns: a userdata holding an mt_philox.
  */
+#include "base/os/entropy.h"
 #include "binding/call/builder.h"
 #include "ops/random.h"
 #include "binding/call/arguments.h"
@@ -37,6 +38,16 @@ static uint64_t read_bits(mtl_call *call, int index)
     return bits;
 }
 
+/* Of 53 bits, so that the seed which a generator prints can be typed back as a number in any Lua.
+ */
+static uint64_t system_seed(mtl_call *call)
+{
+    uint64_t bits;
+    if (!mt_entropy(&bits, sizeof bits))
+        mtl_raise(call, "the system has no random seed to give; pass one");
+    return bits >> 11;
+}
+
 static int push_generator(lua_State *L, mt_philox generator)
 {
     memcpy(lua_newuserdata(L, sizeof generator), &generator, sizeof generator);
@@ -48,7 +59,8 @@ static int push_generator(lua_State *L, mt_philox generator)
 static int new_generator(mtl_call *call)
 {
     mt_philox generator;
-    generator.key = read_bits(call, 1);
+    int seed = mtl_option(call, "seed");
+    generator.key = seed ? read_bits(call, seed) : system_seed(call);
     generator.stream = read_bits(call, mtl_option(call, "stream"));
     generator.position = read_bits(call, mtl_option(call, "position"));
     return push_generator(call->L, generator);
@@ -126,6 +138,26 @@ static int normal(mtl_call *call)
     double mean = mtl_number_option(call, "mean", 0), std = mtl_number_option(call, "std", 1);
     mt_distribution distribution;
     mtl_check(call, mt_distribution_normal(call->context, &distribution, dtype, mean, std));
+    return push_draws(call, generator, &distribution);
+}
+
+static int exponential(mtl_call *call)
+{
+    mt_philox *generator = generator_of(call);
+    mt_dtype dtype = mtl_dtype_option(call, MT_FLOAT64);
+    double scale = mtl_number_option(call, "scale", 1);
+    mt_distribution distribution;
+    mtl_check(call, mt_distribution_exponential(call->context, &distribution, dtype, scale));
+    return push_draws(call, generator, &distribution);
+}
+
+static int poisson(mtl_call *call)
+{
+    mt_philox *generator = generator_of(call);
+    mt_dtype dtype = mtl_dtype_option(call, MT_INT64);
+    double lam = mtl_number_option(call, "lam", 1);
+    mt_distribution distribution;
+    mtl_check(call, mt_distribution_poisson(call->context, &distribution, dtype, lam));
     return push_draws(call, generator, &distribution);
 }
 
@@ -235,11 +267,14 @@ static int categorical(mtl_call *call)
 }
 
 static const mtl_function constructor = {
-    "random.new", MTL_OPAQUE, new_generator, "seed", NULL, "stream position", 0, 0};
+    "random.new", MTL_OPAQUE, new_generator, "", "seed", "stream position", 0, 0};
 static const mtl_function to_string = {"__tostring", MTL_OPAQUE, describe, "rng", NULL, NULL, 0, 0};
 static const mtl_function methods[] = {
     {"uniform", MTL_CREATOR, uniform, "rng", "shape", "dtype low high " MTL_CREATOR_OPTIONS, 0, 0},
     {"normal", MTL_CREATOR, normal, "rng", "shape", "dtype mean std " MTL_CREATOR_OPTIONS, 0, 0},
+    {"exponential", MTL_CREATOR, exponential, "rng", "shape", "dtype scale " MTL_CREATOR_OPTIONS, 0,
+     0},
+    {"poisson", MTL_CREATOR, poisson, "rng", "shape", "dtype lam " MTL_CREATOR_OPTIONS, 0, 0},
     {"integers", MTL_CREATOR, integers, "rng first last", "shape", "dtype " MTL_CREATOR_OPTIONS, 0,
      0},
     {"permutation", MTL_OPAQUE, permutation, "rng x", NULL, "axis base " MTL_CREATOR_OPTIONS, 0, 0},

@@ -1,4 +1,5 @@
-/* Uniform and normal numbers, for each MT_BITS. Nothing here may fuse a multiply with an add. */
+/* Uniform, exponential and normal numbers, for each MT_BITS. Nothing here may fuse a multiply with
+ * an add. */
 
 MT_INLINE MT_VU NAME(load_bits)(const char *from)
 {
@@ -52,6 +53,15 @@ MT_INLINE MT_VF NAME(above_zero)(MT_VU bits)
 #else
     return MT_K(2) - NAME(one_to_two)(bits);
 #endif
+}
+
+static void NAME(exponential)(void *to, const void *bits, int64_t bytes, const mt_spread *spread)
+{
+    const MT_VF scale = MT_K(spread->scale);
+    for (int64_t at = 0; at < bytes; at += sizeof(MT_VF)) {
+        MT_VF uniform = NAME(above_zero)(NAME(load_bits)((const char *)bits + at));
+        MT_F(store)((char *)to + at, NAME(minus_two_log)(uniform) * MT_K(0.5) * scale);
+    }
 }
 
 /* Box and Muller's method. The angle lies within an eighth of a turn from 0, and its word's last

@@ -27,12 +27,16 @@ static const double cosine_terms[] = {1.0,
                                       -1.0 / 87178291200,
                                       1.0 / 20922789888000};
 
+/* What Stirling's series adds to log k!, times k, in powers of 1 / k^2. */
+static const double stirling_terms[] = {1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680};
+
 #define MT_BITS 32
 #include "kernel/random/floats.h"
 #undef MT_BITS
 
 #define MT_BITS 64
 #include "kernel/random/floats.h" /* NOLINT(readability-duplicate-include) */
+#include "kernel/random/poisson.h"
 #undef MT_BITS
 
 static bool make_integers(uint64_t *to, const uint32_t *words, int64_t count, uint64_t first,
@@ -48,5 +52,10 @@ static bool make_integers(uint64_t *to, const uint32_t *words, int64_t count, ui
     return lowest < threshold;
 }
 
-const mt_random_kernels MT_AT_LEVEL(mt_randoms) = {
-    make_bits, {uniform_32, uniform_64}, {normal_32, normal_64}, make_integers};
+const mt_random_kernels MT_AT_LEVEL(mt_randoms) = {make_bits,
+                                                   {uniform_32, uniform_64},
+                                                   {normal_32, normal_64},
+                                                   {exponential_32, exponential_64},
+                                                   make_integers,
+                                                   poisson_small,
+                                                   poisson_large};

@@ -36,6 +36,22 @@ static mt_status check_float(mt_context *context, mt_dtype dtype, const char *na
     return MT_OK;
 }
 
+static mt_status check_integer(mt_context *context, mt_dtype dtype)
+{
+    if (!mt_dtype_is(dtype, MT_KIND_INTEGER))
+        return mt_fail(context, MT_INVALID, "dtype must be an integer dtype, got %s",
+                       mt_dtype_name(dtype));
+    return MT_OK;
+}
+
+static mt_status check_not_negative(mt_context *context, const char *name, double value)
+{
+    if (value < 0)
+        return mt_fail(context, MT_INVALID, "%s must not be negative, got %s", name,
+                       mt_double_text(value).text);
+    return MT_OK;
+}
+
 mt_status mt_distribution_uniform(mt_context *context, mt_distribution *result, mt_dtype dtype,
                                   double low, double high)
 {
@@ -52,7 +68,7 @@ mt_status mt_distribution_uniform(mt_context *context, mt_distribution *result, 
     most = most >= high ? neighbour(dtype, most, -1) : most;
     if (most < least)
         least = most = rounded(dtype, low);
-    *result = (mt_distribution){MT_UNIFORM, dtype, {low, high - low, least, most}, 0, 0};
+    *result = (mt_distribution){MT_UNIFORM, dtype, .spread = {low, high - low, least, most}};
     return MT_OK;
 }
 
@@ -61,10 +77,17 @@ mt_status mt_distribution_normal(mt_context *context, mt_distribution *result, m
 {
     MT_TRY(check_float(context, dtype, "mean", mean));
     MT_TRY(check_float(context, dtype, "std", deviation));
-    if (deviation < 0)
-        return mt_fail(context, MT_INVALID, "std must not be negative, got %s",
-                       mt_double_text(deviation).text);
-    *result = (mt_distribution){MT_NORMAL, dtype, {mean, deviation, 0, 0}, 0, 0};
+    MT_TRY(check_not_negative(context, "std", deviation));
+    *result = (mt_distribution){MT_NORMAL, dtype, .spread = {.offset = mean, .scale = deviation}};
+    return MT_OK;
+}
+
+mt_status mt_distribution_exponential(mt_context *context, mt_distribution *result, mt_dtype dtype,
+                                      double scale)
+{
+    MT_TRY(check_float(context, dtype, "scale", scale));
+    MT_TRY(check_not_negative(context, "scale", scale));
+    *result = (mt_distribution){MT_EXPONENTIAL, dtype, .spread = {.scale = scale}};
     return MT_OK;
 }
 
@@ -80,9 +103,7 @@ static mt_status read_bound(mt_context *context, uint64_t *bits, mt_dtype dtype,
 mt_status mt_distribution_integers(mt_context *context, mt_distribution *result, mt_dtype dtype,
                                    mt_scalar first, mt_scalar last)
 {
-    if (!mt_dtype_is(dtype, MT_KIND_INTEGER))
-        return mt_fail(context, MT_INVALID, "dtype must be an integer dtype, got %s",
-                       mt_dtype_name(dtype));
+    MT_TRY(check_integer(context, dtype));
     uint64_t low = 0, high = 0;
     MT_TRY(read_bound(context, &low, dtype, "first", first));
     MT_TRY(read_bound(context, &high, dtype, "last", last));
@@ -90,6 +111,21 @@ mt_status mt_distribution_integers(mt_context *context, mt_distribution *result,
     if ((low ^ sign) > (high ^ sign))
         return mt_fail(context, MT_INVALID, "first must not be above last, got %s and %s",
                        mt_scalar_text(first).text, mt_scalar_text(last).text);
-    *result = (mt_distribution){MT_INTEGERS, dtype, {0, 0, 0, 0}, low, high - low};
+    *result = (mt_distribution){MT_INTEGERS, dtype, .first = low, .span = high - low};
+    return MT_OK;
+}
+
+mt_status mt_distribution_poisson(mt_context *context, mt_distribution *result, mt_dtype dtype,
+                                  double lam)
+{
+    MT_TRY(check_integer(context, dtype));
+    MT_TRY(check_not_negative(context, "lam", lam));
+    /* Counts are drawn as int64, and none strays as far as ten deviations. */
+    double highest = (double)mt_dtype_highest(dtype == MT_UINT64 ? MT_INT64 : dtype);
+    double limit = floor(highest - 10 * sqrt(highest));
+    if (!(lam <= limit))
+        return mt_fail(context, MT_INVALID, "lam must be at most %s for %s, got %s",
+                       mt_double_text(limit).text, mt_dtype_name(dtype), mt_double_text(lam).text);
+    *result = (mt_distribution){MT_POISSON, dtype, .lam = lam};
     return MT_OK;
 }

@@ -3,13 +3,14 @@ return {
     entries = {
         {
             name = "random.new",
-            params = "seed: integer|string",
+            params = "seed?: integer|string",
             options = "stream: integer|string, position: integer|string",
             returns = "Generator",
             text = "A Philox4x32-10 generator. The 64-bit seed is its key, and gives the same "
                 .. "numbers on every Lua, vector level and thread count. Each stream is an "
                 .. "independent sequence, and position counts the 16-byte blocks used. It is "
-                .. "not for cryptography.",
+                .. "not for cryptography. Without a seed it takes one from the system, in a "
+                .. "sandbox too; print the generator to see that seed and repeat the run.",
             example = "tn.random.new(1)",
             shows = "generator(seed 1, stream 0, position 0)",
             differs = "A seed does not give NumPy's numbers.",
@@ -34,6 +35,28 @@ return {
                 .. " 1.",
             example = "tn.round(tn.random.new(1):normal(10000, {mean = 5}):mean())",
             shows = "5",
+        },
+        {
+            name = "Generator:exponential",
+            params = "shape?: Shape",
+            options = "scale: number, dtype: DType, device: string, exclusive: boolean",
+            returns = "Tensor|number",
+            text = "Exponentially distributed floats with mean scale, by default 1: the waits "
+                .. "between events that come at the rate 1 / scale.",
+            example = "tn.round(tn.random.new(1):exponential(10000, {scale = 3}):mean())",
+            shows = "3",
+            differs = "The shape comes first, and scale is one number, given by name.",
+        },
+        {
+            name = "Generator:poisson",
+            params = "shape?: Shape",
+            options = "lam: number, dtype: DType, device: string, exclusive: boolean",
+            returns = "Tensor|integer",
+            text = "Poisson distributed counts with mean lam, by default 1. The dtype, by "
+                .. "default int64, must hold lam with ten standard deviations to spare.",
+            example = "tn.round(tn.random.new(1):poisson(10000, {lam = 4}):mean())",
+            shows = "4",
+            differs = "The shape comes first, and lam is one number, given by name.",
         },
         {
             name = "Generator:integers",
