@@ -74,7 +74,13 @@ ROWS = [
     row("polyval 1e6", "polyval", "np.polyval(a, b)", a=doubles(6), b=doubles(MILLION)),
     row("gradient 100", "gradient", "np.gradient(a)", a=doubles(100)),
     row("gradient (1e3, 1e3)", "gradient", "np.gradient(a)", a=floats(1000, 1000)),
-    row("gradient 1e6, uneven", "gradient", "np.gradient(a, b)", a=rising(MILLION), b=rising(MILLION)),
+    row(
+        "gradient 1e6, uneven",
+        "gradient",
+        "np.gradient(a, b)",
+        a=rising(MILLION),
+        b=rising(MILLION),
+    ),
     row("trapezoid 100", "trapezoid", "np.trapezoid(a, b)", a=doubles(100), b=rising(100)),
     row("trapezoid 1e6", "trapezoid", "np.trapezoid(a, b)", a=doubles(MILLION), b=rising(MILLION)),
 ]

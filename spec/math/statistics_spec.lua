@@ -25,7 +25,8 @@ end)
 
 describe("logsumexp", function()
     it("neither overflows nor underflows", function()
-        local t = tn.tensor({ { 1e3, 1e3 }, { -1e3, -1e3 }, { -inf, -inf }, { inf, 1 }, { nan, 1 } })
+        local t =
+            tn.tensor({ { 1e3, 1e3 }, { -1e3, -1e3 }, { -inf, -inf }, { inf, 1 }, { nan, 1 } })
         local log2 = math.log(2)
         expect.values(t:logsumexp(2), { 1e3 + log2, log2 - 1e3, -inf, inf, nan }, 1e-15)
         expect.values(tn.zeros(1e5, "float16"):logsumexp(), math.log(1e5), 1e-3)

@@ -79,7 +79,11 @@ local function trapezoid_steps(y, options, axis)
     local at = axis - y.ndim + x.ndim
     if x.ndim <= 1 then
         return steps_along(x, "x", y, axis)
-    elseif at < 1 or x:len(at) ~= y:len(axis) or tn.broadcast_shapes(x.shape, y.shape) ~= y.shape then
+    elseif
+        at < 1
+        or x:len(at) ~= y:len(axis)
+        or tn.broadcast_shapes(x.shape, y.shape) ~= y.shape
+    then
         check.fail("x has shape %s, but y has shape %s", tostring(x.shape), tostring(y.shape))
     end
     return steps_of(x, at)
@@ -163,7 +167,7 @@ local function derivative(f, spacing, axis, is_curved)
         end
         return result
     end
-    local step = 1.0 * (given and given:astype("float64"):item() or spacing)
+    local step = 1.0 * (given and given:astype("float64"):item() or spacing) --[[@as number]]
     tn.sub(f:slice(axis, 3, -1), f:slice(axis, 1, -3), inner):div_(2 * step)
     for at = -1, 1, 2 do
         write_end(result, f, axis, at, step, is_curved and step or nil)
@@ -189,8 +193,16 @@ internal.define({
             check.expected(order, "edge_order", "1 or 2")
         elseif #axes == 0 then
             check.fail("needs at least one axis")
-        elseif count > 0 and count ~= #axes and (count > 1 or check.real(spacings[1], "a spacing").ndim > 0) then
-            check.fail("got %d spacings for %d axes; give one for each, or say which axis", count, #axes)
+        elseif
+            count > 0
+            and count ~= #axes
+            and (count > 1 or check.real(spacings[1], "a spacing").ndim > 0)
+        then
+            check.fail(
+                "got %d spacings for %d axes; give one for each, or say which axis",
+                count,
+                #axes
+            )
         end
         local results = {}
         for k, axis in ipairs(axes) do

@@ -34,7 +34,8 @@ local function sorting_keys(keys)
     for k, key in ipairs(list) do
         list[k] = check.array(key, "key #" .. k)
         if list[k].ndim == 0 or list[k].shape ~= list[1].shape then
-            local shapes = tostring(list[1].shape) .. (k > 1 and " and " .. tostring(list[k].shape) or "")
+            local shapes = tostring(list[1].shape)
+                .. (k > 1 and " and " .. tostring(list[k].shape) or "")
             check.fail("the keys must have one shape, with at least one axis, got %s", shapes)
         end
     end

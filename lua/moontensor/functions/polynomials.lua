@@ -23,7 +23,10 @@ local function samples(value, name, ndim, count)
     end
     array = tn.asarray(array, dtypes.is_complex(array.dtype) and "complex128" or "float64")
     if not array:isfinite():all() then
-        check.fail("%s holds NaN or an infinity; leave such points out with a mask from isfinite", name)
+        check.fail(
+            "%s holds NaN or an infinity; leave such points out with a mask from isfinite",
+            name
+        )
     end
     return array
 end
@@ -84,7 +87,8 @@ internal.define({
         elseif deg >= #x then
             check.fail("a degree of %.0f needs more than %.0f points", deg, #x)
         end
-        local found = check.scope(fit, x, y.ndim == 1 and y:expand_dims(2) or y, deg, weights, options.rcond)
+        local found =
+            check.scope(fit, x, y.ndim == 1 and y:expand_dims(2) or y, deg, weights, options.rcond)
         return y.ndim == 1 and found:flatten() or found
     end,
 })

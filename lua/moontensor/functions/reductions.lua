@@ -58,7 +58,8 @@ internal.define({
         x = check.real(x, "x")
         local axes = check.axes(options.axis, x.ndim)
         local keepdims = check.flag(options.keepdims, "keepdims", false)
-        local result = x.ndim > 0 and log_sum_exp(x, axes) or log_sum_exp(x:flatten(), axes):squeeze()
+        local result = x.ndim > 0 and log_sum_exp(x, axes)
+            or log_sum_exp(x:flatten(), axes):squeeze()
         result = tn.asarray(keepdims and result or result:squeeze(axes), dtypes.inexact(x.dtype))
         return internal.deliver(result, { out = options.out, where = options.where })
     end,

@@ -59,7 +59,8 @@ end
 ---@return Tensor order from 0
 ---@return Tensor unequal for each row in that order but the first, whether it differs from the last
 local function order_rows(rows)
-    local width, order, differs = 1, nil, nil
+    local width = 1
+    local order, differs
     repeat
         width = width * 4
         order = tn.lexsort(rows:slice(2, 1, width).T:flip(1), FROM_ZERO)

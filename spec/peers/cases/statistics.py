@@ -1,7 +1,19 @@
 """Quantiles, histograms, covariance, interpolation and convolution."""
 
 import numpy as np
-from differential import BOOL, COMPLEX, FLOAT, INTEGER, REAL, STANDARD, Axis, call, cases, kind, one_based
+from differential import (
+    BOOL,
+    COMPLEX,
+    FLOAT,
+    INTEGER,
+    REAL,
+    STANDARD,
+    Axis,
+    call,
+    cases,
+    kind,
+    one_based,
+)
 
 
 def inexact(dtype):

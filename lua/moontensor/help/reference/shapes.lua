@@ -91,7 +91,7 @@ return {
                 .. "step elements. With no axis, give a size for each.",
             example = "tn.sliding_window({1, 2, 4, 8}, 2):sum(-1)",
             shows = "tensor({3, 6, 12}, shape=(3), dtype=float64)",
-            differs = "This is NumPy's sliding_window_view. A size of 0 raises, and so does an axis "
+            differs = "This is NumPy's sliding_window_view. A size of 0 raises, as does an axis "
                 .. "named twice.",
         },
         {

@@ -40,7 +40,7 @@ return {
             name = "nanquantile",
             params = "x: Array, q: Array, axis?: Axes",
             options = "keepdims: boolean, method: "
-                .. "\"linear\"|\"lower\"|\"higher\"|\"nearest\"|\"midpoint\", out: Tensor, "
+                .. '"linear"|"lower"|"higher"|"nearest"|"midpoint", out: Tensor, '
                 .. "where: Tensor|table",
             returns = "Tensor|number",
             text = "As quantile, skipping NaN unless there is nothing else.",
