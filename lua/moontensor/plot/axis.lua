@@ -75,15 +75,20 @@ function Axis:under(scale)
     return axis
 end
 
----A little wider, so that 0 falls between two of `count` equal cells.
+---Wider by as little as it takes, so that 0 falls between two of `count` equal cells.
 ---@param count integer
 ---@return moontensor.Axis
 function Axis:split_at_zero(count)
     if self.is_log or self.low >= 0 or self.high <= 0 then
         return self
     end
-    local below = max(1, min(count - 1, floor(self:place(0) * count + 0.5)))
-    local cell = max(-self.low / below, self.high / (count - below))
+    local function cell_for(below)
+        return max(-self.low / below, self.high / (count - below))
+    end
+    local fewer = max(1, min(count - 1, floor(self:place(0) * count)))
+    local more = min(count - 1, fewer + 1)
+    local below = cell_for(more) < cell_for(fewer) and more or fewer
+    local cell = cell_for(below)
     local low, high = max(-cell * below, -GREATEST), min(cell * (count - below), GREATEST)
     return Axis.new(low, high, self.is_whole)
 end
