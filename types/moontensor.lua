@@ -3685,7 +3685,7 @@ function tn.linalg.diagonal(x, options, ...) end
 function tn.linalg.eig(x) end
 
 ---The ascending eigenvalues of a symmetric or Hermitian matrix, and its orthonormal eigenvectors as
----columns. Reads the lower triangle, or the upper. Needs LAPACK.
+---columns. Reads the lower triangle, or the upper.
 ---@param x tn.Array
 ---@param options? {upper?: boolean}
 ---@param ... any
@@ -3697,7 +3697,7 @@ function tn.linalg.eigh(x, options, ...) end
 ---@return tn.Tensor
 function tn.linalg.eigvals(x) end
 
----The eigenvalues of `linalg.eigh` alone. Needs LAPACK.
+---The eigenvalues of `linalg.eigh` alone.
 ---@param x tn.Array
 ---@param options? {upper?: boolean}
 ---@param ... any
@@ -3712,6 +3712,13 @@ function tn.linalg.eigvalsh(x, options, ...) end
 ---@param ... any
 ---@return tn.Tensor
 function tn.linalg.inv(x, options, ...) end
+
+---The Kronecker product: a block for each element of `a`, which is that element times `b`. The one
+---with fewer axes gains leading ones of length 1.
+---@param a tn.Array
+---@param b tn.Array
+---@return tn.Tensor|number|boolean|any
+function tn.linalg.kron(a, b) end
 
 ---The shortest `x` that brings `a:matmul(x)` nearest to `b`; then each column's sum of squared
 ---residuals, the rank of `a`, and its singular values. Those up to `rcond` times the largest count
@@ -3733,7 +3740,7 @@ function tn.linalg.matmul(a, b, out, options, ...) end
 
 ---The norm of the last two axes. `ord` is `"fro"` (the default), 1 or `math.huge` (the largest sum
 ---of a column or of a row), 2 (the largest singular value), the opposite of one of these (the
----smallest), or `"nuc"`. The singular values need LAPACK.
+---smallest), or `"nuc"`.
 ---@param x tn.Array
 ---@param options? {keepdims?: boolean, ord?: number|string}
 ---@param ... any
@@ -3747,7 +3754,7 @@ function tn.linalg.matrix_norm(x, options, ...) end
 function tn.linalg.matrix_power(x, n) end
 
 ---How many singular values exceed `rtol` times the largest. The default is the dtype's epsilon
----times the longer side. Needs LAPACK.
+---times the longer side.
 ---@param x tn.Array
 ---@param options? {rtol?: tn.Array}
 ---@param ... any
@@ -3765,7 +3772,7 @@ function tn.linalg.matrix_transpose(x) end
 ---@return tn.Tensor
 function tn.linalg.outer(a, b) end
 
----The pseudo-inverse. `rtol` is as for `linalg.matrix_rank`. Needs LAPACK.
+---The pseudo-inverse. `rtol` is as for `linalg.matrix_rank`.
 ---@param x tn.Array
 ---@param options? {rtol?: tn.Array}
 ---@param ... any
@@ -3795,14 +3802,14 @@ function tn.linalg.slogdet(x) end
 function tn.linalg.solve(a, b, options, ...) end
 
 ---`u`, the descending singular values `s`, and `vh`. With `full_matrices = false`, `x` is `(u *
----s):matmul(vh)`; by default `u` and `vh` are square. Needs LAPACK.
+---s):matmul(vh)`; by default `u` and `vh` are square.
 ---@param x tn.Array
 ---@param options? {full_matrices?: boolean}
 ---@param ... any
 ---@return tn.Tensor, tn.Tensor, tn.Tensor
 function tn.linalg.svd(x, options, ...) end
 
----The singular values of `linalg.svd` alone. Needs LAPACK.
+---The singular values of `linalg.svd` alone.
 ---@param x tn.Array
 ---@return tn.Tensor
 function tn.linalg.svdvals(x) end

@@ -47,9 +47,10 @@ local INTERRUPTS = [[
     return 1e3 * worst
 ]]
 
-local function longest_gap(list, size, patience)
+local function longest_gap(list, size, patience, sandboxed)
     local operations = checkout .. "/spec/embed/long_operations.lua"
-    return tonumber(run({ threads = 1 }, INTERRUPTS:format(size, patience, operations, list)))
+    local source = INTERRUPTS:format(size, patience, operations, list)
+    return tonumber(run({ threads = 1, sandboxed = sandboxed }, source))
 end
 
 return {
@@ -60,6 +61,10 @@ return {
 
     interrupt_delay = function(size, patience)
         return longest_gap("", size, patience)
+    end,
+
+    sandbox_delay = function(size, patience)
+        return longest_gap(".in_sandbox", size, patience, true)
     end,
 
     lapack_delay = function(size, patience)

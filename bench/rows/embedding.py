@@ -18,6 +18,11 @@ def interrupt_delay(run: Processes) -> float | None:
     return run.lua("interrupt_delay", elements, seconds)
 
 
+def sandbox_delay(run: Processes) -> float | None:
+    """Each operation runs to its end, so that every phase of it is seen."""
+    return run.lua("sandbox_delay", 2**12 if IS_QUICK else 2000**2, 600)
+
+
 def lapack_delay(run: Processes) -> float | None:
     return run.lua("lapack_delay", 2**12 if IS_QUICK else 4 * 512**2, 1.5)
 
@@ -40,6 +45,7 @@ ROWS = [
         lambda run: run.lua("frame_allocations"),
     ),
     Figure("The longest wait for an interrupt", 50, "ms", interrupt_delay),
-    Figure("The same in svd, eig and lstsq of 512 x 512", 50, "ms", lapack_delay),
+    Figure("The same in a sandbox's svd, eigh and lstsq of 2,000 rows", 50, "ms", sandbox_delay),
+    Figure("The same in LAPACK's svd, eig and lstsq of 512 x 512", 50, "ms", lapack_delay),
     Figure("100,000 requests grow nginx's two workers by", 512, "kB", nginx_growth),
 ]

@@ -28,6 +28,15 @@ return {
     lstsq = function(a, b)
         return (tn.linalg.lstsq(a, b))
     end,
+    kron = tn.linalg.kron,
+    svd = function(a)
+        local u, s, vh = tn.linalg.svd(a)
+        return u, s, vh, a:reshape(a.shape)
+    end,
+    eigh = function(a)
+        local values, vectors = tn.linalg.eigh(a)
+        return values, vectors, a:reshape(a.shape)
+    end,
     svdvals = tn.linalg.svdvals,
     eigvalsh = tn.linalg.eigvalsh,
 }

@@ -1,5 +1,8 @@
 """Products in other dtypes and layouts, and linear algebra. None is in the overall mean."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 from harness import Case, Row, floats, integers
 from harness.data import Array, Maker
@@ -102,9 +105,44 @@ FACTORISATIONS = [
     unary("200", "eigvalsh", positive_definite(200)),
 ]
 
+
+def decomposition(name: str, function: str, a: Maker, check: Callable[..., bool]) -> Case:
+    """Vectors have no set sign, so results are checked against the matrix, which comes last."""
+    code = f"(*np.linalg.{function}(a), a)"
+    return Case(f"{function} {name}", function, {"a": a}, numpy=code, check=check)
+
+
+def is_svd(u: Array, s: Array, vh: Array, a: Array) -> bool:
+    return np.allclose(u * s[..., None, :] @ vh, a) and np.allclose(s, np.linalg.svdvals(a))
+
+
+def is_eigh(w: Array, v: Array, a: Array) -> bool:
+    return np.allclose(v * w[..., None, :] @ v.mT, a) and np.allclose(w, np.linalg.eigvalsh(a))
+
+
+def built_in(case: Case) -> Case:
+    return replace(case, name=f"{case.name}, no LAPACK", environment={"MOONTENSOR_BLAS": "none"})
+
+
+SPECTRA = [
+    decomposition("200", "svd", of_dtype("float64", 200, 200), is_svd),
+    decomposition("200", "eigh", positive_definite(200), is_eigh),
+]
+TINY_SPECTRA = [
+    decomposition("of 2000 3x3", "svd", of_dtype("float64", 2000, 3, 3), is_svd),
+    decomposition("of 2000 3x3", "eigh", positive_definite(2000, 3), is_eigh),
+]
+KRONS = [
+    binary(f"kron {m}x{m} by {n}x{n}", "kron", "np.kron(a, b)", floats(m, m), floats(n, n))
+    for m, n in ((3, 3), (30, 30), (500, 2), (2, 500))
+]
+
 ROWS = [
     Row("matmul in other dtypes", 0.8, DTYPES, in_mean=False),
     Row("matmul in other shapes", 0.8, SHAPES, in_mean=False),
     Row("Contractions and norms", 0.8, CONTRACTIONS, in_mean=False),
-    Row("Factorisations", 0.8, FACTORISATIONS, in_mean=False),
+    Row("Factorisations", 0.8, [*FACTORISATIONS, *SPECTRA, *TINY_SPECTRA], in_mean=False),
+    Row("svd with no LAPACK", 0.1, [built_in(SPECTRA[0])], in_mean=False),
+    Row("eigh with no LAPACK", 0.1, [built_in(SPECTRA[1])], in_mean=False),
+    Row("kron", 1.0, KRONS, in_mean=False),
 ]

@@ -126,6 +126,22 @@ describe("a host's interrupt #posix", function()
         )
     end)
 
+    it("stops svd, eigh and what builds on them partway, in a sandbox", function()
+        hosted(
+            { sandboxed = true, allocator = true, threads = 1 },
+            [[
+            -- Loading and storing these matrices take under 25 polls.
+            for _, operation in ipairs(require("spec.embed.long_operations").in_sandbox) do
+                local work = operation.prepare(1000 ^ 2)
+                host.interrupt_after(30)
+                local ok, message = pcall(tn.scope, work)
+                host.interrupt_after(nil)
+                assert(not ok and message:find("interrupted"), operation.name)
+            end
+            assert(math.abs(tn.linalg.svdvals(tn.ones({ 40, 40 }))[1] - 40) < 1e-12)]]
+        )
+    end)
+
     it("leaves the old file, and no other, when it stops a save", function()
         local folder = child.shell("mktemp -d"):match("%S+")
         local source = [[

@@ -80,11 +80,30 @@ add(function(n)
     return tn.encode({ x = noise(n) }, "npz", { compress = true })
 end, "tn.decode(x, 'npz')")
 
+local function adder(list)
+    return function(prepare, ...)
+        for _, call in ipairs({ ... }) do
+            add(prepare, "tn.linalg." .. call)
+            table.insert(list, table.remove(operations))
+        end
+    end
+end
+
 -- These are one call into LAPACK for each matrix, and are polled only between matrices.
 operations.by_lapack = {}
-for _, call in ipairs({ "svd(x)", "eigh(x)", "eig(x)", "lstsq(x, x)" }) do
-    add(definite, "tn.linalg." .. call)
-    table.insert(operations.by_lapack, table.remove(operations))
-end
+adder(operations.by_lapack)(definite, "svd(x)", "eigh(x)", "eig(x)", "lstsq(x, x)")
+
+-- A sandbox that has an interrupt does these without LAPACK. They have the square root of `n` rows.
+operations.in_sandbox = {}
+local add_for_sandbox = adder(operations.in_sandbox)
+add_for_sandbox(square, "svd(x)", "eigh(x)", "lstsq(x, x[1])")
+add_for_sandbox(function(n)
+    local rows = math.floor(math.sqrt(n))
+    return noise({ rows, math.floor(rows / 8) }, "float64")
+end, "svd(x * 1e300)", "svd(x.T:astype('complex128'))", "pinv(x)", "lstsq(x.T, x.T)")
+-- Nothing is left to reduce in these, so the iteration is nearly all of the work.
+add_for_sandbox(function(n)
+    return square(n):triu():tril(1)
+end, "svdvals(x)", "eigvalsh(x.T)")
 
 return operations

@@ -83,7 +83,7 @@ describe("a sandbox #posix", function()
         hosted(SANDBOX, source)
     end)
 
-    it("loads its late parts after the host has removed every global #lapack", function()
+    it("loads its late parts after the host has removed every global", function()
         hosted(
             SANDBOX,
             [[

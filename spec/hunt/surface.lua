@@ -139,7 +139,7 @@ local function guess_call(target)
             return arguments
         end
     end
-    local lacks_lapack = target.name:find("^linalg%.") and not pcall(tn.linalg.svdvals, pair())
+    local lacks_lapack = target.name:find("^linalg%.eig") and not pcall(tn.linalg.eigvals, pair())
     local is_excused = TRUSTING[target.name] or REFUSING[target.name] or lacks_lapack
     assert(is_excused, "no good call of " .. target.name)
     return guesses[1]

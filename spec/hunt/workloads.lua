@@ -60,7 +60,7 @@ end
 local function algebra(x)
     local positive = x:matmul(x.T) + tn.eye(12)
     for _, name in ipairs({ "cholesky", "inv", "det", "eig", "eigh", "qr", "svd", "pinv" }) do
-        pcall(tn.linalg[name], positive) -- some need LAPACK, which may be absent
+        pcall(tn.linalg[name], positive) -- eig needs LAPACK, which may be absent
     end
     tn.linalg.solve(positive, x)
     tn.fft.fft(x, 1, { n = 67 })

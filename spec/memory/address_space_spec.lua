@@ -28,7 +28,7 @@ describe("under a limit on the address space #posix", function()
             local source = [[
                 local ffi, cramped = require("ffi"), require("spec.support.cramped")
                 ffi.cdef("int setrlimit(int resource, const uint64_t *limits);")
-                require("moontensor").linalg.svdvals({ { 1 } })
+                require("moontensor").linalg.eigvals({ { 1 } })
                 local RLIMIT_AS = 9
                 assert(ffi.C.setrlimit(RLIMIT_AS, ffi.new("uint64_t[2]", 1e9)) == 0)
                 local held = cramped.hoard(100e6)
@@ -51,12 +51,12 @@ describe("under a limit on the address space #posix", function()
     it("garbage is collected to make room for LAPACK #lapack", function()
         local source = [[
             local tn = require("moontensor")
-            local svdvals, held = tn.linalg.svdvals, tn.zeros(400e6, "uint8")
+            local eigvals, held = tn.linalg.eigvals, tn.zeros(400e6, "uint8")
             tn.configure({ gc_pacing = false })
-            print(select(2, pcall(svdvals, { { 2 } })))
+            print(select(2, pcall(eigvals, { { 2 } })))
             held = nil
-            print(svdvals({ { 2 } }):item() == 2)]]
+            print(eigvals({ { 2 } }):real():item() == 2)]]
         local output = limited.output("-v 520000", source)
-        assert.matches("^linalg.svdvals: not enough memory[^\n]*ulimit %-v\ntrue\n$", output)
+        assert.matches("^linalg.eigvals: not enough memory[^\n]*ulimit %-v\ntrue\n$", output)
     end)
 end)

@@ -19,7 +19,7 @@ local LIBRARIES = {
     MOONTENSOR_BLAS = {
         names = BLAS_NAMES,
         file = "libopenblas",
-        use = "assert(tn.linalg.svdvals({ { -3 } }):item() == 3)",
+        use = "assert(tn.linalg.eigvals({ { 3 } }):real():item() == 3)",
     },
     MOONTENSOR_SLEEF = {
         names = { "libsleef.so.3", "libsleef.so.4" },
@@ -91,7 +91,7 @@ end
 describe("loading OpenBLAS", function()
     it("leaves the environment as it was #lapack", function()
         local source = [[
-            require("moontensor").linalg.svdvals({ { 1 } })
+            require("moontensor").linalg.eigvals({ { 1 } })
             io.write(os.getenv("OPENBLAS_NUM_THREADS"), os.getenv("OMP_NUM_THREADS"))]]
         assert.equal("34", child.output(source, { OPENBLAS_NUM_THREADS = 3, OMP_NUM_THREADS = 4 }))
     end)

@@ -20,7 +20,8 @@ local SOLVE = [[
     assert(math.abs(tn.linalg.det(a) - 201) < 1e-6)
     assert(tn.allclose(tn.linalg.inv(a), tn.eye(200) - 1 / 201))
     assert(a:matmul(a):sum() == 200 * 201 ^ 2)
-    print(pcall(function() return math.floor(tn.linalg.svdvals(a):sum() + 0.5) end))]]
+    assert(math.abs(tn.linalg.svdvals(a):sum() - 400) < 1e-6)
+    print(pcall(function() return math.floor(tn.linalg.eigvals(a):real():sum() + 0.5) end))]]
 
 describe("a library with 64-bit integers", function()
     for _, path in ipairs({

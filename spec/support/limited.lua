@@ -25,8 +25,8 @@ local ROUNDS = [[
     cramped.call_all()]]
 
 -- Calls every function under each limit, in megabytes, on 1 and on 16 threads: with nearly all
--- memory taken, then with that freed, and half of the time before both too. Only the calls that
--- need LAPACK may fail once memory is free, and from `enough` on none may.
+-- memory taken, then with that freed, and half of the time before both too. Only eig, which needs
+-- LAPACK, may fail once memory is free, and from `enough` on not even that.
 function limited.sweep(option, limits, enough, library)
     local SPARED = { 300000, 3000000, 20000000, 100000000, 160000000 }
     for index, megabytes in ipairs(limits) do
@@ -39,7 +39,7 @@ function limited.sweep(option, limits, enough, library)
             local output = limited.output(limit, source, environment)
             assert(output:find("^[%d \n]+$"), output)
             local answered = tonumber(output:match("(%d+) %d+\n$"))
-            assert(answered >= (megabytes >= enough and 33 or 21), limit .. ":\n" .. output)
+            assert(answered >= (megabytes >= enough and 33 or 30), limit .. ":\n" .. output)
         end
     end
 end

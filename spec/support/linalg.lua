@@ -38,6 +38,15 @@ local function check_oblong(rows, columns, dtype)
     local q, r = linalg.qr(a, { mode = rows % 2 == 0 and "complete" or "reduced" })
     assert_close(q:matmul(r), a, "qr")
     assert_close(adjoint(q):matmul(q), tn.eye(q:len(2)), "q")
+    if rows < 200 then
+        local u, s, vh = linalg.svd(a, { full_matrices = rows % 2 == 0 })
+        assert_close((u:slice(2, 1, #s) * s):matmul(vh:slice(1, 1, #s)), a, "svd")
+        assert_close(adjoint(u):matmul(u), tn.eye(u:len(2)), "u")
+        assert_close(vh:matmul(adjoint(vh)), tn.eye(#vh), "vh")
+        local values, vectors = linalg.eigh(a:matmul(adjoint(a)))
+        assert_close(values:flip():slice(1, 1, #s), s * s, "eigh")
+        assert_close((vectors * values):matmul(adjoint(vectors)), a:matmul(adjoint(a)), "vectors")
+    end
     if rows < 100 then
         -- A repeated column must share its coefficient evenly in the shortest solution.
         a = tn.concat({ a, a:slice(2, 1, 1) }, 2)
@@ -58,18 +67,18 @@ function checks.check_factorisations(sizes)
     end
 end
 
-local NEED_LAPACK =
-    { "svd", "svdvals", "eig", "eigvals", "eigh", "eigvalsh", "pinv", "matrix_rank" }
+local SPECTRAL = { "eig", "eigvals", "svd", "svdvals", "eigh", "eigvalsh", "pinv", "matrix_rank" }
 
-function checks.call_the_rest()
-    for _, name in ipairs(NEED_LAPACK) do
-        print(pcall(linalg[name], tn.eye(2)))
+function checks.list_refusals()
+    for _, name in ipairs(SPECTRAL) do
+        local ok, message = pcall(linalg[name], tn.eye(20))
+        io.write(ok and "" or message .. "\n")
     end
 end
 
 -- Each call may succeed or raise. What counts is the process's output and status.
 local function call_everything(a)
-    for _, name in ipairs(NEED_LAPACK) do
+    for _, name in ipairs(SPECTRAL) do
         pcall(linalg[name], a)
     end
     for _, name in ipairs({ "inv", "det", "slogdet", "cholesky", "qr" }) do

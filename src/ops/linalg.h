@@ -34,12 +34,11 @@ mt_status mt_op_qr(mt_context *context, mt_view *results, const mt_view *a, mt_f
 mt_status mt_op_least_squares(mt_context *context, mt_view *results, const mt_view *a,
                               const mt_view *b, double cutoff);
 
-/* The rest fail with MT_UNAVAILABLE without LAPACK. */
-
 /* U, the singular values, and V's conjugate transpose. */
 mt_status mt_op_svd(mt_context *context, mt_view *results, const mt_view *a, mt_factors factors);
 
-/* The eigenvalues, then the eigenvectors if asked for. */
+/* The eigenvalues, then the eigenvectors if asked for. The first fails with MT_UNAVAILABLE without
+ * LAPACK. */
 mt_status mt_op_eig(mt_context *context, mt_view *results, const mt_view *a, bool with_vectors);
 mt_status mt_op_eigh(mt_context *context, mt_view *results, const mt_view *a, bool with_vectors,
                      bool upper);

@@ -10,7 +10,7 @@ return {
     ["moontensor.functions.linalg.einsum"] = "einsum",
     ["moontensor.functions.linalg.matrices"] = "linalg.matrix_power linalg.matrix_rank linalg.pinv linalg.trace",
     ["moontensor.functions.linalg.norms"] = "linalg.matrix_norm linalg.vector_norm",
-    ["moontensor.functions.linalg.products"] = ":dot :tensordot :vecdot linalg.cross linalg.outer linalg.tensordot linalg.vecdot",
+    ["moontensor.functions.linalg.products"] = ":dot :tensordot :vecdot linalg.cross linalg.kron linalg.outer linalg.tensordot linalg.vecdot",
     ["moontensor.functions.manipulation"] = ":broadcast_arrays :diff :meshgrid :repeat_interleave :roll :split :tile :unstack",
     ["moontensor.functions.map"] = ":map",
     ["moontensor.functions.nn"] = "nn.batch_norm nn.embedding nn.interpolate nn.linear",

@@ -144,6 +144,13 @@ def outers(g, name):
     return expect_sums(call(a, b), np.linalg.outer, (a, b))
 
 
+@cases("linalg.kron", count=300)
+def krons(g, name):
+    shapes = [g.shape(max_size=70) for _ in range(2)]
+    a, b = operands_of(g, shapes)
+    return expect_sums(call(a, b), np.kron, (a, b))
+
+
 def einsum_terms(g):
     lengths = {letter: 0 if g.chance(0.02) else g.integer(1, 5) for letter in "abcdEF"}
     hidden = g.shape(max_ndim=2, max_size=9) if g.chance(0.4) else None

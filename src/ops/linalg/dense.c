@@ -1,28 +1,23 @@
 #include "ops/linalg/dense.h"
 
+#include "kernel/columns.h"
 #include "kernel/gemm.h"
 
 #include <float.h>
 #include <string.h>
 
-/* The loops over parts take two at a time, which compilers turn into vectors even at -O2. */
+#define LONG_COLUMN 16 /* from this many elements, a kernel is worth its call */
 
 void mt_dense_add_scaled(double *to, mt_complex128 factor, const double *from, int64_t count,
                          int parts)
 {
-    int64_t at = 0;
-    for (; parts == 2 && at < 2 * count; at += 2) {
-        double re = from[at], im = from[at + 1];
-        to[at] += factor.re * re - factor.im * im;
-        to[at + 1] += factor.re * im + factor.im * re;
-    }
-    for (; at + 1 < count; at += 2) {
-        double first = from[at], second = from[at + 1];
-        to[at] += factor.re * first;
-        to[at + 1] += factor.re * second;
-    }
-    if (at < count)
-        to[at] += factor.re * from[at];
+    if (parts == 2)
+        mt_columns()->add_complex(to, factor.re, factor.im, from, count);
+    else if (count >= LONG_COLUMN)
+        mt_columns()->add_real(to, factor.re, from, count);
+    else
+        for (int64_t at = 0; at < count; at++)
+            to[at] += factor.re * from[at];
 }
 
 void mt_dense_divide(double *values, mt_complex128 divisor, int64_t count, int parts)
@@ -46,7 +41,7 @@ void mt_dense_divide(double *values, mt_complex128 divisor, int64_t count, int p
 static double real_dot(const double *a, const double *b, int64_t count)
 {
     double sum = 0;
-    if (count >= 16)
+    if (count >= LONG_COLUMN)
         mt_gemm_table()->f64.gemv.dot_rows(&(mt_gemv){
             (char *)&sum, (const char *)a, (const char *)b, .rows = 1, .columns = count});
     else
@@ -57,10 +52,8 @@ static double real_dot(const double *a, const double *b, int64_t count)
 
 mt_complex128 mt_dense_dot(const double *a, const double *b, int64_t count, int parts)
 {
-    mt_complex128 sum = {real_dot(a, b, count * parts), 0};
-    for (int64_t at = 0; parts == 2 && at < 2 * count; at += 2)
-        sum.im += a[at] * b[at + 1] - a[at + 1] * b[at];
-    return sum;
+    return (mt_complex128){real_dot(a, b, count * parts),
+                           parts == 2 ? mt_columns()->imaginary_dot(a, b, count) : 0};
 }
 
 double mt_dense_largest(const double *values, int64_t count, int parts)
@@ -89,6 +82,7 @@ double mt_dense_norm(const double *values, int64_t count, int parts)
     return largest * sqrt(squares);
 }
 
+/* It takes two parts at a time, which compilers turn into vectors even at -O2. */
 void mt_dense_copy(const mt_dense *to, const mt_dense *from, mt_complex128 signs)
 {
     int64_t count = from->rows * from->parts;

@@ -22,6 +22,14 @@ static inline mt_dense mt_dense_of(double *data, int64_t rows, int64_t columns, 
     return (mt_dense){data, rows, columns, mt_max(rows, 1), parts};
 }
 
+/* A matrix at `*room`, which moves on past it. */
+static inline mt_dense mt_dense_take(double **room, int64_t rows, int64_t columns, int parts)
+{
+    mt_dense matrix = mt_dense_of(*room, rows, columns, parts);
+    *room += rows * columns * parts;
+    return matrix;
+}
+
 static inline double *mt_dense_at(const mt_dense *matrix, int64_t row, int64_t column)
 {
     return matrix->data + (column * matrix->stride + row) * matrix->parts;

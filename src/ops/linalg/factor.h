@@ -10,7 +10,8 @@
 
 MT_HIDE_BEGIN
 
-#define MT_FACTOR_NARROW 8 /* columns that plain loops take */
+#define MT_FACTOR_NARROW 8       /* columns that plain loops take */
+#define MT_FACTOR_VAST (1 << 28) /* an order too large to allocate, whose sizes do not overflow */
 
 /* Whether LAPACK should do `passes` multiply-adds for each element of `matrix` in one call. */
 static inline bool mt_factor_suits_lapack(const mt_solver *solver, const mt_dense *matrix,
@@ -43,9 +44,30 @@ int64_t mt_qr_spare_size(int64_t rows, int64_t columns, int64_t count);
  * alike. The reflections are left below the diagonal, as LAPACK leaves them. */
 mt_status mt_qr_factor(mt_solver *solver, const mt_dense *a, const mt_dense *scales);
 
+/* Turns the first column of `a` into a real multiple of the first unit vector, stores the
+ * reflection that does so below it, and returns its scale. */
+mt_complex128 mt_qr_make_reflection(const mt_dense *a);
+
+/* Multiplies `target` by the reflections' product. */
+mt_status mt_qr_apply_q(mt_solver *solver, const mt_dense *target, const mt_dense *a,
+                        const mt_dense *scales);
+
 /* Sets `q` to the first columns of the reflections' product. */
 mt_status mt_qr_form_q(mt_solver *solver, const mt_dense *q, const mt_dense *a,
                        const mt_dense *scales);
+
+/* The last two never call LAPACK. They take a matrix that is normalised and not empty, and destroy
+ * it. Vectors with no rows are not computed. Each `reserve` sizes the spare and the workspace. */
+
+/* `a` = `u` S `v`*, where `a` is not wide. `u` may have more columns than `a`. */
+void mt_svd_reserve(mt_problem *problem, int64_t rows, int64_t columns, int64_t u_columns);
+mt_status mt_svd_factor(mt_solver *solver, const mt_dense *a, double *values, const mt_dense *u,
+                        const mt_dense *v);
+
+/* Of the lower triangle. */
+void mt_eigh_reserve(mt_problem *problem, bool with_vectors);
+mt_status mt_eigh_factor(mt_solver *solver, const mt_dense *a, double *values,
+                         const mt_dense *vectors);
 
 MT_HIDE_END
 

@@ -1,15 +1,12 @@
 /* Least squares by the singular values, so that a matrix of any rank and shape has an answer.
  *
- * Without LAPACK, and for few columns: reflections reduce a tall A x = b to a square R x = c. Then
- * Jacobi's rotations V make the columns of W = R* V orthogonal. Their lengths S are the singular
- * values, and x = W S^-2 V* c. Stacking c* under R* turns it into (V* c)* on the way. */
+ * Without LAPACK, reflections reduce a tall A x = b to a triangular R x = c, and a wide one stands
+ * for R as it is. If no singular value of a triangle is negligible, substitution solves it, which
+ * columns in mixed units do not harm. Otherwise R* = U S V*, and x = U S^-1 V* c. */
 #include "ops/linalg.h"
 #include "ops/linalg/factor.h"
 
 #include <float.h>
-#include <stdlib.h>
-
-#define MOST_SWEEPS 100
 
 /* SYSTEM holds A, and then b beside it. */
 enum {
@@ -18,7 +15,9 @@ enum {
     VALUES,
     SUMS,
     SCALES,
-    STACK
+    ADJOINT,
+    LEFT,
+    RIGHT
 };
 
 static mt_dense matrix_of(const mt_solver *solver)
@@ -37,97 +36,85 @@ static double cutoff_of(const mt_solver *solver)
     return *(const double *)solver->problem->settings;
 }
 
-/* Rotates two columns so that their first `length` elements become orthogonal. False if they are.
- */
-static bool rotate(const mt_dense *stack, int64_t length, int64_t first, int64_t second)
+static mt_status factor_adjoint(mt_solver *solver, const mt_dense *u, const mt_dense *v)
 {
-    int parts = stack->parts;
-    double *a = mt_dense_at(stack, 0, first), *b = mt_dense_at(stack, 0, second);
-    double a_square = mt_dense_dot(a, a, length * parts, 1).re;
-    double b_square = mt_dense_dot(b, b, length * parts, 1).re;
-    mt_complex128 dot = mt_dense_dot(a, b, length, parts);
-    double overlap = hypot(dot.re, dot.im);
-    if (overlap <= DBL_EPSILON * sqrt((double)length * a_square) * sqrt(b_square) ||
-        fmin(a_square, b_square) < DBL_MIN / DBL_EPSILON)
-        return false;
-    double ratio = (b_square - a_square) / (2 * overlap);
-    double tangent = copysign(1, ratio) / (fabs(ratio) + hypot(1, ratio));
-    double cosine = 1 / hypot(1, tangent);
-    double re = cosine * tangent * (dot.re / overlap), im = cosine * tangent * (dot.im / overlap);
-    for (int64_t at = 0; at < stack->rows * parts; at += parts) {
-        double a_re = a[at], a_im = parts == 2 ? a[at + 1] : 0;
-        double b_re = b[at], b_im = parts == 2 ? b[at + 1] : 0;
-        a[at] = cosine * a_re - (re * b_re + im * b_im);
-        b[at] = cosine * b_re + (re * a_re - im * a_im);
-        if (parts == 2) {
-            a[at + 1] = cosine * a_im - (re * b_im - im * b_re);
-            b[at + 1] = cosine * b_im + (re * a_im + im * a_re);
+    const mt_dense *adjoint = &solver->buffers[ADJOINT];
+    mt_dense r = mt_dense_part(&solver->buffers[SYSTEM], 0, 0, adjoint->columns, adjoint->rows);
+    mt_tile tile = mt_dense_tile(&r), transposed = mt_tile_transposed(&tile);
+    MT_TRY(mt_solver_load(solver, adjoint, &transposed));
+    MT_TRY(mt_solver_conjugate(solver, adjoint));
+    return mt_svd_factor(solver, adjoint, solver->buffers[VALUES].data, u, v);
+}
+
+static int rank_of(const mt_solver *solver)
+{
+    const mt_dense *values = &solver->buffers[VALUES];
+    int rank = 0;
+    while (rank < values->rows && values->data[rank] > cutoff_of(solver) * values->data[0])
+        rank++;
+    return rank;
+}
+
+/* Under a cutoff of 0, rounding can leave a singular triangle with no singular value of 0. */
+static bool has_zero_on_diagonal(const mt_dense *r)
+{
+    for (int64_t at = 0; at < r->columns; at++)
+        if (mt_dense_size(mt_dense_get(r, at, at)) == 0)
+            return true;
+    return false;
+}
+
+static mt_status substitute(const mt_solver *solver, const mt_dense *r, const mt_dense *x)
+{
+    mt_dense c = sides_of(solver);
+    for (int64_t side = 0; side < x->columns; side++)
+        for (int64_t at = r->columns - 1; at >= 0; at--) {
+            mt_dense_divide(mt_dense_at(&c, at, side), mt_dense_get(r, at, at), 1, c.parts);
+            mt_complex128 value = mt_dense_get(&c, at, side);
+            mt_dense_set(x, at, side, value);
+            mt_dense_add_scaled(mt_dense_at(&c, 0, side), mt_dense_negated(value),
+                                mt_dense_at(r, 0, at), at, c.parts);
+            MT_TRY(mt_solver_poll(solver, at + 16));
         }
-    }
-    return true;
-}
-
-static mt_status orthogonalise(mt_solver *solver, const mt_dense *stack, int64_t length)
-{
-    for (int sweep = 0; sweep < MOST_SWEEPS; sweep++) {
-        bool has_rotated = false;
-        for (int64_t first = 0; first < stack->columns; first++)
-            for (int64_t second = first + 1; second < stack->columns; second++) {
-                has_rotated |= rotate(stack, length, first, second);
-                MT_TRY(mt_solver_poll(solver, 8 * stack->rows));
-            }
-        if (!has_rotated)
-            return MT_OK;
-    }
-    return mt_solver_fail(solver, "made the iteration fail to converge");
-}
-
-static mt_status fill_stack(mt_solver *solver)
-{
-    const mt_dense *system = &solver->buffers[SYSTEM], *stack = &solver->buffers[STACK];
-    if (solver->problem->rows >= solver->problem->columns) {
-        MT_TRY(mt_qr_factor(solver, system, &solver->buffers[SCALES]));
-        mt_dense r = mt_dense_part(system, 0, 0, stack->columns, stack->columns);
-        mt_dense_clear_below_diagonal(&r);
-    }
-    for (int64_t column = 0; column < stack->columns; column++) {
-        for (int64_t row = 0; row < stack->rows; row++)
-            mt_dense_set(stack, row, column, mt_dense_conjugate(mt_dense_get(system, column, row)));
-        MT_TRY(mt_solver_poll(solver, stack->rows));
-    }
     return MT_OK;
 }
 
-static int descending(const void *a, const void *b)
+static mt_status solve_by_vectors(mt_solver *solver, const mt_dense *x, int *rank)
 {
-    return (*(const double *)a < *(const double *)b) - (*(const double *)a > *(const double *)b);
-}
-
-static mt_status solve_by_rotations(mt_solver *solver, int *rank)
-{
-    const mt_dense *stack = &solver->buffers[STACK], *x = &solver->buffers[SOLUTION];
-    int64_t length = solver->problem->columns, count = stack->columns;
-    double *values = solver->buffers[VALUES].data;
-    MT_TRY(fill_stack(solver));
-    MT_TRY(orthogonalise(solver, stack, length));
-    for (int64_t at = 0; at < count; at++)
-        values[at] = mt_dense_norm(mt_dense_at(stack, 0, at), length, stack->parts);
-    double negligible = cutoff_of(solver) * mt_dense_largest(values, count, 1);
-    mt_dense_clear(x);
-    for (int64_t at = 0; at < count; at++) {
-        if (values[at] <= negligible || values[at] == 0)
-            continue;
-        ++*rank;
-        mt_dense_divide(mt_dense_at(stack, 0, at), mt_dense_real(values[at]), stack->rows,
-                        x->parts);
-        for (int64_t side = 0; side < x->columns; side++)
+    const mt_dense *u = &solver->buffers[LEFT], *v = &solver->buffers[RIGHT];
+    const double *values = solver->buffers[VALUES].data;
+    mt_dense c = sides_of(solver);
+    MT_TRY(factor_adjoint(solver, u, v));
+    *rank = rank_of(solver);
+    for (int64_t side = 0; side < x->columns; side++)
+        for (int64_t at = 0; at < *rank; at++) {
+            mt_complex128 dot =
+                mt_dense_dot(mt_dense_at(v, 0, at), mt_dense_at(&c, 0, side), v->rows, c.parts);
             mt_dense_add_scaled(mt_dense_at(x, 0, side),
-                                mt_dense_conjugate(mt_dense_get(stack, length + side, at)),
-                                mt_dense_at(stack, 0, at), length, x->parts);
-        MT_TRY(mt_solver_poll(solver, length * x->columns));
-    }
-    qsort(values, (size_t)count, sizeof *values, descending);
+                                (mt_complex128){dot.re / values[at], dot.im / values[at]},
+                                mt_dense_at(u, 0, at), u->rows, c.parts);
+            MT_TRY(mt_solver_poll(solver, 2 * u->rows + 16));
+        }
     return MT_OK;
+}
+
+static mt_status solve_built_in(mt_solver *solver, int *rank)
+{
+    const mt_dense *system = &solver->buffers[SYSTEM], *x = &solver->buffers[SOLUTION];
+    int64_t rows = solver->problem->rows, columns = solver->problem->columns;
+    mt_dense_clear(x);
+    if (rows == 0 || columns == 0)
+        return MT_OK;
+    if (rows < columns)
+        return solve_by_vectors(solver, x, rank);
+    mt_dense r = mt_dense_part(system, 0, 0, columns, columns), none = {.parts = r.parts};
+    MT_TRY(mt_qr_factor(solver, system, &solver->buffers[SCALES]));
+    mt_dense_clear_below_diagonal(&r);
+    MT_TRY(factor_adjoint(solver, &none, &none));
+    *rank = rank_of(solver);
+    if (*rank < columns || has_zero_on_diagonal(&r))
+        return solve_by_vectors(solver, x, rank);
+    return substitute(solver, &r, x);
 }
 
 static int call_with_rank(const mt_solver *solver, int *rank)
@@ -187,9 +174,8 @@ static mt_status fit_one(mt_solver *solver)
     if (status == MT_INVALID)
         return mt_solver_fail(solver, "has NaN or an infinity in its b");
     MT_TRY(status);
-    MT_TRY(problem->workspace_sizes[0] > 0 ? solve_by_lapack(solver, &rank)
-                                           : solve_by_rotations(solver, &rank));
-    mt_dense_shift(&x, b_exponent - a_exponent);
+    MT_TRY(problem->uses_lapack ? solve_by_lapack(solver, &rank) : solve_built_in(solver, &rank));
+    MT_TRY(mt_solver_shift(solver, &x, b_exponent - a_exponent));
     mt_dense_shift(&solver->buffers[VALUES], a_exponent);
     mt_unpack(&solver->outputs[2], &(int64_t){rank}, MT_INT64);
     MT_TRY(mt_solver_store(solver, &solver->outputs[0], &x));
@@ -225,15 +211,17 @@ mt_status mt_op_least_squares(mt_context *context, mt_view *results, const mt_vi
     mt_problem_add_buffer(&problem, problem.sides, 1, 1);
     problem.solve = fit_one;
     problem.settings = &cutoff;
-    mt_problem_prefer_lapack(&problem);
     /* LAPACK replaces a cutoff of 0, or of 1 and more, by its own. */
-    if (problem.uses_lapack && problem.sides > 0 && cutoff > 0 && cutoff < 1 &&
-        mt_problem_fits_lapack(&problem)) {
+    if (problem.sides > 0 && cutoff > 0 && cutoff < 1 &&
+        mt_problem_suits_one_call(context, &problem)) {
         MT_TRY(mt_problem_ask_lapack(context, &problem, call_lapack));
     } else {
         mt_problem_add_buffer(&problem, count, 1, problem.parts);
-        mt_problem_add_buffer(&problem, width, count, problem.parts);
-        problem.spare_size = mt_qr_spare_size(rows, width, count);
+        mt_problem_add_buffer(&problem, columns, count, problem.parts);
+        mt_problem_add_buffer(&problem, columns, count, problem.parts);
+        mt_problem_add_buffer(&problem, count, count, problem.parts);
+        mt_svd_reserve(&problem, columns, count, count);
+        problem.spare_size = mt_max(problem.spare_size, mt_qr_spare_size(rows, width, count));
     }
     return mt_problem_run(context, results, &problem);
 }

@@ -93,7 +93,7 @@ static int64_t doubles_in(const mt_dense *buffer)
 }
 
 /* LAPACK computes the sizes of its workspace in 32 bits too, and they reach several matrices. */
-bool mt_problem_fits_lapack(const mt_problem *problem)
+static bool fits_lapack(const mt_problem *problem)
 {
     for (int index = 0; index < problem->buffer_count; index++)
         if (doubles_in(&problem->buffers[index]) / problem->buffers[index].parts > INT_MAX / 12)
@@ -102,10 +102,21 @@ bool mt_problem_fits_lapack(const mt_problem *problem)
            problem->sides <= INT_MAX / 256;
 }
 
+static bool gains_by_lapack(const mt_problem *problem)
+{
+    return mt_min(problem->rows, problem->columns) > SMALL_SIDE && mt_lapack_is_at_hand();
+}
+
 void mt_problem_prefer_lapack(mt_problem *problem)
 {
-    problem->uses_lapack =
-        mt_min(problem->rows, problem->columns) > SMALL_SIDE && mt_lapack_is_at_hand();
+    problem->uses_lapack = gains_by_lapack(problem);
+}
+
+bool mt_problem_suits_one_call(const mt_context *context, const mt_problem *problem)
+{
+    bool is_sandbox = context->zero_new_memory;
+    return !(is_sandbox && context->interrupt != NULL) && fits_lapack(problem) &&
+           gains_by_lapack(problem);
 }
 
 mt_status mt_problem_ask_lapack(mt_context *context, mt_problem *problem,
@@ -114,7 +125,7 @@ mt_status mt_problem_ask_lapack(mt_context *context, mt_problem *problem,
     MT_TRY(mt_lapack_require(context));
     if (mt_min(problem->rows, problem->columns) == 0)
         return MT_OK;
-    if (!mt_problem_fits_lapack(problem))
+    if (!fits_lapack(problem))
         return mt_fail(context, MT_INVALID, "shape %s is too large for LAPACK's 32-bit sizes",
                        MT_SHAPE_TEXT(problem->inputs[0]));
     double unused[2], work[2] = {1, 0}, real_work[1] = {1};

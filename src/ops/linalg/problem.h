@@ -36,7 +36,7 @@ typedef struct mt_problem {
     const void *settings;
     int64_t spare_size; /* elements that the factorisations need: see factor.h */
     bool uses_lapack;
-    int64_t workspace_sizes[3]; /* see mt_problem_ask_lapack */
+    int64_t workspace_sizes[3]; /* of an iteration: LAPACK's, or one of factor.h */
 } mt_problem;
 
 /* What `solve` sees. A vector's tile is a column. */
@@ -63,11 +63,14 @@ void mt_problem_add_buffer(mt_problem *problem, int64_t rows, int64_t columns, i
 /* Uses LAPACK if it is there and the matrices are large enough to gain by it. */
 void mt_problem_prefer_lapack(mt_problem *problem);
 
-/* For a problem that is one call to LAPACK: `call` makes it, and is tried here on buffers without
- * data to learn the sizes of its workspace. Fails without LAPACK, or past its 32-bit sizes. */
+/* The same for a problem that would be one call to LAPACK, which nothing can interrupt. So a
+ * sandbox that has an interrupt does without. It needs the buffers, to tell whether they fit. */
+bool mt_problem_suits_one_call(const mt_context *context, const mt_problem *problem);
+
+/* `call` makes that call, and is tried here on buffers without data to learn the sizes of its
+ * workspace. Fails without LAPACK, or past its 32-bit sizes. */
 mt_status mt_problem_ask_lapack(mt_context *context, mt_problem *problem,
                                 int (*call)(const mt_solver *solver));
-bool mt_problem_fits_lapack(const mt_problem *problem);
 
 mt_status mt_problem_run(mt_context *context, mt_view *results, const mt_problem *problem);
 
@@ -90,6 +93,10 @@ mt_status mt_solver_store(const mt_solver *solver, const mt_tile *to, const mt_d
 /* Fails for NaN and infinities, on which iterations cannot converge and LAPACK may print. Divides a
  * matrix of extreme magnitude by 2^`exponent`, so that no sum of squares leaves the range. */
 mt_status mt_solver_normalise(mt_solver *solver, const mt_dense *matrix, int *exponent);
+
+/* In place, for a matrix that may be large. The first multiplies by a power of two. */
+mt_status mt_solver_shift(const mt_solver *solver, const mt_dense *matrix, int exponent);
+mt_status mt_solver_conjugate(const mt_solver *solver, const mt_dense *matrix);
 
 /* c = a b, or c += a b. Only `a` may have another dtype than the buffers. */
 mt_status mt_solver_multiply(const mt_solver *solver, const mt_dense *c, mt_tile a, mt_tile b,

@@ -1,6 +1,8 @@
 /* Householder's QR. A reflection is I - scale v v*, where v starts with a 1 that is not stored. */
 #include "ops/linalg/factor.h"
 
+#include <float.h>
+
 #define WIDEST_BLOCK 64
 #define LAPACK_BLOCK 32
 
@@ -23,15 +25,25 @@ static int lapack_work_size(const mt_solver *solver)
     return (int)mt_min(solver->problem->spare_size, INT_MAX);
 }
 
-/* Turns the first column of `a` into a real multiple of the first unit vector, stores the
- * reflection that does so below it, and returns its scale. */
-static mt_complex128 make_reflection(const mt_dense *a)
+/* A subnormal length has too few digits for the reflection to be orthogonal. */
+static mt_complex128 make_tiny_reflection(const mt_dense *a)
+{
+    mt_dense column = mt_dense_part(a, 0, 0, a->rows, 1), head = mt_dense_part(a, 0, 0, 1, 1);
+    mt_dense_shift(&column, 2 * DBL_MANT_DIG);
+    mt_complex128 scale = mt_qr_make_reflection(a);
+    mt_dense_shift(&head, -2 * DBL_MANT_DIG);
+    return scale;
+}
+
+mt_complex128 mt_qr_make_reflection(const mt_dense *a)
 {
     mt_complex128 head = mt_dense_get(a, 0, 0);
     double *tail = mt_dense_at(a, 1, 0), tail_norm = mt_dense_norm(tail, a->rows - 1, a->parts);
     if (tail_norm == 0 && head.im == 0)
         return mt_dense_real(0);
     double image = -copysign(hypot(hypot(head.re, head.im), tail_norm), head.re);
+    if (fabs(image) < DBL_MIN / DBL_EPSILON)
+        return make_tiny_reflection(a);
     mt_dense_divide(tail, (mt_complex128){head.re - image, head.im}, a->rows - 1, a->parts);
     mt_dense_set(a, 0, 0, mt_dense_real(image));
     return (mt_complex128){(image - head.re) / image, -head.im / image};
@@ -70,13 +82,6 @@ static void combine_reflections(const mt_dense *t, const mt_dense *gram, const m
     }
 }
 
-static mt_dense take_spare(double **spare, int64_t rows, int64_t columns, int parts)
-{
-    mt_dense matrix = mt_dense_of(*spare, rows, columns, parts);
-    *spare += rows * columns * parts;
-    return matrix;
-}
-
 /* The conjugate transpose of `matrix`, by way of `room` if it is complex. */
 static mt_tile adjoint(const mt_dense *matrix, const mt_dense *room)
 {
@@ -93,12 +98,12 @@ static mt_status reflect_by_block(const mt_solver *solver, const mt_dense *targe
     int64_t rows = stored->rows, width = stored->columns;
     int parts = stored->parts;
     double *spare = solver->spare;
-    mt_dense v = take_spare(&spare, rows, width, parts),
-             room = take_spare(&spare, rows, width, parts);
-    mt_dense gram = take_spare(&spare, width, width, parts),
-             t = take_spare(&spare, width, width, parts);
-    mt_dense dots = take_spare(&spare, width, target->columns, parts);
-    mt_dense factors = take_spare(&spare, width, target->columns, parts);
+    mt_dense v = mt_dense_take(&spare, rows, width, parts),
+             room = mt_dense_take(&spare, rows, width, parts);
+    mt_dense gram = mt_dense_take(&spare, width, width, parts),
+             t = mt_dense_take(&spare, width, width, parts);
+    mt_dense dots = mt_dense_take(&spare, width, target->columns, parts);
+    mt_dense factors = mt_dense_take(&spare, width, target->columns, parts);
     mt_dense_copy(&v, stored, (mt_complex128){1, 1});
     mt_dense_clear_above_diagonal(&v);
     for (int64_t at = 0; at < width; at++)
@@ -118,7 +123,7 @@ static mt_status advance(mt_solver *solver, const mt_dense *a, const mt_dense *s
 {
     mt_dense left = mt_dense_part(a, 0, 0, a->rows, width), right = mt_dense_from(a, 0, width);
     if (width == 1) {
-        mt_complex128 scale = make_reflection(a);
+        mt_complex128 scale = mt_qr_make_reflection(a);
         mt_dense_set(scales, 0, 0, scale);
         return reflect(solver, &right, a, mt_dense_conjugate(scale));
     }
@@ -143,6 +148,28 @@ mt_status mt_qr_factor(mt_solver *solver, const mt_dense *a, const mt_dense *sca
     return MT_OK;
 }
 
+/* In the identity, a reflection changes no column before its own. */
+static mt_status multiply_by_q(const mt_solver *solver, const mt_dense *q, const mt_dense *a,
+                               const mt_dense *scales, bool is_identity)
+{
+    int64_t count = scales->rows, width = count <= MT_FACTOR_NARROW ? 1 : block_width(count);
+    for (int64_t end = count; end > 0; end -= width) {
+        int64_t first = mt_max(end - width, 0);
+        mt_dense stored = mt_dense_part(a, first, first, a->rows, end - first);
+        mt_dense target = mt_dense_from(q, first, is_identity ? first : 0);
+        mt_dense own = mt_dense_from(scales, first, 0);
+        MT_TRY(width == 1 ? reflect(solver, &target, &stored, mt_dense_get(&own, 0, 0))
+                          : reflect_by_block(solver, &target, &stored, &own, false));
+    }
+    return MT_OK;
+}
+
+mt_status mt_qr_apply_q(mt_solver *solver, const mt_dense *target, const mt_dense *a,
+                        const mt_dense *scales)
+{
+    return multiply_by_q(solver, target, a, scales, false);
+}
+
 mt_status mt_qr_form_q(mt_solver *solver, const mt_dense *q, const mt_dense *a,
                        const mt_dense *scales)
 {
@@ -154,13 +181,5 @@ mt_status mt_qr_form_q(mt_solver *solver, const mt_dense *q, const mt_dense *a,
         return MT_OK;
     }
     mt_dense_set_identity(q);
-    int64_t width = count <= MT_FACTOR_NARROW ? 1 : block_width(count);
-    for (int64_t end = count; end > 0; end -= width) {
-        int64_t first = mt_max(end - width, 0);
-        mt_dense stored = mt_dense_part(a, first, first, a->rows, end - first);
-        mt_dense target = mt_dense_from(q, first, first), own = mt_dense_from(scales, first, 0);
-        MT_TRY(width == 1 ? reflect(solver, &target, &stored, mt_dense_get(&own, 0, 0))
-                          : reflect_by_block(solver, &target, &stored, &own, false));
-    }
-    return MT_OK;
+    return multiply_by_q(solver, q, a, scales, true);
 }

@@ -64,7 +64,29 @@ mt_status mt_solver_normalise(mt_solver *solver, const mt_dense *matrix, int *ex
     *exponent = 0;
     if (largest > 0x1p100 || largest < 0x1p-100)
         (void)frexp(largest, exponent);
-    mt_dense_shift(matrix, -*exponent);
+    return mt_solver_shift(solver, matrix, -*exponent);
+}
+
+mt_status mt_solver_shift(const mt_solver *solver, const mt_dense *matrix, int exponent)
+{
+    for (int64_t column = 0; exponent != 0 && matrix->rows > 0 && column < matrix->columns;
+         column++)
+        for (int64_t row = 0; row < matrix->rows; row += MOVED_AT_ONCE) {
+            mt_dense part = mt_dense_part(matrix, row, column, MOVED_AT_ONCE, 1);
+            mt_dense_shift(&part, exponent);
+            MT_TRY(mt_solver_poll(solver, 8 * part.rows));
+        }
+    return MT_OK;
+}
+
+mt_status mt_solver_conjugate(const mt_solver *solver, const mt_dense *matrix)
+{
+    for (int64_t column = 0; matrix->parts == 2 && matrix->rows > 0 && column < matrix->columns;
+         column++) {
+        mt_dense part = mt_dense_part(matrix, 0, column, matrix->rows, 1);
+        mt_dense_copy(&part, &part, (mt_complex128){1, -1});
+        MT_TRY(mt_solver_poll(solver, part.rows));
+    }
     return MT_OK;
 }
 

@@ -144,6 +144,34 @@ local function outer(a, b)
     return tn.expand_dims(a, 2) * b
 end
 
+---Each axis of the result is a pair: one of `a`, then one of `b`. Those of length 1 are left out
+---of the product, which could otherwise have too many.
+---@param a any
+---@param b any
+---@return Tensor|number|boolean
+local function kron(a, b)
+    if scales_16_bit_floats(a, b) or scales_16_bit_floats(b, a) then
+        return tn.multiply(a, b)
+    end
+    a, b = operands.pair(a, b)
+    local ndim = a.ndim > b.ndim and a.ndim or b.ndim
+    local shape, a_shape, b_shape = {}, {}, {}
+    for axis = 1, ndim do
+        local back = axis - ndim - 1
+        local blocks = -back <= a.ndim and a:len(back) or 1
+        local within = -back <= b.ndim and b:len(back) or 1
+        shape[axis] = blocks * within
+        if blocks ~= 1 then
+            a_shape[#a_shape + 1], b_shape[#b_shape + 1] = blocks, 1
+        end
+        if within ~= 1 then
+            a_shape[#a_shape + 1], b_shape[#b_shape + 1] = 1, within
+        end
+    end
+    a_shape[1], b_shape[1] = a_shape[1] or 1, b_shape[1] or 1
+    return operands.result(tn.reshape(a, a_shape) * tn.reshape(b, b_shape), shape)
+end
+
 ---@param a any
 ---@param b any
 ---@param options {axis: any}
@@ -171,6 +199,7 @@ define({ name = "dot", method = true, required = "a b", run = dot })
 define({ name = "tensordot", method = true, required = "a b", optional = "axes", run = tensordot })
 define({ name = "vecdot", method = true, required = "a b", options = "axis", run = vecdot })
 define({ name = "linalg.cross", required = "a b", options = "axis", run = cross })
+define({ name = "linalg.kron", required = "a b", run = kron })
 define({ name = "linalg.outer", required = "a b", run = outer })
 define({ name = "linalg.tensordot", required = "a b", optional = "axes", run = tensordot })
 define({ name = "linalg.vecdot", required = "a b", options = "axis", run = vecdot })

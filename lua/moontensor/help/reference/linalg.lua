@@ -116,8 +116,7 @@ return {
             options = "upper: boolean",
             returns = "Tensor, Tensor",
             text = "The ascending eigenvalues of a symmetric or Hermitian matrix, and its "
-                .. "orthonormal eigenvectors as columns. Reads the lower triangle, or the upper."
-                .. NEEDS_LAPACK,
+                .. "orthonormal eigenvectors as columns. Reads the lower triangle, or the upper.",
             example = "tn.linalg.eigh({{2, 1}, {1, 2}})[2]",
             shows = "3",
             differs = '`UPLO="U"` is `{upper = true}`. ' .. FINITE,
@@ -135,7 +134,7 @@ return {
             params = "x: Array",
             options = "upper: boolean",
             returns = "Tensor",
-            text = "The eigenvalues of `linalg.eigh` alone." .. NEEDS_LAPACK,
+            text = "The eigenvalues of `linalg.eigh` alone.",
             example = "tn.linalg.eigvalsh({{2, 1}, {1, 2}})[1]",
             shows = "1",
         },
@@ -151,6 +150,15 @@ return {
             shows = "0.25",
             differs = "Here and in `linalg.solve`, a matrix that is singular but for rounding "
                 .. "raises, where NumPy may return huge numbers.",
+        },
+        {
+            name = "linalg.kron",
+            params = "a: Array, b: Array",
+            returns = "Tensor|number|boolean",
+            text = "The Kronecker product: a block for each element of `a`, which is that element "
+                .. "times `b`. The one with fewer axes gains leading ones of length 1.",
+            example = "tn.linalg.kron({{1, 2}, {3, 4}}, {1, 10}):get(2, 4)",
+            shows = "40",
         },
         {
             name = "linalg.lstsq",
@@ -181,8 +189,7 @@ return {
             returns = "Tensor|number",
             text = 'The norm of the last two axes. `ord` is `"fro"` (the default), 1 or '
                 .. "`math.huge` (the largest sum of a column or of a row), 2 (the largest "
-                .. 'singular value), the opposite of one of these (the smallest), or `"nuc"`. '
-                .. "The singular values need LAPACK.",
+                .. 'singular value), the opposite of one of these (the smallest), or `"nuc"`.',
             example = "tn.linalg.matrix_norm({{1, 2}, {2, 4}})",
             shows = "5",
         },
@@ -200,8 +207,7 @@ return {
             options = "rtol: Array",
             returns = "Tensor|integer",
             text = "How many singular values exceed `rtol` times the largest. The default is the "
-                .. "dtype's epsilon times the longer side."
-                .. NEEDS_LAPACK,
+                .. "dtype's epsilon times the longer side.",
             example = "tn.linalg.matrix_rank({{1, 2}, {2, 4}})",
             shows = "1",
         },
@@ -226,7 +232,7 @@ return {
             params = "x: Array",
             options = "rtol: Array",
             returns = "Tensor",
-            text = "The pseudo-inverse. `rtol` is as for `linalg.matrix_rank`." .. NEEDS_LAPACK,
+            text = "The pseudo-inverse. `rtol` is as for `linalg.matrix_rank`.",
             example = "tn.linalg.pinv({{2, 0}, {0, 0}}):get(1, 1)",
             shows = "0.5",
             differs = "The default `rtol` is the standard's, not 1e-15.",
@@ -266,8 +272,7 @@ return {
             options = "full_matrices: boolean",
             returns = "Tensor, Tensor, Tensor",
             text = "`u`, the descending singular values `s`, and `vh`. With `full_matrices = "
-                .. "false`, `x` is `(u * s):matmul(vh)`; by default `u` and `vh` are square."
-                .. NEEDS_LAPACK,
+                .. "false`, `x` is `(u * s):matmul(vh)`; by default `u` and `vh` are square.",
             example = "select(2, tn.linalg.svd({{0, 2}, {3, 0}}))[1]",
             shows = "3",
             differs = FINITE,
@@ -276,7 +281,7 @@ return {
             name = "linalg.svdvals",
             params = "x: Array",
             returns = "Tensor",
-            text = "The singular values of `linalg.svd` alone." .. NEEDS_LAPACK,
+            text = "The singular values of `linalg.svd` alone.",
             example = "tn.linalg.svdvals({{0, 2}, {3, 0}})[2]",
             shows = "2",
         },
