@@ -141,10 +141,11 @@ function examples.report_page(path)
     io.write(table.concat(problems, "\n"))
 end
 
--- Runs the last cell of each row of a table, and prints how many there were.
+-- Runs the last cell of each row before the recipes, and prints how many there were.
 function examples.run_last_column(path)
     local count = 0
-    for source in assert(io.open(path)):read("*a"):gmatch("| `([^`]*)` |\n") do
+    local page = assert(io.open(path)):read("*a"):match("^.-## Recipes")
+    for source in page:gmatch("| `([^`]*)` |\n") do
         local session = new_session()
         session.locals.a, session.locals.b = tn.tensor({ { 1, 2 }, { 3, 4 } }), tn.eye(2)
         assert(session:compile(source))()

@@ -95,6 +95,11 @@ describe("help", function()
             ['"reductions"'] = "  argmax ",
             ['"pairwise"'] = "  sum ",
             ['"reshpae"'] = "did you mean t:reshape?",
+            ['"recipes"'] = "a:flip(2).T",
+            ['"rolling"'] = "x:sliding_window(3):mean(-1)",
+            ['"polynomial"'] = "  polyfit ",
+            ['"Group mean"'] = "groups:bincount(x) /",
+            ['"percent"'] = "have a hint:\n  percentile, nanpercentile",
             [""] = "  creation ",
         }) do
             assert.truthy(help_text(subject):find(fragment, 1, true), subject)
@@ -114,6 +119,7 @@ describe("an unknown name", function()
             ["t:narrow()"] = "first + n - 1); our axes count from 1",
             ["t:bool()"] = 'use t:astype("bool")',
             ["tn.fabs"] = "for fabs(a), use a:abs(), but integers stay integers",
+            ["tn.rot90"] = "to rotate a matrix to the left, use a:flip(2).T; to rotate",
             ["tn.Zeros"] = "did you mean tn.zeros?",
             ["t:softmax()"] = "use tn.nn.softmax",
             ["t:nElement()"] = "for nElement(a), use a.size",

@@ -138,6 +138,23 @@ These belong to single functions.
     )
 end
 
+---The page is written by hand, but for the recipes between its two marks.
+---@param path string
+---@return string
+local function with_recipes(path)
+    local recipes = require("moontensor.help.recipes")
+    local rows = { "| To | NumPy or pandas | moontensor |", "|---|---|---|" }
+    for _, recipe in ipairs(recipes.all) do
+        local python = recipe[2]:gsub("|", "\\|")
+        rows[#rows + 1] =
+            format("| %s | `%s` | `%s` |", recipe[1]:gsub("^%l", string.upper), python, recipe[3])
+    end
+    local page = assert(io.open(path, "rb")):read("*a")
+    local head, tail = page:match("^(.-<!%-%- Written by .-%-%->\n).*(\n<!%-%- End of .*)$")
+    return format("%s\n%s\n\n%s\n%s", head, wrap(recipes.legend, 100, ""), concat(rows, "\n"), tail)
+end
+
+is_current = settle("docs/from-numpy.md", with_recipes("docs/from-numpy.md")) and is_current
 is_current = settle("docs/reference.md", reference()) and is_current
 is_current = settle("docs/differences.md", differences()) and is_current
 local definitions = dofile("tools/generate/definitions.lua")(ORIGIN)

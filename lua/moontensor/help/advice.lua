@@ -2,17 +2,24 @@
 local core = require("moontensor.core")
 local foreign = require("moontensor.help.foreign")
 local load_part = require("moontensor.support.parts")
+local recipes = require("moontensor.help.recipes")
 
 local next_pair = core.internal.next_pair
 local tn, closeness = core.module, core.internal.closeness
 local concat, find, format = table.concat, string.find, string.format
 
-local advice, hints, is_lookalike, is_property = {}, {}, {}, {}
+local advice, hints, recipes_named, is_lookalike, is_property = {}, {}, {}, {}, {}
 
 for _, hint in ipairs(foreign.hints) do
     for name in hint[1]:gmatch("%S+") do
         hints[name] = hints[name] or {}
         table.insert(hints[name], hint)
+    end
+end
+for _, recipe in ipairs(recipes.all) do
+    if recipe.name then
+        recipes_named[recipe.name] = recipes_named[recipe.name] or {}
+        table.insert(recipes_named[recipe.name], recipe)
     end
 end
 for name in foreign.lookalikes:gmatch("%S+") do
@@ -30,8 +37,24 @@ end
 
 ---@param name string
 ---@return boolean
-local function is_dtype(name)
+function advice.is_dtype(name)
     return (pcall(tn.can_cast, name, name))
+end
+
+---@param name string
+---@return boolean
+function advice.has_recipe(name)
+    return recipes_named[name] ~= nil
+end
+
+---@param name string
+---@return moontensor.Hint? hint the one that holds for NumPy's function of that name
+function advice.numpy_hint(name)
+    for _, hint in ipairs(hints[name] or {}) do
+        if (hint.from or "NumPy") == "NumPy" then
+            return hint
+        end
+    end
 end
 
 ---@param name string
@@ -68,10 +91,22 @@ local function translation(name)
 end
 
 ---@param name string
+---@return string
+local function from_recipes(name)
+    local parts = {}
+    for k, recipe in ipairs(recipes_named[name]) do
+        parts[k] = format("to %s, use %s", recipe[1], recipe[3])
+    end
+    return concat(parts, "; ") .. '; tn.help("recipes") has more'
+end
+
+---@param name string
 ---@return string? advice if the name is another library's, or ours in another place
 local function relocation(name)
     if hints[name] then
         return translation(name)
+    elseif recipes_named[name] then
+        return from_recipes(name)
     elseif type(rawget(tn, name)) == "function" then
         return "use tn." .. name
     end
@@ -86,7 +121,7 @@ end
 ---@param name string
 ---@return string?
 function advice.for_tensor(name)
-    if is_dtype(name) then
+    if advice.is_dtype(name) then
         return format('to convert, use t:astype("%s")', name)
     end
     return relocation(name) or nearest(name, { ["t:"] = core.methods, ["t."] = is_property })
@@ -113,7 +148,7 @@ function advice.for_module(prefix, key)
         return nil
     end
     local space = prefix == "" and tn or tn[prefix:sub(1, -2)]
-    local hint = is_dtype(key) and format('a dtype is a string, such as "%s"', key)
+    local hint = advice.is_dtype(key) and format('a dtype is a string, such as "%s"', key)
         or translation(prefix .. key)
         or relocation(key)
         or nearest(key, { ["tn." .. prefix] = space })

@@ -16,6 +16,7 @@ local LAST_AXES = "with more than two axes it takes the last two"
 local CLAMPS = "a float out of range is clamped, where theirs may wrap"
 local WHOLE_ONLY = "a fraction raises"
 local KEEPS_INTEGERS = "integers stay integers"
+local NO_INDICES = "it gives the values, without their indices"
 local BY_SLICES = "each index chooses a whole slice, so they agree only for vectors"
 
 local foreign = {}
@@ -82,13 +83,6 @@ foreign.hints = {
     { "concatenate cat", "{a, b}, axis", "tn.concat({a, b}, axis)" },
     { "append", "a, b", "tn.concat{a:flatten(), b:flatten()}" },
     {
-        "vstack",
-        "{a, b}",
-        "tn.concat({a, b}, 1)",
-        but = "it joins vectors end to end, where tn.stack{a, b} makes rows of them",
-    },
-    { "hstack", "{a, b}", "tn.concat({a, b}, math.min(a.ndim, 2))" },
-    {
         "column_stack",
         "{a, b}",
         "tn.stack({a, b}, 2)",
@@ -104,6 +98,8 @@ foreign.hints = {
     { "hsplit", "a, n", "a:split(n, math.min(a.ndim, 2))" },
     { "chunk array_split", "a, n, axis", "a:split(n, axis)", but = "unequal parts raise" },
     { "unbind", "a, axis", "a:unstack(axis)" },
+    { "sliding_window_view", "a, n, axis", "a:sliding_window(n, axis)" },
+    { "unfold", "a, axis, n, step", "a:sliding_window(n, axis, {step = step})" },
     { "repeat", "a, n, axis", "a:repeat_interleave(n, axis)", from = "NumPy" },
     { "repeat", "a, repetitions", "a:tile(repetitions)", from = "PyTorch" },
     { "repeatTensor repmat", "a, repetitions", "a:tile(repetitions)" },
@@ -182,6 +178,8 @@ foreign.hints = {
     { "rint", "a", "a:round()", but = KEEPS_INTEGERS },
     { "conjugate", "a", "a:conj()" },
     { "invert bitwise_not", "a", "a:bitwise_invert()" },
+    { "radians", "a", "a:deg2rad()" },
+    { "degrees", "a", "a:rad2deg()" },
     { "arcsin", "a", "a:asin()" },
     { "arccos", "a", "a:acos()" },
     { "arctan", "a", "a:atan()" },
@@ -192,10 +190,20 @@ foreign.hints = {
     { "amin", "a, axis", "a:min(axis)" },
     { "average", "a, axis", "a:mean(axis)" },
     { "percentile", "a, q", "a:quantile(q / 100)" },
-    { "nanpercentile", "a, q", "a[a:eq(a)]:quantile(q / 100)" },
+    { "nanpercentile", "a, q", "a:nanquantile(q / 100)" },
     { "cumsum", "a, axis", "a:cumulative_sum(axis)" },
     { "cumprod", "a, axis", "a:cumulative_prod(axis)" },
-    { "unique", "a", "a:unique_values()", but = "it keeps every NaN", from = "NumPy" },
+    { "cummax", "a, axis", "a:cumulative_max(axis)", note = NO_INDICES },
+    { "cummin", "a, axis", "a:cumulative_min(axis)", note = NO_INDICES },
+    { "trapz", "a", "tn.trapezoid(a)" },
+    {
+        "unique",
+        "a",
+        "a:unique_values()",
+        but = "it keeps every NaN",
+        from = "NumPy",
+        note = "it takes an axis too",
+    },
     { "histc", "a, n", "a:histogram(n):astype(a.dtype)" },
 
     -- Linear algebra and transforms
@@ -223,6 +231,12 @@ foreign.hints = {
     { "ifft2", "a", "tn.fft.ifftn(a, {axes = {-2, -1}})" },
     { "rfft2", "a", "tn.fft.rfftn(a, {axes = {-2, -1}})" },
     { "irfft2", "a", "tn.fft.irfftn(a, {axes = {-2, -1}})" },
+    {
+        "hann_window",
+        "length",
+        'tn.hanning(length + 1, "float32"):slice(1, 1, length)',
+        note = "that is the periodic window, for a length above 1",
+    },
     { "embedding", "weight, indices", "tn.nn.embedding(indices, weight, {base = 0})" },
 
     -- Random numbers
@@ -231,6 +245,7 @@ foreign.hints = {
         "seed",
         "tn.random.new(seed)",
         but = "it gives a generator, whose methods draw, and sets nothing global",
+        note = "with no seed it takes one from the system",
     },
     { "rand", "n", "tn.random.new(seed):uniform{n}", but = OTHER_NUMBERS },
     {
@@ -251,6 +266,19 @@ foreign.hints = {
         "normal",
         "mean, std, shape",
         "tn.random.new(seed):normal(shape, {mean = mean, std = std})",
+        but = OTHER_NUMBERS,
+    },
+    {
+        "exponential",
+        "scale, shape",
+        "tn.random.new(seed):exponential(shape, {scale = scale})",
+        but = OTHER_NUMBERS,
+    },
+    {
+        "poisson",
+        "lam, shape",
+        "tn.random.new(seed):poisson(shape, {lam = lam})",
+        from = "NumPy",
         but = OTHER_NUMBERS,
     },
     {
@@ -277,7 +305,13 @@ foreign.hints = {
         "tn.load_csv(path)",
         but = "a single row or column keeps both axes",
     },
-    { "read_csv", "path", "tn.load_csv(path)", but = "a first row of numbers is data" },
+    {
+        "read_csv",
+        "path",
+        "tn.load_csv(path)",
+        but = "a first row of numbers is data",
+        note = "text needs the option dates or categories",
+    },
     { "savetxt", "path, a", 'tn.save_csv(path, a, {delimiter = " "})' },
     { "savez", "path, a=a", 'tn.save(path, {a = a}, {format = "npz"})' },
     {
@@ -289,11 +323,14 @@ foreign.hints = {
     {
         "set_printoptions",
         "precision=n",
-        "tn.print_options{precision = n}",
-        but = "it counts significant digits, not decimals",
+        "tn.print_options{decimals = n}",
+        but = "it keeps zeros at the end",
     },
     { "set_num_threads setnumthreads", "n", "tn.configure{threads = n}" },
     { "plot", "a", "tn.plot.line(a)" },
+    { "semilogy", "x, y", 'tn.plot.line(x, y, {yscale = "log"})' },
+    { "semilogx", "x, y", 'tn.plot.line(x, y, {xscale = "log"})' },
+    { "loglog", "x, y", 'tn.plot.line(x, y, {xscale = "log", yscale = "log"})' },
     { "hist", "a, n", "tn.plot.histogram(a, n)" },
     { "imshow imagesc", "a", "tn.plot.image(a)" },
 

@@ -3,6 +3,8 @@ local advice = require("moontensor.help.advice")
 local catalog = require("moontensor.help.catalog")
 local check = require("moontensor.support.check")
 local core = require("moontensor.core")
+local foreign = require("moontensor.help.foreign")
+local recipes = require("moontensor.help.recipes")
 local text = require("moontensor.repl.text")
 
 local next_pair = core.internal.next_pair
@@ -52,12 +54,42 @@ local function listing(heading, accepts)
     return lines[1] and heading .. "\n" .. concat(lines, "\n")
 end
 
+---@param heading string
+---@param accepts fun(words: string): any
+---@return string? listing nil if no recipe is accepted
+local function recipe_listing(heading, accepts)
+    local lines = { heading }
+    for _, recipe in ipairs(recipes.all) do
+        if accepts(concat(recipe, " ")) then
+            lines[#lines + 1] = ("%sTo %s, as %s:"):format(INDENT, recipe[1], recipe[2])
+            lines[#lines + 1] = INDENT:rep(3) .. recipe[3]
+        end
+    end
+    return lines[2] and concat(lines, "\n")
+end
+
+---@param accepts fun(words: string): any
+---@param shown string a name whose hint the page has already
+---@return string? listing
+local function foreign_listing(accepts, shown)
+    local names, is_listed = {}, { [shown] = true }
+    for _, hint in ipairs(foreign.hints) do
+        for name in hint[1]:gmatch("%S+") do
+            names[#names + 1] = accepts(name) and not is_listed[name] and name or nil
+            is_listed[name] = true
+        end
+    end
+    local heading = "These names from other libraries have a hint:\n"
+    return names[1] and heading .. text.wrap(concat(names, ", "), WIDTH, INDENT)
+end
+
 ---@return string
 local function overview()
     local rows = {}
     for number, topic in ipairs(catalog.topics) do
         rows[number] = { INDENT .. topic.id, topic.title }
     end
+    rows[#rows + 1] = { INDENT .. "recipes", "One line each for vstack, group means and more" }
     return INTRODUCTION .. "\n" .. concat(text.align(rows), "\n")
 end
 
@@ -82,6 +114,8 @@ local function named_page(name)
         return entry_page(entry)
     elseif advice.is_property(name) then
         return tensor_page()
+    elseif name == "recipes" then
+        return recipe_listing(text.wrap(recipes.legend, WIDTH, "") .. "\n", tostring)
     end
     return listing(name .. ":", function(member, topic)
         return topic == name or match(member.name, "^(%w+)[.:]") == name
@@ -110,21 +144,30 @@ end
 ---@param query string
 ---@return string
 local function search(query)
-    local name = gsub(gsub(query:sub(1, 100), "^tn%.", ""), "%(%)$", "")
+    local name = gsub(gsub(query:sub(1, 100), "^tn%.", ""), "%(%)$", ""):gsub("^np%.", "")
     local last = match(name, "[.:]([%w_]+)$") or name
     local page = named_page(name) or named_page(last)
     if page then
         return page
     end
-    local hint, word = advice.for_name(last), name:lower()
-    local mentions = listing("These mention it:", function(entry)
-        return (entry.name .. " " .. entry.text):lower():find(word, 1, true)
+    local function accepts(words)
+        for word in name:lower():gmatch("%S+") do
+            if not words:lower():find(word, 1, true) then
+                return false
+            end
+        end
+        return true
+    end
+    local recipe_list = recipe_listing("These recipes mention it:", accepts)
+    local hint = not (recipe_list and advice.has_recipe(last)) and advice.for_name(last)
+    local parts =
+        { 'Nothing is named "' .. text.clean(name) .. '"' .. (hint and "; " .. hint or ".") }
+    parts[#parts + 1] = listing("These mention it:", function(entry)
+        return accepts(entry.name .. " " .. entry.text)
     end)
-    local opening = 'Nothing is named "'
-        .. text.clean(name)
-        .. '"'
-        .. (hint and "; " .. hint or ".")
-    return opening .. (mentions and "\n" .. mentions or "")
+    parts[#parts + 1] = recipe_list
+    parts[#parts + 1] = foreign_listing(accepts, last)
+    return concat(parts, "\n")
 end
 
 ---@param ... any a function, namespace, tensor or name; nothing for the overview

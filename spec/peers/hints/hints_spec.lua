@@ -15,6 +15,9 @@ local UNCOMPARED = {
     ["set_printoptions"] = true,
     ["set_num_threads setnumthreads"] = true,
     ["plot"] = true,
+    ["semilogy"] = true,
+    ["semilogx"] = true,
+    ["loglog"] = true,
     ["hist"] = true,
     ["imshow imagesc"] = true,
 }
@@ -41,8 +44,9 @@ local function set_of(words)
 end
 
 -- NumPy and PyTorch have these both where we do and at the top. The differential test covers them.
-local MOVED = set_of([[batch_norm cholesky conv2d det device dtype eig layer_norm layout log_softmax
-    lstsq matrix_power matrix_rank max_pool2d qr relu rms_norm sigmoid slogdet softmax solve tanh]])
+local MOVED = set_of([[batch_norm cholesky conv2d det device dtype eig kron layer_norm layout
+    log_softmax lstsq matrix_power matrix_rank max_pool2d qr relu rms_norm sigmoid slogdet softmax
+    solve tanh]])
 
 local folder, peer
 
@@ -236,7 +240,7 @@ describe("beside NumPy and PyTorch", function()
                 wrong[#wrong + 1] = row.ours
             end
         end
-        local _, rows = support.read("docs/from-numpy.md"):gsub("` |\n", "")
+        local _, rows = support.read("docs/from-numpy.md"):match("^.-## Recipes"):gsub("` |\n", "")
         assert(#peer.row == rows and #wrong == 0, table.concat(wrong, "\n"))
     end)
 end)

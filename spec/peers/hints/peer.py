@@ -15,7 +15,10 @@ import torch
 F = torch.nn.functional
 # A name is looked for in the later places of a library only if it works in none of the first.
 PLACES: dict[str, list[list[Any]]] = {
-    "NumPy": [[np, np.ndarray], [np.linalg, np.fft, np.random, np.random.default_rng(1)]],
+    "NumPy": [
+        [np, np.ndarray, np.lib.stride_tricks],
+        [np.linalg, np.fft, np.random, np.random.default_rng(1)],
+    ],
     "PyTorch": [[torch, torch.Tensor], [torch.linalg, torch.fft, F]],
     "pandas": [[pd]],
 }
@@ -95,6 +98,8 @@ def samples() -> Iterator[dict[str, Any]]:
         arrays |= {"index": rng.random(a.shape).argsort(axis), "flags": np.array([False, True])}
         arrays |= {"vector": np.arange(length, dtype=a.dtype), "edges": np.array([-2.5, 0.5, 4])}
         yield arrays | {
+            "x": np.array([1.0, 10]),
+            "y": np.array([2.0, 300]),
             "weights": np.array([1.0, 0, 2, 3]),
             "axis": axis,
             "axis1": 0,
@@ -105,7 +110,8 @@ def samples() -> Iterator[dict[str, Any]]:
             "widths": [1, 2],
             "values": [[1.5 if a is square else 1, 2], [3, 4]],
             **{"n": 2, "start": 0, "first": 1, "value": 3, "low": 1, "high": 4, "q": 0.3},
-            **{"seed": 1, "mean": 5.0, "std": 2.0, "exponent": 3.0},
+            **{"seed": 1, "mean": 5.0, "std": 2.0, "exponent": 3.0, "scale": 2.0, "lam": 3.0},
+            **{"step": 2, "length": 7},
         }
 
 
@@ -132,6 +138,8 @@ def call(place: Any, name: str, arguments: str | None, scope: dict[str, Any]) ->
     result = eval(f"f({arguments.replace('{', '[').replace('}', ']')})", scope | {"f": function})
     if name in ("long", "int", "short", "byte") and np.isnan(np.asarray(scope["a"])).any():
         raise ValueError("C leaves undefined what integer a NaN becomes")
+    if name in ("cummax", "cummin"):
+        return result.values
     if name == "vectorize":
         return result(scope["a"])
     if name.startswith("save"):
@@ -193,7 +201,7 @@ def answer_hints(answers: Answers) -> None:
 
 def answer_page(answers: Answers) -> None:
     """The NumPy column of docs/from-numpy.md: its value, if it has one, and then `a` and `b`."""
-    page = Path("docs/from-numpy.md").read_text()
+    page = Path("docs/from-numpy.md").read_text().partition("## Recipes")[0]
     for source, ours in re.findall(r"(?m)^\|[^|]*\| `([^`]*)` \|.*\| `([^`]*)` \|$", page):
         scope = variables(answers.samples[0], "NumPy", answers.folder / "1.txt")
         np.save(answers.folder / "a.npy", scope["b"])
