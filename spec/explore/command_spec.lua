@@ -199,13 +199,15 @@ describe("a session", function()
             ['"a" .. weights["fc.w"].T.sh'] = "ape",
             ["tn.ones(2):cumu"] = "lative_",
             ["rng:unif"] = "orm",
+            ["weights['f"] = "c.w",
+            ['print("it\'s", weig'] = "hts",
             ["?linsp"] = "ace",
             [""] = "    ",
         }) do
             assert.equal(insertion, (complete.press(session.variables, line, 80)))
         end
         local listed = { complete.press(session.variables, "tn.plot.", 80) }
-        assert.same({ nil, "histogram  image  line  scatter" }, listed)
+        assert.same({ nil, "bar  histogram  image  line  scatter" }, listed)
         assert.same({}, { complete.press(session.variables, "absent.x", 80) })
     end)
 end)

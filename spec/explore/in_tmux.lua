@@ -77,7 +77,30 @@ describe("the prompt in a terminal", function()
         keys("Enter")
         await("> matrix:reshape(9).shape\n(9)\n>")
         write("tn.plot.\t")
-        await("histogram  image  line  scatter\n> tn.plot.")
+        await("bar  histogram  image  line  scatter\n> tn.plot.")
+    end)
+
+    it("completes paths in strings", function()
+        local place = folder .. "/my data"
+        child.shell("mkdir -p " .. child.quote(place .. "/older"))
+        for _, name in ipairs({ "café.csv", "cafè.csv", 'say "a\\b"\27.csv', ".hidden" }) do
+            local file = assert(io.open(place .. "/" .. name, "w"))
+            file:write(#name, "\n")
+            file:close()
+        end
+        start()
+        write('tn.load_csv("' .. folder .. "/my\t\t")
+        await('cafè.csv  café.csv  older/  say "a\\b"\\027.csv\n> tn.load_csv("' .. place .. "/")
+        enter('s\t"):item()', "\n14\n>")
+        enter("#'" .. place .. "/c\t' - " .. #place, "\n4\n>")
+        enter('("' .. place .. '/.h\t"):match("[^/]*$")', "\n.hidden\n>")
+        enter('"CONTRIB\t", "~/\t", "absent/\t"', "\nCONTRIBUTING.md ~/      absent/\n>")
+    end)
+
+    it("respells a line of NumPy", function()
+        start()
+        enter("local a = tn.eye(2)")
+        enter("a[a > 0] **= 2", "\n  write:  a[a:gt(0)] = a[a:gt(0)] ^ 2\n>")
     end)
 
     it("edits lines, recalls them, and saves them for next time", function()

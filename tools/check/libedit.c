@@ -1,4 +1,5 @@
-/* Compiles only if src/io/terminal/libedit_abi.h agrees with libedit's own header. */
+/* Compiles only if src/io/terminal/libedit_abi.h agrees with libedit's own headers. */
+#include <editline/readline.h>
 #include <histedit.h>
 #include <stddef.h>
 

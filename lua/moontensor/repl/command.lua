@@ -72,12 +72,14 @@ end
 ---@param arguments? string[]
 ---@return boolean succeeded
 local function run(chunk, message, arguments)
-    return guard(function()
-        if not chunk then
-            error(message, 0)
-        end
-        chunk(unpack(arguments or {}))
-    end, PREFIX)
+    return (
+        guard(function()
+            if not chunk then
+                error(message, 0)
+            end
+            chunk(unpack(arguments or {}))
+        end, PREFIX)
+    )
 end
 
 ---@param step { option: string, value: string }

@@ -1,10 +1,14 @@
--- Tab completion. It follows names and fields, and never calls what was typed.
+-- Tab completion. It follows names and fields, or in a string a path, and never calls what was
+-- typed.
 local core = require("moontensor.core")
+local paths = require("moontensor.repl.paths")
 local text = require("moontensor.repl.text")
+local tokenize = require("moontensor.repl.tokens")
 
 local next_pair = core.internal.next_pair
 local concat, find, gmatch, match, sub =
     table.concat, string.find, string.gmatch, string.match, string.sub
+local load = rawget(_G, "loadstring") or load
 local get_metatable, tn = debug.getmetatable, core.module
 
 local KEYWORDS = "and break do else elseif end false for function if in local nil not or repeat "
@@ -134,9 +138,9 @@ end
 
 ---@param variables table
 ---@param line string up to the cursor
----@return string[] candidates in order
+---@return string[] candidates
 ---@return string word what has been typed of them
-function complete.candidates(variables, line)
+local function name_candidates(variables, line)
     local word, found = match(line:reverse(), "^[%w_]*"):reverse(), {}
     local names = names_after(variables, sub(line, 1, #line - #word))
     for name in next_pair, names do
@@ -144,8 +148,41 @@ function complete.candidates(variables, line)
             found[#found + 1] = name
         end
     end
-    table.sort(found)
     return found, word
+end
+
+---The keys of a table after its "[", and otherwise paths.
+---@param variables table
+---@param before string the line up to the string
+---@param literal string which is still open
+---@return string[] candidates
+---@return string word what has been typed of them
+local function string_candidates(variables, before, literal)
+    local read = load("return " .. literal .. sub(literal, 1, 1)) -- only to undo its escapes
+    if not read then
+        return {}, ""
+    elseif not find(before, "%[%s*$") then
+        return paths(read())
+    end
+    local owner = complete.look_up(variables, trailing_path(match(before, "^(.*)%[")))
+    local word, found = read(), {}
+    for key in next_pair, type(owner) == "table" and owner or {} do
+        found[#found + 1] = type(key) == "string" and sub(key, 1, #word) == word and key or nil
+    end
+    return found, word
+end
+
+---@param names string[] in order
+---@return string start that all share, in whole characters
+local function shared_start(names)
+    local first, last, length = names[1], names[#names], #names[1]
+    while sub(last, 1, length) ~= sub(first, 1, length) do
+        length = length - 1
+    end
+    while length > 0 and find(first, "^[\128-\191]", length + 1) do
+        length = length - 1
+    end
+    return sub(first, 1, length)
 end
 
 ---@param names string[]
@@ -154,13 +191,13 @@ end
 local function in_columns(names, width)
     local widest, rows = 0, {}
     for _, name in ipairs(names) do
-        widest = math.max(widest, #name)
+        widest = math.max(widest, text.width(text.clean(name)))
     end
     local row_count = math.ceil(#names / math.max(1, math.floor(width / (widest + 2))))
     for place, name in ipairs(names) do
         local row = (place - 1) % row_count + 1
         rows[row] = rows[row] or {}
-        table.insert(rows[row], name)
+        table.insert(rows[row], text.clean(name))
     end
     return concat(text.align(rows), "\n")
 end
@@ -175,13 +212,19 @@ function complete.press(variables, line, width)
     if not find(line, "%S") then
         return "    "
     end
-    local names, word = complete.candidates(variables, line)
-    local shared = names[1] or word
-    while #names > 1 and sub(names[#names], 1, #shared) ~= shared do
-        shared = sub(shared, 1, -2)
+    local tokens, _, is_in_string = tokenize(line)
+    local literal = is_in_string and tokens[#tokens]
+    local names, word
+    if literal then
+        names, word = string_candidates(variables, sub(line, 1, -#literal - 1), literal)
+    else
+        names, word = name_candidates(variables, line)
     end
-    if #shared > #word then
-        return sub(shared, #word + 1)
+    table.sort(names)
+    local rest = sub(names[1] and shared_start(names) or "", #word + 1)
+    if rest ~= "" then
+        return literal and text.clean((rest:gsub("[\\" .. sub(literal, 1, 1) .. "]", "\\%0")))
+            or rest
     end
     return nil, #names > 1 and in_columns(names, width) or nil
 end

@@ -8,6 +8,8 @@ local format, sub, tostring, type, xpcall = string.format, string.sub, tostring,
 
 local MOST_FRAMES = 12
 local OWN_SOURCE = "moontensor[/\\.]repl[/\\.]"
+-- How the source of each of the library's files begins.
+local LIBRARY = string.match(get_info(1, "S").source, "^(.*)repl[/\\.]guard") or "=moontensor"
 
 ---@param raised any
 ---@return string
@@ -40,7 +42,7 @@ local function without_own_place(message)
     return message
 end
 
----The calls that led to an error, less those of C and of the command itself.
+---The calls that led to an error, less those of C and of moontensor.
 ---@param outermost function
 ---@return string[]
 local function frames_below(outermost)
@@ -52,7 +54,7 @@ local function frames_below(outermost)
         elseif #frames == MOST_FRAMES then
             frames[#frames + 1] = "..."
             break
-        elseif frame.currentline > 0 and not find(frame.source, OWN_SOURCE) then
+        elseif frame.currentline > 0 and sub(frame.source, 1, #LIBRARY) ~= LIBRARY then
             local name = frame.name and frame.name ~= "chunk" and " in '" .. frame.name .. "'" or ""
             frames[#frames + 1] = format("%s:%d%s", frame.short_src, frame.currentline, name)
         end
@@ -63,6 +65,7 @@ end
 ---@param action function
 ---@param prefix string begins a report
 ---@return boolean succeeded
+---@return string? report what was shown of the error, unless it was Ctrl-C
 return function(action, prefix)
     local succeeded, report = false, nil
     local function explain(raised)
@@ -79,6 +82,7 @@ return function(action, prefix)
         local was_stopped = was_interrupted and find(report or "interrupted", "interrupted")
         report = was_stopped and "interrupted" or text.clean(tostring(report), true)
         stderr:write(was_stopped and "\n" or "", prefix, report, "\n")
+        return false, not was_stopped and report or nil
     end
-    return succeeded
+    return true
 end

@@ -4,12 +4,13 @@ local core = require("moontensor.core")
 local guard = require("moontensor.repl.guard")
 local open_input = require("moontensor.repl.input")
 
-local error, internal, stdout = error, core.internal, io.stdout
+local error, internal, stderr, stdout = error, core.internal, io.stderr, io.stdout
 
 ---Reads lines until they make a chunk or a syntax error.
 ---@param session moontensor.Session
 ---@param read fun(prompt: string): string?
 ---@return function? action nil at the end of input
+---@return string? source
 local function read_action(session, read)
     local source
     while true do
@@ -33,7 +34,8 @@ local function read_action(session, read)
             if chunk or message then
                 return chunk or function()
                     error(message, 0)
-                end
+                end,
+                    source
             end
         end
     end
@@ -74,17 +76,21 @@ return function()
     end
     local session, follow_width = Session.new(), width_follower()
     local read = open_input(session.variables)
-    for chunk in
+    for chunk, source in
         function()
             return read_action(session, read)
         end
     do
-        guard(function()
+        local _, report = guard(function()
             follow_width()
             local shown = session:accept(chunk())
             if shown then
                 stdout:write(shown, "\n")
             end
+        end, "")
+        guard(function()
+            local hint = source and session:hint(source, report)
+            stderr:write(hint and hint .. "\n" or "")
         end, "")
     end
 end

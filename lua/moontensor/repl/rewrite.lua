@@ -6,64 +6,13 @@
 -- therefore begin by reading the integer at `__ctrl_c`. When that changes, the compiled code leaves
 -- for the interpreter, where the hook is waiting. The compiler ignores `volatile`, so a one-byte
 -- ffi.fill acts as a barrier that keeps the read inside the loop.
-local concat, find, match, sub = table.concat, string.find, string.match, string.sub
+local tokenize = require("moontensor.repl.tokens")
+
+local concat, find, sub = table.concat, string.find, string.sub
 
 local POLL = " __fill(__scratch, 1) if __ctrl_c[0] ~= 0 then end;"
 local DEPTH_CHANGES =
     { ["function"] = 1, ["do"] = 1, ["if"] = 1, ["repeat"] = 1, ["end"] = -1, ["until"] = -1 }
-
----@param source string
----@param at integer
----@return integer? last the end of the long bracket that opens at `at`, if one does
-local function long_bracket_end(source, at)
-    local level = match(source, "^%[(=*)%[", at)
-    return level and select(2, find(source, "]" .. level .. "]", at, true))
-end
-
----@param source string
----@param at integer
----@return integer last
-local function string_end(source, at)
-    local quote = sub(source, at, at)
-    repeat
-        at = assert(find(source, "[\\" .. quote .. "]", at + 1))
-        local is_escape = sub(source, at, at) == "\\"
-        at = is_escape and at + 1 or at
-    until not is_escape
-    return at
-end
-
----@param source string
----@param at integer
----@return integer last
----@return boolean is_blank whether it is space or a comment
-local function token_end(source, at)
-    if find(source, "^%-%-", at) then
-        return long_bracket_end(source, at + 2) or find(source, "\n", at) or #source, true
-    elseif find(source, "^[\"']", at) then
-        return string_end(source, at), false
-    end
-    local _, space_end = find(source, "^%s+", at)
-    local _, word_end = find(source, "^[%w_\128-\255]+", at)
-    return space_end or word_end or long_bracket_end(source, at) or at, space_end ~= nil
-end
-
----@param source string
----@return string[] tokens
----@return string[] blanks what follows each token; [0] comes before the first
-local function tokenize(source)
-    local tokens, blanks, at = {}, { [0] = "" }, 1
-    while at <= #source do
-        local last, is_blank = token_end(source, at)
-        if is_blank then
-            blanks[#tokens] = blanks[#tokens] .. sub(source, at, last)
-        else
-            tokens[#tokens + 1], blanks[#tokens + 1] = sub(source, at, last), ""
-        end
-        at = last + 1
-    end
-    return tokens, blanks
-end
 
 ---@param tokens string[]
 ---@param at integer where `local` is
@@ -122,8 +71,8 @@ local function add_polls(tokens, output)
         if opens_body then
             output[at] = output[at] .. (tokens[at + 1] == ";" and sub(POLL, 1, -2) or POLL)
         elseif token == "goto" and find(tokens[at + 1] or "", "^[%a_]") then
-            local before = tokens[at - 1]
-            if before ~= "." and before ~= "=" and before ~= "local" then -- it can be a name too
+            local before = tokens[at - 1] or ""
+            if not find(before, "[.=]$") and before ~= "local" then -- it can be a name too
                 output[at] = POLL .. output[at]
             end
         end

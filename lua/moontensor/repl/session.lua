@@ -21,16 +21,22 @@ end
 ---@class moontensor.Session
 ---@field variables table the environment: the session's locals, and through it the globals
 ---@field locals table assigning to a field declares a local
+---@field misspelt? string True or False, if the last line read it and found nothing
 local Session = {}
 Session.__index = Session
 
 ---@return moontensor.Session
 function Session.new()
     local is_local = {} -- a local that holds nil still hides the global
+    local session = setmetatable({}, Session)
     local variables = setmetatable({}, {
         __index = function(_, name)
             if not is_local[name] then
-                return globals[name]
+                local value = globals[name]
+                if value == nil and (name == "True" or name == "False") then
+                    session.misspelt = name
+                end
+                return value
             end
         end,
         __newindex = function(variables, name, value)
@@ -47,7 +53,8 @@ function Session.new()
             rawset(variables, name, value)
         end,
     })
-    return setmetatable({ variables = variables, locals = locals }, Session)
+    session.variables, session.locals = variables, locals
+    return session
 end
 
 ---@param message string
@@ -56,6 +63,15 @@ end
 local function wants_more(message, source)
     return find(message, "<eof>'?$") ~= nil
         and (not find(message, "unfinished string") or find(source, "\\z?$") ~= nil)
+end
+
+---Lua takes the "[[" of a[[0, 2], :] for the start of a long string, and would wait for its end.
+---@param source string
+---@return boolean
+function Session:calls_tensor(source)
+    local path = match(source, "^[^[\"']-([%a_][%w_.]*)%[%[")
+    return path ~= nil
+        and core.module.is_tensor(require("moontensor.repl.complete").look_up(self.variables, path))
 end
 
 ---@param source string valid Lua
@@ -96,10 +112,20 @@ function Session:compile(source)
     local is_statement, message = load(source, CHUNK_NAME)
     if is_statement then
         return self:bind(source)
-    elseif wants_more(message, source) or wants_more(expression_message, source) then
-        return nil, nil
     end
-    return nil, message
+    local is_unfinished = wants_more(message, source) or wants_more(expression_message, source)
+    return nil, (not is_unfinished or self:calls_tensor(source)) and message or nil
+end
+
+---What to say after a line that was typed as for NumPy.
+---@param source string
+---@param message? string its error, if it failed
+---@return string?
+function Session:hint(source, message)
+    local name = self.misspelt
+    self.misspelt = nil
+    return message and require("moontensor.repl.numpy.hint")(source, message, self.variables)
+        or name and ("  %s is nil in Lua; write %s"):format(name, name:lower())
 end
 
 ---Keeps the first of a chunk's results as `_`.

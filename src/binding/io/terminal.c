@@ -206,6 +206,20 @@ static int remember_line(mtl_call *call)
     return 0;
 }
 
+static int files_beginning(mtl_call *call)
+{
+    const char *start = mtl_string(call, 1, NULL);
+    require_editor(call);
+    lua_newtable(call->L);
+    const char *path = mt_editor_path(start, true);
+    for (int count = 1; path; count++) {
+        lua_pushstring(call->L, path);
+        lua_rawseti(call->L, -2, count);
+        path = mt_editor_path(start, false);
+    }
+    return 1;
+}
+
 static int create_private_file(mtl_call *call)
 {
     mt_create_private_file(mtl_string(call, 1, NULL));
@@ -242,6 +256,7 @@ MTL_TOPIC(terminal)
         {"open_editor", MTL_OPAQUE, open_editor, .flags = OUTSIDE},
         {"edit_line", MTL_OPAQUE, edit_line, "prompt completer", .flags = OUTSIDE},
         {"remember_line", MTL_OPAQUE, remember_line, "line", .flags = OUTSIDE},
+        {"files_beginning", MTL_OPAQUE, files_beginning, "start", .flags = OUTSIDE},
         {"create_private_file", MTL_OPAQUE, create_private_file, "path", .flags = OUTSIDE},
         {"version", MTL_OPAQUE, version, .flags = MTL_INTERNAL},
         {"closeness", MTL_OPAQUE, closeness, "typed name", .flags = MTL_INTERNAL},

@@ -1,4 +1,4 @@
-/* What we use of libedit's histedit.h, which need not be installed. tools/check/libedit.c compares
+/* What we use of libedit's headers, which need not be installed. tools/check/libedit.c compares
  * the two, with libedit's own structs in the place of ours. */
 #ifndef MT_IO_TERMINAL_LIBEDIT_ABI_H
 #define MT_IO_TERMINAL_LIBEDIT_ABI_H
@@ -36,15 +36,16 @@ typedef struct mt_el_event_fields {
     X(H_ENTER, 10)         \
     X(H_SETUNIQUE, 20)
 
-#define MT_EL_FUNCTIONS(X)                                      \
-    X(mt_el *, el_init, (const char *, FILE *, FILE *, FILE *)) \
-    X(int, el_set, (mt_el *, int, ...))                         \
-    X(int, el_source, (mt_el *, const char *))                  \
-    X(void, el_resize, (mt_el *))                               \
-    X(const char *, el_gets, (mt_el *, int *))                  \
-    X(const MT_EL_LINE *, el_line, (mt_el *))                   \
-    X(int, el_insertstr, (mt_el *, const char *))               \
-    X(mt_el_history *, history_init, (void))                    \
+#define MT_EL_FUNCTIONS(X)                                       \
+    X(mt_el *, el_init, (const char *, FILE *, FILE *, FILE *))  \
+    X(int, el_set, (mt_el *, int, ...))                          \
+    X(int, el_source, (mt_el *, const char *))                   \
+    X(void, el_resize, (mt_el *))                                \
+    X(const char *, el_gets, (mt_el *, int *))                   \
+    X(const MT_EL_LINE *, el_line, (mt_el *))                    \
+    X(int, el_insertstr, (mt_el *, const char *))                \
+    X(char *, filename_completion_function, (const char *, int)) \
+    X(mt_el_history *, history_init, (void))                     \
     X(int, history, (mt_el_history *, MT_EL_EVENT *, int, ...))
 
 #endif

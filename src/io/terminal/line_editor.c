@@ -3,6 +3,7 @@
 #include "base/os/library.h"
 
 #include <locale.h>
+#include <stdlib.h>
 
 #define AS_CONSTANT(name, value) name = (value),
 enum {
@@ -26,6 +27,7 @@ static struct {
     const char *prompt;
     mt_completer completer;
     void *user;
+    char *path;
 } editor;
 
 static bool load_libedit(void)
@@ -111,4 +113,11 @@ void mt_editor_remember(const char *line)
 {
     mt_el_event_fields event;
     libedit.history(editor.history, &event, H_ENTER, line);
+}
+
+const char *mt_editor_path(const char *start, bool is_first)
+{
+    free(editor.path);
+    editor.path = libedit.filename_completion_function(start, !is_first);
+    return editor.path;
 }

@@ -24,6 +24,10 @@ const char *mt_editor_read(const char *prompt, mt_completer completer, void *use
 
 void mt_editor_remember(const char *line);
 
+/* The first or the next path that begins with `start`, or NULL after the last. It is good until the
+ * next call. */
+const char *mt_editor_path(const char *start, bool is_first);
+
 MT_HIDE_END
 
 #endif
