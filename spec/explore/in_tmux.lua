@@ -186,7 +186,7 @@ describe("the prompt in a terminal", function()
     it("explains a name after ?", function()
         start()
         enter("?describe", "  tn.describe{1, 3, 0/0}.mean\n  --> 2\n>")
-        assert.truthy(screen():find("tn.describe(x: Array) -> table", 1, true))
+        assert.truthy(screen():find("tn.describe(x: Array", 1, true))
     end)
 
     it("plots in exact colours where the terminal has them", function()

@@ -24,6 +24,8 @@ np.linalg.norm(a - b) ** 2; np.power(a + 1, 2) * 2; np.where(m, x, 0); np.moveax
 np.swapaxes(a, 0, 1); np.clip(x, 0, 2); np.sort(a, axis=0); np.expand_dims(a, 0); np.flip(a, 1)
 np.logspace(0, 2, 3, base=2); np.trapezoid(a, axis=0); np.radians(x)
 np.repeat(x, 2, 0); np.gradient(a, axis=1); np.polyval([1, 2], x); np.unique(x); np.tile(x, 2)
+np.array([1, 2], dtype=np.int32); np.array([1, 2], np.uint8); np.percentile(x, [25, 75])
+np.ones(3, int)
 a += 1; a -= b; a *= a - b; a /= 2; a **= 2; a //= 0.25; a %= 0.25; a[0] += 1; a[1, 2] *= 2 + 1
 a[a > 0.5] -= 1; a[:, [0, 2]] += 1; a[:, 0] = 0; a[a == a.max()] = 0; a = a @ b.T # it's a comment
 ]==]
@@ -111,7 +113,7 @@ local function compare_respelled(lines)
         end
         local hint = session:hint(lines[k], outcome) or "no hint"
         local code = hint:match("^  write:  ([^\n]*)") or hint:match("NumPy does:  ([^\n]*)")
-        return code or hint, enter(session_with(variables), code or "error()")
+        return code or hint, enter(session_with(variables), code or 'error("no line")')
     end)
 end
 

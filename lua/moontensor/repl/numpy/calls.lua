@@ -124,6 +124,13 @@ local function is_reduction(entry)
     return (entry.options or ""):find("keepdims") ~= nil
 end
 
+---@param a moontensor.Term
+---@return boolean
+local function is_dtype(a)
+    return not a.kind and DTYPES[a.text] ~= nil
+        or type(a.value) == "string" and advice.is_dtype(a.value)
+end
+
 ---Whether NumPy's function reads these positional arguments as ours does.
 ---@param entry moontensor.Entry
 ---@param count integer
@@ -147,6 +154,9 @@ local function arrange(reading, entry, given, is_numpy)
     local parameters, placed, options = catalog.parameters(entry.params), {}, {}
     if entry.name:find("^Tensor:") then
         table.insert(parameters, 1, { name = "self" })
+    end
+    if #given == #parameters + 1 and is_dtype(given[#given]) then
+        table.insert(given.keywords, { name = "dtype", value = table.remove(given) })
     end
     if is_numpy and not is_read_alike(entry, #given, parameters) then
         show_signature(entry)
@@ -238,9 +248,13 @@ end
 ---@param given moontensor.Arguments
 ---@return moontensor.Term?
 local function call_hinted(reading, name, hint, given)
-    local code = hint[2] and not hint[3]:find("tn%.random") and hint[3]:gsub("{a, b}", "tensors")
-    local bound = code and not code:find("function") and bind(reading, hint, given)
-    if not (code and bound) then
+    -- The rest of the line counts from 1, and has no generator.
+    local stands_alone = hint[3]:find("base = 0") or hint[3]:find("tn%.random")
+    local code = hint[3]:gsub("{a, b}", "tensors")
+    local bound = hint[2]
+        and not (stands_alone or code:find("function"))
+        and bind(reading, hint, given)
+    if not bound then
         return nil
     end
     local text = code:gsub("()([%a_][%w_]*)()", function(first, word, after)
@@ -314,6 +328,9 @@ function calls.member(reading, owner, separator, name, given)
             term.known(term.at_level(owner, term.PREFIX) .. separator .. name),
             given
         )
+    end
+    if owner.is_numpy and name == "array" and (given[2] or given.keywords[1]) then
+        name = "tensor" -- with a dtype, the two agree
     end
     local is_numpy, full_name = owner.is_numpy, (owner.space or "") .. name
     local entry = catalog.entries[full_name]

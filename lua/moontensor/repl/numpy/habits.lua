@@ -1,6 +1,7 @@
 -- General advice on Python's syntax, for a line that cannot be respelled with certainty.
 local tokenize = require("moontensor.repl.tokens")
 
+local BLOCK = "blocks are written for i = 1, n do ... end, while x do ... end and if x then ... end"
 local IMPORT = 'moontensor is loaded already, as tn, and require("name") loads a Lua module'
 local INDEX = "for NumPy's a[0, 1:3], use a[{1, {2, 3}}]: counting starts at 1, and a range "
     .. "includes its end"
@@ -59,9 +60,16 @@ end
 ---@param source string which does not compile
 ---@return string[] advice
 return function(source)
-    local tokens, open, found, is_found = tokenize(source), {}, {}, {}
+    local tokens, blanks = tokenize(source)
+    local open, found, is_found = {}, {}, {}
+    local is_block = tokens[1] == "for" or tokens[1] == "while" or tokens[1] == "if"
     for at, token in ipairs(tokens) do
-        local habit = habit_at(tokens, at, open[#open])
+        is_block = is_block and token ~= "do" and token ~= "then"
+        local opens_block = is_block
+            and token == ":"
+            and not open[1]
+            and not (blanks[at] == "" and tokens[at + 1])
+        local habit = opens_block and BLOCK or habit_at(tokens, at, open[#open])
         if habit and not is_found[habit] then
             found[#found + 1], is_found[habit] = habit, true
         end
