@@ -83,14 +83,12 @@ void mt_basis_negate(const mt_basis *basis, int64_t column)
 
 mt_status mt_basis_store(const mt_solver *solver, const mt_dense *to, const mt_basis *basis)
 {
-    for (int64_t column = 0; to->rows > 0 && column < to->columns; column++) {
-        double *values = mt_dense_at(to, 0, column);
-        memset(values, 0, (size_t)(to->rows * to->parts) * sizeof(double));
-        values[column * to->parts] = 1;
-        for (int64_t row = 0; column < basis->order && row < basis->order; row++)
-            values[row * to->parts] =
+    MT_TRY(mt_solver_set_identity(solver, to));
+    for (int64_t column = 0; column < basis->order; column++) {
+        for (int64_t row = 0; row < basis->order; row++)
+            *mt_dense_at(to, row, column) =
                 column_of(basis, row / MT_STRIP_ROWS, column)[row % MT_STRIP_ROWS];
-        MT_TRY(mt_solver_poll(solver, to->rows));
+        MT_TRY(mt_solver_poll(solver, basis->order));
     }
     return MT_OK;
 }

@@ -134,10 +134,3 @@ void mt_dense_clear_below_diagonal(const mt_dense *matrix)
     for (int64_t column = 0; column < mt_min(matrix->rows, matrix->columns); column++)
         clear_rows(matrix, column, column + 1, matrix->rows);
 }
-
-void mt_dense_set_identity(const mt_dense *matrix)
-{
-    mt_dense_clear(matrix);
-    for (int64_t at = 0; at < mt_min(matrix->rows, matrix->columns); at++)
-        *mt_dense_at(matrix, at, at) = 1;
-}

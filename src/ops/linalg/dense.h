@@ -126,7 +126,6 @@ void mt_dense_shift(const mt_dense *matrix, int exponent);
 void mt_dense_clear(const mt_dense *matrix);
 void mt_dense_clear_above_diagonal(const mt_dense *matrix);
 void mt_dense_clear_below_diagonal(const mt_dense *matrix);
-void mt_dense_set_identity(const mt_dense *matrix);
 
 MT_HIDE_END
 

@@ -68,7 +68,7 @@ static mt_status solve_one(mt_solver *solver)
     if (solver->problem->inputs[1] != NULL)
         MT_TRY(mt_solver_load(solver, sides, &solver->inputs[1]));
     else
-        mt_dense_set_identity(sides);
+        MT_TRY(mt_solver_set_identity(solver, sides));
     MT_TRY(is_clear ? mt_lu_solve(solver, a, lu.pivots, sides) : solve_scaled(solver, &lu, rcond));
     return mt_solver_store(solver, &solver->outputs[0], sides);
 }

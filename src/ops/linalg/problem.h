@@ -97,6 +97,7 @@ mt_status mt_solver_normalise(mt_solver *solver, const mt_dense *matrix, int *ex
 /* In place, for a matrix that may be large. The first multiplies by a power of two. */
 mt_status mt_solver_shift(const mt_solver *solver, const mt_dense *matrix, int exponent);
 mt_status mt_solver_conjugate(const mt_solver *solver, const mt_dense *matrix);
+mt_status mt_solver_set_identity(const mt_solver *solver, const mt_dense *matrix);
 
 /* c = a b, or c += a b. Only `a` may have another dtype than the buffers. */
 mt_status mt_solver_multiply(const mt_solver *solver, const mt_dense *c, mt_tile a, mt_tile b,

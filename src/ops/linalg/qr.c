@@ -180,6 +180,6 @@ mt_status mt_qr_form_q(mt_solver *solver, const mt_dense *q, const mt_dense *a,
         mt_lapack_form_q(q, (int)count, scales->data, solver->spare, lapack_work_size(solver));
         return MT_OK;
     }
-    mt_dense_set_identity(q);
+    MT_TRY(mt_solver_set_identity(solver, q));
     return multiply_by_q(solver, q, a, scales, true);
 }

@@ -2,6 +2,8 @@
 #include "ops/linalg/problem.h"
 #include "ops/matmul/tasks.h"
 
+#include <string.h>
+
 #define MOVED_AT_ONCE (1 << 18)
 
 /* In a batch of tiny matrices, choosing a general way to copy would take most of the time. */
@@ -86,6 +88,18 @@ mt_status mt_solver_conjugate(const mt_solver *solver, const mt_dense *matrix)
         mt_dense part = mt_dense_part(matrix, 0, column, matrix->rows, 1);
         mt_dense_copy(&part, &part, (mt_complex128){1, -1});
         MT_TRY(mt_solver_poll(solver, part.rows));
+    }
+    return MT_OK;
+}
+
+mt_status mt_solver_set_identity(const mt_solver *solver, const mt_dense *matrix)
+{
+    for (int64_t column = 0; matrix->rows > 0 && column < matrix->columns; column++) {
+        memset(mt_dense_at(matrix, 0, column), 0,
+               (size_t)(matrix->rows * matrix->parts) * sizeof(double));
+        if (column < matrix->rows)
+            *mt_dense_at(matrix, column, column) = 1;
+        MT_TRY(mt_solver_poll(solver, matrix->rows));
     }
     return MT_OK;
 }

@@ -60,7 +60,7 @@ static mt_status svd_of_one(mt_solver *solver)
         MT_TRY(mt_solver_load(solver, &buffers[MATRIX], &input));
         MT_TRY(decompose(solver, call_svd, factor_svd));
     } else {
-        mt_dense_set_identity(&buffers[VECTORS]);
+        MT_TRY(mt_solver_set_identity(solver, &buffers[VECTORS]));
     }
     if (problem->output_count == 1)
         return mt_solver_store(solver, &solver->outputs[0], &buffers[VALUES]);
