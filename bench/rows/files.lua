@@ -4,15 +4,19 @@ local path = os.getenv("BENCH_FILE")
 
 local rows = {}
 
-function rows.load(rounds)
+local function options_for(has_records)
+    return has_records == 1 and { dates = true, categories = true } or {}
+end
+
+function rows.load(rounds, has_records)
     local least = math.huge
     for _ = 1, rounds do
         local start = os.clock()
-        local result = tn.load(path)
+        local result = tn.load(path, options_for(has_records))
         least = math.min(least, os.clock() - start)
         local wanted = tn.mmap(path .. ".bin"):view(result.dtype)
         local flat = result:flatten()
-        assert(flat == wanted, "the values are not NumPy's")
+        assert(flat == wanted, "the values are not the peer's")
         flat:free()
         result:free()
     end

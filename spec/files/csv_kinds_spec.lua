@@ -40,7 +40,8 @@ describe("a CSV table with dates, labels, units and marks", function()
         ["as it is"] = CLEAN,
         ["with CRLF and a byte-order mark"] = "\239\187\191" .. CLEAN:gsub("\n", "\r\n"),
         ["with doubled line ends"] = CLEAN:gsub("\n", "\r\r\n"),
-        ["in UTF-16 with tabs"] = "\255\254" .. CLEAN:gsub("°", ""):gsub(",", "\t"):gsub(".", "%0\0"),
+        ["in UTF-16 with tabs"] = "\255\254"
+            .. CLEAN:gsub("°", ""):gsub(",", "\t"):gsub(".", "%0\0"),
         ["with semicolons and decimal commas"] = CLEAN:gsub(",", ";"):gsub("%.", ","),
         ["in quotes"] = CLEAN:gsub("[^,\n]+", '"%0"'),
         ["padded"] = CLEAN:gsub(",", "  | "),
@@ -134,7 +135,8 @@ describe("a CSV date", function()
                 .. "~2024-01-01T10:60~2016-12-31T23:59:60Z~2024-01-01T10:00+24:00",
             ["day or the month first"] = "01/02/2024~1.2.24~12-11-2024 10:00",
             ["ISO 8601"] = "25/12/2024~2024/12/25~2024-1-5~2024-01-01T~2024-01-01 3:00 PM"
-                .. "~2024-01-01 10:00 CET~2024-01-01T10:00.5~2024-01-01T10:00Z1",
+                .. "~2024-01-01 10:00 CET~2024-01-01T10:00.5~2024-01-01T10:00Z1"
+                .. "~01-FEB-24~1 February 2024~Feb 1 2024",
         }) do
             for cell in cells:gmatch("[^~]+") do
                 for _, options in ipairs({ DATES, { dates = 1 }, LABELS, {} }) do
@@ -170,7 +172,12 @@ describe("a CSV date", function()
         reads("2024-02-29,20240229\n", DATES, { { LEAP_DAY, 20240229 } })
         reads("t x\n2024-02-29T12:00 5\n", DATES, { { NOON, 5 } })
         local options = { dates = true, categories = true }
-        reads("t;who\n2024-02-29;Lee, Ann\n", options, { { LEAP_DAY, 1 } }, { who = { "Lee, Ann" } })
+        reads(
+            "t;who\n2024-02-29;Lee, Ann\n",
+            options,
+            { { LEAP_DAY, 1 } },
+            { who = { "Lee, Ann" } }
+        )
         settles("t\n2024-02-29 12:00:00,5\n", DATES, "line 2", 'decimal = ","', { { NOON + 0.5 } })
     end)
 end)
@@ -199,6 +206,18 @@ describe("a CSV column of labels", function()
         refused(text, { categories = true, dtype = "float16" }, "label 2049", "float16")
     end)
 
+    it("counts its labels against the memory limit", function()
+        local text, limit =
+            "id\n" .. tn.encode(tn.range(1, 50000), "csv"), tn.configure().memory_limit
+        finally(function()
+            tn.configure({ memory_limit = limit })
+        end)
+        collectgarbage()
+        tn.configure({ memory_limit = tn.memory().live + 2 ^ 21 })
+        assert.equal(50000, #tn.decode(text, "csv"))
+        refused(text, { categories = "id" }, "memory limit")
+    end)
+
     it("is not made of numbers, amounts or dates unless it is named", function()
         local values = { { 1, 1.5 }, { 2, NAN }, { 1, 2 } }
         settles("k,v\na,1.5\nb,?\na,2\n", LABELS, "line 3, column 2", 'na = {"?"}', values)
@@ -214,9 +233,20 @@ describe("a CSV column of labels", function()
             reads(text, { categories = "k" }, { { 1, 1 } }, { { (cell:gsub('"', "")) } })
         end
         local zips = { "007", "7", "7A" }
-        reads("zip,v\n007,1\n7,1\n7A,1\n", { categories = 1 }, { { 1, 1 }, { 2, 1 }, { 3, 1 } }, { zips })
+        reads(
+            "zip,v\n007,1\n7,1\n7A,1\n",
+            { categories = 1 },
+            { { 1, 1 }, { 2, 1 }, { 3, 1 } },
+            { zips }
+        )
         local grades = { { 1, 1 }, { 2, 2 }, { 3, 1 } }
-        settles("g,k\nA,x\n1,y\n2,x\n", { categories = { 1, 2 } }, "line 2", "header = true", grades)
+        settles(
+            "g,k\nA,x\n1,y\n2,x\n",
+            { categories = { 1, 2 } },
+            "line 2",
+            "header = true",
+            grades
+        )
     end)
 
     it("raises for NA or None until told what it is", function()
@@ -229,7 +259,33 @@ describe("a CSV column of labels", function()
             settles(late, LABELS, "line 3", label, { { 1, 1 }, { 2, NAN } }, { { "SE", word } })
             settles(early, LABELS, "line 2", label, { { 1, NAN }, { 2, 1 } }, { { word, "SE" } })
         end
-        assert.same({}, select(3, tn.decode("v\nNA\n1\n", "csv", { categories = true, na = { NA = false } })))
+        assert.same(
+            {},
+            select(3, tn.decode("v\nNA\n1\n", "csv", { categories = true, na = { NA = false } }))
+        )
+    end)
+
+    it("raises for a mark like *** too", function()
+        settles("k,v\n\\N,1\n", LABELS, "line 2", 'na = {"\\\\N"}', { { NAN, 1 } })
+        settles("k,v\n#DIV/0!,1\n", LABELS, "line 2", 'na = {"#DIV/0!"}', { { NAN, 1 } })
+        reads("k,v\n#1!,1\nMay 4,1\nMarket 12 34,1\n", LABELS, { { 1, 1 }, { 2, 1 }, { 3, 1 } })
+        local text, stars = "k,v\nfir,1\n***,2\n", { { "fir", "***" } }
+        settles(text, LABELS, "line 3", 'na = {"***"}', { { 1, 1 }, { NAN, 2 } })
+        settles(
+            text,
+            { categories = 1 },
+            "line 3",
+            'na = {["***"] = false}',
+            { { 1, 1 }, { 2, 2 } },
+            stars
+        )
+        settles(
+            "k,v\nNA,1\n-,2\n3,3\n",
+            LABELS,
+            "line 3",
+            'na = {"-"}',
+            { { NAN, 1 }, { NAN, 2 }, { 3, 3 } }
+        )
     end)
 
     it("needs to be told of a header if the table has nothing else", function()
@@ -244,19 +300,40 @@ describe("a CSV column of labels", function()
         reads("city\nOslo\nNew York\nRome\n", { categories = "city" }, { { 1 }, { 2 }, { 3 } })
     end)
 
+    it("does not take a name for a label, or a label for a name", function()
+        settles("k,0.5\na,1.5\n", LABELS, "line 1", "header = true", { { 1, 1.5 } })
+        refused("a,lost\nb,3\na,4\n", LABELS, "line 1", "header = false")
+        reads("a,0.5\nb,1.5\na,2.5\n", LABELS, { { 1, 0.5 }, { 2, 1.5 }, { 1, 2.5 } })
+    end)
+
     it("is not split at its own spaces or commas", function()
         local options, codes = { categories = true, header = true }, { { 1, 1 }, { 2, 2 } }
         reads("full name,room\nann,Room 12\nbob,Room 7\n", options, codes)
         settles("room\nRoom 12\nRoom 7\n", options, "line 3", 'delimiter = ","', { { 1 }, { 2 } })
         settles('"a" "b"\n"x" "y"\n"z" "w"\n', options, "line 3", 'delimiter = " "', codes)
         settles("a;b\nx;Elm St, 12\ny;Oak St, 7\n", options, "line 3", 'delimiter = ";"', codes)
+        local people = { { "Lee, Ann", "Kim, Bo" } }
+        local column = "who\nLee, Ann\nKim, Bo\n"
+        settles(column, options, "line 3", 'delimiter = ";"', { { 1 }, { 2 } }, people)
+        reads("who\nann\nLee, Ann\nann\n", options, { { 1 }, { 2 }, { 1 } })
+        reads("room\nhall\nRoom 12\nhall\n", options, { { 1 }, { 2 }, { 1 } })
         reads("k v\nx 1\ny 2\n", options, codes)
     end)
 
     it("does not take a total for a label", function()
         local values = { { 1, 2 }, { 2, 4 } }
-        settles("k,v\nx,2\ny,4\nTotal,6\n", LABELS, "line 4", "footer = 1", values, { { "x", "y" } })
-        refused("t,v\n2024-02-29,2\nTotal,2\n", DATES, "line 3", "footer")
+        settles(
+            "k,v\nx,2\ny,4\nTotal,6\n",
+            LABELS,
+            "line 4",
+            "footer = 1",
+            values,
+            { { "x", "y" } }
+        )
+        settles("t,v\n2024-02-29,2\nTotal,2\n", DATES, "line 3", "footer = 1", { { LEAP_DAY, 2 } })
+        local body, rows = "k,a,b\nx,1,2\nx,1,2\nx,1,2\n", { { 1, 1, 2 }, { 1, 1, 2 }, { 1, 1, 2 } }
+        settles(body .. ",3,6\n", LABELS, "line 5", "footer = 1", rows)
+        assert.equal(4, #tn.decode(body .. ",3,7\n", "csv", LABELS))
     end)
 end)
 

@@ -101,6 +101,8 @@ local function files(x, counts)
     tn.mmap("loaded.npy")
     tn.save_csv("loaded.csv", counts)
     tn.load_csv("loaded.csv")
+    local text = 't,k\nUTC,\n***,"a ""b"""\n' .. ("bcdefg"):gsub(".", "2024-02-29,%0\n")
+    tn.decode(text, "csv", { header = 2, dates = true, categories = true, na = { "***", -9 } })
 end
 
 return function(targets)

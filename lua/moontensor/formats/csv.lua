@@ -5,6 +5,7 @@ local dialect = require("moontensor.formats.dialect")
 local faults = require("moontensor.formats.faults")
 local heading = require("moontensor.formats.heading")
 local tensors = require("moontensor.formats.tensors")
+local totals = require("moontensor.formats.totals")
 local core = require("moontensor.core")
 
 local internal, tn = core.internal, core.module
@@ -181,7 +182,11 @@ function csv.read(source, options)
     end
     local label, footer, lines
     if options.footer == nil then
-        label, footer, lines = heading.last_label(layout, start)
+        label, footer, lines = totals.last_label(layout, start, options.dates or options.categories)
+    end
+    local kinds = columns.kinds(options, chosen, layout, names)
+    if footer then -- it is refused, and so only its line is wanted
+        chosen, kinds = {}, nil
     end
     local tensor, sizes, bytes, last_line, is_sum = internal.csv_read(
         layout.text,
@@ -197,7 +202,7 @@ function csv.read(source, options)
             empty_rows = options.empty_rows,
             checks_sums = label ~= nil,
             header_rows = layout.header_rows,
-            kinds = columns.kinds(options, chosen, layout, names),
+            kinds = kinds,
             finds_dates = options.dates == true,
             finds_labels = options.categories == true,
             marks = marks,

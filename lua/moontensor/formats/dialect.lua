@@ -18,7 +18,7 @@ local ONE_OR_TWO = 'line %d could hold one number or two; say which with %s or d
 
 ---@class moontensor.TextRow: moontensor.TextPlace
 ---@field after moontensor.TextPlace
----@field kinds string for each cell: (w)hole, (f)raction or date, (m)issing as NA, (t)ext or (e)mpty
+---@field kinds string of each cell: (w)hole, (f)raction or date, (m)issing as NA, (t)ext or (e)mpty
 ---@field width integer without the empty cells that end it
 ---@field bytes integer of its values, with one more for each
 ---@field texts string[] if asked for
@@ -34,6 +34,7 @@ local ONE_OR_TWO = 'line %d could hold one number or two; say which with %s or d
 ---@field cells integer the commonest number in the rows that have values, or else in all
 ---@field score integer the bytes of the values in rows that have that many
 ---@field misfits integer how many rows of text alone have another number
+---@field is_even boolean whether every row has that number
 
 local dialect = {}
 
@@ -110,10 +111,12 @@ local function take_sample(start, delimiter)
         comment = is_comment and { offset = place.offset + 1, line = place.line } or comment
         place = row and row.after or { offset = offset, line = line }
     end
-    sample.rows, sample.cells, sample.score, sample.misfits = rows, cells, 0, 0
+    sample.rows, sample.cells, sample.score, sample.misfits, sample.is_even =
+        rows, cells, 0, 0, true
     for _, row in ipairs(rows) do
         sample.score = sample.score + (#row.kinds == cells and row.bytes or 0)
         sample.misfits = sample.misfits + (#row.kinds ~= cells and row.bytes == 0 and 1 or 0)
+        sample.is_even = sample.is_even and #row.kinds == cells
     end
     return sample
 end
@@ -136,24 +139,57 @@ end
 ---labels are to be read, they must also give every row as many cells, and nothing else may.
 ---@param spaced moontensor.TextSample
 ---@param best? moontensor.TextSample of the other delimiters, if one splits the rows
----@param whole moontensor.TextSample by commas
+---@param whole moontensor.TextSample from as_one_column
 ---@param options table
 ---@return boolean
 local function is_spaced(spaced, best, whole, options)
-    local has_values, is_even = spaced.score > 0, spaced.misfits == 0
+    local has_values = spaced.score > 0
     local is_dates = options.dates and whole.score > spaced.score
-    if spaced.cells < 2 or is_dates or best and best.score > 0 then
+    local is_prose = options.categories and 2 * spaced.misfits > #spaced.rows
+    if spaced.cells < 2 or is_dates or is_prose or best and best.score > 0 then
         return false
-    elseif best and best.misfits == 0 and (options.categories or not is_even) then
+    elseif best and best.is_even and (options.categories or not spaced.is_even) then
         return false
-    elseif options.categories and has_values ~= is_even then
+    elseif options.categories and has_values ~= (spaced.misfits == 0) then
         refuse_splits(best or whole, spaced)
     end
     return has_values
 end
 
+---Labels may hold commas, so a single column of them may need another delimiter to stay whole.
+---@param samples moontensor.TextSample[] with the one by commas first
+---@param options table
+---@return moontensor.TextSample
+local function as_one_column(samples, options)
+    for _, sample in ipairs(options.categories and samples or {}) do
+        if sample.cells == 1 and sample.misfits == 0 then
+            return sample
+        end
+    end
+    return samples[1]
+end
+
+---Whether it suits the header better, or shows that the commas could be decimal marks.
+---@param other moontensor.TextSample
+---@param best moontensor.TextSample
+---@param options table
+---@return boolean
+local function is_rival(other, best, options)
+    local gain, row = best.misfits - other.misfits, best.rows[#best.rows]
+    if other.cells < 2 or gain < 0 then
+        return false
+    elseif other.delimiter ~= " " then
+        return gain > 0 and (other.score > 0 or options.categories and other.misfits == 0)
+    elseif other.score == 0 or best.delimiter ~= "," then
+        return false
+    end
+    local lines = " " .. dialect.excerpt(best.text, best.rows[1].offset, row.after.offset)
+    return not find(gsub(lines, "%s%-?%d+,%d+%f[^%d.]", ""), ",")
+        and (gain > 0 or other.score > best.score or kind_alone(best, row) == "t")
+end
+
 ---The delimiter that finds the most values, or with none, that leaves the fewest rows uneven.
----Raises if another suits the header better, or if the commas could be decimal marks.
+---Raises if it has a rival.
 ---@param start moontensor.TextStart
 ---@param usual string wins a tie where there are no values
 ---@param options table
@@ -168,24 +204,19 @@ local function best_sample(start, usual, options)
             or best.score == 0 and (gain > 0 or gain == 0 and delimiter == usual)
         samples[k], best = sample, wins and sample.cells > 1 and sample or best
     end
+    local whole = as_one_column(samples, options)
+    local has_title = best and best.score == 0 and #best.rows[1].kinds == 1
+    if options.categories and has_title and whole.cells == 1 then -- or a name above "Lee, Ann"
+        refuse_splits(best, whole)
+    end
     samples[5] = take_sample(start, " ")
-    best = is_spaced(samples[5], best, samples[1], options) and samples[5] or best
+    best = is_spaced(samples[5], best, whole, options) and samples[5] or best
     for _, other in ipairs(best and samples or {}) do
-        local gain, row = best.misfits - other.misfits, best.rows[#best.rows]
-        local is_rival = other.cells > 1 and other.score > 0 and gain >= 0
-        if is_rival and other.delimiter == " " and best.delimiter == "," then
-            local lines = " " .. dialect.excerpt(start.text, best.rows[1].offset, row.after.offset)
-            is_rival = not find(gsub(lines, "%s%-?%d+,%d+%f[^%d.]", ""), ",")
-                and (gain > 0 or other.score > best.score or kind_alone(best, row) == "t")
-        else
-            local holds_labels = options.categories and other.cells > 1 and other.misfits == 0
-            is_rival = (is_rival or holds_labels) and gain > 0 and other.delimiter ~= " "
-        end
-        if is_rival then
+        if is_rival(other, best, options) then
             refuse_splits(best, other)
         end
     end
-    return best or samples[1]
+    return best or whole
 end
 
 ---Commas and spaces stand inside numbers too: "1,5" and "1 234" could each be one cell.

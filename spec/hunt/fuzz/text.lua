@@ -1,4 +1,4 @@
--- Fuzzing targets for CSV, and for the decimal numbers in its cells.
+-- Fuzzing targets for CSV, and for the decimal numbers and dates in its cells.
 local oracles = require("spec.hunt.fuzz.oracles")
 local runtime = require("spec.support.runtime")
 local tn = require("moontensor")
@@ -21,6 +21,11 @@ local OPTIONS = {
     { dtype = "float16", decimal = "." },
     { empty_rows = "keep" },
     { empty_rows = "skip", columns = { 2 } },
+    { header = 2, dates = true, categories = true, na = { "***", -999 } },
+    { categories = true, header = true, na = { NA = false }, missing = 0, dtype = "uint8" },
+    { dates = { 1 }, categories = { "b" }, na = "-", dtype = "float32" },
+    { categories = true },
+    { dates = true, header = 3, dtype = "int64", missing = 0 },
 }
 
 local function utf16(text, pattern)
@@ -44,11 +49,17 @@ local csv = {
         "ox,y\n1,\n,\n# note\n3,4\n",
         "pn,a,b\nx,1,2\ny,3,4\nz,5,6\nS,9,12.1\n",
         'b"x" "y"\n"1" 1.5 2\n',
+        'qt,k,v\nUTC,,m\n2024-02-29T12:00:00.5+01:00,"a ""b""",***\n***,c,-999.0\n,N/A,1\n',
+        "rk,v\nNA,NA\na,1\nb,\nc,2\nd,3\ne,4\na,5\n",
+        "sa;b\n20240229;007\n-;7\n2024-03;x y\n",
+        "tk v\nx 1.5\ny 2\n",
+        "u# t\n# UTC\n# \n2024-02-29 13:05 -0330\n",
     },
     words = oracles.words(
         ',~;~\t~|~ ~\n~\r\n~\r~"~""~.~-~+~e~E-~%~$~# ~NA~N/A~null~nan~inf~Infinity~true~#DIV/0!'
             .. "~total~sep=~2020~1,5~1.000,5~'=~\0~\26~\194\160~\226\136\146~\239\187\191~\255\254"
             .. "~\254\255~\0\216~\0\220~PK\3\4~\31\139~,000~.000~'000~\226\128\175~2020,2021"
+            .. "~***~-999~None~2024-02-29~T12:00~+01:00~Z~01/02/2024~\226\130\172"
     ),
 }
 
@@ -64,12 +75,32 @@ local function check_round_trip(rows, names)
     end
 end
 
+-- A column's codes first appear in order, and each has a label of its own.
+local function check_labels(rows, names, labels)
+    for column = 1, rows:len(2) do
+        local list, most, seen = labels[column], 0, {}
+        for row = 1, list and #rows or 0 do
+            local code = rows:get(row, column)
+            if code > most then
+                local is_new = list[code] and list[code] ~= "" and not seen[list[code]]
+                oracles.agree("a new code", { code == most + 1, is_new }, { true, true })
+                most, seen[list[code] or ""] = code, true
+            end
+        end
+        oracles.agree("the labels' number", list and #list == most, list and true)
+        oracles.agree("labels by name", not (list and names) or labels[names[column]] ~= nil, true)
+    end
+end
+
 function csv.try(input, traced)
     local options = OPTIONS[((input:byte() or 0) - 97) % #OPTIONS + 1]
-    local ok, rows, names =
+    local ok, rows, names, labels =
         oracles.judged("decode", traced(tn.decode, input:sub(2), "csv", options))
     if ok and rows.size > 0 then
         check_round_trip(rows, names)
+    end
+    if ok and options.categories then
+        check_labels(rows, names, labels)
     end
     return ok
 end
@@ -121,4 +152,51 @@ function decimals.try(input, traced)
     return ok
 end
 
-return { csv, decimals }
+local dates = {
+    name = "csv-dates",
+    seeds = {
+        "2024-02-29T23:59:59+05:30",
+        "1900-02-28T00:00:00-23:59",
+        "0000-12-31T12:30:00+00:00",
+    },
+    words = oracles.words("0~1~2~3~9~00~12~13~24~29~30~31~59~60~-~+~:~T~Z~.5~ "),
+}
+
+local function days_in(year, month)
+    local is_leap = year % 400 == 0 or year % 4 == 0 and year % 100 ~= 0
+    return ({ 31, is_leap and 29 or 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31 })[month] or 0
+end
+
+-- The peer counts the days month by month. It gives false for a date that does not exist.
+local function seconds_of(fields, sign)
+    local year, month, day, hour, minute, second, hours, minutes = (table.unpack or unpack)(fields)
+    local time, cycles = hour * 3600 + minute * 60 + second, math.floor(year / 400)
+    if day < 1 or day > days_in(year, month) or time > 86400 then
+        return false
+    end
+    local days = (cycles - 5) * 146097 + 10957 + day - 1 -- 2000 began on day 10957
+    for index = cycles * 400 * 12, year * 12 + month - 2 do
+        days = days + days_in(math.floor(index / 12), index % 12 + 1)
+    end
+    return math.max(minute, second, minutes) < 60
+        and hours < 24
+        and days * 86400.0 + time - sign * (hours * 3600 + minutes * 60)
+end
+
+local ONE_DATE = { header = false, delimiter = ";", skip = 0, footer = 0, dates = 1 }
+local FULL_DATE = "^(%d%d%d%d)%-(%d%d)%-(%d%d)T(%d%d):(%d%d):(%d%d)[+-](%d%d):(%d%d)$"
+
+function dates.try(input, traced)
+    local ok, rows = oracles.judged("decode", traced(tn.decode, input, "csv", ONE_DATE))
+    local fields = { input:match(FULL_DATE) }
+    if #fields > 0 then
+        for k, field in ipairs(fields) do
+            fields[k] = tonumber(field)
+        end
+        local wanted = seconds_of(fields, input:sub(20, 20) == "-" and -1 or 1)
+        oracles.agree("reading", ok and rows:item(), wanted)
+    end
+    return ok
+end
+
+return { csv, decimals, dates }

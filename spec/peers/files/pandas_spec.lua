@@ -24,7 +24,7 @@ end
 -- Takes up the first option that the message spells out and that is true of the file.
 local function follow(message, truth, options)
     for name, start in message:gmatch("([%l_]+) = ()") do
-        local text = message:match('^"[^"]*"', start) or message:match("^%w+", start)
+        local text = message:match('^"[^"]*"', start) or message:match("^%w+", start) or "{}"
         local value = assert((loadstring or load)("return " .. text))()
         if truth[name] == value and options[name] == nil then
             options[name] = value
@@ -84,5 +84,61 @@ describe("beside pandas", function()
             #faults .. " are misread:\n" .. table.concat(faults, "\n", 1, math.min(#faults, 60))
         )
         assert.equal(COUNT, total)
+    end)
+end)
+
+-- Puts back an option that was left out, if the message spells it out. Else it is as `follow`.
+local function restore(message, case, options)
+    for name, advice in pairs(case.advice) do
+        if options[name] == nil and message:find(advice, 1, true) then
+            options[name] = case.options[name]
+            return true
+        end
+    end
+    return follow(message, case.truth, options)
+end
+
+local function check_records(case, options)
+    local ok, found, names, labels = pcall(tn.decode, case.text, "csv", options)
+    if not ok then
+        assert(restore(found, case, options), found)
+        return check_records(case, options)
+    end
+    assert(tn.array_equal(found, case.values, { equal_nan = true }), tostring(found))
+    assert.same(case.names, names)
+    for column, name in ipairs(names) do
+        assert.same(case.labels[column] or nil, labels and labels[name])
+    end
+end
+
+describe("beside pandas.read_csv", function()
+    local function each_case(action)
+        local python = assert(os.getenv("MOONTENSOR_PYTHON"), "run this with `make test-peers`")
+        local script, count = "spec/peers/files/records.py", ("%d"):format(COUNT / 10)
+        local faults, total = {}, 0
+        local lines = support.shell("env PYTHONUTF8=1", python, script, SEED, count)
+        for line in lines:gmatch("[^\n]+") do
+            local case = assert((loadstring or load)(line))()
+            local ok, fault = pcall(action, case)
+            total = total + 1
+            if not ok then
+                faults[#faults + 1] = ("%q gives %s")
+                    :format(case.text, tostring(fault))
+                    :gsub("\n", "n")
+            end
+        end
+        local shown = table.concat(faults, "\n", 1, math.min(#faults, 20))
+        assert(#faults == 0, #faults .. " are misread:\n" .. shown)
+        assert.equal(COUNT / 10, total)
+    end
+
+    it("we read dates, labels, units and marks alike, or name the options that do", function()
+        each_case(function(case)
+            if #case.names > 1 then -- else nothing shows the delimiter, and a label may hold one
+                tn.decode(case.text, "csv", case.options)
+                check_records(case, {})
+            end
+            check_records(case, case.options)
+        end)
     end)
 end)

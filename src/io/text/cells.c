@@ -212,6 +212,24 @@ bool mt_could_be_label(const mt_cell *cell)
            prefix_length(cell->at, cell->end, "Nan") || prefix_length(cell->at, cell->end, "Null");
 }
 
+static bool has_only(const char *at, const char *end, const char *characters)
+{
+    while (at < end && *at && strchr(characters, *at))
+        at++;
+    return at == end;
+}
+
+bool mt_is_filler(const mt_cell *cell)
+{
+    const char *at = cell->at;
+    const char *end = cell->end;
+    if (at == end || end - at > 20)
+        return false;
+    if (*at == '#' && end - at > 4 && (end[-1] == '!' || end[-1] == '?'))
+        return has_only(at + 1, end - 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    return has_only(at, end, "*-?.") || is_word(at, end, "\\n");
+}
+
 bool mt_is_amount(const mt_cell *cell)
 {
     /* The last three are the signs of the euro, the pound and the yen. */

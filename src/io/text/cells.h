@@ -55,6 +55,10 @@ bool mt_is_missing(const mt_cell *cell);
 /* Whether a cell whose content is missing could also name something, as NA does Namibia. */
 bool mt_could_be_label(const mt_cell *cell);
 
+/* Whether it often stands for a missing value, as ***, -, MySQL's \N and a spreadsheet's #REF! do.
+ */
+bool mt_is_filler(const mt_cell *cell);
+
 /* Whether it is a number with a sign of currency or of per cent. */
 bool mt_is_amount(const mt_cell *cell);
 

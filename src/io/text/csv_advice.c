@@ -4,20 +4,15 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 #define SURVEYED_BYTES (1 << 18)
 #define OTHERWISE "or else name the column in categories, or leave it out with the option columns"
 
-static mt_text quoted(const mt_cell *cell)
-{
-    return mt_quoted_text(cell->at, (size_t)(cell->end - cell->at));
-}
-
 mt_status mt_csv_refuse(mt_csv_reader *in, const mt_csv_spot *at, const char *fault)
 {
     return mt_fail(in->context, MT_INVALID, "line %" PRId64 ", column %" PRId64 ": %s %s", at->line,
-                   at->column + 1, quoted(&at->cell).text, fault);
+                   at->column + 1,
+                   mt_quoted_text(at->cell.at, (size_t)(at->cell.end - at->cell.at)).text, fault);
 }
 
 mt_status mt_csv_refuse_dtype(mt_csv_reader *in, const mt_csv_spot *at)
@@ -26,13 +21,32 @@ mt_status mt_csv_refuse_dtype(mt_csv_reader *in, const mt_csv_spot *at)
     return mt_csv_refuse(in, at, mt_text_of("does not fit %s; see the option dtype", name).text);
 }
 
+/* The cell as Lua's source, or nothing if it is long or has quotes or control characters. */
+static mt_text literal_of(const mt_cell *cell)
+{
+    mt_text literal = {"\""};
+    char *next = literal.text + 1;
+    for (const char *at = cell->at; at < cell->end; at++) {
+        if (at - cell->at == 24 || *at == '"' || (unsigned char)*at < ' ' || *at == 0x7F)
+            return (mt_text){""};
+        if (*at == '\\')
+            *next++ = *at;
+        *next++ = *at;
+    }
+    *next = '"';
+    return literal;
+}
+
 mt_status mt_csv_refuse_word(mt_csv_reader *in, const mt_csv_spot *at)
 {
-    int length = (int)(at->cell.end - at->cell.at);
+    mt_text literal = literal_of(&at->cell);
+    mt_text key = mt_is_filler(&at->cell)
+                      ? mt_text_of("[%s]", literal.text)
+                      : mt_text_of("%.*s", (int)(at->cell.end - at->cell.at), at->cell.at);
     return mt_csv_refuse(in, at,
                          mt_text_of("could be a missing value or a label; say which with "
-                                    "na = {\"%.*s\"} or na = {%.*s = false}",
-                                    length, at->cell.at, length, at->cell.at)
+                                    "na = {%s} or na = {%s = false}",
+                                    literal.text, key.text)
                              .text);
 }
 
@@ -70,14 +84,12 @@ static mt_text row_advice(const mt_csv_reader *in, const mt_csv_spot *at)
                       rows + 1);
 }
 
-/* Empty unless the cell is short, and reads the same as a Lua string. */
-static mt_text mark_advice(const mt_cell *cell)
+static mt_text mark_advice(const mt_cell *cell, bool is_among_text)
 {
-    mt_text text = quoted(cell);
-    size_t length = (size_t)(cell->end - cell->at);
-    bool is_literal = length <= 24 && strcspn(text.text + 1, "\"\\") == length &&
-                      memcmp(text.text + 1, cell->at, length) == 0;
-    return mt_text_of(is_literal ? "na = {%s} takes it for a missing value; " : "%.0s", text.text);
+    mt_text literal = literal_of(cell);
+    if (!literal.text[0] || (is_among_text && !mt_is_filler(cell)))
+        return (mt_text){""};
+    return mt_text_of("na = {%s} takes it for a missing value; ", literal.text);
 }
 
 /* Whether the column has a number or a date in the first rows. */
@@ -106,7 +118,7 @@ mt_status mt_csv_refuse_kind(mt_csv_reader *in, const mt_csv_spot *at, mt_csv_ki
                    "is not a %s; %s%s%s; %sthe option columns can leave out a column",
                    is_date ? "date of ISO 8601, such as 2024-12-31" : "number",
                    is_text ? "categories = true reads columns of labels; " : "",
-                   mark_advice(&at->cell).text, row_advice(in, at).text,
+                   mark_advice(&at->cell, is_text).text, row_advice(in, at).text,
                    is_text ? "" : "if the column holds labels, name it in categories; ");
     return mt_csv_refuse(in, at, advice);
 }

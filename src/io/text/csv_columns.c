@@ -67,6 +67,16 @@ mt_csv_kind mt_csv_kind_of(const mt_cell *cell)
     return mt_cell_date(cell, &date) == MT_DATE_NONE ? MT_CSV_LABELS : MT_CSV_DATES;
 }
 
+static bool is_unmarked(const mt_csv_reader *in, const mt_cell *cell)
+{
+    return mt_marking_of(in->plan->marks, cell, 0) != MT_MARKED_LABEL;
+}
+
+static bool is_doubtful_filler(const mt_csv_reader *in, const mt_cell *cell)
+{
+    return mt_is_filler(cell) && is_unmarked(in, cell);
+}
+
 /* Checks a label that the column has not had before, and adds it. */
 static mt_status admit(mt_csv_reader *in, mt_csv_column *column, const mt_csv_spot *at,
                        mt_label label)
@@ -84,7 +94,9 @@ static mt_status store_code(mt_csv_reader *in, mt_csv_column *column, const mt_c
 {
     int64_t code = mt_labels_find(&column->labels, text);
     if (!code) {
-        if (mt_is_missing(&at->cell) && mt_marking_of(in->plan->marks, &at->cell, 0) == MT_UNMARKED)
+        if (is_doubtful_filler(in, &at->cell))
+            return mt_csv_refuse_word(in, at);
+        if (mt_is_missing(&at->cell) && is_unmarked(in, &at->cell))
             return mt_could_be_label(&at->cell) ? mt_csv_refuse_word(in, at)
                                                 : mt_csv_store_missing(in, at, element);
         MT_TRY(admit(in, column, at, text));
@@ -138,7 +150,7 @@ static mt_status settle(mt_csv_reader *in, mt_csv_column *column, const mt_csv_s
     if (kind == MT_CSV_LABELS ? !in->plan->finds_labels : !in->plan->finds_dates)
         kind = MT_CSV_NUMBERS;
     if (kind == MT_CSV_LABELS && column->has_doubt)
-        return mt_csv_refuse_word(in, &column->first);
+        return mt_csv_refuse_word(in, is_doubtful_filler(in, &at->cell) ? at : &column->first);
     if (kind != MT_CSV_LABELS && column->labels.count > 0) {
         int64_t stride = in->plan->columns * mt_dtype_size(in->dtype);
         mt_labels_clear(in->context, &column->labels);
@@ -177,15 +189,9 @@ static mt_status copy_labels(mt_csv_reader *in, int64_t *sizes, char *text)
     for (int64_t k = 0; in->columns && k < in->plan->columns; k++) {
         const mt_labels *labels = &in->columns[k].labels;
         *sizes++ = in->columns[k].kind == MT_CSV_LABELS || labels->count > 0 ? labels->count : -1;
-        if (labels->count == 0)
-            continue;
-        for (int64_t code = 1; code <= labels->count; code++) {
-            *sizes++ = labels->ends[code] - labels->ends[code - 1];
-            MT_TRY(mt_poll(in->context, 1));
-        }
-        mt_source source = {.bytes = labels->text, .size = labels->ends[labels->count]};
-        MT_TRY(mt_source_read(in->context, &source, 0, text, source.size));
-        text += source.size;
+        MT_TRY(mt_labels_list(in->context, labels, sizes, text));
+        sizes += labels->count;
+        text += labels->bytes;
     }
     return MT_OK;
 }
@@ -197,7 +203,7 @@ mt_status mt_csv_gather_labels(mt_csv_reader *in, mt_view *sizes, mt_view *text)
     for (int64_t k = 0; in->columns && k < in->plan->columns; k++) {
         const mt_labels *labels = &in->columns[k].labels;
         count += 1 + labels->count;
-        bytes += labels->count > 0 ? labels->ends[labels->count] : 0;
+        bytes += labels->bytes;
     }
     MT_TRY(mt_view_create_zeroed(in->context, sizes, MT_INT64, (mt_shape){1, &count}));
     MT_TRY(mt_view_keep_if(in->context, sizes, mt_bytes_create(in->context, text, bytes)));

@@ -54,7 +54,7 @@ MT_COLD mt_status mt_csv_refuse(mt_csv_reader *in, const mt_csv_spot *at, const 
 /* Fails for a cell that does not belong in a column of numbers or of dates, as `kind` says. */
 MT_COLD mt_status mt_csv_refuse_kind(mt_csv_reader *in, const mt_csv_spot *at, mt_csv_kind kind);
 
-/* Fails for a cell such as NA among labels. */
+/* Fails for a cell such as NA or *** among labels. */
 MT_COLD mt_status mt_csv_refuse_word(mt_csv_reader *in, const mt_csv_spot *at);
 
 MT_COLD mt_status mt_csv_refuse_dtype(mt_csv_reader *in, const mt_csv_spot *at);

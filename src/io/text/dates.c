@@ -113,9 +113,45 @@ static bool set_day(mt_date *date, int year, int month, int day)
     return true;
 }
 
-/* Tells whether the text begins with three numbers that are joined as a date's are. */
+/* An English month, by its name or by three letters of that. */
+static bool take_month(scanner *in)
+{
+    static const char *const months[] = {"january",   "february", "march",    "april",
+                                         "may",       "june",     "july",     "august",
+                                         "september", "october",  "november", "december"};
+    for (int k = 0; k < MT_COUNT_OF(months); k++) {
+        int length = 0;
+        while (length < in->end - in->at && (in->at[length] | 0x20) == months[k][length])
+            length++;
+        if (length >= 3) {
+            in->at += length;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool take_joint(scanner *in)
+{
+    bool has_mark = take(in, '-') || take(in, '/') || take(in, '.') || take(in, ',');
+    return take(in, ' ') || has_mark;
+}
+
+/* Such as 01-Feb-24 or February 1, 2024. */
+static bool has_month_name(scanner in)
+{
+    int number = 0;
+    bool has_both = take_digits(&in, 2, &number)
+                        ? take_joint(&in) && take_month(&in)
+                        : take_month(&in) && take_joint(&in) && take_digits(&in, 2, &number);
+    return has_both && take_joint(&in) && take_digits(&in, 4, &number) >= 2;
+}
+
+/* Tells whether the text begins with a date that is not of ISO 8601. */
 static mt_date_form foreign_form(scanner in)
 {
+    if (has_month_name(in))
+        return MT_DATE_FOREIGN;
     int first = 0;
     int second = 0;
     int third = 0;

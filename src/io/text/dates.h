@@ -17,7 +17,7 @@ typedef enum mt_date_form {
     MT_DATE_VALID,
     MT_DATE_IMPOSSIBLE, /* such as 2023-02-29 */
     MT_DATE_AMBIGUOUS,  /* such as 01/02/2024 */
-    MT_DATE_FOREIGN     /* in some other form, such as 2024/12/25 or 25.12.2024 */
+    MT_DATE_FOREIGN     /* in some other form, such as 2024/12/25 or 25-Dec-24 */
 } mt_date_form;
 
 /* Sets `date` if the cell is valid. That includes 2024 and 20240229, which are numbers too. */

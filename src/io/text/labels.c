@@ -1,6 +1,9 @@
 /* Open addressing with linear probing, in a table that is never more than half full. The hash is
  * SipHash-1-3 under a secret key, so a search takes a few steps whatever the labels are. The
- * numbers that they get do not depend on the key. */
+ * numbers that they get do not depend on the key.
+ *
+ * A slot leads to a record: the label's number and size, and then its bytes. So a search in a large
+ * set misses the cache only twice. */
 #include "io/text/labels.h"
 
 #include "base/checked.h"
@@ -13,8 +16,14 @@
 
 typedef struct mt_label_slot {
     uint64_t hash;
-    int64_t number; /* 0 if vacant */
+    int64_t offset; /* of the label's bytes among the records, or 0 if vacant */
 } slot;
+
+typedef struct record {
+    int64_t number, size;
+} record;
+
+#define RECORD_SIZE ((int64_t)sizeof(record))
 
 mt_label_key mt_label_key_draw(void)
 {
@@ -65,17 +74,24 @@ mt_label mt_label_of(const mt_label_key *key, const char *at, int64_t size)
     return (mt_label){at, size, v[0] ^ v[1] ^ v[2] ^ v[3]};
 }
 
+static record record_before(const mt_labels *set, int64_t offset)
+{
+    record found;
+    memcpy(&found, set->records + offset - RECORD_SIZE, sizeof found);
+    return found;
+}
+
 int64_t mt_labels_find(const mt_labels *set, mt_label label)
 {
     for (uint64_t step = label.hash; set->count > 0; step++) {
-        slot found = set->slots[step & (uint64_t)(set->slot_count - 1)];
-        if (!found.number)
+        slot entry = set->slots[step & (uint64_t)(set->slot_count - 1)];
+        if (!entry.offset)
             break;
-        if (found.hash != label.hash)
+        if (entry.hash != label.hash)
             continue;
-        int64_t start = set->ends[found.number - 1];
-        if (set->ends[found.number] - start == label.size &&
-            memcmp(set->text + start, label.at, (size_t)label.size) == 0)
+        record found = record_before(set, entry.offset);
+        if (found.size == label.size &&
+            memcmp(set->records + entry.offset, label.at, (size_t)label.size) == 0)
             return found.number;
     }
     return 0;
@@ -85,70 +101,74 @@ static void place(slot *slots, int64_t count, slot entry)
 {
     uint64_t mask = (uint64_t)(count - 1);
     uint64_t step = entry.hash;
-    while (slots[step & mask].number)
+    while (slots[step & mask].offset)
         step++;
     slots[step & mask] = entry;
 }
 
-/* Fills `grown`, which has twice the slots, and then its ends. */
-static mt_status move_slots(mt_context *context, mt_labels *grown, const mt_labels *set)
-{
-    for (int64_t k = 0; k < set->slot_count; k++) {
-        if (set->slots[k].number)
-            place(grown->slots, grown->slot_count, set->slots[k]);
-        if (k <= set->count)
-            grown->ends[k] = set->ends[k];
-        MT_TRY(mt_poll(context, 8));
-    }
-    return MT_OK;
-}
-
-/* The slots and the ends share one block. */
 static mt_status grow_slots(mt_context *context, mt_labels *set)
 {
-    mt_labels grown = *set;
-    grown.slot_count = mt_max(8, 2 * set->slot_count);
-    int64_t size = mt_saturating_multiply(grown.slot_count / 2 + 1, 2 * sizeof(slot) + 8);
-    grown.slots = mt_allocate_zeroed(context, size);
-    if (!grown.slots)
+    int64_t count = mt_max(8, 2 * set->slot_count);
+    slot *slots = mt_allocate_zeroed(context, mt_saturating_multiply(count, sizeof(slot)));
+    if (!slots)
         return MT_NO_MEMORY;
-    grown.ends = (int64_t *)(void *)(grown.slots + grown.slot_count);
-    mt_status status = move_slots(context, &grown, set);
-    mt_deallocate(context, status == MT_OK ? set->slots : grown.slots);
-    if (status == MT_OK)
-        *set = grown;
+    mt_status status = MT_OK;
+    for (int64_t k = 0; k < set->slot_count && status == MT_OK; k++) {
+        if (set->slots[k].offset)
+            place(slots, count, set->slots[k]);
+        status = mt_poll(context, 8);
+    }
+    mt_deallocate(context, set->slots);
+    set->slots = slots;
+    set->slot_count = count;
     return status;
 }
 
-static mt_status grow_text(mt_context *context, mt_labels *set, int64_t room)
+static mt_status grow_records(mt_context *context, mt_labels *set, int64_t used, int64_t room)
 {
-    mt_source old = {.bytes = set->text, .size = set->ends[set->count]};
-    char *text = mt_allocate(context, room);
-    if (!text)
+    char *records = mt_allocate(context, room);
+    if (!records)
         return MT_NO_MEMORY;
-    mt_status status = mt_source_read(context, &old, 0, text, old.size);
-    mt_deallocate(context, set->text);
-    set->text = text;
+    mt_source old = {.bytes = set->records, .size = used};
+    mt_status status = mt_source_read(context, &old, 0, records, used);
+    mt_deallocate(context, set->records);
+    set->records = records;
     set->room = room;
     return status;
 }
 
 mt_status mt_labels_add(mt_context *context, mt_labels *set, mt_label label)
 {
+    int64_t used = set->count * RECORD_SIZE + set->bytes;
+    int64_t needed = used + RECORD_SIZE + label.size;
     if (set->count == set->slot_count / 2)
         MT_TRY(grow_slots(context, set));
-    int64_t start = set->ends[set->count];
-    if (start + label.size >= set->room)
-        MT_TRY(grow_text(context, set, 2 * start + label.size + 64));
-    memcpy(set->text + start, label.at, (size_t)label.size);
-    set->ends[++set->count] = start + label.size;
-    place(set->slots, set->slot_count, (slot){label.hash, set->count});
+    if (needed > set->room)
+        MT_TRY(grow_records(context, set, used, needed + used));
+    record added = {++set->count, label.size};
+    memcpy(set->records + used, &added, sizeof added);
+    memcpy(set->records + used + RECORD_SIZE, label.at, (size_t)label.size);
+    set->bytes += label.size;
+    place(set->slots, set->slot_count, (slot){label.hash, used + RECORD_SIZE});
+    return MT_OK;
+}
+
+mt_status mt_labels_list(mt_context *context, const mt_labels *set, int64_t *sizes, char *text)
+{
+    int64_t offset = RECORD_SIZE;
+    for (int64_t k = 0; k < set->count; k++) {
+        sizes[k] = record_before(set, offset).size;
+        memcpy(text, set->records + offset, (size_t)sizes[k]);
+        text += sizes[k];
+        offset += sizes[k] + RECORD_SIZE;
+        MT_TRY(mt_poll(context, 8 + sizes[k]));
+    }
     return MT_OK;
 }
 
 void mt_labels_clear(mt_context *context, mt_labels *set)
 {
     mt_deallocate(context, set->slots);
-    mt_deallocate(context, set->text);
+    mt_deallocate(context, set->records);
     *set = (mt_labels){0};
 }

@@ -20,11 +20,11 @@ typedef struct mt_label {
 /* All zeros make an empty set. */
 typedef struct mt_labels {
     int64_t count;
+    int64_t bytes; /* of all the labels */
     struct mt_label_slot *slots;
     int64_t slot_count;
-    int64_t *ends; /* label k lies in `text` from ends[k - 1] to ends[k] */
-    char *text;
-    int64_t room; /* in `text` */
+    char *records;
+    int64_t room; /* in `records` */
 } mt_labels;
 
 /* A secret one, so that no file can be written to make its labels collide. */
@@ -35,8 +35,12 @@ mt_label mt_label_of(const mt_label_key *key, const char *at, int64_t size);
 /* Its number, or 0. */
 int64_t mt_labels_find(const mt_labels *set, mt_label label);
 
-/* Copies a label that is not in the set. Its number is the new count. */
+/* Copies a label that is not in the set. Its number is the new count. After a failure the set can
+ * only be cleared. */
 mt_status mt_labels_add(mt_context *context, mt_labels *set, mt_label label);
+
+/* Writes the labels' sizes, and their bytes one after another, in order. */
+mt_status mt_labels_list(mt_context *context, const mt_labels *set, int64_t *sizes, char *text);
 
 void mt_labels_clear(mt_context *context, mt_labels *set);
 
