@@ -15,8 +15,8 @@ typedef struct mt_account mt_account;
 
 typedef struct mt_context {
     mt_account *account;
-    int threads;                  /* at most this many work on a call, the caller included */
-    bool zero_new_memory;         /* a sandbox must not see what the heap held before */
+    int threads;       /* at most this many work on a call, the caller included */
+    bool is_sandboxed; /* its script must not see what the heap held, or stall the host */
     int (*interrupt)(void *user); /* non-zero stops the running operation; may be NULL */
     void *interrupt_user;
     int64_t work_since_poll;

@@ -190,7 +190,7 @@ MT_INLINE void *allocate(mt_context *context, int64_t size, bool zeroed)
 
 void *mt_allocate(mt_context *context, int64_t size)
 {
-    return allocate(context, size, context->zero_new_memory);
+    return allocate(context, size, context->is_sandboxed);
 }
 
 void *mt_allocate_zeroed(mt_context *context, int64_t size)

@@ -57,7 +57,7 @@ static bool detect_luajit(lua_State *L)
 static void apply(mtl_state *state, const mtl_settings *settings)
 {
     mt_context *context = &state->context;
-    state->is_sandboxed = context->zero_new_memory = settings->sandboxed;
+    state->is_sandboxed = context->is_sandboxed = settings->sandboxed;
     state->host_limit = settings->memory_limit > 0 ? settings->memory_limit : INT64_MAX;
     mt_account_set_limit(context->account, state->host_limit);
     state->host_threads = MT_MAX_THREADS;

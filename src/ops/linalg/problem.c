@@ -114,8 +114,7 @@ void mt_problem_prefer_lapack(mt_problem *problem)
 
 bool mt_problem_suits_one_call(const mt_context *context, const mt_problem *problem)
 {
-    bool is_sandbox = context->zero_new_memory;
-    return !(is_sandbox && context->interrupt != NULL) && fits_lapack(problem) &&
+    return !(context->is_sandboxed && context->interrupt != NULL) && fits_lapack(problem) &&
            gains_by_lapack(problem);
 }
 
