@@ -59,6 +59,8 @@ add(
 add(function(n)
     return tn.ones({ 2, n }, "float32")
 end, "x[1] == x[2]")
+add(noise, "x:sliding_window(50):max(-1)", "x:nanmedian()", "x:cumulative_max()", "x:polyfit(x, 3)")
+add(positions, "x:unravel_index({ n, 7 })", "tn.lexsort({ x, x })")
 add(positions, "x:take(x)", "x:index_add_(x:copy(), 0)", "x:bincount()")
 add(square, "x.T:copy()", "x:sum(1)", "x:sort(1)", "tn.fft.fftn(x)", "x:totable()")
 add(square, "x:matmul(x)", "x:astype('int32'):matmul(x:astype('int32'))")

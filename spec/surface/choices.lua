@@ -28,8 +28,6 @@ option("nn.gelu", "approximate", vector)
 option("nn.interpolate", "mode", image, 2)
 option("pad", "mode", vector, 1)
 option("plot.line", "format", vector)
-option("plot.line", "xscale", vector)
-option("plot.line", "yscale", vector)
 option("quantile", "method", vector, 0.5)
 option("searchsorted", "side", vector, 1)
 option("encode", "decimal", matrix, "tsv")
@@ -48,6 +46,11 @@ end
 
 choices["tn.to_layout(layout)"] = function(layout)
     image:with_layout("NCHW"):to_layout(layout)
+end
+for _, key in ipairs({ "xscale", "yscale" }) do
+    choices[("tn.plot.line(%s)"):format(key)] = function(choice)
+        tn.plot.line(vector, { [key] = choice, format = "text" })
+    end
 end
 
 return choices
