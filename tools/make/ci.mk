@@ -12,7 +12,7 @@ CI_PACKAGES += binutils ccache clang g++
 
 # The longest go first, so that no core idles at the end.
 CI_LONG_STEPS := rock sanitize clang tidy
-CI_STEPS += wide $(DEBIAN_LUAS) jit-off levels no-blas peers examples warnings lint rockspec \
+CI_STEPS += wide $(DEBIAN_LUAS) jit-off levels no-blas peers models examples warnings lint rockspec \
     exports unfused bench
 CI_ALL_STEPS = $(CI_LONG_STEPS) $(CI_STEPS)
 
@@ -38,7 +38,7 @@ ci-readme:
 ci-packages:
 	tools/setup/install-packages.sh $(sort $(SETUP_PACKAGES) $(CI_PACKAGES))
 
-ci-environments: tools-env peers-env
+ci-environments: tools-env peers-env models-env
 
 ci-build:
 	for lua in $(ALL_LUAS); do $(MAKE) module fixtures LUA=$$lua WERROR=1 || exit; done
@@ -70,6 +70,9 @@ ci-sanitize:
 
 ci-peers:
 	$(MAKE) test-peers
+
+ci-models:
+	$(MAKE) test-models
 
 ci-examples:
 	for lua in $(ALL_LUAS); do $(MAKE) examples LUA=$$lua || exit; done

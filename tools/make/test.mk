@@ -6,8 +6,9 @@ FRAMES_LIBRARY := $(VARIANT_DIR)/libframes.so
 
 ALL_SPECS := $(sort $(shell find spec -name '*_spec.lua' 2>/dev/null))
 PEER_SPECS := $(filter spec/peers/%,$(ALL_SPECS))
+MODEL_SPECS := $(filter spec/models/%,$(ALL_SPECS))
 DEVICE_SPECS := $(filter spec/devices/%,$(ALL_SPECS))
-OWN_SPECS := $(filter-out $(PEER_SPECS) $(DEVICE_SPECS),$(ALL_SPECS))
+OWN_SPECS := $(filter-out $(PEER_SPECS) $(MODEL_SPECS) $(DEVICE_SPECS),$(ALL_SPECS))
 EXAMPLES := $(sort $(wildcard examples/*.lua))
 
 LUA_COMMAND := $(strip $(LUA_PROGRAM) $(if $(filter off,$(JIT)),-joff))
@@ -19,7 +20,7 @@ RUN_LUA = $(LUA_ENV) $(LUA_COMMAND)
 TEST_ENV += MOONTENSOR_TEST_NATIVE='$(CURDIR)/$(FIXTURE_DIR)' MOONTENSOR_TEST_LUA='$(LUA_COMMAND)'
 BUSTED = $(TEST_ENV) $(RUN_LUA) tools/check/busted.lua $(BUSTED_FLAGS)
 
-.PHONY: fixtures test test-wide test-peers run examples demo
+.PHONY: fixtures test test-wide test-peers test-models run examples demo
 fixtures: $(FIXTURES)
 
 $(FIXTURE_DIR)/%.so: spec/native/%.c $(LUA_DIR)/flags
@@ -38,6 +39,9 @@ test-wide: ## Run the specs on the 512-bit kernels, compiled for an AVX2 CPU
 
 test-peers: module fixtures peers-env ## Run the specs that compare with NumPy and other peers
 	@MOONTENSOR_PYTHON='$(PEERS_ENV)/bin/python' $(BUSTED) $(or $(SPEC),$(PEER_SPECS),spec/peers)
+
+test-models: module fixtures models-env ## Run the specs of pictures, sound, ONNX and published models
+	@MOONTENSOR_PYTHON='$(MODELS_ENV)/bin/python' $(BUSTED) $(or $(SPEC),$(MODEL_SPECS),spec/models)
 
 # CODE reaches Lua through the environment, so that it may hold any quote or dollar sign.
 run: export MOONTENSOR_CODE := $(value CODE)
