@@ -4224,19 +4224,26 @@ function tn.fuse(fn) end
 ---.index.json. Safetensors metadata is the second result. With mmap, true or a mode of tn.mmap, the
 ---tensors are views of the file. With names, only those members are loaded. A member that no tensor
 ---can hold raises when it is used. Further arrays in an .npy are further results. A .csv or .tsv
----file is read as by load_csv, with its options.
+---file is read as by load_csv, with its options. A .pt, .pth or .bin file from torch.save gives
+---nested tables, and runs nothing. A .png, .jpg or .jpeg file gives (height, width, channels),
+---upright, in uint8 or uint16; channels converts to 1, 3 or 4, and more than max_pixels, 2^28 by
+---default, raise. A .wav, .flac, .ogg or .mp3 file gives (frames, channels) in float32 with full
+---scale at 1, and the rate in hertz.
 ---@param path string
----@param options? {mmap?: boolean|string, format?: string, names?: string[], columns?: (string|integer)[], header?: boolean|integer, delimiter?: string, decimal?: string, skip?: integer, footer?: integer, dtype?: tn.DType, missing?: number, empty_rows?: string, na?: table, dates?: boolean|(string|integer)[], categories?: boolean|(string|integer)[]}|tn.DType
+---@param options? {mmap?: boolean|string, format?: string, names?: string[], channels?: integer, max_pixels?: integer, columns?: (string|integer)[], header?: boolean|integer, delimiter?: string, decimal?: string, skip?: integer, footer?: integer, dtype?: tn.DType, missing?: number, empty_rows?: string, na?: table, dates?: boolean|(string|integer)[], categories?: boolean|(string|integer)[]}|tn.DType
 ---@param ... any
----@return tn.Tensor|table|any, table?, table?
+---@return tn.Tensor|table|any, table|integer|nil, table?
 function tn.load(path, options, ...) end
 
 ---Writes a tensor as .npy, or a table of them by name as .npz or .safetensors. A save that fails
 ---leaves the old file whole. compress is for .npz, and metadata, a table of strings, for
----.safetensors. A .csv or .tsv file is written as by save_csv.
+---.safetensors. A .csv or .tsv file is written as by save_csv. A .png, .jpg or .jpeg file takes
+---(height, width) or (height, width, channels) in uint8, or uint16 for PNG; quality, from 1 to 100
+---and 90 by default, is for JPEG. A .wav or .flac file takes (frames) or (frames, channels) of
+---floats, and needs rate. WAV holds float32, and FLAC 24 bits, so it raises beyond full scale.
 ---@param path string
 ---@param x tn.Array|table
----@param options? {format?: string, metadata?: table, compress?: boolean}
+---@param options? {format?: string, metadata?: table, compress?: boolean, quality?: integer, rate?: integer}
 ---@param ... any
 function tn.save(path, x, options, ...) end
 
@@ -4268,27 +4275,30 @@ function tn.save_csv(path, x, options, ...) end
 ---@return tn.Tensor
 function tn.mmap(path, options, ...) end
 
----What save would write as "npy", "npz", "safetensors", "csv" or "tsv".
+---What save would write to a file with this ending, such as "npy" or "png". A sandbox has no
+---pictures or sound.
 ---@param x tn.Array|table
 ---@param format string
----@param options? {metadata?: table, compress?: boolean, header?: string[], delimiter?: string, decimal?: string}
+---@param options? {metadata?: table, compress?: boolean, quality?: integer, rate?: integer, header?: string[], delimiter?: string, decimal?: string}
 ---@param ... any
 ---@return string
 function tn.encode(x, format, options, ...) end
 
----What save would write as "npy", "npz", "safetensors", "csv" or "tsv".
+---What save would write to a file with this ending, such as "npy" or "png". A sandbox has no
+---pictures or sound.
 ---@param format string
----@param options? {metadata?: table, compress?: boolean, header?: string[], delimiter?: string, decimal?: string}
+---@param options? {metadata?: table, compress?: boolean, quality?: integer, rate?: integer, header?: string[], delimiter?: string, decimal?: string}
 ---@param ... any
 ---@return string
 function Tensor:encode(format, options, ...) end
 
----What load or load_csv would read from a file with these bytes.
+---What load or load_csv would read from a file with these bytes. A sandbox has no pictures or
+---sound.
 ---@param bytes string
 ---@param format string
----@param options? {columns?: (string|integer)[], header?: boolean|integer, delimiter?: string, decimal?: string, skip?: integer, footer?: integer, dtype?: tn.DType, missing?: number, empty_rows?: string, na?: table, dates?: boolean|(string|integer)[], categories?: boolean|(string|integer)[], names?: string[]}|tn.DType
+---@param options? {names?: string[], channels?: integer, max_pixels?: integer, columns?: (string|integer)[], header?: boolean|integer, delimiter?: string, decimal?: string, skip?: integer, footer?: integer, dtype?: tn.DType, missing?: number, empty_rows?: string, na?: table, dates?: boolean|(string|integer)[], categories?: boolean|(string|integer)[]}|tn.DType
 ---@param ... any
----@return tn.Tensor|table|any, table?, table?
+---@return tn.Tensor|table|any, table|integer|nil, table?
 function tn.decode(bytes, format, options, ...) end
 
 ---Summarises a tensor. The result prints as a report, and has the fields shape, dtype, device,

@@ -43,11 +43,11 @@ describe("binary formats", function()
         for _, format in ipairs({ "npz", "safetensors" }) do
             tn.save(folder("x." .. format:upper()), x)
             assert.equal(tn.encode(x, format), support.read(folder("x." .. format:upper())))
-            tn.save(folder("x.bin"), x, { format = format })
-            assert(tn.load(folder("x.bin"), { format = format })['ü/"\n'] == x['ü/"\n'])
+            tn.save(folder("x.dat"), x, { format = format })
+            assert(tn.load(folder("x.dat"), { format = format })['ü/"\n'] == x['ü/"\n'])
             assert.same({}, tn.decode(tn.encode({}, format), format))
         end
-        expect.refused("load", { folder("x.bin") }, "x.bin", "format")
+        expect.refused("load", { folder("x.dat") }, "x.dat", "format")
     end)
 
     it("save exclusive and frozen tensors, and nested tables", function()

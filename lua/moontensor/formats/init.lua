@@ -25,16 +25,50 @@ local concat, lower, match = table.concat, string.lower, string.match
 ---@field write_options table<string, boolean>
 ---@field read fun(source: moontensor.Source, options: table): ...
 ---@field inspect? fun(source: moontensor.Source): moontensor.FileEntry[], table?
----@field prepare? fun(x: any, options: table): fun(write: moontensor.Writer) checks, then writes
+---@field prepare? fun(x: any, options: table, name: string): fun(write: moontensor.Writer)
 
-local FORMATS = { "npy", "npz", "safetensors", "csv", "tsv" }
-local MODULES = {
-    npy = "npy",
-    npz = "npz",
-    safetensors = "safetensors",
-    csv = "csv",
-    tsv = "csv",
-    json = "shards",
+---@class moontensor.FormatRow
+---@field part string the moontensor.Format that does the work
+---@field holds? string what it holds in place of elements that could be mapped
+---@field needs_library? boolean whether another library parses it, which a sandbox must not reach
+---@field instead? string what to save in its place, if it only loads
+
+local PICTURE = { part = "picture", holds = "a picture", needs_library = true }
+local SOUND = { part = "sound", holds = "sound", needs_library = true }
+local LOSSY_SOUND =
+    { part = "sound", holds = "sound", needs_library = true, instead = "a .wav or .flac file" }
+local TEXT = { part = "csv", holds = "text" }
+local CHECKPOINT = { part = "checkpoint", instead = "a .safetensors file" }
+
+---@type table<string, moontensor.FormatRow>
+local ROWS = {
+    npy = { part = "npy" },
+    npz = { part = "npz" },
+    safetensors = { part = "safetensors" },
+    json = { part = "shards", instead = "one .safetensors file" },
+    pt = CHECKPOINT,
+    pth = CHECKPOINT,
+    bin = CHECKPOINT,
+    csv = TEXT,
+    tsv = TEXT,
+    png = PICTURE,
+    jpg = PICTURE,
+    jpeg = PICTURE,
+    wav = SOUND,
+    flac = SOUND,
+    ogg = LOSSY_SOUND,
+    mp3 = LOSSY_SOUND,
+}
+-- stylua: ignore
+local FORMATS = {
+    "npy", "npz", "safetensors", "pt", "pth", "bin", "csv", "tsv",
+    "png", "jpg", "jpeg", "wav", "flac", "ogg", "mp3",
+}
+local OTHER_FILES = {
+    onnx = "an .onnx file is a network to run, not a set of tensors; open it with "
+        .. 'require("moontensor.onnx").load, from the rock moontensor-onnx',
+    gguf = "a .gguf file is a model for llama.cpp, usually in quantised blocks that no tensor "
+        .. "holds; load the model's .safetensors instead",
 }
 local MODES = { "r", "c", "r+" }
 
@@ -43,7 +77,19 @@ local formats = {}
 ---@param name string
 ---@return moontensor.Format
 local function format_named(name)
-    return load_part("moontensor.formats." .. MODULES[name])
+    if ROWS[name].needs_library and internal.is_sandboxed then
+        check.fail("the format %s is not available in a sandbox", name)
+    end
+    return load_part("moontensor.formats." .. ROWS[name].part)
+end
+
+---@param name any
+---@return string
+local function chosen_format(name)
+    if OTHER_FILES[name] then
+        check.fail(OTHER_FILES[name])
+    end
+    return check.choice(name, "format", FORMATS)
 end
 
 ---@param path any
@@ -69,12 +115,14 @@ local function format_of(path, options)
     local extension, given = extension_of(path), options.format
     options.format = nil
     if given ~= nil then
-        return check.choice(given, "format", FORMATS)
-    elseif not MODULES[extension] then
+        return chosen_format(given)
+    elseif OTHER_FILES[extension] then
+        check.fail("%s: %s", faults.quote_path(path), OTHER_FILES[extension])
+    elseif not ROWS[extension] then
         check.fail(
-            "%s: the name does not end in .npy, .npz, .safetensors, .index.json, .csv or .tsv; "
-                .. "the option format can say which it is",
-            faults.quote_path(path)
+            "%s: the name does not end in .%s or .index.json; the option format can say which it is",
+            faults.quote_path(path),
+            concat(FORMATS, ", .")
         )
     end
     return extension
@@ -96,15 +144,16 @@ end
 ---@param options table
 ---@return fun(write: moontensor.Writer)
 local function prepare(name, x, options)
-    local format = format_named(name)
-    if not format.prepare then
-        check.fail("an index of shards can be loaded but not saved; save one .safetensors file")
+    if ROWS[name].instead then
+        local what = name == "json" and "an index of shards" or "the format " .. name
+        check.fail("%s can be loaded but not saved; save %s", what, ROWS[name].instead)
     end
+    local format = format_named(name)
     check_options(options, format.write_options, name)
     if name == "tsv" and options.delimiter == nil then
         options.delimiter = "\t"
     end
-    return format.prepare(x, options)
+    return format.prepare(x, options, name)
 end
 
 ---@param path string
@@ -122,8 +171,8 @@ end
 ---@return any, any
 local function load(path, name, mode, options)
     local format = format_named(name)
-    if mode and not format.inspect then
-        check.fail("text cannot be mapped as a tensor; leave out mmap")
+    if mode and ROWS[name].holds then
+        check.fail("%s cannot be mapped as a tensor; leave out mmap", ROWS[name].holds)
     end
     options.expects_tabs = name == "tsv"
     return check.scope(sources.with_file, path, mode, format.read, options)
@@ -163,7 +212,7 @@ function formats.decode(bytes, name, options)
     if type(bytes) ~= "string" then
         check.expected(bytes, "bytes", "a string")
     end
-    local format = format_named(check.choice(name, "format", FORMATS))
+    local format = format_named(chosen_format(name))
     check_options(options, format.read_options, name)
     options.expects_tabs = name == "tsv"
     return check.scope(format.read, sources.of_string(bytes), options)
@@ -200,7 +249,7 @@ local function weigh(x)
 end
 
 function formats.encode(x, name, options)
-    check.choice(name, "format", FORMATS)
+    chosen_format(name)
     weigh(x)
     return check.scope(function()
         return gather(prepare(name, x, options))

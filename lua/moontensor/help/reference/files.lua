@@ -3,7 +3,8 @@ local CSV_READING = "columns: (string|integer)[], header: boolean|integer, delim
     .. "empty_rows: string, na: table, dates: boolean|(string|integer)[], "
     .. "categories: boolean|(string|integer)[]"
 local CSV_WRITING = "header: string[], delimiter: string, decimal: string"
-local SAVING = "metadata: table, compress: boolean"
+local READING = "names: string[], channels: integer, max_pixels: integer, " .. CSV_READING
+local SAVING = "metadata: table, compress: boolean, quality: integer, rate: integer"
 
 return {
     title = "Files",
@@ -11,14 +12,19 @@ return {
         {
             name = "load",
             params = "path: string",
-            options = "mmap: boolean|string, format: string, names: string[], " .. CSV_READING,
-            returns = "Tensor|table, table?, table?",
+            options = "mmap: boolean|string, format: string, " .. READING,
+            returns = "Tensor|table, table|integer|nil, table?",
             text = "Reads a tensor from .npy, or a table of them by name from .npz, .safetensors "
                 .. "or a sharded model's .index.json. Safetensors metadata is the second result. "
                 .. "With mmap, true or a mode of tn.mmap, the tensors are views of the file. "
                 .. "With names, only those members are loaded. A member that no tensor can hold "
                 .. "raises when it is used. Further arrays in an .npy are further results. "
-                .. "A .csv or .tsv file is read as by load_csv, with its options.",
+                .. "A .csv or .tsv file is read as by load_csv, with its options. "
+                .. "A .pt, .pth or .bin file from torch.save gives nested tables, and runs "
+                .. "nothing. A .png, .jpg or .jpeg file gives (height, width, channels), upright, "
+                .. "in uint8 or uint16; channels converts to 1, 3 or 4, and more than max_pixels, "
+                .. "2^28 by default, raise. A .wav, .flac, .ogg or .mp3 file gives (frames, "
+                .. "channels) in float32 with full scale at 1, and the rate in hertz.",
             example = [[
 local path = os.tmpname()
 tn.save(path, tn.range(1, 3), {format = "npy"})
@@ -26,7 +32,7 @@ local x = tn.load(path, {format = "npy"})
 os.remove(path)
 x:sum()]],
             shows = "6",
-            differs = "Pickles are never loaded, .npz members are read at once, and the result is "
+            differs = "Pickled arrays never load, .npz members are read at once, and the result is "
                 .. "in the host's byte order. Bytes left over after the last array raise.",
         },
         {
@@ -37,7 +43,11 @@ x:sum()]],
             text = "Writes a tensor as .npy, or a table of them by name as .npz or .safetensors. "
                 .. "A save that fails leaves the old file whole. compress is for .npz, and "
                 .. "metadata, a table of strings, for .safetensors. A .csv or .tsv file is "
-                .. "written as by save_csv.",
+                .. "written as by save_csv. A .png, .jpg or .jpeg file takes (height, width) or "
+                .. "(height, width, channels) in uint8, or uint16 for PNG; quality, from 1 to 100 "
+                .. "and 90 by default, is for JPEG. A .wav or .flac file takes (frames) or "
+                .. "(frames, channels) of floats, and needs rate. WAV holds float32, and FLAC 24 "
+                .. "bits, so it raises beyond full scale.",
             example = [[
 local path = os.tmpname()
 tn.save(path, {bias = tn.ones{2}}, {format = "safetensors", metadata = {step = "7"}})
@@ -104,16 +114,18 @@ bytes]],
             params = "x: Array|table, format: string",
             options = SAVING .. ", " .. CSV_WRITING,
             returns = "string",
-            text = 'What save would write as "npy", "npz", "safetensors", "csv" or "tsv".',
+            text = 'What save would write to a file with this ending, such as "npy" or "png". '
+                .. "A sandbox has no pictures or sound.",
             example = '#tn.encode(tn.zeros({4}, "float32"), "npy")',
             shows = "144",
         },
         {
             name = "decode",
             params = "bytes: string, format: string",
-            options = CSV_READING .. ", names: string[]",
-            returns = "Tensor|table, table?, table?",
-            text = "What load or load_csv would read from a file with these bytes.",
+            options = READING,
+            returns = "Tensor|table, table|integer|nil, table?",
+            text = "What load or load_csv would read from a file with these bytes. A sandbox "
+                .. "has no pictures or sound.",
             example = 'tn.decode("a;b\\n1,5;2\\n", "csv"):sum()',
             shows = "3.5",
         },
