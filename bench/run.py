@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from harness.measure import Settings
-from harness.model import PEERS, PROGRAM_PEERS, STYLES, Program, families, programs
+from harness.model import MODEL_PEERS, PEERS, PROGRAM_PEERS, STYLES, Program, families, programs
 from harness.programs.measure import Form, Plan
 from harness.programs.tables import Tables
 from harness.report import Report
@@ -64,7 +64,9 @@ def run_rows(arguments: argparse.Namespace, report: Report, chosen: dict[str, Ch
         closing(Pool(arguments.lua)) as pool,
     ):
         method = f"{arguments.threads} thread(s), {arguments.dtype}, {arguments.clock} time"
-        report.paragraph(f"{describe(pool, peers)}; {method}.")
+        needed = {name == "models" for name in chosen}
+        named = [peer for peer in peers if (peer in MODEL_PEERS) in needed]
+        report.paragraph(f"{describe(pool, named)}; {method}.")
         run = Run(pool, settings, report, is_whole=not arguments.row)
         if not settings.rounds:
             run.check([pair for entries in chosen.values() for pair in entries])

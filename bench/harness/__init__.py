@@ -1,11 +1,12 @@
 """Times moontensor beside its peers. A family in bench/rows/ needs only the names below."""
 
 from harness.data import Maker, floats, integers, normals, output
-from harness.model import Case, Figure, Growth, Processes, Row, SelfTimedCase, Speedup
+from harness.model import Case, Figure, File, Growth, Processes, Row, SelfTimedCase, Speedup
 
 __all__ = [
     "Case",
     "Figure",
+    "File",
     "Growth",
     "Maker",
     "Processes",

@@ -38,9 +38,14 @@ def save(array: Array, path: Path) -> str:
 
 
 def load(description: str) -> Array:
-    """Reads what `save` or the Lua worker described. `number:VALUE` is a Lua number."""
+    """Reads what `save` or the Lua worker described. `number:VALUE` is a Lua number.
+
+    `path::PATH` stands for a file's name, and `bytes::PATH` for its contents.
+    """
     dtype, rest = description.split(":", 1)
     if dtype == "number":
         return float(rest)
     shape, path = rest.split(":", 1)
+    if dtype in ("path", "bytes"):
+        return path if dtype == "path" else Path(path).read_bytes()
     return np.fromfile(path, dtype).reshape([int(length) for length in shape.split(",") if length])

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from harness import data
-from harness.model import FREED, OURS, PEERS, Case, SelfTimedCase
+from harness.model import FREED, OURS, PEERS, Case, File, SelfTimedCase
 from harness.workers import BenchError, FreshProcesses, Pool, Worker
 
 # Long enough to hide the request's own trip through a pipe, and the final collection.
@@ -78,17 +78,22 @@ def compare(results: list[data.Array], expected: list[data.Array], case: Case, w
             raise BenchError(f"the shape is {np.shape(result)}, not {wanted.shape}")
         if who == OURS and wanted.ndim and result.dtype != wanted.dtype:
             raise BenchError(f"the dtype is {result.dtype}, not {wanted.dtype}")
-        tolerance = case.tolerance if wanted.dtype.kind in "fc" else 0
-        wrong = np.flatnonzero(~np.isclose(result, wanted, rtol=tolerance, atol=tolerance))
+        rtol, atol = (case.tolerance,) * 2 if wanted.dtype.kind in "fc" else (0, case.levels)
+        wrong = np.flatnonzero(~np.isclose(result, wanted, rtol=rtol, atol=atol))
         if wrong.size:
             got, want = np.ravel(result)[wrong[0]], wanted.ravel()[wrong[0]]
             raise BenchError(f"{wrong.size} elements are wrong: at {wrong[0]}, {got} for {want}")
 
 
-def write_inputs(case: Case, folder: str, float64: bool) -> list[str]:
+def write_inputs(pool: Pool, case: Case, folder: str, float64: bool) -> list[str]:
     rng = np.random.default_rng(1)
     descriptions = []
     for name, make in case.inputs.items():
+        if isinstance(make, File):
+            path = Path(folder, f"input-{name}{make.suffix}")
+            pool.peer("mkl", kept_heap=False).ask("write", path, json.dumps(make.code))
+            descriptions.append(f"{name}={'bytes' if make.as_bytes else 'path'}::{path}")
+            continue
         array = make(rng)
         if float64 and array.dtype == np.float32:
             array = array.astype(np.float64)
@@ -96,11 +101,16 @@ def write_inputs(case: Case, folder: str, float64: bool) -> list[str]:
     return descriptions
 
 
+def peers_of(case: Case, settings: Settings) -> Sequence[str]:
+    """A case that none of the chosen peers can do takes its first from the models environment."""
+    return [peer for peer in settings.peers if case.spellings(peer)] or case.model_peers()[:1]
+
+
 def prepare_loops(
     pool: Pool, family: str, case: Case, settings: Settings, folder: str
 ) -> list[tuple[Contender, Timer]]:
     """The first peer's results are the reference for every other contender."""
-    inputs = write_inputs(case, folder, settings.float64)
+    inputs = write_inputs(pool, case, folder, settings.float64)
     timers: list[tuple[Contender, Timer]] = []
     expected: list[data.Array] = []
 
@@ -120,7 +130,7 @@ def prepare_loops(
         timers.append((contender, lambda: loop() / case.operations))
 
     def enter_peers(kept_heap: bool) -> None:
-        for peer in settings.peers:
+        for peer in peers_of(case, settings):
             for code in case.spellings(peer):
                 work = json.dumps([case.setup.get(peer, ""), code])
                 enter(Contender(peer, kept_heap), pool.peer(peer, kept_heap), work)
@@ -169,7 +179,7 @@ def measure(pool: Pool, family: str, case: Case | SelfTimedCase, settings: Setti
     try:
         with tempfile.TemporaryDirectory(prefix="moontensor-bench-") as folder:
             timers = prepare_loops(pool, family, case, settings, folder)
-        return fastest_rounds(timers, settings.rounds)
+            return fastest_rounds(timers, settings.rounds)
     finally:
         pool.release()
 
@@ -180,7 +190,7 @@ def measure_threads(pool: Pool, family: str, case: Case, settings: Settings) -> 
     results: list[list[data.Array]] = []
     try:
         with tempfile.TemporaryDirectory(prefix="moontensor-bench-") as folder:
-            inputs = write_inputs(case, folder, settings.float64)
+            inputs = write_inputs(pool, case, folder, settings.float64)
             for threads in ("1", "2"):
                 worker = pool.ours({**case.environment, "MOONTENSOR_THREADS": threads})
                 slot, *saved = worker.ask("prepare", folder, f"{family}.{case.function}", *inputs)

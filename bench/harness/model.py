@@ -11,7 +11,9 @@ from harness.data import Maker
 BENCH = Path(__file__).resolve().parent.parent
 OURS = "ours"
 FREED = "freed"  # ours, with each result freed at once instead of left to the collector
-PEERS = ("numpy", "torch", "jax", "numexpr")
+USUAL_PEERS = ("numpy", "torch", "jax", "numexpr")
+MODEL_PEERS = ("mkl", "onnxruntime", "pillow")  # in the models environment
+PEERS = USUAL_PEERS + MODEL_PEERS
 PROGRAM_PEERS = ("numpy", "kept", "jax", "numba", "c")
 STYLES = ("plain", "generational", "scope", "fused")  # of our whole programs
 
@@ -33,26 +35,42 @@ class Processes(Protocol):
 
 
 @dataclass(frozen=True)
+class File:
+    """An input that `code` writes to `path`, in the models environment. Contenders get the path."""
+
+    suffix: str
+    code: str
+    as_bytes: bool = False  # they get the contents instead
+
+
+@dataclass(frozen=True)
 class Case:
     """One piece of work that the harness repeats and times."""
 
     name: str
     function: str  # in the family's Lua file; takes the inputs in order
-    inputs: Mapping[str, Maker]
+    inputs: Mapping[str, Maker | File]
     _: KW_ONLY
     numpy: Spellings = ()
     torch: Spellings = ()
     jax: Spellings = ()
     numexpr: Spellings = ()
+    mkl: Spellings = ()  # PyTorch's MKL build
+    onnxruntime: Spellings = ()
+    pillow: Spellings = ()
     setup: Mapping[str, str] = field(default_factory=dict)  # untimed code, by peer
     operations: int = 1  # in one call; times are given per operation
     tolerance: float = 2e-5  # relative and absolute, for floats
+    levels: int = 0  # by which integers may differ
     check: Callable[..., bool] | None = None  # judges results that cannot match a peer's
     environment: Mapping[str, str] = field(default_factory=dict)  # for our process
 
     def spellings(self, peer: str) -> tuple[str, ...]:
         code: Spellings = getattr(self, peer)
         return (code,) if isinstance(code, str) else code
+
+    def model_peers(self) -> list[str]:
+        return [peer for peer in MODEL_PEERS if self.spellings(peer)]
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from harness.model import Entry, Row, families, programs, rows_of
+from harness.model import Case, Entry, Row, families, programs, rows_of
 from harness.workers import BenchError
 
-TABLES = ("targets", "jobs", "sweep", "threads", "growth", "others", "programs")
+TABLES = ("targets", "jobs", "sweep", "threads", "growth", "others", "models", "programs")
 # The table "targets", in its order. No other row counts in the overall mean.
 TARGETS = (
     "get and set on two axes, in a loop",
@@ -46,13 +46,21 @@ TARGETS = (
 Chosen = list[tuple[str, Entry]]  # each with its family
 
 
-def entries_by_table() -> dict[str, Chosen]:
+def table_of(family: str, entry: Entry) -> str:
     """A family that is named after a table fills it."""
+    if family in TABLES:
+        return family
+    cases = entry.cases if isinstance(entry, Row) else ()
+    if any(isinstance(case, Case) and case.model_peers() for case in cases):
+        return "models"
+    return "targets" if entry.name in TARGETS else "others"
+
+
+def entries_by_table() -> dict[str, Chosen]:
     tables: dict[str, Chosen] = {table: [] for table in TABLES}
     for family in families():
         for entry in rows_of(family):
-            table = family if family in TABLES else "targets" if entry.name in TARGETS else "others"
-            tables[table].append((family, entry))
+            tables[table_of(family, entry)].append((family, entry))
     tables["programs"] = [("programs", program) for program in programs()]
     tables["targets"].sort(key=lambda pair: TARGETS.index(pair[1].name))
     if tuple(entry.name for _, entry in tables["targets"]) != TARGETS:

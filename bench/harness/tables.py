@@ -2,11 +2,11 @@
 
 import math
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from harness.measure import Contender, Settings, Times, measure, measure_threads
-from harness.model import FREED, OURS, Figure, Growth, Row, Speedup
+from harness.model import FREED, MODEL_PEERS, OURS, Figure, Growth, Row, Speedup
 from harness.report import Ratios, Report, format_ratio, format_time, mean_of, ratios_of
 from harness.selection import Chosen
 from harness.workers import FreshProcesses, Pool, threads_limited
@@ -22,6 +22,7 @@ TITLES = {
     "threads": "Two threads against one",
     "growth": "From 1e7 to 1e8 elements",
     "others": "Other functions",
+    "models": "Models, pictures and ONNX Runtime",
 }
 LEGEND = (
     "Ratios are a peer's time over ours, so above 1 we are ahead. `best` is the fastest peer, and "
@@ -49,6 +50,7 @@ class Run:
     settings: Settings
     report: Report
     is_whole: bool  # no pattern has left rows out
+    columns: list[str] = field(default_factory=list)  # the contenders of the table being written
 
     def check(self, chosen: Chosen) -> None:
         """Compares the contenders' results, and times nothing."""
@@ -64,16 +66,19 @@ class Run:
             self.growths(of_kind(chosen, Growth))
         elif name == "sweep":
             self.sweep(of_kind(chosen, Row))
+        elif name == "models":
+            peers = ["numpy", *MODEL_PEERS]
+            self.rows(of_kind(chosen, Row), peers, has_mean=False)
         else:
-            self.rows(of_kind(chosen, Row), has_mean=name == "targets")
+            peers = [peer for peer in self.settings.peers if peer not in MODEL_PEERS]
+            self.rows(of_kind(chosen, Row), peers, has_mean=name == "targets")
         self.figures(of_kind(chosen, Figure))
 
-    def rows(self, rows: list[tuple[str, Row]], has_mean: bool) -> None:
+    def rows(self, rows: list[tuple[str, Row]], peers: list[str], has_mean: bool) -> None:
         if not rows:
             return
-        self.report.table(
-            [OURS, *self.settings.peers, "vs numpy", "vs best", "vs kept", "target", ""]
-        )
+        self.columns[:] = [OURS, *peers]
+        self.report.table([*self.columns, "vs numpy", "vs best", "vs kept", "target", ""])
         measured = [(row, self.row(family, row)) for family, row in rows]
         means = [mean for row, mean in measured if mean and row.in_mean]
         if has_mean and len(means) > 1:
@@ -120,7 +125,7 @@ class Run:
         return mean
 
     def cells(self, times: Times, ratios: Ratios) -> list[str]:
-        seconds = [times.get(Contender(who), math.nan) for who in (OURS, *self.settings.peers)]
+        seconds = [times.get(Contender(who), math.nan) for who in self.columns]
         return [
             *(format_time(each) if times else "" for each in seconds),
             *map(format_ratio, ratios),

@@ -18,9 +18,12 @@ local function find_function(name)
 end
 
 ---@param description string "name=dtype:shape:path"
----@return userdata tensor
+---@return userdata|string input a tensor, or a file's name or contents
 local function load_input(description)
     local dtype, lengths, path = description:match("=(.-):(.-):(.*)")
+    if dtype == "path" then
+        return path
+    end
     local shape = {}
     for length in lengths:gmatch("%d+") do
         shape[#shape + 1] = tonumber(length)
@@ -28,6 +31,9 @@ local function load_input(description)
     local file = assert(io.open(path, "rb"))
     local bytes = file:read("*a")
     file:close()
+    if dtype == "bytes" then
+        return bytes
+    end
     return require("moontensor").frombytes(bytes, { dtype = dtype, shape = shape })
 end
 

@@ -1,6 +1,7 @@
 """A peer's process: `python -m harness.worker PEER`. workers.py describes the requests."""
 
 import importlib
+import io
 import itertools
 import json
 import re
@@ -18,20 +19,30 @@ from harness import data
 from harness.serve import serve
 
 PEER = sys.argv[1]
-library: Any = importlib.import_module(PEER)
+MODULE = {"mkl": "torch", "pillow": "PIL"}.get(PEER, PEER)
+library: Any = importlib.import_module(MODULE)
 # What a spelling can name, besides its inputs.
-NAMES: dict[str, Any] = {"np": np, "itertools": itertools, PEER: library}
+NAMES: dict[str, Any] = {"np": np, "itertools": itertools, "io": io, MODULE: library}
 if PEER == "jax":
     NAMES["jnp"] = library.numpy
 elif PEER == "numexpr":
     NAMES["ne"] = library
+elif PEER == "mkl":
+    library.set_grad_enabled(False)
+    NAMES["F"] = library.nn.functional
+elif PEER == "onnxruntime":
+    NAMES["session"] = importlib.import_module("harness.sessions").session
+elif PEER == "pillow":
+    NAMES["Image"] = importlib.import_module("PIL.Image")
 
 slots: list[Callable[[int], None]] = []
 
 
 def adopt(array: data.Array) -> Any:
     """Copies an input into memory that the peer allocated."""
-    if PEER == "torch":
+    if isinstance(array, (str, bytes)):
+        return array
+    if MODULE == "torch":
         return library.from_numpy(array).clone()
     if PEER == "jax":
         return library.numpy.array(array)
@@ -84,6 +95,8 @@ def answer(request: str, *fields: str) -> list[str]:
             start = time.process_time()
             slots[int(fields[0])](int(fields[1]))
             return [str(time.process_time() - start)]
+        case "write":
+            exec(dedent(json.loads(fields[1])), {**NAMES, "path": fields[0]})
         case "release":
             slots.clear()
         case "describe":

@@ -3,6 +3,7 @@
 prepare FOLDER FUNCTION INPUT...   ok SLOT RESULT...   loads the inputs and runs the work once
 prepare_freeing ...                the same            ours only: the loop frees each result
 repeat SLOT COUNT                  ok CPU_SECONDS      runs it COUNT times
+write PATH CODE                    ok                  a peer only: runs code that makes a file
 release                            ok                  forgets every slot
 describe                           ok TEXT             names the library and its version
 measure FUNCTION NUMBER...         ok NUMBER...        calls a Lua function that measures itself
@@ -19,7 +20,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from unittest.mock import patch
 
-from harness.model import BENCH
+from harness.model import BENCH, MODEL_PEERS
 
 # With these glibc keeps freed blocks, so a peer's large results stop paying for page faults.
 KEPT_HEAP = {"MALLOC_MMAP_THRESHOLD_": str(2**32), "MALLOC_TRIM_THRESHOLD_": str(2**32)}
@@ -91,8 +92,10 @@ class Pool:
         return self._find(self.lua_command, environment)
 
     def peer(self, name: str, kept_heap: bool) -> Worker:
-        command = [sys.executable, "-m", "harness.worker", name]
-        return self._find(command, {"PYTHONPATH": str(BENCH), **(KEPT_HEAP if kept_heap else {})})
+        python = os.environ["MOONTENSOR_MODELS_PYTHON"] if name in MODEL_PEERS else sys.executable
+        command = [python, "-m", "harness.worker", name]
+        environment = {"PYTHONPATH": str(BENCH), "ORT_DISABLE_TELEMETRY": "1"}
+        return self._find(command, {**environment, **(KEPT_HEAP if kept_heap else {})})
 
     def _find(self, command: list[str], environment: Mapping[str, str]) -> Worker:
         key = repr((command, environment))

@@ -7,13 +7,16 @@ BENCH_FLAGS = --lua '$(LUA_COMMAND)' --row '$(value ROW)' $(if $(PEERS),--peers 
     $(if $(STYLES),--styles $(STYLES)) $(if $(HEAPS),--heaps $(HEAPS)) \
     $(if $(BENCH_GENERATIONAL),--generational-lua 'env "LUA_CPATH=$(LUA54_CPATH)" lua5.4')
 
+BENCH_TABLES = $(or $(TABLE),$(if $(value ROW)$(filter 0,$(ROUNDS)),all))
+
 # The whole programs' generational style runs on Lua 5.4, whichever Lua runs the rest.
 LUA54_CPATH = $(CURDIR)/$(VARIANT_DIR)/lua5.4/?.so
-BENCH_PROGRAMS = $(filter programs all,$(or $(TABLE),$(if $(value ROW)$(filter 0,$(ROUNDS)),all)))
-BENCH_GENERATIONAL = $(and $(BENCH_PROGRAMS),$(filter generational,$(or $(STYLES),generational)), \
+BENCH_GENERATIONAL = $(and $(filter programs all,$(BENCH_TABLES)),$(filter generational,$(or $(STYLES),generational)), \
     $(shell pkg-config --exists lua5.4 && command -v lua5.4))
 
 .PHONY: bench
+bench: export MOONTENSOR_MODELS_PYTHON = $(MODELS_ENV)/bin/python
+bench: $(if $(filter models all,$(BENCH_TABLES)),models-env)
 bench: $(if $(ROCK),install-rock,module) peers-env ## Time moontensor beside its peers (TABLE=programs, ROW=pattern, PEERS=numpy)
 	@$(if $(BENCH_GENERATIONAL),$(MAKE) --no-print-directory --silent module LUA=lua5.4)
 	@$(if $(ROCK),$(ROCK_ENV),$(LUA_ENV)) '$(PEERS_ENV)/bin/python' bench/run.py $(BENCH_FLAGS)
