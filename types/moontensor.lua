@@ -4046,32 +4046,21 @@ tn.nn = {}
 ---Multiplies the last axis by a weight of shape (outputs, inputs), and adds the bias.
 ---@param x tn.Array
 ---@param weight tn.Array
----@param bias? tn.Array|table
+---@param bias? tn.Array|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
 ---@return tn.Tensor
-function tn.nn.linear(x, weight, bias) end
-
----Correlates x, of shape (batch, channels, height, width) or without the batch, with a weight of
----shape (filters, channels / groups, height, width). Each setting is a number or {height, width},
----and padding may be "valid" or "same".
----@param x tn.Array
----@param weight tn.Array
----@param bias? tn.Array|table
----@param stride? integer|integer[]|table
----@param padding? integer|integer[]|string|table
----@param dilation? integer|integer[]|table
----@param groups? integer|table
----@return tn.Tensor
-function tn.nn.conv2d(x, weight, bias, stride, padding, dilation, groups) end
+function tn.nn.linear(x, weight, bias, options, ...) end
 
 ---The largest element in each window over the last two axes of x, which is shaped as for conv2d.
 ---The stride is the kernel's size by default, and ceil_mode keeps a partial last window. It takes
 ---integers of up to 32 bits too.
 ---@param x tn.Array
 ---@param kernel_size integer|integer[]
----@param stride? integer|integer[]|{ceil_mode?: boolean}
----@param padding? integer|integer[]|{ceil_mode?: boolean}
----@param dilation? integer|integer[]|{ceil_mode?: boolean}
----@param options? {ceil_mode?: boolean}
+---@param stride? integer|integer[]|{ceil_mode?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param padding? integer|integer[]|{ceil_mode?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param dilation? integer|integer[]|{ceil_mode?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {ceil_mode?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function tn.nn.max_pool2d(x, kernel_size, stride, padding, dilation, options, ...) end
@@ -4080,9 +4069,9 @@ function tn.nn.max_pool2d(x, kernel_size, stride, padding, dilation, options, ..
 ---is false.
 ---@param x tn.Array
 ---@param kernel_size integer|integer[]
----@param stride? integer|integer[]|{ceil_mode?: boolean, count_include_pad?: boolean, divisor_override?: integer}
----@param padding? integer|integer[]|{ceil_mode?: boolean, count_include_pad?: boolean, divisor_override?: integer}
----@param options? {ceil_mode?: boolean, count_include_pad?: boolean, divisor_override?: integer}
+---@param stride? integer|integer[]|{ceil_mode?: boolean, count_include_pad?: boolean, divisor_override?: integer, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param padding? integer|integer[]|{ceil_mode?: boolean, count_include_pad?: boolean, divisor_override?: integer, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {ceil_mode?: boolean, count_include_pad?: boolean, divisor_override?: integer, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function tn.nn.avg_pool2d(x, kernel_size, stride, padding, options, ...) end
@@ -4119,44 +4108,52 @@ function tn.nn.gelu(x, options, ...) end
 ---exp(x), scaled to add up to 1 along an axis, the last by default. Large inputs do not overflow,
 ---and a subnormal result may be 0.
 ---@param x tn.Array
----@param axis? integer|table
+---@param axis? integer|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
 ---@return tn.Tensor
-function tn.nn.softmax(x, axis) end
+function tn.nn.softmax(x, axis, options, ...) end
 
 ---The logarithm of softmax, without its underflow.
 ---@param x tn.Array
----@param axis? integer|table
+---@param axis? integer|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
 ---@return tn.Tensor
-function tn.nn.log_softmax(x, axis) end
+function tn.nn.log_softmax(x, axis, options, ...) end
 
 ---Gives the last axes a mean of 0 and a variance of 1, then applies weight and bias. Their shape is
 ---by default the weight's, or else that of the last axis. eps, 1e-5 by default, is added to the
 ---variance.
 ---@param x tn.Array
----@param normalized_shape? tn.Shape|table
----@param weight? tn.Array|table
----@param bias? tn.Array|table
----@param eps? number|table
+---@param normalized_shape? tn.Shape|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param weight? tn.Array|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param bias? tn.Array|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param eps? number|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
 ---@return tn.Tensor
-function tn.nn.layer_norm(x, normalized_shape, weight, bias, eps) end
+function tn.nn.layer_norm(x, normalized_shape, weight, bias, eps, options, ...) end
 
 ---Divides the last axes, chosen as for layer_norm, by their root mean square, then applies the
 ---weight. eps is by default the epsilon of float32, or of float64 for that dtype.
 ---@param x tn.Array
----@param normalized_shape? tn.Shape|table
----@param weight? tn.Array|table
----@param eps? number|table
+---@param normalized_shape? tn.Shape|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param weight? tn.Array|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param eps? number|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
 ---@return tn.Tensor
-function tn.nn.rms_norm(x, normalized_shape, weight, eps) end
+function tn.nn.rms_norm(x, normalized_shape, weight, eps, options, ...) end
 
 ---Normalises each channel, along axis 2, by the statistics that training stored. eps is 1e-5 by
 ---default.
 ---@param x tn.Array
 ---@param running_mean tn.Array
 ---@param running_var tn.Array
----@param weight? tn.Array|{eps?: number}
----@param bias? tn.Array|{eps?: number}
----@param options? {eps?: number}
+---@param weight? tn.Array|{eps?: number, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param bias? tn.Array|{eps?: number, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {eps?: number, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function tn.nn.batch_norm(x, running_mean, running_var, weight, bias, options, ...) end
@@ -4165,10 +4162,37 @@ function tn.nn.batch_norm(x, running_mean, running_var, weight, bias, options, .
 ---index raises, as in PyTorch.
 ---@param indices tn.Array
 ---@param weight tn.Array
----@param options? {base?: integer}
+---@param options? {base?: integer, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function tn.nn.embedding(indices, weight, options, ...) end
+
+---Resizes the axes after batch and channels, to a size or by a factor. The modes "nearest" (the
+---default) and "nearest-exact" take any dtype; "linear", "bilinear", "trilinear", "bicubic" and
+---"area" need floats.
+---@param x tn.Array
+---@param size? integer|integer[]|{align_corners?: boolean, antialias?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param scale_factor? number|number[]|{align_corners?: boolean, antialias?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param mode? string|{align_corners?: boolean, antialias?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {align_corners?: boolean, antialias?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function tn.nn.interpolate(x, size, scale_factor, mode, options, ...) end
+
+---Correlates x, of shape (batch, channels, height, width) or without the batch, with a weight of
+---shape (filters, channels / groups, height, width). Each setting is a number or {height, width},
+---and padding may be "valid" or "same".
+---@param x tn.Array
+---@param weight tn.Array
+---@param bias? tn.Array|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param stride? integer|integer[]|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param padding? integer|integer[]|string|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param dilation? integer|integer[]|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param groups? integer|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function tn.nn.conv2d(x, weight, bias, stride, padding, dilation, groups, options, ...) end
 
 ---softmax(query key' * scale + mask) value, for shapes (..., L, E), (..., S, E) and (..., S, V).
 ---The scale is 1 / sqrt(E) by default. A bool mask is true where a query may look, and with
@@ -4177,23 +4201,11 @@ function tn.nn.embedding(indices, weight, options, ...) end
 ---@param query tn.Array
 ---@param key tn.Array
 ---@param value tn.Array
----@param attn_mask? tn.Array|{is_causal?: boolean, scale?: number, enable_gqa?: boolean}
----@param options? {is_causal?: boolean, scale?: number, enable_gqa?: boolean}
+---@param attn_mask? tn.Array|{is_causal?: boolean, scale?: number, enable_gqa?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {is_causal?: boolean, scale?: number, enable_gqa?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function tn.nn.scaled_dot_product_attention(query, key, value, attn_mask, options, ...) end
-
----Resizes the axes after batch and channels, to a size or by a factor. The modes "nearest" (the
----default) and "nearest-exact" take any dtype; "linear", "bilinear", "trilinear", "bicubic" and
----"area" need floats.
----@param x tn.Array
----@param size? integer|integer[]|{align_corners?: boolean, antialias?: boolean}
----@param scale_factor? number|number[]|{align_corners?: boolean, antialias?: boolean}
----@param mode? string|{align_corners?: boolean, antialias?: boolean}
----@param options? {align_corners?: boolean, antialias?: boolean}
----@param ... any
----@return tn.Tensor
-function tn.nn.interpolate(x, size, scale_factor, mode, options, ...) end
 
 ---Calls `fn` on each element in order, and gives the results in the shape of `x`, and in its dtype
 ---unless another is named. `fuse` is far faster where it applies.

@@ -1,18 +1,18 @@
-/* Inference layers, with PyTorch's layouts. Each creates its result, in the dtype that its operands
+/* Inference layers, with PyTorch's layouts. Each has a result in the dtype that its operands
  * promote to, which must be a float. 16-bit floats are computed in float32. Optional operands may
  * be NULL. The activations are rows of kernel/elementwise/rows.h. */
 #ifndef MT_OPS_NN_H
 #define MT_OPS_NN_H
 
-#include "core/view.h"
 #include "kernel/nn.h"
+#include "ops/nn/output.h"
 
 MT_HIDE_BEGIN
 
 /* (x - mean) * scale + bias in x's dtype, from those four in this order, which broadcast to x. */
-mt_status mt_op_standardize(mt_context *context, mt_view *result, const mt_view *operands);
+mt_status mt_op_standardize(mt_context *context, mt_output *output, const mt_view *operands);
 
-mt_status mt_op_softmax(mt_context *context, mt_view *result, const mt_view *x, int axis,
+mt_status mt_op_softmax(mt_context *context, mt_output *output, const mt_view *x, int axis,
                         mt_row_function function);
 
 typedef struct mt_normalization {
@@ -22,7 +22,7 @@ typedef struct mt_normalization {
     double epsilon;
 } mt_normalization;
 
-mt_status mt_op_normalize(mt_context *context, mt_view *result, const mt_view *x,
+mt_status mt_op_normalize(mt_context *context, mt_output *output, const mt_view *x,
                           const mt_normalization *norm);
 
 /* Keeps every product of two settings of a window within 63 bits. */
@@ -34,32 +34,14 @@ typedef struct mt_window {
     int64_t before, after; /* padding */
 } mt_window;
 
-typedef struct mt_convolution {
-    const mt_view *weight, *bias; /* the weight has 4 axes, the last two the windows' sizes */
-    mt_window windows[2];
-    int64_t groups;
-} mt_convolution;
-
-mt_status mt_op_conv2d(mt_context *context, mt_view *result, const mt_view *x,
-                       const mt_convolution *convolution);
-
 typedef struct mt_pooling {
     mt_window windows[2];
     bool maximum, rounds_up, counts_padding;
     int64_t divisor; /* of an average; 0 for the number of elements */
 } mt_pooling;
 
-mt_status mt_op_pool2d(mt_context *context, mt_view *result, const mt_view *x,
+mt_status mt_op_pool2d(mt_context *context, mt_output *output, const mt_view *x,
                        const mt_pooling *pooling);
-
-typedef struct mt_attention {
-    const mt_view *query, *key, *value, *mask;
-    const double *scale; /* NULL for 1 / sqrt(the length of a query) */
-    bool is_causal;
-    bool shares_heads; /* the keys and values may have fewer heads than the queries */
-} mt_attention;
-
-mt_status mt_op_attend(mt_context *context, mt_view *result, const mt_attention *attention);
 
 typedef enum mt_filter {
     MT_FILTER_LINEAR,
@@ -76,7 +58,7 @@ typedef struct mt_resizing {
 } mt_resizing;
 
 /* `x` is float32 or float64. */
-mt_status mt_op_resize(mt_context *context, mt_view *result, const mt_view *x,
+mt_status mt_op_resize(mt_context *context, mt_output *output, const mt_view *x,
                        const mt_resizing *resizing);
 
 MT_HIDE_END

@@ -34,10 +34,38 @@ local function vector(value, name, x, length)
     return value
 end
 
+---@param options table
+---@return table
+local function output_of(options)
+    return { out = options.out, where = options.where }
+end
+
+---@param dtype string
+---@param options table
+---@return string
+local function promoted(dtype, options)
+    local out = options.out
+    return tn.is_tensor(out) and is_float(out) and tn.result_type(dtype, out.dtype) or dtype
+end
+
+---Whether a product can be made in `out` and the bias added there.
+---@param options table
+---@param dtype string
+---@param bias? Tensor
+---@return boolean
+local function suits_product(options, dtype, bias)
+    local out = options.out
+    return tn.is_tensor(out)
+        and out.dtype == dtype
+        and options.where == nil
+        and not (bias and internal.overlap(out, bias))
+end
+
 internal.define({
     name = "nn.linear",
     required = "x weight",
     optional = "bias",
+    options = "out where",
     run = function(x, weight, options)
         x = check.float(x, "x", weight)
         weight = check.float(weight, "weight", x)
@@ -47,16 +75,16 @@ internal.define({
                 tostring(x.shape),
                 tostring(weight.shape)
             )
-        elseif options.bias == nil then
-            return x:matmul(weight.T)
         end
-        local bias = vector(options.bias, "bias", weight, weight:len(1))
-        local dtype = tn.result_type(x, weight, bias)
-        if dtypes.widened(dtype) ~= dtype then -- which must round only once
-            return x:matmul(weight.T, dtypes.widened(dtype)):add_(bias):astype(dtype)
+        local bias = options.bias ~= nil and vector(options.bias, "bias", weight, weight:len(1))
+        local dtype = promoted(tn.result_type(x, weight, bias or weight), options)
+        local wide = bias and dtypes.widened(dtype) or dtype -- so that it rounds only once
+        local out = wide == dtype and suits_product(options, dtype, bias or nil) and options.out
+        local result = x:matmul(weight.T, { dtype = wide, out = out or nil })
+        if bias then
+            result:add_(bias)
         end
-        local result = x:matmul(weight.T)
-        return bias.dtype == result.dtype and result:add_(bias) or result + bias
+        return out or internal.deliver(tn.asarray(result, dtype), output_of(options))
     end,
 })
 
@@ -65,7 +93,7 @@ local SIGNED = { "signed integer", "real floating" }
 internal.define({
     name = "nn.embedding",
     required = "indices weight",
-    options = "base",
+    options = "base out where",
     run = function(indices, weight, options)
         weight = check.array(weight, "weight")
         if weight.ndim ~= 2 then
@@ -79,7 +107,8 @@ internal.define({
         if least and least < 0 then
             check.fail("indices must not be negative, got %s", check.describe(least))
         end
-        return weight:take(indices, 1, options)
+        local rows = weight:take(indices, 1, { base = options.base })
+        return internal.deliver(rows, output_of(options))
     end,
 })
 
@@ -95,11 +124,11 @@ internal.define({
     kind = "opaque",
     required = "x running_mean running_var",
     optional = "weight bias",
-    options = "eps",
+    options = "eps out where",
     run = function(x, mean, variance, options)
         x = check.float(x, "x", mean)
         check_channels_come_second(x)
-        local dtype, eps = widened(x), options.eps == nil and 1e-5 or options.eps
+        local dtype, eps = promoted(widened(x), options), options.eps == nil and 1e-5 or options.eps
         if x.ndim < 2 then
             check.fail("x must have shape (batch, channels, ...), got %s", tostring(x.shape))
         elseif check.number(eps, "eps") < 0 or eps ~= eps then
@@ -120,7 +149,8 @@ internal.define({
             x,
             per_channel(mean, "running_mean"),
             per_channel(options.weight, "weight", 1):div_(deviation),
-            per_channel(options.bias, "bias", 0)
+            per_channel(options.bias, "bias", 0),
+            output_of(options)
         )
     end,
 })
@@ -209,7 +239,7 @@ internal.define({
     kind = "opaque",
     required = "x",
     optional = "size scale_factor mode",
-    options = "align_corners antialias",
+    options = "align_corners antialias out where",
     run = function(x, options)
         x = tn.asarray(x)
         check_channels_come_second(x)
@@ -219,13 +249,16 @@ internal.define({
         -- The last axis is the slow one to resample, so it goes while the tensor is smallest.
         local last = table.remove(resizings)
         table.insert(resizings, last.length > x:len(-1) and 1 or #resizings + 1, last)
-        local result = filter and tn.asarray(x, widened(x)) or x:alias()
+        local result = filter and tn.asarray(x, promoted(widened(x), options)) or x:alias()
         for _, r in ipairs(resizings) do
             local before = result
             result = filter and internal.resize(before, r.axis, r.length, r.step, filter, settings)
                 or take_nearest(before, r, mode == "nearest-exact")
             before:free()
         end
-        return tn.asarray(result, x.dtype)
+        return internal.deliver(
+            tn.asarray(result, filter and promoted(x.dtype, options) or x.dtype),
+            output_of(options)
+        )
     end,
 })

@@ -16,6 +16,7 @@ return {
     "fft",
     "random",
     "nn",
+    "convolution",
     "fusion",
     "files",
     "exploring",

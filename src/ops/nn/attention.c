@@ -1,5 +1,6 @@
 /* Attention. An item of work is a block of one head's queries, so the whole matrix of scores never
  * exists, and a causal block skips the keys that it cannot see. */
+#include "ops/nn/attention.h"
 #include "ops/nn/common.h"
 
 #include "core/broadcast.h"
@@ -154,13 +155,14 @@ static mt_status run_plan(mt_context *context, plan *p)
                         p->score_bytes + p->mask_bytes + for_products);
 }
 
-static mt_status attend(mt_context *context, mt_view *result, const mt_attention *attention)
+static mt_status attend(mt_context *context, mt_output *output, const mt_attention *attention)
 {
+    const mt_view *result = &output->view;
     const mt_view *operands[] = {attention->query, attention->key, attention->value};
     plan p = {.attention = attention, .result = result};
     mt_dtype dtype;
     mt_dims shape;
-    MT_TRY(mt_nn_dtype(context, &dtype, operands, MT_COUNT_OF(operands)));
+    MT_TRY(mt_nn_dtype(context, output, &dtype, operands, MT_COUNT_OF(operands)));
     MT_TRY(check_shapes(context, &shape, attention));
     if (attention->mask)
         MT_TRY(mt_view_broadcast(context, &p.mask, attention->mask, mt_shape_of_dims(&shape)));
@@ -168,11 +170,11 @@ static mt_status attend(mt_context *context, mt_view *result, const mt_attention
     p.queries = shape.at[shape.count - 2];
     p.keys = shape.at[shape.count - 1];
     shape.at[shape.count - 1] = length_from_end(attention->value, 1);
+    MT_TRY(mt_output_begin(context, output, dtype, p.dtype, mt_shape_of_dims(&shape)));
     if (p.keys == 0)
-        return mt_view_create_zeroed(context, result, dtype, mt_shape_of_dims(&shape));
-    MT_TRY(mt_view_create(context, result, p.dtype, mt_shape_of_dims(&shape)));
-    return mt_nn_finish(context, result, dtype,
-                        mt_view_size(result) > 0 ? run_plan(context, &p) : MT_OK);
+        memset(result->data, 0, (size_t)mt_view_bytes(result));
+    bool has_work = p.keys > 0 && mt_view_size(result) > 0;
+    return mt_output_finish(context, output, has_work ? run_plan(context, &p) : MT_OK);
 }
 
 static bool repeats_within_matrix(const mt_view *view)
@@ -188,18 +190,18 @@ static bool repeats_within_matrix(const mt_view *view)
 
 /* An item cannot be interrupted, and its work grows with a matrix of keys or of values. So those
  * must fit in memory, which a broadcast need not. */
-mt_status mt_op_attend(mt_context *context, mt_view *result, const mt_attention *attention)
+mt_status mt_op_attend(mt_context *context, mt_output *output, const mt_attention *attention)
 {
     mt_attention bounded = *attention;
     const mt_view **operand = repeats_within_matrix(bounded.key)     ? &bounded.key
                               : repeats_within_matrix(bounded.value) ? &bounded.value
                                                                      : NULL;
     if (!operand)
-        return attend(context, result, attention);
+        return attend(context, output, attention);
     mt_view dense;
     MT_TRY(mt_op_copy(context, &dense, *operand));
     *operand = &dense;
-    mt_status status = mt_op_attend(context, result, &bounded);
+    mt_status status = mt_op_attend(context, output, &bounded);
     mt_view_release(context, &dense);
     return status;
 }

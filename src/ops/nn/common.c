@@ -5,15 +5,18 @@
 
 #define WORK_PER_BATCH (1 << 16)
 
-mt_status mt_nn_dtype(mt_context *context, mt_dtype *dtype, const mt_view *const *operands,
-                      int count)
+mt_status mt_nn_dtype(mt_context *context, const mt_output *output, mt_dtype *dtype,
+                      const mt_view *const *operands, int count)
 {
     *dtype = operands[0]->dtype;
     for (int k = 1; k < count && !mt_dtype_is(*dtype, MT_KIND_FLOAT8); k++) {
         mt_dtype other = operands[k] ? operands[k]->dtype : *dtype;
         *dtype = mt_dtype_is(other, MT_KIND_FLOAT8) ? other : mt_dtype_promote(*dtype, other);
     }
-    return mt_check_float(context, *dtype);
+    MT_TRY(mt_check_float(context, *dtype));
+    if (output->out && mt_dtype_is(output->out->dtype, MT_KIND_FLOAT))
+        *dtype = mt_dtype_promote(*dtype, output->out->dtype);
+    return MT_OK;
 }
 
 mt_status mt_hold_contiguous(mt_context *context, mt_holdings *holdings, const void **data,
@@ -31,17 +34,6 @@ void mt_release_holdings(mt_context *context, mt_holdings *holdings)
 {
     while (holdings->count > 0)
         mt_view_release(context, &holdings->views[--holdings->count]);
-}
-
-mt_status mt_nn_finish(mt_context *context, mt_view *result, mt_dtype dtype, mt_status status)
-{
-    if (status != MT_OK || result->dtype == dtype)
-        return mt_view_keep_if(context, result, status);
-    mt_view wide;
-    mt_view_alias(&wide, result);
-    status = mt_op_cast(context, result, &wide, dtype, false);
-    mt_view_release(context, &wide);
-    return status;
 }
 
 typedef struct batches {

@@ -10,9 +10,10 @@
 
 MT_HIDE_BEGIN
 
-/* The float dtype that the operands promote to. The first is not NULL. */
-mt_status mt_nn_dtype(mt_context *context, mt_dtype *dtype, const mt_view *const *operands,
-                      int count);
+/* The float dtype that the operands promote to, with an `out` that is a float. The first is not
+ * NULL. */
+mt_status mt_nn_dtype(mt_context *context, const mt_output *output, mt_dtype *dtype,
+                      const mt_view *const *operands, int count);
 
 /* References that are given up together. Start it as {0}. */
 typedef struct mt_holdings {
@@ -24,10 +25,6 @@ typedef struct mt_holdings {
 mt_status mt_hold_contiguous(mt_context *context, mt_holdings *holdings, const void **data,
                              const mt_view *source, mt_dtype dtype);
 void mt_release_holdings(mt_context *context, mt_holdings *holdings);
-
-/* Ends an operation: replaces the created `result` by its cast to `dtype`, or releases it if
- * `status` is a failure. */
-mt_status mt_nn_finish(mt_context *context, mt_view *result, mt_dtype dtype, mt_status status);
 
 /* Rounds a size of scratch space up to MT_ALIGNMENT, and sticks at more than can be allocated. */
 static inline int64_t mt_scratch_bytes(int64_t count, int64_t item_size)

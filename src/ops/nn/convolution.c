@@ -2,6 +2,7 @@
  * stages the tile's input a few channels at a time, so scratch space does not grow with the image.
  * The kernel treats the tile as one run at the staged pitch, and the surplus columns are dropped.
  */
+#include "ops/nn/convolution.h"
 #include "ops/nn/common.h"
 
 #include "core/rearrange.h"
@@ -295,23 +296,24 @@ static mt_status check_channels(mt_context *context, const mt_view *x,
     return MT_OK;
 }
 
-mt_status mt_op_conv2d(mt_context *context, mt_view *result, const mt_view *x,
+mt_status mt_op_conv2d(mt_context *context, mt_output *output, const mt_view *x,
                        const mt_convolution *convolution)
 {
+    const mt_view *result = &output->view;
     const mt_view *operands[] = {x, convolution->weight, convolution->bias};
     mt_dtype dtype;
     mt_dims shape;
-    MT_TRY(mt_nn_dtype(context, &dtype, operands, MT_COUNT_OF(operands)));
+    MT_TRY(mt_nn_dtype(context, output, &dtype, operands, MT_COUNT_OF(operands)));
     MT_TRY(mt_windowed_shape(context, &shape, x, convolution->windows, false));
     MT_TRY(check_channels(context, x, convolution));
     shape.at[shape.count - 3] = convolution->weight->shape[0];
     bool is_long = mt_view_size(convolution->weight) / LONG_SUM > convolution->weight->shape[0];
-    MT_TRY(mt_view_create(context, result, is_long ? MT_FLOAT64 : mt_dtype_widened(dtype),
-                          mt_shape_of_dims(&shape)));
+    MT_TRY(mt_output_begin(context, output, dtype, is_long ? MT_FLOAT64 : mt_dtype_widened(dtype),
+                           mt_shape_of_dims(&shape)));
     mt_holdings holdings = {0};
     mt_status status = mt_view_size(result) > 0
                            ? convolve_arranged(context, &holdings, result, x, convolution)
                            : MT_OK;
     mt_release_holdings(context, &holdings);
-    return mt_nn_finish(context, result, dtype, status);
+    return mt_output_finish(context, output, status);
 }

@@ -100,13 +100,14 @@ static mt_status pool(mt_context *context, mt_holdings *holdings, const mt_view 
                         p.in[ACROSS] * mt_dtype_size(p.dtype));
 }
 
-mt_status mt_op_pool2d(mt_context *context, mt_view *result, const mt_view *x,
+mt_status mt_op_pool2d(mt_context *context, mt_output *output, const mt_view *x,
                        const mt_pooling *pooling)
 {
+    const mt_view *result = &output->view;
     /* A float holds any small integer exactly, and a maximum rounds nothing. */
     mt_dtype dtype = x->dtype, wide = mt_dtype_size(dtype) < 4 ? MT_FLOAT32 : MT_FLOAT64;
     if (!pooling->maximum || !mt_dtype_is(dtype, MT_KIND_INTEGER) || mt_dtype_size(dtype) > 4) {
-        MT_TRY(mt_nn_dtype(context, &dtype, &x, 1));
+        MT_TRY(mt_nn_dtype(context, output, &dtype, &x, 1));
         wide = mt_dtype_widened(dtype);
     }
     for (const mt_window *window = pooling->windows; window < pooling->windows + 2; window++)
@@ -116,10 +117,10 @@ mt_status mt_op_pool2d(mt_context *context, mt_view *result, const mt_view *x,
                            window->before, window->size);
     mt_dims shape;
     MT_TRY(mt_windowed_shape(context, &shape, x, pooling->windows, pooling->rounds_up));
-    MT_TRY(mt_view_create(context, result, wide, mt_shape_of_dims(&shape)));
+    MT_TRY(mt_output_begin(context, output, dtype, wide, mt_shape_of_dims(&shape)));
     mt_holdings holdings = {0};
     mt_status status =
         mt_view_size(result) > 0 ? pool(context, &holdings, result, x, pooling) : MT_OK;
     mt_release_holdings(context, &holdings);
-    return mt_nn_finish(context, result, dtype, status);
+    return mt_output_finish(context, output, status);
 }

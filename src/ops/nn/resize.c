@@ -160,16 +160,17 @@ static mt_status resize(mt_context *context, mt_holdings *holdings, const mt_vie
     return status;
 }
 
-mt_status mt_op_resize(mt_context *context, mt_view *result, const mt_view *x,
+mt_status mt_op_resize(mt_context *context, mt_output *output, const mt_view *x,
                        const mt_resizing *resizing)
 {
+    const mt_view *result = &output->view;
     mt_view resized;
     mt_view_alias(&resized, x);
     resized.shape[resizing->axis] = resizing->length;
-    MT_TRY(mt_view_create(context, result, x->dtype, mt_shape_of(&resized)));
+    MT_TRY(mt_output_begin(context, output, x->dtype, x->dtype, mt_shape_of(&resized)));
     mt_holdings holdings = {0};
     mt_status status =
         mt_view_size(result) > 0 ? resize(context, &holdings, result, x, resizing) : MT_OK;
     mt_release_holdings(context, &holdings);
-    return mt_view_keep_if(context, result, status);
+    return mt_output_finish(context, output, status);
 }

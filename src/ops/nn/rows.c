@@ -116,16 +116,17 @@ static mt_status transform_lines(mt_context *context, const mt_view *out, const 
         job.is_direct && !job.by_columns ? 0 : mt_scratch_bytes(held * length, size));
 }
 
-mt_status mt_op_softmax(mt_context *context, mt_view *result, const mt_view *x, int axis,
+mt_status mt_op_softmax(mt_context *context, mt_output *output, const mt_view *x, int axis,
                         mt_row_function function)
 {
+    const mt_view *result = &output->view;
     mt_dtype dtype;
-    MT_TRY(mt_nn_dtype(context, &dtype, &x, 1));
-    MT_TRY(mt_view_create(context, result, dtype, mt_shape_of(x)));
+    MT_TRY(mt_nn_dtype(context, output, &dtype, &x, 1));
+    MT_TRY(mt_output_begin(context, output, dtype, dtype, mt_shape_of(x)));
     if (mt_view_size(x) == 0)
-        return MT_OK;
+        return mt_output_finish(context, output, MT_OK);
     mt_row_recipe recipe = {.function = function, .length = x->shape[axis]};
-    return mt_view_keep_if(context, result, transform_lines(context, result, x, axis, &recipe));
+    return mt_output_finish(context, output, transform_lines(context, result, x, axis, &recipe));
 }
 
 static mt_status check_normalization(mt_context *context, const mt_view *x,
@@ -171,17 +172,19 @@ static mt_status normalize_into(mt_context *context, mt_holdings *holdings, cons
     return transform_lines(context, &out, &in, merged.count - 1, &recipe);
 }
 
-mt_status mt_op_normalize(mt_context *context, mt_view *result, const mt_view *x,
+mt_status mt_op_normalize(mt_context *context, mt_output *output, const mt_view *x,
                           const mt_normalization *norm)
 {
+    const mt_view *result = &output->view;
     mt_dtype dtype;
-    MT_TRY(mt_nn_dtype(context, &dtype, (const mt_view *[]){x, norm->weight, norm->bias}, 3));
+    MT_TRY(
+        mt_nn_dtype(context, output, &dtype, (const mt_view *[]){x, norm->weight, norm->bias}, 3));
     MT_TRY(check_normalization(context, x, norm));
-    MT_TRY(mt_view_create(context, result, dtype, mt_shape_of(x)));
+    MT_TRY(mt_output_begin(context, output, dtype, dtype, mt_shape_of(x)));
     if (mt_view_size(x) == 0)
-        return MT_OK;
+        return mt_output_finish(context, output, MT_OK);
     mt_holdings holdings = {0};
     mt_status status = normalize_into(context, &holdings, result, x, norm);
     mt_release_holdings(context, &holdings);
-    return mt_view_keep_if(context, result, status);
+    return mt_output_finish(context, output, status);
 }

@@ -3,10 +3,11 @@
 #include "core/broadcast.h"
 #include "ops/walk/blockwise.h"
 
-mt_status mt_op_standardize(mt_context *context, mt_view *result, const mt_view *operands)
+mt_status mt_op_standardize(mt_context *context, mt_output *output, const mt_view *operands)
 {
+    const mt_view *result = &output->view;
     mt_dtype dtype;
-    MT_TRY(mt_nn_dtype(context, &dtype, &operands, 1));
+    MT_TRY(mt_nn_dtype(context, output, &dtype, &operands, 1));
     mt_dtype wide = mt_dtype_widened(dtype);
     mt_blockwise work = {.kernel = mt_nn_for(wide)->standardize,
                          .outputs = 1,
@@ -19,6 +20,6 @@ mt_status mt_op_standardize(mt_context *context, mt_view *result, const mt_view 
         work.views[k + 1] = &operands[k];
         work.dtypes[k + 1] = wide;
     }
-    MT_TRY(mt_view_create(context, result, dtype, mt_shape_of(operands)));
-    return mt_view_keep_if(context, result, mt_blockwise_run(context, &work));
+    MT_TRY(mt_output_begin(context, output, dtype, dtype, mt_shape_of(operands)));
+    return mt_output_finish(context, output, mt_blockwise_run(context, &work));
 }

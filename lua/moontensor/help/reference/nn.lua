@@ -4,6 +4,7 @@ return {
         {
             name = "nn.linear",
             params = "x: Array, weight: Array, bias?: Array",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor",
             text = "Multiplies the last axis by a weight of shape (outputs, inputs), and "
                 .. "adds the bias.",
@@ -11,23 +12,10 @@ return {
             shows = "tensor({12}, shape=(1), dtype=float64)",
         },
         {
-            name = "nn.conv2d",
-            params = "x: Array, weight: Array, bias?: Array, stride?: integer|integer[], "
-                .. "padding?: integer|integer[]|string, dilation?: integer|integer[], "
-                .. "groups?: integer",
-            returns = "Tensor",
-            text = "Correlates x, of shape (batch, channels, height, width) or without the "
-                .. "batch, with a weight of shape (filters, channels / groups, height, "
-                .. "width). Each setting is a number or {height, width}, and padding may be "
-                .. '"valid" or "same".',
-            example = "tn.nn.conv2d(tn.ones{3, 8, 8}, tn.ones{5, 3, 3, 3}, {stride = 2}).shape",
-            shows = "(5, 3, 3)",
-        },
-        {
             name = "nn.max_pool2d",
             params = "x: Array, kernel_size: integer|integer[], stride?: integer|integer[], "
                 .. "padding?: integer|integer[], dilation?: integer|integer[]",
-            options = "ceil_mode: boolean",
+            options = "ceil_mode: boolean, " .. "out: Tensor, where: Tensor|table",
             returns = "Tensor",
             text = "The largest element in each window over the last two axes of x, which is "
                 .. "shaped as for conv2d. The stride is the kernel's size by default, and "
@@ -40,7 +28,8 @@ return {
             params = "x: Array, kernel_size: integer|integer[], stride?: integer|integer[], "
                 .. "padding?: integer|integer[]",
             options = "ceil_mode: boolean, count_include_pad: boolean, divisor_override: "
-                .. "integer",
+                .. "integer, "
+                .. "out: Tensor, where: Tensor|table",
             returns = "Tensor",
             text = "The mean of each window over the last two axes. Padding counts as zeros "
                 .. "unless count_include_pad is false.",
@@ -87,6 +76,7 @@ return {
         {
             name = "nn.softmax",
             params = "x: Array, axis?: integer",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor",
             text = "exp(x), scaled to add up to 1 along an axis, the last by default. Large "
                 .. "inputs do not overflow, and a subnormal result may be 0.",
@@ -96,6 +86,7 @@ return {
         {
             name = "nn.log_softmax",
             params = "x: Array, axis?: integer",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor",
             text = "The logarithm of softmax, without its underflow.",
             example = "tn.nn.log_softmax{0, 1000}[1]",
@@ -105,6 +96,7 @@ return {
             name = "nn.layer_norm",
             params = "x: Array, normalized_shape?: Shape, weight?: Array, bias?: Array, eps?: "
                 .. "number",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor",
             text = "Gives the last axes a mean of 0 and a variance of 1, then applies weight "
                 .. "and bias. Their shape is by default the weight's, or else that of the "
@@ -115,6 +107,7 @@ return {
         {
             name = "nn.rms_norm",
             params = "x: Array, normalized_shape?: Shape, weight?: Array, eps?: number",
+            options = "out: Tensor, where: Tensor|table",
             returns = "Tensor",
             text = "Divides the last axes, chosen as for layer_norm, by their root mean "
                 .. "square, then applies the weight. eps is by default the epsilon of "
@@ -126,7 +119,7 @@ return {
             name = "nn.batch_norm",
             params = "x: Array, running_mean: Array, running_var: Array, weight?: Array, "
                 .. "bias?: Array",
-            options = "eps: number",
+            options = "eps: number, " .. "out: Tensor, where: Tensor|table",
             returns = "Tensor",
             text = "Normalises each channel, along axis 2, by the statistics that training "
                 .. "stored. eps is 1e-5 by default.",
@@ -136,7 +129,7 @@ return {
         {
             name = "nn.embedding",
             params = "indices: Array, weight: Array",
-            options = "base: integer",
+            options = "base: integer, " .. "out: Tensor, where: Tensor|table",
             returns = "Tensor",
             text = "The rows of weight that the indices name. Token ids from a tokenizer "
                 .. "need {base = 0}. A negative index raises, as in PyTorch.",
@@ -144,23 +137,11 @@ return {
             shows = "tensor({1, 2}, shape=(2), dtype=float64)",
         },
         {
-            name = "nn.scaled_dot_product_attention",
-            params = "query: Array, key: Array, value: Array, attn_mask?: Array",
-            options = "is_causal: boolean, scale: number, enable_gqa: boolean",
-            returns = "Tensor",
-            text = "softmax(query key' * scale + mask) value, for shapes (..., L, E), (..., "
-                .. "S, E) and (..., S, V). The scale is 1 / sqrt(E) by default. A bool mask "
-                .. "is true where a query may look, and with is_causal query i sees keys 1 "
-                .. "to i. A query that sees nothing gives zeros. With enable_gqa, groups of "
-                .. "heads on axis -3 share keys and values.",
-            example = "tn.nn.scaled_dot_product_attention({{1}}, {{1}, {1}}, {{2}, {4}}):item()",
-            shows = "3",
-        },
-        {
             name = "nn.interpolate",
             params = "x: Array, size?: integer|integer[], scale_factor?: number|number[], "
                 .. "mode?: string",
-            options = "align_corners: boolean, antialias: boolean",
+            options = "align_corners: boolean, antialias: boolean, "
+                .. "out: Tensor, where: Tensor|table",
             returns = "Tensor",
             text = "Resizes the axes after batch and channels, to a size or by a factor. The "
                 .. 'modes "nearest" (the default) and "nearest-exact" take any dtype; '

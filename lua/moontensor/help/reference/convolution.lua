@@ -1,0 +1,33 @@
+return {
+    title = "Convolution and attention",
+    entries = {
+        {
+            name = "nn.conv2d",
+            params = "x: Array, weight: Array, bias?: Array, stride?: integer|integer[], "
+                .. "padding?: integer|integer[]|string, dilation?: integer|integer[], "
+                .. "groups?: integer",
+            options = "out: Tensor, where: Tensor|table",
+            returns = "Tensor",
+            text = "Correlates x, of shape (batch, channels, height, width) or without the "
+                .. "batch, with a weight of shape (filters, channels / groups, height, "
+                .. "width). Each setting is a number or {height, width}, and padding may be "
+                .. '"valid" or "same".',
+            example = "tn.nn.conv2d(tn.ones{3, 8, 8}, tn.ones{5, 3, 3, 3}, {stride = 2}).shape",
+            shows = "(5, 3, 3)",
+        },
+        {
+            name = "nn.scaled_dot_product_attention",
+            params = "query: Array, key: Array, value: Array, attn_mask?: Array",
+            options = "is_causal: boolean, scale: number, enable_gqa: boolean, "
+                .. "out: Tensor, where: Tensor|table",
+            returns = "Tensor",
+            text = "softmax(query key' * scale + mask) value, for shapes (..., L, E), (..., "
+                .. "S, E) and (..., S, V). The scale is 1 / sqrt(E) by default. A bool mask "
+                .. "is true where a query may look, and with is_causal query i sees keys 1 "
+                .. "to i. A query that sees nothing gives zeros. With enable_gqa, groups of "
+                .. "heads on axis -3 share keys and values.",
+            example = "tn.nn.scaled_dot_product_attention({{1}}, {{1}, {1}}, {{2}, {4}}):item()",
+            shows = "3",
+        },
+    },
+}

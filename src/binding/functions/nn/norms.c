@@ -1,0 +1,68 @@
+#include "binding/functions/nn/layer.h"
+
+#include <float.h>
+
+static int softmax(mtl_call *call)
+{
+    mt_view x;
+    mt_output output;
+    mtl_array(call, 1, MT_NO_DTYPE, &x);
+    int axis = mtl_axis_option(call, x.ndim, -1);
+    mt_row_function function = (mt_row_function)call->function->variant;
+    MTL_RUN_LAYER(call, &output, mt_op_softmax(call->context, &output, &x, axis, function));
+    return 1;
+}
+
+static int normalize(mtl_call *call)
+{
+    mt_view x, weight, bias;
+    mt_output output;
+    mt_dims dims;
+    mt_normalization norm = {.function = (mt_row_function)call->function->variant};
+    bool is_layer = norm.function == MT_LAYER_NORM;
+    int shape = mtl_option(call, "normalized_shape");
+    mtl_layer_input(call, mtl_option(call, "weight"), &x);
+    if (shape && mtl_is_tensor(call, shape))
+        mtl_raise(call, "normalized_shape comes before the weight; pass nil to use the weight's");
+    if (shape)
+        mtl_dims(call, shape, &dims);
+    norm.weight = mtl_layer_parameter(call, mtl_option(call, "weight"), &x, &weight);
+    norm.bias = is_layer ? mtl_layer_parameter(call, mtl_option(call, "bias"), &x, &bias) : NULL;
+    norm.shape = shape         ? mt_shape_of_dims(&dims)
+                 : norm.weight ? mt_shape_of(&weight)
+                 : x.ndim > 0  ? (mt_shape){1, &x.shape[x.ndim - 1]}
+                               : mt_shape_of(&x);
+    norm.epsilon = mtl_number_option(call, "eps",
+                                     is_layer                ? 1e-5
+                                     : x.dtype == MT_FLOAT64 ? DBL_EPSILON
+                                                             : FLT_EPSILON);
+    if (!(norm.epsilon >= 0))
+        mtl_raise_expected(call, mtl_option(call, "eps"), "at least 0");
+    MTL_RUN_LAYER(call, &output, mt_op_normalize(call->context, &output, &x, &norm));
+    return 1;
+}
+
+static int standardize(mtl_call *call)
+{
+    mt_view operands[4];
+    mt_output output;
+    for (int k = 0; k < MT_COUNT_OF(operands); k++)
+        mtl_tensor(call, k + 1, &operands[k]);
+    MTL_RUN_LAYER(call, &output, mt_op_standardize(call->context, &output, operands));
+    return 1;
+}
+
+MTL_TOPIC(norms)
+{
+    static const mtl_function functions[] = {
+        {"nn.softmax", MTL_OPAQUE, softmax, "x", NULL, "axis out where", 0, MT_SOFTMAX},
+        {"nn.log_softmax", MTL_OPAQUE, softmax, "x", NULL, "axis out where", 0, MT_LOG_SOFTMAX},
+        {"nn.layer_norm", MTL_OPAQUE, normalize, "x", "normalized_shape weight bias eps",
+         "out where", 0, MT_LAYER_NORM},
+        {"nn.rms_norm", MTL_OPAQUE, normalize, "x", "normalized_shape weight eps", "out where", 0,
+         MT_RMS_NORM},
+        {"standardize", MTL_OPAQUE, standardize, "x mean scale bias", NULL, "out where",
+         MTL_INTERNAL, 0},
+    };
+    mtl_register(builder, functions, MT_COUNT_OF(functions));
+}
