@@ -252,6 +252,7 @@ build = {
                 "src/core/rearrange.c",
                 "src/core/scalar.c",
                 "src/core/storage.c",
+                "src/core/unsized.c",
                 "src/core/view.c",
                 "src/device/cuda.c",
                 "src/device/device.c",

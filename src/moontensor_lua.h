@@ -66,7 +66,7 @@ typedef struct mt_lua_wanted {
 } mt_lua_wanted;
 
 #define MT_LUA_API_KEY "moontensor.api"
-#define MT_LUA_API_VERSION 1
+#define MT_LUA_API_VERSION 2
 
 /* Later versions only add to the end, and raise `version`. */
 typedef struct mt_lua_functions {
@@ -101,6 +101,11 @@ typedef struct mt_lua_functions {
                                   mt_error *);
     mt_status (*tensor_to_legacy_dlpack)(struct DLManagedTensor **, const mt_tensor *, mt_error *);
     const char *(*version_string)(void); /* mt_version */
+
+    mt_status (*read)(lua_State *, int, const mt_tensor **, const mt_lua_wanted *, mt_error *);
+    mt_status (*push_unsized)(lua_State *, mt_dtype, int, const int64_t *, mt_error *);
+    mt_status (*get_options)(lua_State *, mt_lua_options *, size_t, mt_error *);
+    mt_status (*pace)(lua_State *, int64_t, mt_error *);
 } mt_lua_functions;
 
 /* The table, which lasts as long as the process; NULL if the module is not open in this state, or
@@ -138,6 +143,14 @@ static inline mt_status mt_lua_create(lua_State *L, const mt_tensor **result, mt
     return api ? api->create(L, result, dtype, ndim, shape, error) : mt_lua_not_open(error);
 }
 
+/* Pushes a tensor with no elements, as tn.unsized does. `shape` has -1 for each unknown length. */
+static inline mt_status mt_lua_push_unsized(lua_State *L, mt_dtype dtype, int ndim,
+                                            const int64_t *shape, mt_error *error)
+{
+    const mt_lua_functions *api = mt_lua_api(L);
+    return api ? api->push_unsized(L, dtype, ndim, shape, error) : mt_lua_not_open(error);
+}
+
 /* Whether the value is a tensor, usable or not. */
 static inline bool mt_lua_is_tensor(lua_State *L, int index)
 {
@@ -156,6 +169,15 @@ static inline mt_status mt_lua_to(lua_State *L, int index, const mt_tensor **res
     return api ? api->to(L, index, result, wanted, error) : mt_lua_not_open(error);
 }
 
+/* mt_lua_to for a caller that only reads, so `wanted` must ask for neither writing nor any device.
+ * A tensor that is exclusive, or is not contiguous as wanted, is copied at the state's charge. */
+static inline mt_status mt_lua_read(lua_State *L, int index, const mt_tensor **result,
+                                    const mt_lua_wanted *wanted, mt_error *error)
+{
+    const mt_lua_functions *api = mt_lua_api(L);
+    return api ? api->read(L, index, result, wanted, error) : mt_lua_not_open(error);
+}
+
 /* mt_lua_to for a C function's argument: it raises "bad argument" on failure. */
 static inline const mt_tensor *mt_lua_check(lua_State *L, int argument, const mt_lua_wanted *wanted)
 {
@@ -164,6 +186,23 @@ static inline const mt_tensor *mt_lua_check(lua_State *L, int argument, const mt
     if (mt_lua_to(L, argument, &tensor, wanted, &error) != MT_OK)
         luaL_argerror(L, argument, error.message);
     return tensor;
+}
+
+/* The state's options as they are now, for a module whose own work should keep to them. `threads`
+ * is at least 1, `memory_limit` is 0 if there is none, and `allocator` is always NULL. The
+ * interrupt may be NULL, and serves only until the caller returns to Lua. */
+static inline mt_status mt_lua_get_options(lua_State *L, mt_lua_options *result, mt_error *error)
+{
+    const mt_lua_functions *api = mt_lua_api(L);
+    return api ? api->get_options(L, result, sizeof *result, error) : mt_lua_not_open(error);
+}
+
+/* Says that a Lua value is about to hold `bytes` that the collector cannot see. They set its pace
+ * as a tensor's do, so this may run finalisers. mt_lua_push counts its tensor by itself. */
+static inline mt_status mt_lua_pace(lua_State *L, int64_t bytes, mt_error *error)
+{
+    const mt_lua_functions *api = mt_lua_api(L);
+    return api ? api->pace(L, bytes, error) : mt_lua_not_open(error);
 }
 
 /* Pushes a view of the host's memory, which the host keeps owning. The script cannot reach the

@@ -7,39 +7,23 @@
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 #include "core/layout.h"
+#include "core/unsized.h"
 
 #include <inttypes.h>
-
-static mt_status attach_no_storage(mt_context *context, mt_view *view, mt_device device)
-{
-    view->storage = mt_storage_create(context, 0, false);
-    if (!view->storage)
-        return MT_NO_MEMORY;
-    view->data = view->storage->base;
-    view->storage->device = device;
-    atomic_store(&view->storage->obstacles, MT_OBSTACLE_UNSIZED);
-    return MT_OK;
-}
 
 static int unsized(mtl_call *call)
 {
     mt_dims shape;
-    mt_dims least;
-    int64_t bytes = 0;
-    mt_view view = {.dtype = mtl_dtype_option(call, MT_FLOAT64)};
+    mt_view view;
+    mt_dtype dtype = mtl_dtype_option(call, MT_FLOAT64);
     mt_device device = mtl_device_option(call, MT_HOST);
     mtl_dims(call, 1, &shape);
-    for (least.count = 0; least.count < shape.count; least.count++) {
-        int64_t length = shape.at[least.count];
-        least.at[least.count] = length == -1 ? 1 : length;
-        mt_view_append_axis(&view, length, 0);
-    }
-    mtl_check(call, mt_shape_bytes(call->context, mt_shape_of_dims(&least), view.dtype, &bytes));
+    mtl_check(call, mt_unsized_describe(call->context, &view, dtype, mt_shape_of_dims(&shape)));
     if (mtl_option(call, "layout"))
         mtl_label(call, &view, mtl_option(call, "layout"));
     else if (mtl_option(call, "channels"))
         mtl_raise(call, "channels needs a layout");
-    MTL_CREATE(call, &view, attach_no_storage(call->context, &view, device));
+    MTL_CREATE(call, &view, mt_unsized_attach(call->context, &view, device));
     return 1;
 }
 

@@ -8,8 +8,10 @@
 #include "binding/state/pacing.h"
 #include "binding/call/results.h"
 #include "core/extent.h"
+#include "core/unsized.h"
 #include "interop/share.h"
 #include "interop/tensor.h"
+#include "ops/copy/copy.h"
 
 #include <string.h>
 
@@ -26,11 +28,12 @@ typedef struct shown_handle {
 
 typedef struct mtl_host_request {
     const char *name;
-    void (*run)(mtl_call *call, struct mtl_host_request *request); /* leaves a tensor on top */
+    void (*run)(mtl_call *call, struct mtl_host_request *request); /* leaves its result on top */
     const mt_tensor *tensor;
     const mt_buffer *buffer;
     const mt_lua_wanted *wanted;
     mt_loan *loan;
+    int64_t bytes;
 } request;
 
 static int run_request(lua_State *L)
@@ -133,6 +136,24 @@ static mt_status create(lua_State *L, const mt_tensor **result, mt_dtype dtype, 
     return MT_OK;
 }
 
+static void run_push_unsized(mtl_call *call, request *asked)
+{
+    const mt_buffer *model = asked->buffer;
+    mt_view view;
+    mtl_check(call, mt_check_description(call->context, model->dtype, model->ndim, model->shape));
+    mtl_check(call, mt_unsized_describe(call->context, &view, model->dtype,
+                                        (mt_shape){model->ndim, model->shape}));
+    MTL_CREATE(call, &view, mt_unsized_attach(call->context, &view, MT_HOST));
+}
+
+static mt_status push_unsized(lua_State *L, mt_dtype dtype, int ndim, const int64_t *shape,
+                              mt_error *error)
+{
+    mt_buffer model = {.dtype = dtype, .ndim = ndim, .shape = shape};
+    request asked = {"mt_lua_push_unsized", run_push_unsized, .buffer = &model};
+    return protect(L, &asked, 0, error);
+}
+
 static bool has_wanted_shape(const mt_view *view, const mt_lua_wanted *wanted)
 {
     bool matches = view->ndim == wanted->ndim;
@@ -173,6 +194,27 @@ static void run_to(mtl_call *call, request *asked)
     mtl_adopt(call, view, 1);
 }
 
+static void run_read(mtl_call *call, request *asked)
+{
+    mt_lua_wanted wanted = *asked->wanted;
+    if (wanted.writable || wanted.any_device)
+        mtl_raise(call, "mt_lua_read takes neither writable nor any_device; use mt_lua_to");
+    mt_view source;
+    mtl_tensor(call, 1, &source);
+    bool is_exclusive = source.storage->flags & MT_STORAGE_EXCLUSIVE;
+    if (!is_exclusive && (!wanted.contiguous || mt_view_is_contiguous(&source))) {
+        run_to(call, asked);
+        return;
+    }
+    wanted.contiguous = false;
+    check_wanted(call, &source, &wanted);
+    mtl_pace_collector(call->L, call->state);
+    mt_view *view = &push_shown(call)->tensor.view;
+    MTL_RUN(call, mt_op_copy(call->context, view, &source));
+    mtl_adopt(call, view, 1);
+    mtl_expose(call, lua_gettop(call->L));
+}
+
 /* An index that stays right while values are pushed, or 0 if the stack has no such slot. */
 static int existing_index(lua_State *L, int index)
 {
@@ -182,19 +224,33 @@ static int existing_index(lua_State *L, int index)
     return index == 0 || index > top || index < -top ? 0 : mtl_absolute(L, index);
 }
 
-static mt_status to(lua_State *L, int index, const mt_tensor **result, const mt_lua_wanted *wanted,
-                    mt_error *error)
+static mt_status show_slot(lua_State *L, int index, const mt_tensor **result, request asked,
+                           mt_error *error)
 {
     static const mt_lua_wanted anything = {0};
-    request asked = {"moontensor", run_to, .wanted = wanted ? wanted : &anything};
-    if (!result)
-        return refuse(error, "mt_lua_to: result is NULL");
+    asked.wanted = asked.wanted ? asked.wanted : &anything;
     *result = NULL;
     index = existing_index(L, index);
     MT_TRY(protect(L, &asked, index, error));
     lua_replace(L, index);
     *result = shown_at(L, index);
     return MT_OK;
+}
+
+static mt_status to(lua_State *L, int index, const mt_tensor **result, const mt_lua_wanted *wanted,
+                    mt_error *error)
+{
+    if (!result)
+        return refuse(error, "mt_lua_to: result is NULL");
+    return show_slot(L, index, result, (request){"moontensor", run_to, .wanted = wanted}, error);
+}
+
+static mt_status to_read(lua_State *L, int index, const mt_tensor **result,
+                         const mt_lua_wanted *wanted, mt_error *error)
+{
+    if (!result)
+        return refuse(error, "mt_lua_read: result is NULL");
+    return show_slot(L, index, result, (request){"moontensor", run_read, .wanted = wanted}, error);
 }
 
 static bool is_tensor(lua_State *L, int index)
@@ -246,6 +302,38 @@ static mt_status lend(lua_State *L, mt_loan **loan, const mt_buffer *buffer, mt_
     return status;
 }
 
+static mt_status get_options(lua_State *L, mt_lua_options *result, size_t size, mt_error *error)
+{
+    const mtl_state *state = mtl_state_find(L);
+    if (!result)
+        return refuse(error, "mt_lua_get_options: result is NULL");
+    if (!state || !state->is_open)
+        return mt_lua_not_open(error);
+    int64_t limit = mt_account_usage(state->context.account).limit;
+    mt_lua_options options = {.memory_limit = limit == INT64_MAX ? 0 : limit,
+                              .threads = state->context.threads,
+                              .sandboxed = state->is_sandboxed,
+                              .interrupt = state->context.interrupt,
+                              .interrupt_user = state->context.interrupt_user};
+    memcpy(result, &options, size < sizeof options ? size : sizeof options);
+    return MT_OK;
+}
+
+static void run_pace(mtl_call *call, request *asked)
+{
+    if (asked->bytes < 0)
+        mtl_raise(call, "bytes must not be negative");
+    mtl_note_foreign_bytes(call->state, asked->bytes);
+    mtl_pace_collector(call->L, call->state);
+}
+
+static mt_status pace(lua_State *L, int64_t bytes, mt_error *error)
+{
+    MT_TRY(protect(L, &(request){"mt_lua_pace", run_pace, .bytes = bytes}, 0, error));
+    lua_pop(L, 1);
+    return MT_OK;
+}
+
 static const mt_lua_functions functions = {
     .version = MT_LUA_API_VERSION,
     .push = push,
@@ -273,6 +361,10 @@ static const mt_lua_functions functions = {
     .tensor_to_dlpack = mt_tensor_to_dlpack,
     .tensor_to_legacy_dlpack = mt_tensor_to_legacy_dlpack,
     .version_string = mt_version,
+    .read = to_read,
+    .push_unsized = push_unsized,
+    .get_options = get_options,
+    .pace = pace,
 };
 
 MTL_TOPIC(host)
