@@ -5,7 +5,7 @@
 # targets can follow suit afterwards, as in `make compare PORT=arm CC=aarch64-linux-gnu-gcc`.
 #
 # A tag in a spec's name says what it needs, so that a platform without it can leave it out:
-# #posix (sh, fork or /proc), #lapack or #zlib.
+# #posix (sh, fork or /proc), #lapack, #zlib, or #codecs (the libraries for pictures and sound).
 
 PORTS_DIR := $(CURDIR)/build/ports
 AGAIN = $(MAKE) --no-print-directory
@@ -37,6 +37,7 @@ LUA_COMMAND := qemu-aarch64 -cpu cortex-a72 -L $(ARM_ROOT) $(ARM_ROOT)/usr/bin/$
 BUSTED += --filter-out=forked
 # A limit on the address space, and a count of resident pages, would be qemu's own.
 BUSTED += --filter-out=address.space --filter-out=resident
+BUSTED += --exclude-tags=codecs
 endif
 
 # 64-bit Windows: Lua is built from Debian's copy of its source. The module keeps the name core.so.
@@ -84,7 +85,7 @@ TEST_ENV += MOONTENSOR_TEST_LUA='$(LUA).exe'
 # Wine needs a page, and the process never runs. A container may not allow fixed addresses.
 FIXED_ADDRESSES := $(shell setarch -R true 2>/dev/null && echo setarch -R)
 LUA_COMMAND := $(FIXED_ADDRESSES) wine $(WINDOWS_LUA)/$(LUA).exe
-BUSTED += --exclude-tags=posix,lapack
+BUSTED += --exclude-tags=posix,lapack,codecs
 endif
 
 # No optional library. The loader gives up on a library when the first file of that name is empty.
@@ -99,5 +100,5 @@ test-bare: setup ## Run the specs where no optional library can be loaded
 
 ifeq ($(PORT),bare)
 LUA_ENV += LD_LIBRARY_PATH='$(BARE_DIR)'
-BUSTED += --exclude-tags=lapack,zlib
+BUSTED += --exclude-tags=lapack,zlib,codecs
 endif

@@ -1,4 +1,5 @@
--- Unsigned little-endian integers in strings. Past 2^53 they round, which no file's size does.
+-- Unsigned integers in strings, little-endian unless named otherwise.
+-- Past 2^53 they round, which no file's size does.
 local byte, char, floor = string.byte, string.char, math.floor
 
 local binary = {}
@@ -10,6 +11,18 @@ local binary = {}
 function binary.read(text, offset, width)
     local value = 0.0
     for at = offset + width, offset + 1, -1 do
+        value = value * 256 + byte(text, at)
+    end
+    return floor(value)
+end
+
+---@param text string
+---@param offset integer from 0
+---@param width integer
+---@return integer
+function binary.read_big(text, offset, width)
+    local value = 0.0
+    for at = offset + 1, offset + width do
         value = value * 256 + byte(text, at)
     end
     return floor(value)

@@ -109,8 +109,7 @@ static int map_file(mtl_call *call)
     return 1;
 }
 
-/* The first three arguments: a source, an offset and a size. */
-static mt_source source_of(mtl_call *call)
+mt_source mtl_source_of(mtl_call *call)
 {
     mt_source source = {0};
     size_t length = 0;
@@ -126,7 +125,7 @@ static mt_source source_of(mtl_call *call)
 
 static int read_bytes(mtl_call *call)
 {
-    mt_source source = source_of(call);
+    mt_source source = mtl_source_of(call);
     mt_view result;
     MTL_CREATE(call, &result, mt_source_load(call->context, &result, &source));
     return 1;
@@ -134,7 +133,7 @@ static int read_bytes(mtl_call *call)
 
 static int inflate_bytes(mtl_call *call)
 {
-    mt_source source = source_of(call);
+    mt_source source = mtl_source_of(call);
     int64_t size = mtl_count(call, 4, INT64_MAX);
     bool is_whole = lua_toboolean(call->L, 5);
     mt_view result;
