@@ -4083,6 +4083,31 @@ function tn.nn.avg_pool2d(x, kernel_size, stride, padding, options, ...) end
 ---@return tn.Tensor|number|any
 function tn.nn.relu(x, options, ...) end
 
+---x where it is positive, and elsewhere x times the slope, 0.01 by default.
+---@param x tn.Array
+---@param negative_slope? number|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|any
+function tn.nn.leaky_relu(x, negative_slope, options, ...) end
+
+---log(1 + exp(beta * x)) / beta, or x itself where beta * x is above the threshold. The defaults
+---are 1 and 20. A subnormal result may be 0.
+---@param x tn.Array
+---@param beta? number|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param threshold? number|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|any
+function tn.nn.softplus(x, beta, threshold, options, ...) end
+
+---x * clip(x + 3, 0, 6) / 6.
+---@param x tn.Array
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor|number|any
+function tn.nn.hardswish(x, options, ...) end
+
 ---1 / (1 + exp(-x)). A subnormal result may be 0.
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor

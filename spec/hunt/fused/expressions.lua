@@ -182,6 +182,8 @@ local EXTRAS = {
     round = { "1", "k", "(-1)" },
     isclose = { "{atol = 2}", "{rtol = 0.5, equal_nan = true}" },
     nan_to_num = { "{nan = k, posinf = 9}" },
+    ["nn.leaky_relu"] = { "0.25", "k" },
+    ["nn.softplus"] = { "2", "{beta = k, threshold = 1}" },
     ["nn.gelu"] = { "{approximate = 'tanh'}" },
 }
 

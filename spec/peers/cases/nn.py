@@ -34,10 +34,14 @@ def image_shape(g, channels):
     return (*batch, channels, *(sides if g.chance(0.8) else sides[::-1]))
 
 
-@cases("nn.relu nn.sigmoid nn.silu nn.gelu", count=200)
+@cases("nn.relu nn.sigmoid nn.silu nn.gelu nn.leaky_relu nn.softplus nn.hardswish", count=200)
 def activation(g, name):
     x = g.array(FLOATS)
-    options = {"approximate": g.choice([None, "none", "tanh"])} if name == "nn.gelu" else {}
+    options = {
+        "nn.gelu": {"approximate": g.choice([None, "none", "tanh"])},
+        "nn.leaky_relu": {"negative_slope": g.choice([None, 0.2, 0, -1.5])},
+        "nn.softplus": {"beta": g.choice([None, 2, 0.25, -1]), "threshold": g.maybe(3)},
+    }.get(name, {})
     answer = reference(getattr(F, name[3:]), x.dtype, x, **options)
     out = g.array(x.dtype, x.shape, writable=True) if g.chance(0.2) else None
     return call(x, out=out, **options).gives(

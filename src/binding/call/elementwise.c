@@ -5,17 +5,16 @@
 #include "binding/call/operands.h"
 #include "binding/call/results.h"
 
-/* In round(x, out), as in every other function of one argument, the second is the output. */
-static void locate_decimals(mtl_call *call, mtl_inputs *inputs)
+/* The index of a setting that may come second, or 0. In round(x, out), as in every other function
+ * of one argument, a tensor there is the output. */
+static int locate_second(mtl_call *call, const char *name)
 {
-    int index = mtl_option(call, "decimals");
-    if (index == 2 && call->function->flags & MTL_TRAILING_OUT && mtl_is_tensor(call, index) &&
-        !mtl_option(call, "out")) {
-        call->options[0] = (struct mtl_option){"out", 3, index};
-    } else if (index != 0) {
-        inputs->op = MT_OP_round_decimals;
-        inputs->indices[1] = inputs->indices[2] = index;
-    }
+    int index = mtl_option(call, name);
+    if (index != 2 || !(call->function->flags & MTL_TRAILING_OUT) || !mtl_is_tensor(call, index) ||
+        mtl_option(call, "out"))
+        return index;
+    call->options[0] = (struct mtl_option){"out", 3, index};
+    return 0;
 }
 
 void mtl_locate_inputs(mtl_call *call, mtl_inputs *inputs, mt_op op)
@@ -30,7 +29,13 @@ void mtl_locate_inputs(mtl_call *call, mtl_inputs *inputs, mt_op op)
         indices[1] = mtl_option(call, "min");
         indices[2] = mtl_option(call, "max");
     } else if (op == MT_OP_round) {
-        locate_decimals(call, inputs);
+        indices[1] = indices[2] = locate_second(call, "decimals");
+        inputs->op = indices[1] ? MT_OP_round_decimals : op;
+    } else if (op == MT_OP_leaky_relu) {
+        indices[1] = locate_second(call, "negative_slope");
+    } else if (op == MT_OP_softplus) {
+        indices[1] = locate_second(call, "beta");
+        indices[2] = mtl_option(call, "threshold");
     } else if (op == MT_OP_gelu) {
         static const char *const approximations[] = {"none", "tanh", NULL};
         int index = mtl_option(call, "approximate");
@@ -51,9 +56,11 @@ void mtl_locate_inputs(mtl_call *call, mtl_inputs *inputs, mt_op op)
 static bool read_tensors(mtl_call *call, mtl_inputs *inputs)
 {
     bool is_complete = true;
+    bool takes_numbers =
+        inputs->op == MT_OP_round_decimals || mt_ops[inputs->op].rule == MT_RULE_ACTIVATION;
     for (int k = 0; k < mt_ops[inputs->op].inputs; k++) {
         int index = inputs->indices[k];
-        bool can_be_tensor = index != 0 && (k == 0 || inputs->op != MT_OP_round_decimals);
+        bool can_be_tensor = index != 0 && (k == 0 || !takes_numbers);
         mtl_handle *handle = can_be_tensor ? mtl_to_handle(call->L, call->state, index) : NULL;
         if (handle && k < mt_ops[inputs->op].first_value)
             mtl_mask(call, index, &inputs->views[k]);

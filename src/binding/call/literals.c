@@ -133,6 +133,10 @@ static double default_of(mt_op op, int k, mt_dtype common)
         return k == 2 ? INFINITY : common == MT_BOOL ? 0 : -INFINITY;
     if (op == MT_OP_isclose)
         return k == 2 ? 1e-5 : k == 3 ? 1e-8 : 0;
+    if (op == MT_OP_leaky_relu)
+        return 0.01;
+    if (op == MT_OP_softplus)
+        return k == 1 ? 1 : 20;
     double largest = mt_float_formats[common].largest;
     return k == 1 ? 0 : k == 2 ? largest : -largest;
 }
@@ -156,8 +160,9 @@ static void read_setting(mtl_call *call, mtl_inputs *inputs, int k, mt_dtype com
     if (index != 0 && inputs->op == MT_OP_round_decimals)
         value = decimals_setting(mtl_integer(call, index), k);
     else if (index != 0)
-        value =
-            lua_isboolean(call->L, index) ? lua_toboolean(call->L, index) : mtl_number(call, index);
+        value = lua_isboolean(call->L, index) && mt_ops[inputs->op].rule != MT_RULE_ACTIVATION
+                    ? lua_toboolean(call->L, index)
+                    : mtl_number(call, index);
     if (inputs->op == MT_OP_nan_to_num && mt_dtype_is(common, MT_KIND_INEXACT))
         use_scalar(call, inputs, k, mt_scalar_of_double(value), mt_dtype_real(common));
     else

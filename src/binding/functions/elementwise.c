@@ -16,6 +16,8 @@
 #define ARGUMENTS_CONDITIONAL "condition x1 x2", NULL, ""
 #define ARGUMENTS_ROUNDING "x", "decimals", ""
 #define ARGUMENTS_APPROXIMABLE "x", NULL, "approximate "
+#define ARGUMENTS_SLOPED "x", "negative_slope", ""
+#define ARGUMENTS_SOFTENED "x", "beta threshold", ""
 #define ARGUMENTS_REPLACING "x", NULL, "nan posinf neginf "
 #define ARGUMENTS_TOLERANT "x1 x2", NULL, "rtol atol equal_nan "
 
@@ -152,7 +154,9 @@ MTL_TOPIC(elementwise)
 {
     for (int k = 0; k < MT_COUNT_OF(functions); k++) {
         const mtl_function *function = &functions[k];
-        if (function->kind != MTL_OPAQUE && mt_ops[function->variant].inputs <= 2)
+        const mt_op_info *info = &mt_ops[function->variant];
+        if (function->kind != MTL_OPAQUE && info->inputs <= 2 &&
+            info->end_of_values == info->inputs)
             mtl_register_plain(builder, function);
         else
             mtl_register(builder, function, 1);

@@ -158,6 +158,20 @@ MT_INLINE MT_VF TYPED(logistic)(MT_VF scale, MT_VF x)
     return scale * MT_SELECT(x < MT_K(0), small, MT_K(1)) / (small + MT_K(1));
 }
 
+MT_INLINE MT_VF TYPED(hardswish)(MT_VF x)
+{
+    return x * (MT_F(min)(MT_K(6), MT_F(max)(MT_K(0), x + MT_K(3))) / MT_K(6));
+}
+
+/* log(1 + exp z) is max(z, 0) + log(1 + exp -|z|). The quotient restores what that sum rounds off.
+ */
+MT_INLINE MT_VF TYPED(softplus)(MT_VF x, MT_VF beta, MT_VF threshold)
+{
+    MT_VF z = x * beta, small = MT_F(decay)(-MT_F(abs)(z)), sum = small + MT_K(1);
+    MT_VF excess = MT_F(log)(sum) + (small - (sum - MT_K(1))) / sum;
+    return MT_SELECT(z > threshold, x, (MT_F(max)(MT_K(0), z) + excess) / beta);
+}
+
 MT_INLINE MT_VF TYPED(gelu)(MT_VF x)
 {
     const double one_over_root_two = 0.70710678118654752440;

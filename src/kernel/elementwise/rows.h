@@ -220,8 +220,11 @@ ROW(erf, UNARY, INEXACT, 8, NO, NO, NO, WIDE(MT_F(erf)(a)), NO)
 /* Activations. */
 LAYER(relu, UNARY, ACTIVATION, 1,
     NO, LIKE(positive), EACH(a > 0 ? a : 0), WIDE(MT_F(max)(MT_K(0), a)), NO)
+LAYER(leaky_relu, SLOPED, ACTIVATION, 1, NO, NO, NO, WIDE(MT_SELECT(a > MT_K(0), a, a * b)), NO)
 LAYER(sigmoid, UNARY, ACTIVATION, 4, NO, NO, NO, WIDE(TYPED(logistic)(MT_K(1), a)), NO)
 LAYER(silu, UNARY, ACTIVATION, 4, NO, NO, NO, WIDE(TYPED(logistic)(a, a)), NO)
+LAYER(hardswish, UNARY, ACTIVATION, 2, NO, NO, NO, WIDE(TYPED(hardswish)(a)), NO)
+LAYER(softplus, SOFTENED, ACTIVATION, 10, NO, NO, NO, WIDE(TYPED(softplus)(a, b, c)), NO)
 LAYER(gelu, APPROXIMABLE, ACTIVATION, 4, NO, NO, NO, WIDE(TYPED(gelu)(a)), NO)
 INNER(nn.gelu, gelu_tanh, UNARY, ACTIVATION, 4, NO, NO, NO, WIDE(TYPED(gelu_tanh)(a)), NO)
 
