@@ -119,7 +119,7 @@ function picture.read(source, options)
     local header, format = read_header(source)
     check_size(source, header, max_pixels)
     local stored, turn = format.decode(source, header), TURNS[header.orientation or 1]
-    local upright = turn.transposes and stored:swapaxes(1, 2) or stored
+    local upright = turn.transposes and stored:permute_dims({ 2, 1, 3 }) or stored
     for _, axis in ipairs(turn) do
         upright = upright:flip(axis)
     end
@@ -166,7 +166,7 @@ local function check_shape(x, longest)
         check.fail(
             "a picture must be (height, width) or (height, width, 1 to 4 channels), got (%s)%s",
             text,
-            x.ndim == 3 and shape[1] <= 4 and "; put the channels last with x:permute(2, 3, 1)" or ""
+            x.ndim == 3 and shape[1] <= 4 and "; put the channels last with x:permute_dims({2, 3, 1})" or ""
         )
     elseif x.size == 0 or max(shape[1], shape[2]) > longest then
         check.fail("this format holds from 1 to %.0f rows and columns, got (%s)", longest, text)
@@ -183,7 +183,7 @@ function picture.prepare(x, options, name)
     check_shape(x, format.LONGEST_SIDE)
     check_dtype(x.dtype)
     x = x.is_exclusive and x:copy() or x
-    x = x.ndim == 2 and x:unsqueeze(3) or x
+    x = x.ndim == 2 and x:expand_dims(3) or x
     local encode = format.encoder(x, options)
     local bytes = encode(x:contiguous())
     return function(write)

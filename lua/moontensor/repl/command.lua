@@ -11,8 +11,8 @@ usage: moontensor [options] [script [args]]
        moontensor info FILE...
 
 Runs Lua with moontensor loaded as `tn`. With no script it gives a prompt, or
-runs what is piped in. `info` lists the tensors in .npy, .npz and .safetensors
-files without reading their data.
+runs what is piped in. `info` lists the tensors in a file of arrays, a checkpoint,
+a picture or a recording, without loading them.
 
   -e CODE        run CODE
   -l NAME        require NAME into the global NAME

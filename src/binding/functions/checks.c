@@ -58,12 +58,15 @@ static int flag(mtl_call *call)
     return 1;
 }
 
+#define MOST_CHOICES 24
+
 static int choice(mtl_call *call)
 {
-    const char *choices[MTL_STACK_ROOM] = {NULL};
+    const char *choices[MOST_CHOICES + 1] = {NULL};
     take_name(call);
     luaL_checktype(call->L, 3, LUA_TTABLE);
-    for (int k = 0; k < MTL_STACK_ROOM - 1 && (k == 0 || choices[k - 1]); k++) {
+    luaL_checkstack(call->L, MOST_CHOICES + MTL_STACK_ROOM, call->name);
+    for (int k = 0; k < MOST_CHOICES && (k == 0 || choices[k - 1]); k++) {
         lua_rawgeti(call->L, 3, k + 1);
         choices[k] = lua_tostring(call->L, -1);
     }
