@@ -4076,6 +4076,15 @@ function tn.nn.max_pool2d(x, kernel_size, stride, padding, dilation, options, ..
 ---@return tn.Tensor
 function tn.nn.avg_pool2d(x, kernel_size, stride, padding, options, ...) end
 
+---The means of windows that cover the last two axes, chosen to give the output_size: a number or
+---{height, width}.
+---@param x tn.Array
+---@param output_size integer|integer[]
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function tn.nn.adaptive_avg_pool2d(x, output_size, options, ...) end
+
 ---The larger of x and 0. It takes integers too.
 ---@param x tn.Array
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
@@ -4183,6 +4192,18 @@ function tn.nn.rms_norm(x, normalized_shape, weight, eps, options, ...) end
 ---@return tn.Tensor
 function tn.nn.batch_norm(x, running_mean, running_var, weight, bias, options, ...) end
 
+---Splits the channels of x, of shape (batch, channels, ...), into groups, and gives each a mean of
+---0 and a variance of 1. The weight and bias have a value for each channel. eps is 1e-5 by default.
+---@param x tn.Array
+---@param num_groups integer
+---@param weight? tn.Array|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param bias? tn.Array|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param eps? number|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function tn.nn.group_norm(x, num_groups, weight, bias, eps, options, ...) end
+
 ---The rows of weight that the indices name. Token ids from a tokenizer need {base = 0}. A negative
 ---index raises, as in PyTorch.
 ---@param indices tn.Array
@@ -4192,9 +4213,43 @@ function tn.nn.batch_norm(x, running_mean, running_var, weight, bias, options, .
 ---@return tn.Tensor
 function tn.nn.embedding(indices, weight, options, ...) end
 
+---Turns pair k of the n pairs of features of x, of shape (..., positions, features), by the angle
+---position / theta^((k - 1) / n). theta is 10000 by default. Positions count from 0, and have the
+---shape (positions) or (batch, positions); a number is the first of consecutive ones. A feature is
+---paired with the one half way along, as in Llama, or if interleaved with its neighbour, as in
+---GPT-J.
+---@param x tn.Array
+---@param positions tn.Array
+---@param options? {theta?: number, interleaved?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function tn.nn.rotary_embedding(x, positions, options, ...) end
+
+---Runs an LSTM over x, of shape (batch, time, features) or without the batch. The weights have the
+---names in the state_dict of torch.nn.LSTM, which give the layers, directions, biases and
+---projections. With a prefix, only names that start with it count. Returns the outputs and the new
+---state {h, c}, each of shape (layers * directions, batch, size). The state starts as zeros by
+---default.
+---@param x tn.Array
+---@param weights table
+---@param state? tn.Tensor[]|{prefix?: string, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {prefix?: string, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor, tn.Tensor[]
+function tn.nn.lstm(x, weights, state, options, ...) end
+
+---As lstm, for the weights of torch.nn.GRU. The state is the one tensor h.
+---@param x tn.Array
+---@param weights table
+---@param state? tn.Array|{prefix?: string, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {prefix?: string, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor, tn.Tensor
+function tn.nn.gru(x, weights, state, options, ...) end
+
 ---Resizes the axes after batch and channels, to a size or by a factor. The modes "nearest" (the
 ---default) and "nearest-exact" take any dtype; "linear", "bilinear", "trilinear", "bicubic" and
----"area" need floats.
+---"area" need floats or uint8, which is rounded and clipped after each axis.
 ---@param x tn.Array
 ---@param size? integer|integer[]|{align_corners?: boolean, antialias?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param scale_factor? number|number[]|{align_corners?: boolean, antialias?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor

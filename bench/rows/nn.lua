@@ -6,7 +6,26 @@ local function convolution(stride)
     end
 end
 
+local function recurrent(layer)
+    return function(x, wi, wh, bi, bh)
+        local weights = { weight_ih_l0 = wi, weight_hh_l0 = wh, bias_ih_l0 = bi, bias_hh_l0 = bh }
+        return (layer(x, weights))
+    end
+end
+
+local function resizing(size, options)
+    return function(x)
+        return nn.interpolate(x:permute_dims({ 3, 1, 2 }):expand_dims(1), size, options)
+    end
+end
+
 return {
+    lstm = recurrent(nn.lstm),
+    gru = recurrent(nn.gru),
+    bilinear_224 = resizing(224, { mode = "bilinear" }),
+    bilinear_224_antialiased = resizing(224, { mode = "bilinear", antialias = true }),
+    bicubic_224_antialiased = resizing(224, { mode = "bicubic", antialias = true }),
+    bilinear_1080_antialiased = resizing({ 1080, 1440 }, { mode = "bilinear", antialias = true }),
     conv2d_stride_1 = convolution(1),
     conv2d_stride_2 = convolution(2),
     softmax = nn.softmax,

@@ -1,6 +1,6 @@
 """Inference layers. NumPy has none, so its spellings here only supply the expected results."""
 
-from harness import Case, Maker, Row, normals
+from harness import Case, Maker, Row, integers, normals
 
 NUMPY = """
 def windows(x, size, stride, padding, fill=0):
@@ -128,9 +128,78 @@ OTHERS = [
     ),
 ]
 
+RECURRENT = """
+import torch
+module = torch.nn.{kind}(wi.shape[1], wh.shape[1], batch_first=True)
+module.load_state_dict(dict(zip(module.state_dict(), map(torch.as_tensor, (wi, wh, bi, bh)))))
+"""
+
+
+def recurrent(kind: str, batch: int, features: int, hidden: int) -> Case:
+    sums = (4 if kind == "LSTM" else 3) * hidden
+
+    def weights(*shape: int) -> Maker:
+        return lambda rng: (rng.uniform(-1, 1, shape) / hidden**0.5).astype("float32")
+
+    inputs = {"x": normals(batch, 100, features), "wi": weights(sums, features)}
+    inputs |= {"wh": weights(sums, hidden), "bi": weights(sums), "bh": weights(sums)}
+    setup = RECURRENT.format(kind=kind)
+    return Case(
+        f"{kind} {batch}x100x{features} to {hidden}",
+        kind.lower(),
+        inputs,
+        mkl="module(x)[0]",
+        onnxruntime="run(x)[0]",
+        setup={"mkl": setup, "onnxruntime": setup + "run = session(module, x)"},
+        tolerance=1e-3,
+    )
+
+
+# Every contender reads the pixels as they lie, so ONNX Runtime resizes the middle two axes.
+ONNX_RESIZE = """
+import onnx.parser
+run = session(onnx.parser.parse_model('''
+    <ir_version: 9, opset_import: ["" : 19]>
+    resize (uint8[1, 3000, 4000, 3] x) => (uint8[1, {0}, {1}, 3] y)
+    <int64[4] sizes = {{1, {0}, {1}, 3}}>
+    {{ y = Resize<mode = "linear", antialias = {2}>(x, "", "", sizes) }}
+''').SerializeToString())
+"""
+
+
+def resize(mode: str, height: int, width: int, antialias: bool) -> Case:
+    size, filtered = (height, width), f"Image.{mode.upper()}"
+    options = f"{size}, None, '{mode}', antialias={antialias}"
+    by_pillow = f"np.asarray(image.resize({size[::-1]}, {filtered})).transpose(2, 0, 1)[None]"
+    return Case(
+        f"photo to {height}x{width}, {mode}{', antialiased' * antialias}",
+        f"{mode}_{height}{'_antialiased' * antialias}",
+        {"x": integers(3000, 4000, 3, below=256, dtype="uint8")},
+        mkl=f"F.interpolate(x[None].permute(0, 3, 1, 2), {options})",
+        onnxruntime="run(x[None])[0].transpose(0, 3, 1, 2)" if mode == "bilinear" else (),
+        pillow=by_pillow if antialias else (),
+        setup={
+            "onnxruntime": ONNX_RESIZE.format(height, width, int(antialias)),
+            "pillow": "image = Image.fromarray(x)",
+        },
+        levels=2,
+    )
+
+
+LSTMS = [recurrent("LSTM", batch, 128, hidden) for batch in (1, 32) for hidden in (128, 256)]
+PHOTOS = [
+    resize("bilinear", 224, 224, True),
+    resize("bicubic", 224, 224, True),
+    resize("bilinear", 224, 224, False),
+    resize("bilinear", 1080, 1440, True),
+]
+
 ROWS = [
     Row(SOFTMAX.name, 1.1, [SOFTMAX]),
     Row("conv2d", 0.5, DENSE),
     Row("depthwise conv2d", 0.5, DEPTHWISE),
     Row("other layers", 0.8, OTHERS),
+    Row("an LSTM layer", 1, LSTMS),
+    Row("a GRU layer", 1, [recurrent("GRU", batch, 128, 256) for batch in (1, 32)]),
+    Row("resizing a 12-megapixel uint8 photo", 1, PHOTOS),
 ]

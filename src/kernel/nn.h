@@ -81,12 +81,32 @@ typedef struct mt_windows {
     int64_t length, count, origin, stride, taps, dilation;
 } mt_windows;
 
-/* Output k is the sum over t below `taps` of weights[k * taps + t] * input[starts[k] + t]. */
+/* Output k is the sum of weights[k * taps + t] * input[starts[k] + t], over t below counts[k], or
+ * below `taps` if there are no `counts`. For bytes there are none, `taps` is a multiple of 4, and
+ * the weights are int16_t, in units of 2^-shift. */
 typedef struct mt_resampling {
-    const int64_t *starts;
+    const int64_t *starts, *counts;
     const void *weights;
     int64_t taps;
+    int shift;
 } mt_resampling;
+
+/* A row of pixels that are `stride` bytes apart and begin with `channels` bytes. Both are from 1 to
+ * 4, and the MT_PIXELS_SLACK bytes after the row can be read. */
+typedef struct mt_pixels {
+    const uint8_t *data;
+    int stride, channels;
+} mt_pixels;
+
+#define MT_PIXELS_SLACK 16
+
+/* One step of one sequence. Each of the three sums has a run of `size` for each gate, in PyTorch's
+ * order. `before` is a GRU's last output, and `memory` is an LSTM's cell, which changes. */
+typedef struct mt_cell {
+    void *after, *memory;
+    const void *before, *from_input, *from_state, *bias;
+    int64_t size;
+} mt_cell;
 
 typedef struct mt_nn_routines {
     mt_kernel standardize; /* (x - mean) * scale + bias */
@@ -114,10 +134,21 @@ typedef struct mt_nn_routines {
     /* Outputs `first` up to `end` along an axis, each a run of `width` elements, `stride` apart. */
     void (*resample)(void *out, const void *in, const mt_resampling *table, int64_t first,
                      int64_t end, int64_t width, int64_t stride);
+
+    void (*lstm_cell)(const mt_cell *cell);
+    void (*gru_cell)(const mt_cell *cell);
 } mt_nn_routines;
 
 typedef struct mt_nn_kernels {
     const mt_nn_routines *narrow, *wide;
+
+    /* Resamples a row into a run of `count` bytes for each channel, `stride` apart. */
+    void (*resample_pixels)(uint8_t *runs, int64_t stride, int64_t count, const mt_pixels *row,
+                            const mt_resampling *table);
+    /* The weighted sum of `count` bytes from `offset` in each row. The taps are even in number,
+     * and a row can be read up to the next multiple of 64 bytes. */
+    void (*blend_bytes)(uint8_t *out, int64_t count, const uint8_t *const *rows, int64_t offset,
+                        const int16_t *weights, int64_t taps, int shift);
 } mt_nn_kernels;
 
 MT_DECLARE_KERNELS(mt_nn_kernels, mt_nn);

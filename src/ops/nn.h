@@ -9,9 +9,6 @@
 
 MT_HIDE_BEGIN
 
-/* (x - mean) * scale + bias in x's dtype, from those four in this order, which broadcast to x. */
-mt_status mt_op_standardize(mt_context *context, mt_output *output, const mt_view *operands);
-
 mt_status mt_op_softmax(mt_context *context, mt_output *output, const mt_view *x, int axis,
                         mt_row_function function);
 
@@ -24,6 +21,18 @@ typedef struct mt_normalization {
 
 mt_status mt_op_normalize(mt_context *context, mt_output *output, const mt_view *x,
                           const mt_normalization *norm);
+
+typedef struct mt_channel_norm {
+    const mt_view *mean, *variance; /* for a batch norm, whose result has the dtype of `x` */
+    int64_t groups;                 /* for a group norm */
+    const mt_view *weight, *bias;
+    double epsilon;
+} mt_channel_norm;
+
+mt_status mt_op_batch_norm(mt_context *context, mt_output *output, const mt_view *x,
+                           const mt_channel_norm *norm);
+mt_status mt_op_group_norm(mt_context *context, mt_output *output, const mt_view *x,
+                           const mt_channel_norm *norm);
 
 /* Keeps every product of two settings of a window within 63 bits. */
 #define MT_WINDOW_LIMIT (1 << 30)
@@ -57,9 +66,25 @@ typedef struct mt_resizing {
     bool aligns_corners, antialiases;
 } mt_resizing;
 
-/* `x` is float32 or float64. */
 mt_status mt_op_resize(mt_context *context, mt_output *output, const mt_view *x,
                        const mt_resizing *resizing);
+
+/* `x` is uint8 with 4 axes, and the two `resizings` are of the last two. */
+mt_status mt_op_resize_bytes(mt_context *context, mt_output *output, const mt_view *x,
+                             const mt_resizing *resizings);
+
+/* One direction of one layer of an LSTM, or of a GRU, which has no `memory`. All but the bias are
+ * of one dtype, float32 or float64. The state is contiguous. `memory` is writable, and is brought
+ * up to date. */
+typedef struct mt_recurrence {
+    const mt_view *inputs; /* (batch, time, gates): the input's part of each gate's sum */
+    const mt_view *weight, *bias, *projection; /* PyTorch's weight_hh, bias_hh and weight_hr */
+    const mt_view *hidden, *memory;            /* the state, with a row for each sequence */
+    bool is_reversed;
+} mt_recurrence;
+
+/* The result is `hidden` after each step. */
+mt_status mt_op_recur(mt_context *context, mt_output *output, const mt_recurrence *layer);
 
 MT_HIDE_END
 

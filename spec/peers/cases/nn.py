@@ -24,6 +24,10 @@ def plain(g, dtype, shape):
     return g.array(dtype, shape, low=-2, high=2, special=False)
 
 
+def maybe_out(g, answer):
+    return g.array(answer.dtype, answer.shape, writable=True) if g.chance(0.3) else None
+
+
 def setting(g, first, last):
     return g.choice([g.integer(first, last), [g.integer(first, last), g.integer(first, last)]])
 
@@ -82,6 +86,101 @@ def batch_norm(g, name):
     eps = g.maybe(0.1)
     answer = reference(F.batch_norm, x.dtype, *arguments, eps=eps)
     return call(*arguments, eps=eps).gives(answer, scale=8, signed_zeros=False)
+
+
+@cases("nn.group_norm", count=200)
+def group_norm(g, name):
+    groups, each = g.integer(1, 4), g.integer(1, 3)
+    shape = (g.integer(0, 3), groups * each, *g.shape(0, 3, max_size=200, empty=False))
+    x = g.array(FLOATS, shape, low=-2, high=2)
+    if np.prod(shape[1:]) == groups:
+        return None  # PyTorch refuses groups of one element.
+    if g.chance(0.05):
+        return call(x, groups * each + 1).raises(name, "groups")
+    weight, bias = (g.maybe(plain(g, x.dtype, shape[1:2])) for _ in range(2))
+    eps, ones = g.choice([1e-2, 0.5]), np.ones(shape[1])
+    answer = reference(
+        F.group_norm, x.dtype, x, groups, ones if weight is None else weight, bias, eps
+    )
+    return call(x, groups, weight, bias, eps, out=maybe_out(g, answer)).gives(
+        answer, ulps=16, scale=2, signed_zeros=False, any_nonfinite=True
+    )
+
+
+@cases("nn.adaptive_avg_pool2d", count=200)
+def adaptive_avg_pool2d(g, name):
+    x = g.array(FLOATS, image_shape(g, g.integer(1, 3)), low=-2, high=2)
+    size = g.choice([1, setting(g, 1, 9)])
+    answer = reference(F.adaptive_avg_pool2d, x.dtype, x, size)
+    case = call(x, size, out=maybe_out(g, answer))
+    return case.gives(answer, ulps=2 if x.itemsize == 2 else 64, scale=2, signed_zeros=False)
+
+
+@cases("nn.rotary_embedding", count=200)
+def rotary_embedding(g, name):
+    """A pair of features is a complex number, and turning it is a product."""
+    half, count = g.integer(0, 9), g.integer(0, 5)
+    x = g.array(FLOATS, (*g.shape(0, 2, max_size=6), count, 2 * half), low=-2, high=2)
+    theta, interleaved = g.maybe(5e5), g.maybe(g.chance())
+    batch = x.shape[:1] if x.ndim > 2 and g.chance() else ()
+    positions = g.rng.integers(0, g.choice([9, 10**6]), (*batch, count))
+    given = g.strided(positions)
+    if not batch and g.chance():
+        given = g.integer(0, 99)
+        positions = given + np.arange(count)
+    places = positions.reshape(*batch, *[1] * (len(batch) * (x.ndim - 3)), count, 1)
+    angles = torch.from_numpy(places / (theta or 1e4) ** (np.arange(half) / max(half, 1)))
+    re, im = (
+        (np.s_[..., ::2], np.s_[..., 1::2])
+        if interleaved
+        else (np.s_[..., :half], np.s_[..., half:])
+    )
+    wide = to_torch(x).double().clone()
+    turned = torch.complex(wide[re], wide[im]) * torch.exp(1j * angles)
+    wide[re], wide[im] = turned.real, turned.imag
+    answer = from_torch(wide).astype(x.dtype)
+    case = call(x, given, theta=theta, interleaved=interleaved, out=maybe_out(g, answer))
+    scale = 4 + (positions.max(initial=0) if x.dtype == "float64" else 0)
+    return case.gives(answer, scale=scale, signed_zeros=False, any_nonfinite=True)
+
+
+def recurrent_module(g, is_lstm, features):
+    hidden = g.choice([g.integer(1, 9), 16, 37, 80])
+    options = {
+        "num_layers": g.choice([1, 1, 2, 3]),
+        "bias": g.chance(0.7),
+        "bidirectional": g.chance(0.3),
+    }
+    if is_lstm and hidden > 1 and g.chance(0.3):
+        options["proj_size"] = g.integer(1, hidden - 1)
+    kind = torch.nn.LSTM if is_lstm else torch.nn.GRU
+    return kind(features, hidden, batch_first=True, **options).double().requires_grad_(False)
+
+
+@cases("nn.lstm nn.gru", count=150)
+def recurrent(g, name):
+    is_lstm, batch = name == "nn.lstm", g.choice([(), (0,), (1,), (2,), (3,), (7,), (50,)])
+    x = plain(g, FLOATS, (*batch, g.integer(1, 5), g.integer(1, 9)))
+    if x.size and g.chance(0.1):
+        x = x.copy()
+        x.flat[g.integer(0, x.size - 1)] = np.nan
+    module = recurrent_module(g, is_lstm, x.shape[-1])
+    limit = module.hidden_size**-0.5
+    weights = {
+        key: g.array(x.dtype, tuple(value.shape), low=-limit, high=limit, special=False)
+        for key, value in module.state_dict().items()
+    }
+    module.load_state_dict({key: to_torch(value) for key, value in weights.items()})
+    parts = (module.num_layers * (1 + module.bidirectional), *batch)
+    h = plain(g, x.dtype, (*parts, module.proj_size or module.hidden_size))
+    state = g.maybe([h, plain(g, x.dtype, (*parts, module.hidden_size))][: 1 + is_lstm])
+    start = state and tuple(to_torch(part).double() for part in state)
+    y, end = module(to_torch(x).double(), start if is_lstm or not start else start[0])
+    answers = [from_torch(part).astype(x.dtype) for part in (y, *(end if is_lstm else [end]))]
+    case = call(x, weights, state if is_lstm or not state else h, out=maybe_out(g, answers[0]))
+    if is_lstm:
+        case = case.via("local y, state = f(...) return y, state[1], state[2]")
+    return case.gives(*answers, ulps=2 if x.itemsize == 2 else 32, scale=2, signed_zeros=False)
 
 
 @cases("nn.linear")
@@ -199,3 +298,41 @@ def interpolate(g, name):
     if options["antialias"] and answer.shape[-1] == 1:
         return None  # PyTorch 2.10 disagrees there with its own answer for the transposed image.
     return case.gives(answer, ulps=2 if x.itemsize == 2 else 32, scale=2, signed_zeros=False)
+
+
+def photo(g, sides):
+    """Noise or hard edges, as planes or as the pixels of a picture that may have more channels."""
+    channels = g.choice([1, 2, 3, 3, 3, 4, 6])
+    pixels = g.rng.integers(
+        0, 256, (g.choice([0, 1, 1, 2]), *sides, channels + g.chance(0.2)), "uint8"
+    )
+    x = np.moveaxis(pixels // 128 * 255 if g.chance() else pixels, -1, 1)[:, :channels]
+    return x if g.chance(0.6) else g.strided(x)
+
+
+@cases("nn.interpolate", count=400)
+def interpolate_bytes(g, name):
+    mode = g.choice(["linear", "bilinear", "bilinear", "bicubic", "bicubic", "trilinear", "area"])
+    axes = {"linear": 1, "trilinear": 3, "area": g.integer(1, 3)}.get(mode, 2)
+    old, new = (
+        [g.integer(1, g.choice([9, 9 if axes == 3 else 90])) for _ in range(axes)] for _ in "ab"
+    )
+    new[-1] = old[-1] if g.chance(0.1) else new[-1]
+    x, antialias = photo(g, old), mode.startswith("bi") and g.chance()
+    corners = g.maybe(True) if mode != "area" and not antialias else None
+    options = {"mode": mode, "align_corners": corners}
+    answer = to_torch(x).double()
+    for axis in reversed(range(axes)):
+        size = old[:axis] + new[axis:]
+        # Transposing keeps PyTorch from the fault at a width of 1 that is noted above.
+        flips = antialias and size[-1] == 1
+        answer, size = (answer.mT.contiguous(), size[::-1]) if flips else (answer, size)
+        answer = F.interpolate(answer, size, antialias=antialias, **options).clamp(0, 255)
+        answer = answer.mT if flips else answer
+
+    def is_near(result):
+        assert result.dtype == "uint8" and result.shape == answer.shape
+        assert np.abs(result - answer.numpy()).max(initial=0) <= 0.62 * axes
+
+    out = g.array("uint8", tuple(answer.shape), writable=True) if g.chance(0.3) else None
+    return call(x, new, antialias=antialias or None, out=out, **options).satisfies(is_near)

@@ -18,4 +18,7 @@
 #include "kernel/nn/routines.h" /* NOLINT(readability-duplicate-include) */
 #undef MT_BITS
 
-const mt_nn_kernels MT_AT_LEVEL(mt_nn) = {&routines_f32, &routines_f64};
+#include "kernel/nn/bytes.h"
+
+const mt_nn_kernels MT_AT_LEVEL(mt_nn) = {&routines_f32, &routines_f64, resample_pixels,
+                                          blend_bytes};

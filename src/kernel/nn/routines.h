@@ -2,6 +2,7 @@
 #include "kernel/nn/rows.h"
 #include "kernel/nn/convolution.h"
 #include "kernel/nn/windows.h"
+#include "kernel/nn/cells.h"
 
 static const mt_nn_routines NN(routines) = {
     .standardize = NN(standardize),
@@ -14,4 +15,6 @@ static const mt_nn_routines NN(routines) = {
     .pool_rows = NN(pool_rows),
     .pool_line = NN(pool_line),
     .resample = NN(resample),
+    .lstm_cell = NN(lstm_cell),
+    .gru_cell = NN(gru_cell),
 };

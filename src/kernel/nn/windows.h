@@ -111,15 +111,21 @@ static void NN(pool_line)(void *result, const void *elements, const mt_windows *
     }
 }
 
+MT_INLINE int64_t NN(taps_of)(const mt_resampling *table, int64_t output)
+{
+    return table->counts ? table->counts[output] : table->taps;
+}
+
 MT_INLINE void NN(resample_line)(MT_REAL *restrict out, const MT_REAL *restrict in,
                                  const mt_resampling *table, int64_t first, int64_t end,
-                                 int64_t taps)
+                                 bool has_pairs)
 {
     const MT_REAL *weights = table->weights;
+    int64_t taps = has_pairs ? 2 : table->taps;
     for (int64_t k = first; k < end; k++) {
         const MT_REAL *window = in + table->starts[k];
         MT_REAL sum = weights[k * taps] * window[0];
-        for (int64_t tap = 1; tap < taps; tap++)
+        for (int64_t tap = 1, count = has_pairs ? 2 : NN(taps_of)(table, k); tap < count; tap++)
             sum += weights[k * taps + tap] * window[tap];
         out[k] = sum;
     }
@@ -150,9 +156,10 @@ static void NN(resample_many)(MT_REAL *out, const MT_REAL *in, const mt_resampli
         const MT_REAL *window = in + table->starts[k] * stride;
         const MT_REAL *weights = (const MT_REAL *)table->weights + k * table->taps;
         if (stride == 1)
-            out[k] = NN(sum_many)(window, weights, table->taps, 1);
+            out[k] = NN(sum_many)(window, weights, NN(taps_of)(table, k), 1);
         else
-            NN(sum_many_rows)(out + k * stride, window, weights, table->taps, width, stride);
+            NN(sum_many_rows)
+            (out + k * stride, window, weights, NN(taps_of)(table, k), width, stride);
     }
 }
 
@@ -162,15 +169,15 @@ static void NN(resample)(void *out, const void *in, const mt_resampling *table, 
     int64_t taps = table->taps;
     if (taps > LONG_SUM)
         NN(resample_many)(out, in, table, first, end, width, stride);
-    else if (stride == 1 && taps == 2)
-        NN(resample_line)(out, in, table, first, end, 2);
+    else if (stride == 1 && taps == 2 && !table->counts)
+        NN(resample_line)(out, in, table, first, end, true);
     else if (stride == 1)
-        NN(resample_line)(out, in, table, first, end, taps);
+        NN(resample_line)(out, in, table, first, end, false);
     else
         for (int64_t k = first; k < end; k++)
             NN(blend_rows)
     ((MT_REAL *)out + k * stride, (const MT_REAL *)in + table->starts[k] * stride,
-     (const MT_REAL *)table->weights + k * taps, taps, width, stride);
+     (const MT_REAL *)table->weights + k * taps, NN(taps_of)(table, k), width, stride);
 }
 
 #undef LONG_SUM

@@ -44,6 +44,10 @@ mt_status mt_run_items(mt_context *context, mt_item_task task, const void *job, 
 mt_status mt_windowed_shape(mt_context *context, mt_dims *shape, const mt_view *x,
                             const mt_window *windows, bool rounds_up);
 
+/* Normalises along the last axis of `x` and of the contiguous `result`, both reshaped to `rows`. */
+mt_status mt_normalize_rows(mt_context *context, const mt_view *result, const mt_view *x,
+                            mt_shape rows, const mt_row_recipe *recipe);
+
 MT_HIDE_END
 
 #endif

@@ -146,6 +146,19 @@ static mt_status check_normalization(mt_context *context, const mt_view *x,
     return MT_OK;
 }
 
+mt_status mt_normalize_rows(mt_context *context, const mt_view *result, const mt_view *x,
+                            mt_shape rows, const mt_row_recipe *recipe)
+{
+    mt_view out, in;
+    mt_view_reshape(&out, result, rows);
+    if (!mt_view_reshape(&in, x, rows)) {
+        /* A row can change in place, so the result can stand in for a copy. */
+        MT_TRY(mt_op_assign(context, result, x, NULL));
+        mt_view_alias(&in, &out);
+    }
+    return transform_lines(context, &out, &in, rows.ndim - 1, recipe);
+}
+
 static mt_status normalize_into(mt_context *context, mt_holdings *holdings, const mt_view *result,
                                 const mt_view *x, const mt_normalization *norm)
 {
@@ -161,15 +174,7 @@ static mt_status normalize_into(mt_context *context, mt_holdings *holdings, cons
         else
             recipe.length *= x->shape[axis];
     merged.at[merged.count - 1] = recipe.length;
-
-    mt_view out, in;
-    mt_view_reshape(&out, result, mt_shape_of_dims(&merged));
-    if (!mt_view_reshape(&in, x, mt_shape_of_dims(&merged))) {
-        /* A row can change in place, so the result can stand in for a copy. */
-        MT_TRY(mt_op_assign(context, result, x, NULL));
-        mt_view_alias(&in, &out);
-    }
-    return transform_lines(context, &out, &in, merged.count - 1, &recipe);
+    return mt_normalize_rows(context, result, x, mt_shape_of_dims(&merged), &recipe);
 }
 
 mt_status mt_op_normalize(mt_context *context, mt_output *output, const mt_view *x,

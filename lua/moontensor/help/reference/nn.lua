@@ -37,6 +37,16 @@ return {
             shows = "2.5",
         },
         {
+            name = "nn.adaptive_avg_pool2d",
+            params = "x: Array, output_size: integer|integer[]",
+            options = "out: Tensor, where: Tensor|table",
+            returns = "Tensor",
+            text = "The means of windows that cover the last two axes, chosen to give the "
+                .. "output_size: a number or {height, width}.",
+            example = "tn.nn.adaptive_avg_pool2d({{{1, 2}, {4, 3}}}, 1):item()",
+            shows = "2.5",
+        },
+        {
             name = "nn.relu",
             params = "x: Array",
             options = "out: Tensor, where: Tensor|table",
@@ -155,6 +165,18 @@ return {
             shows = "3",
         },
         {
+            name = "nn.group_norm",
+            params = "x: Array, num_groups: integer, weight?: Array, bias?: Array, eps?: "
+                .. "number",
+            options = "out: Tensor, where: Tensor|table",
+            returns = "Tensor",
+            text = "Splits the channels of x, of shape (batch, channels, ...), into groups, "
+                .. "and gives each a mean of 0 and a variance of 1. The weight and bias have "
+                .. "a value for each channel. eps is 1e-5 by default.",
+            example = "tn.nn.group_norm({{1, 5, 8, 2}}, 2, {eps = 0})[1]",
+            shows = "tensor({-1, 1, 1, -1}, shape=(4), dtype=float64)",
+        },
+        {
             name = "nn.embedding",
             params = "indices: Array, weight: Array",
             options = "base: integer, " .. "out: Tensor, where: Tensor|table",
@@ -165,6 +187,45 @@ return {
             shows = "tensor({1, 2}, shape=(2), dtype=float64)",
         },
         {
+            name = "nn.rotary_embedding",
+            params = "x: Array, positions: Array",
+            options = "theta: number, interleaved: boolean, out: Tensor, where: Tensor|table",
+            returns = "Tensor",
+            text = "Turns pair k of the n pairs of features of x, of shape (..., positions, "
+                .. "features), by the angle position / theta^((k - 1) / n). theta is 10000 "
+                .. "by default. Positions count from 0, and have the shape (positions) or "
+                .. "(batch, positions); a number is the first of consecutive ones. A feature "
+                .. "is paired with the one half way along, as in Llama, or if interleaved "
+                .. "with its neighbour, as in GPT-J.",
+            example = "tn.nn.rotary_embedding({{1, 0}}, math.pi)[1][1]",
+            shows = "-1",
+        },
+        {
+            name = "nn.lstm",
+            params = "x: Array, weights: table, state?: Tensor[]",
+            options = "prefix: string, out: Tensor, where: Tensor|table",
+            returns = "Tensor, Tensor[]",
+            text = "Runs an LSTM over x, of shape (batch, time, features) or without the "
+                .. "batch. The weights have the names in the state_dict of torch.nn.LSTM, "
+                .. "which give the layers, directions, biases and projections. With a "
+                .. "prefix, only names that start with it count. Returns the outputs and the "
+                .. "new state {h, c}, each of shape (layers * directions, batch, size). The "
+                .. "state starts as zeros by default.",
+            example = "tn.nn.lstm(tn.ones{5, 3}, {weight_ih_l0 = tn.ones{8, 3}, weight_hh_l0 = "
+                .. "tn.ones{8, 2}}).shape",
+            shows = "(5, 2)",
+        },
+        {
+            name = "nn.gru",
+            params = "x: Array, weights: table, state?: Array",
+            options = "prefix: string, out: Tensor, where: Tensor|table",
+            returns = "Tensor, Tensor",
+            text = "As lstm, for the weights of torch.nn.GRU. The state is the one tensor h.",
+            example = "tn.nn.gru(tn.ones{5, 3}, {weight_ih_l0 = tn.ones{6, 3}, weight_hh_l0 = "
+                .. "tn.ones{6, 2}}).shape",
+            shows = "(5, 2)",
+        },
+        {
             name = "nn.interpolate",
             params = "x: Array, size?: integer|integer[], scale_factor?: number|number[], "
                 .. "mode?: string",
@@ -173,7 +234,8 @@ return {
             returns = "Tensor",
             text = "Resizes the axes after batch and channels, to a size or by a factor. The "
                 .. 'modes "nearest" (the default) and "nearest-exact" take any dtype; '
-                .. '"linear", "bilinear", "trilinear", "bicubic" and "area" need floats.',
+                .. '"linear", "bilinear", "trilinear", "bicubic" and "area" need floats or '
+                .. "uint8, which is rounded and clipped after each axis.",
             example = 'tn.nn.interpolate({{{0, 4}}}, 4, {mode = "linear"}):flatten()',
             shows = "tensor({0, 1, 3, 4}, shape=(4), dtype=float64)",
         },

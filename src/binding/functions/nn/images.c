@@ -21,25 +21,45 @@ static int pool2d(mtl_call *call)
     return 1;
 }
 
-static int resize(mtl_call *call)
+/* The filter is the second argument, and the new length and the step are at `index`. */
+static mt_resizing read_resizing(mtl_call *call, const mt_view *x, int axis, int index)
 {
     static const char *const filters[] = {"linear", "cubic", "area", NULL};
-    mt_view x;
-    mt_output output;
-    mt_resizing resizing;
-    mtl_tensor(call, 1, &x);
-    resizing.axis = mtl_axis(call, 2, x.ndim);
-    resizing.length = mtl_integer(call, 3);
-    resizing.step = mtl_number(call, 4);
-    resizing.filter = (mt_filter)mtl_choice(call, 5, filters);
+    mt_resizing resizing = {.axis = axis};
+    resizing.filter = (mt_filter)mtl_choice(call, 2, filters);
+    resizing.length = mtl_integer(call, index);
+    resizing.step = mtl_number(call, index + 1);
     resizing.aligns_corners = mtl_flag_option(call, "align_corners", false);
     resizing.antialiases = mtl_flag_option(call, "antialias", false);
-    int64_t length = x.shape[resizing.axis];
-    if ((x.dtype != MT_FLOAT32 && x.dtype != MT_FLOAT64) || length < 1 || resizing.length < 1 ||
+    int64_t length = x->shape[axis];
+    if (length < 1 || resizing.length < 1 ||
         !(resizing.step >= 0 && resizing.step * (double)resizing.length <= 2 * (double)length))
-        mtl_raise(call, "cannot resize %s %s to a length of %" PRId64, mt_dtype_name(x.dtype),
-                  MT_SHAPE_TEXT(&x), resizing.length);
+        mtl_raise(call, "cannot resize axis %d of shape %s to %" PRId64, axis + 1, MT_SHAPE_TEXT(x),
+                  resizing.length);
+    return resizing;
+}
+
+static int resize(mtl_call *call)
+{
+    mt_view x;
+    mt_output output;
+    mtl_tensor(call, 1, &x);
+    mt_resizing resizing = read_resizing(call, &x, mtl_axis(call, 3, x.ndim), 4);
     MTL_RUN_LAYER(call, &output, mt_op_resize(call->context, &output, &x, &resizing));
+    return 1;
+}
+
+static int resize_bytes(mtl_call *call)
+{
+    mt_view x;
+    mt_output output;
+    mtl_tensor(call, 1, &x);
+    if (x.dtype != MT_UINT8 || x.ndim != 4)
+        mtl_raise_expected(call, 1, "uint8 with 4 axes");
+    mt_resizing resizings[2];
+    for (int k = 0; k < 2; k++)
+        resizings[k] = read_resizing(call, &x, 2 + k, 3 + 2 * k);
+    MTL_RUN_LAYER(call, &output, mt_op_resize_bytes(call->context, &output, &x, resizings));
     return 1;
 }
 
@@ -50,8 +70,10 @@ MTL_TOPIC(images)
          "ceil_mode out where", 0, true},
         {"nn.avg_pool2d", MTL_OPAQUE, pool2d, "x kernel_size", "stride padding",
          "ceil_mode count_include_pad divisor_override out where", 0, false},
-        {"resize", MTL_OPAQUE, resize, "x axis length step filter", NULL,
+        {"resize", MTL_OPAQUE, resize, "x filter axis length step", NULL,
          "align_corners antialias out where", MTL_INTERNAL, 0},
+        {"resize_bytes", MTL_OPAQUE, resize_bytes, "x filter height row_step width column_step",
+         NULL, "align_corners antialias out where", MTL_INTERNAL, 0},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

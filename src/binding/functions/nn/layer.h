@@ -1,5 +1,5 @@
 /* What the bindings of tn.nn share. The activations are elementwise functions, and
- * lua/moontensor/functions/nn.lua composes some layers of others. */
+ * the layers in lua/moontensor/functions/nn/ are composed of others. */
 #ifndef MTL_FUNCTIONS_NN_LAYER_H
 #define MTL_FUNCTIONS_NN_LAYER_H
 

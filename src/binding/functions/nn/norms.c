@@ -13,6 +13,14 @@ static int softmax(mtl_call *call)
     return 1;
 }
 
+static double read_epsilon(mtl_call *call, double fallback)
+{
+    double epsilon = mtl_number_option(call, "eps", fallback);
+    if (!(epsilon >= 0))
+        mtl_raise_expected(call, mtl_option(call, "eps"), "at least 0");
+    return epsilon;
+}
+
 static int normalize(mtl_call *call)
 {
     mt_view x, weight, bias;
@@ -32,23 +40,40 @@ static int normalize(mtl_call *call)
                  : norm.weight ? mt_shape_of(&weight)
                  : x.ndim > 0  ? (mt_shape){1, &x.shape[x.ndim - 1]}
                                : mt_shape_of(&x);
-    norm.epsilon = mtl_number_option(call, "eps",
-                                     is_layer                ? 1e-5
-                                     : x.dtype == MT_FLOAT64 ? DBL_EPSILON
-                                                             : FLT_EPSILON);
-    if (!(norm.epsilon >= 0))
-        mtl_raise_expected(call, mtl_option(call, "eps"), "at least 0");
+    double least = x.dtype == MT_FLOAT64 ? DBL_EPSILON : FLT_EPSILON;
+    norm.epsilon = read_epsilon(call, is_layer ? 1e-5 : least);
     MTL_RUN_LAYER(call, &output, mt_op_normalize(call->context, &output, &x, &norm));
     return 1;
 }
 
-static int standardize(mtl_call *call)
+static void read_affine(mtl_call *call, mt_channel_norm *norm, const mt_view *x, mt_view *views)
 {
-    mt_view operands[4];
+    norm->weight = mtl_layer_parameter(call, mtl_option(call, "weight"), x, &views[0]);
+    norm->bias = mtl_layer_parameter(call, mtl_option(call, "bias"), x, &views[1]);
+    norm->epsilon = read_epsilon(call, 1e-5);
+}
+
+static int batch_norm(mtl_call *call)
+{
+    mt_view x, mean, variance, affine[2];
     mt_output output;
-    for (int k = 0; k < MT_COUNT_OF(operands); k++)
-        mtl_tensor(call, k + 1, &operands[k]);
-    MTL_RUN_LAYER(call, &output, mt_op_standardize(call->context, &output, operands));
+    mt_channel_norm norm = {0};
+    mtl_layer_input(call, 2, &x);
+    norm.mean = mtl_layer_parameter(call, 2, &x, &mean);
+    norm.variance = mtl_layer_parameter(call, 3, &x, &variance);
+    read_affine(call, &norm, &x, affine);
+    MTL_RUN_LAYER(call, &output, mt_op_batch_norm(call->context, &output, &x, &norm));
+    return 1;
+}
+
+static int group_norm(mtl_call *call)
+{
+    mt_view x, affine[2];
+    mt_output output;
+    mtl_layer_input(call, mtl_option(call, "weight"), &x);
+    mt_channel_norm norm = {.groups = mtl_integer(call, 2)};
+    read_affine(call, &norm, &x, affine);
+    MTL_RUN_LAYER(call, &output, mt_op_group_norm(call->context, &output, &x, &norm));
     return 1;
 }
 
@@ -61,8 +86,10 @@ MTL_TOPIC(norms)
          "out where", 0, MT_LAYER_NORM},
         {"nn.rms_norm", MTL_OPAQUE, normalize, "x", "normalized_shape weight eps", "out where", 0,
          MT_RMS_NORM},
-        {"standardize", MTL_OPAQUE, standardize, "x mean scale bias", NULL, "out where",
-         MTL_INTERNAL, 0},
+        {"nn.batch_norm", MTL_OPAQUE, batch_norm, "x running_mean running_var", "weight bias",
+         "eps out where", 0, 0},
+        {"nn.group_norm", MTL_OPAQUE, group_norm, "x num_groups", "weight bias eps", "out where", 0,
+         0},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

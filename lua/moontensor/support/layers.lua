@@ -1,0 +1,65 @@
+-- What the layers written in Lua share. Each takes the options `out` and `where`, and either hands
+-- them on to its last step or ends with `deliver`: see src/ops/nn/output.h.
+local core = require("moontensor.core")
+local check = require("moontensor.support.check")
+local dtypes = require("moontensor.support.dtypes")
+
+local tn, internal = core.module, core.internal
+local tostring = tostring
+
+local layers = {}
+
+---@param dtype string
+---@return boolean
+local function is_float(dtype)
+    return dtypes.rows[dtype].kind == "FLOAT"
+end
+
+---@param dtype string
+---@return string dtype
+function layers.check_float(dtype)
+    if not is_float(dtype) then
+        check.fail("needs floats of 16 bits or more, got %s; convert with astype", dtype)
+    end
+    return dtype
+end
+
+---The dtype of a result, which an output of floats can widen.
+---@param dtype string
+---@param options table
+---@return string
+function layers.promote(dtype, options)
+    local out = options.out
+    local widens = tn.is_tensor(out) and is_float(out.dtype)
+    return widens and tn.result_type(dtype, out.dtype) or dtype
+end
+
+---@param x Tensor
+---@param name string
+---@param shape integer[]
+---@return Tensor x
+function layers.check_shape(x, name, shape)
+    local fits = x.ndim == #shape
+    for axis = 1, #shape do
+        fits = fits and x:len(axis) == shape[axis]
+    end
+    if not fits then
+        local lengths = {}
+        for axis = 1, #shape do
+            lengths[axis] = ("%.0f"):format(shape[axis])
+        end
+        local wanted = table.concat(lengths, ", ")
+        check.fail("%s must have shape (%s), got %s", name, wanted, tostring(x.shape))
+    end
+    return x
+end
+
+---Returns the result, or stores it in the output and returns that.
+---@param result Tensor
+---@param options table
+---@return Tensor
+function layers.deliver(result, options)
+    return internal.deliver(result, { out = options.out, where = options.where })
+end
+
+return layers
