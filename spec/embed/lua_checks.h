@@ -109,6 +109,69 @@ static void check_to_refusals(lua_State *L)
     lua_pop(L, 1);
 }
 
+static void check_read(lua_State *L)
+{
+    mt_lua_wanted wanted = {"float64", 2, TWO_BY_THREE, true, false, false};
+    const mt_tensor *tensor = NULL;
+    static const struct {
+        const char *source;
+        bool is_shared;
+    } cases[] = {{"tn.tensor{{1, 2, 3}, {4, 5, 6}}", true},
+                 {"tn.tensor{{1, 4}, {2, 5}, {3, 6}}.T", false},
+                 {"tn.exclusive(tn.tensor{{1, 2, 3}, {4, 5, 6}})", false}};
+    for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
+        push_value(L, cases[k].source);
+        lua_pushvalue(L, -1);
+        SUCCEEDS(mt_lua_read(L, -2, &tensor, &wanted, &error));
+        const double *elements = (const double *)mt_tensor_data(tensor);
+        CHECK(mt_tensor_is_contiguous(tensor) && elements[1] == 2);
+        CHECK(holds(L, "x:fill_(0):sum() == 0") && elements[1] == (cases[k].is_shared ? 0 : 2));
+        lua_pop(L, 2);
+    }
+    push_value(L, "tn.zeros{2, 3}.T");
+    REFUSES(mt_lua_read(L, -1, &tensor, &wanted, &error), "expected shape (2, 3), got (3, 2)");
+    REFUSES(mt_lua_read(L, -1, NULL, NULL, &error), "result is NULL");
+    wanted.writable = true;
+    REFUSES(mt_lua_read(L, -1, &tensor, &wanted, &error), "use mt_lua_to");
+    SUCCEEDS(mt_lua_read(L, -1, &tensor, NULL, &error));
+    CHECK(!mt_tensor_is_contiguous(tensor));
+    lua_pop(L, 1);
+}
+
+static void check_unsized(lua_State *L)
+{
+    static const int64_t shape[] = {-1, 3, -2};
+    REFUSES(mt_lua_push_unsized(L, MT_INT8, 3, shape, &error), "-2");
+    REFUSES(mt_lua_push_unsized(L, MT_INT8, 2, NULL, &error), "shape is NULL");
+    SUCCEEDS(mt_lua_push_unsized(L, MT_INT8, 2, shape, &error));
+    CHECK(holds(L, "x:accepts(tn.zeros({7, 3}, 'int8')) and not x:accepts(tn.zeros{7, 3})"));
+    lua_pop(L, 1);
+}
+
+static void check_getting_options(lua_State *L)
+{
+    mt_lua_options options;
+    REFUSES(mt_lua_get_options(L, NULL, &error), "result is NULL");
+    push_value(L, "tn.configure{threads = 3, memory_limit = 1e9}");
+    SUCCEEDS(mt_lua_get_options(L, &options, &error));
+    CHECK(options.threads == 3 && options.memory_limit == 1000000000 && !options.sandboxed);
+    apply(L, "tn.configure(x)");
+    SUCCEEDS(mt_lua_get_options(L, &options, &error));
+    CHECK(options.memory_limit == 0 && !options.interrupt && !options.allocator);
+    lua_pop(L, 1);
+}
+
+static void check_pace(lua_State *L)
+{
+    REFUSES(mt_lua_pace(L, -1, &error), "negative");
+    push_value(L, "collectgarbage() and setmetatable({{}}, {__mode = 'v'})");
+    for (int k = 0; k < 8; k++)
+        SUCCEEDS(mt_lua_pace(L, INT64_C(1) << 30, &error));
+    lua_rawgeti(L, -1, 1);
+    CHECK(lua_isnil(L, -1));
+    lua_pop(L, 2);
+}
+
 static int first_byte(lua_State *L)
 {
     mt_lua_wanted wanted = {"uint8", 2, TWO_BY_THREE, false, false, false};
@@ -158,7 +221,9 @@ static void check_lua_functions(lua_State *L)
 {
     static void (*const groups[])(lua_State *) = {
         check_push,        check_create_in_state, check_to_outlasts_free,
-        check_to_refusals, check_argument,        check_loan};
+        check_to_refusals, check_argument,        check_loan,
+        check_read,        check_unsized,         check_getting_options,
+        check_pace};
     int top = lua_gettop(L);
     for (size_t k = 0; k < sizeof groups / sizeof *groups; k++) {
         groups[k](L);
