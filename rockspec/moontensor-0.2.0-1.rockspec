@@ -79,6 +79,7 @@ build = {
         ["moontensor.functions.triangles"] = "lua/moontensor/functions/triangles.lua",
         ["moontensor.help.advice"] = "lua/moontensor/help/advice.lua",
         ["moontensor.help.catalog"] = "lua/moontensor/help/catalog.lua",
+        ["moontensor.help.companions.onnx"] = "lua/moontensor/help/companions/onnx.lua",
         ["moontensor.help.foreign"] = "lua/moontensor/help/foreign.lua",
         ["moontensor.help.pages"] = "lua/moontensor/help/pages.lua",
         ["moontensor.help.recipes"] = "lua/moontensor/help/recipes.lua",

@@ -100,6 +100,8 @@ static bool finish(job *task, mt_error *error)
 {
     if (!task->options->interrupt)
         work(task);
+    else if (task->options->interrupt(task->options->interrupt_user))
+        task->is_interrupted = true;
     else if (!mto_run_watched(work, watch, task))
         return fail(error, "cannot start a thread");
     bool has_succeeded = mto_succeeded(task->status, error);

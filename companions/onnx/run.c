@@ -6,6 +6,8 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#define ENDED_LOAN "the tensor was lent, and the loan has ended"
+
 enum {
     INPUTS = 2,
     OPTIONS,
@@ -102,6 +104,35 @@ static void check_shape(mto_call *call, const mto_port *port, const mt_tensor *t
                   mto_shape_text(call->L, ndim, shape, NULL));
 }
 
+static bool has_odd_bools(const mt_lua_functions *api, const mt_tensor *tensor)
+{
+    const uint8_t *bytes = api->tensor_dtype(tensor) == MT_BOOL ? api->tensor_data(tensor) : NULL;
+    int64_t count = bytes ? api->tensor_size(tensor) : 0;
+    unsigned bits = 0;
+    for (int64_t k = 0; k < count; k++)
+        bits |= bytes[k];
+    return bits > 1;
+}
+
+/* moontensor takes any byte but 0 for true, and the engine only 1. The copy replaces the handle on
+ * top of the stack. */
+static void tidy_bools(mto_call *call, operand *input)
+{
+    const mt_lua_functions *api = call->tensors;
+    const mt_tensor *copy = NULL;
+    if (mt_lua_create(call->L, &copy, MT_BOOL, api->tensor_ndim(input->given),
+                      api->tensor_shape(input->given), &call->error) != MT_OK)
+        raise_for_input(call, input->port, call->error.message);
+    const uint8_t *bytes = api->tensor_data(input->given);
+    if (!bytes)
+        mto_raise(call, "input \"%s\": " ENDED_LOAN, input->port->name);
+    uint8_t *tidy = api->tensor_writable_data(copy);
+    for (int64_t k = api->tensor_size(copy) - 1; k >= 0; k--)
+        tidy[k] = bytes[k] != 0;
+    input->given = copy;
+    lua_remove(call->L, -2);
+}
+
 /* Leaves a handle of our own on the stack, if the input was given. */
 static void read_input(mto_call *call, side *inputs, const mto_port *port)
 {
@@ -123,6 +154,8 @@ static void read_input(mto_call *call, side *inputs, const mto_port *port)
     if (mt_lua_read(L, -1, &input->given, &wanted, &call->error) != MT_OK)
         raise_for_input(call, port, call->error.message);
     check_shape(call, port, input->given);
+    if (has_odd_bools(call->tensors, input->given))
+        tidy_bools(call, input);
 }
 
 /* Exporters write "?" and the like for an axis that has no name. */
@@ -229,7 +262,7 @@ static bool view_input(mto_call *call, const operand *input, OrtValue **result)
     const void *data = api->tensor_data(input->given);
     size_t bytes = bytes_of(api, input->given);
     if (!data && bytes > 0)
-        return fail_for(call, "input", input->port, "the tensor was lent, and the loan has ended");
+        return fail_for(call, "input", input->port, ENDED_LOAN);
     return mto_view(result, data, bytes, input->port->type, api->tensor_ndim(input->given),
                     api->tensor_shape(input->given), &call->error);
 }
@@ -359,11 +392,11 @@ int mto_model_run(lua_State *L)
     side outputs = push_side(L, model->outputs.count);
     int first_handle = lua_gettop(L) + 1;
     check_names(&call, &model->inputs);
-    choose_outputs(&call, &outputs, &model->outputs);
     for (int k = 0; k < model->inputs.count; k++)
         read_input(&call, &inputs, &model->inputs.at[k]);
     if (model->matches_axes)
         match_axes(&call, &inputs);
+    choose_outputs(&call, &outputs, &model->outputs);
 
     mt_lua_options options = mto_options_for(&call, model);
     if (!model->session.engine)

@@ -164,6 +164,17 @@ static void *run_errand(void *argument)
     return NULL;
 }
 
+/* The engine recurses deeply, and some systems give a new thread a small stack. */
+static bool start_thread(pthread_t *thread, errand *task)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 8 << 20);
+    int status = pthread_create(thread, &attributes, run_errand, task);
+    pthread_attr_destroy(&attributes);
+    return status == 0;
+}
+
 static bool ends_soon(errand *task)
 {
     struct timespec limit;
@@ -183,7 +194,7 @@ bool mto_run_watched(void (*work)(void *job), void (*watch)(void *job), void *jo
 {
     errand task = {work, job, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, false};
     pthread_t thread;
-    if (pthread_create(&thread, NULL, run_errand, &task) != 0)
+    if (!start_thread(&thread, &task))
         return false;
     while (!ends_soon(&task))
         watch(job);

@@ -9,7 +9,7 @@ local concat, format = table.concat, string.format
 
 local PROPERTY_TYPES = { shape = "integer[]", strides = "integer[]", T = "Tensor", mT = "Tensor" }
 PROPERTY_TYPES.dtype, PROPERTY_TYPES.device, PROPERTY_TYPES.layout = "DType", "string", "string?"
-local OWN_TYPES = "Tensor Array Axes Shape DType Generator Capsule"
+local OWN_TYPES = "Tensor Array Axes Shape DType Generator Capsule Model"
 local OPENING = [[
 ---@meta moontensor
 -- %s
@@ -123,9 +123,11 @@ local function opening_of(origin)
     return (opening:gsub("%-%-%-@[^\n]*", qualified))
 end
 
+local definitions = {}
+
 ---@param origin string
 ---@return string
-return function(origin)
+function definitions.of_module(origin)
     local parts, has_namespace = { opening_of(origin) }, {}
     for _, topic in ipairs(catalog.topics) do
         for _, entry in ipairs(topic.entries) do
@@ -146,3 +148,37 @@ return function(origin)
     end
     return concat(parts, "\n\n") .. "\n\nreturn tn\n"
 end
+
+---@param name string
+---@param variable string
+---@param fields? string[]
+---@return string
+local function class_of(name, variable, fields)
+    local lines = { qualified("---@class " .. name) }
+    for _, field in ipairs(fields or {}) do
+        lines[#lines + 1] = qualified("---@field " .. field)
+    end
+    return format("%s\nlocal %s = {}", concat(lines, "\n"), variable)
+end
+
+---@param topic moontensor.Companion
+---@param origin string
+---@return string
+function definitions.of_companion(topic, origin)
+    local module, names = "moontensor." .. topic.id, {}
+    local parts = { format("---@meta %s\n-- %s\n-- luacheck: ignore", module, origin) }
+    for name in pairs(topic.classes or {}) do
+        names[#names + 1] = name
+    end
+    table.sort(names)
+    for _, name in ipairs(names) do
+        parts[#parts + 1] = class_of(name, name, topic.classes[name])
+    end
+    parts[#parts + 1] = class_of(module, topic.id, topic.fields)
+    for _, entry in ipairs(topic.entries) do
+        parts[#parts + 1] = declaration(entry, entry.name, 1, entry.returns)
+    end
+    return format("%s\n\nreturn %s\n", concat(parts, "\n\n"), topic.id)
+end
+
+return definitions

@@ -157,6 +157,10 @@ end
 is_current = settle("docs/from-numpy.md", with_recipes("docs/from-numpy.md")) and is_current
 is_current = settle("docs/reference.md", reference()) and is_current
 is_current = settle("docs/differences.md", differences()) and is_current
-local definitions = dofile("tools/generate/definitions.lua")(ORIGIN)
-is_current = settle("types/moontensor.lua", definitions) and is_current
+local definitions = dofile("tools/generate/definitions.lua")
+is_current = settle("types/moontensor.lua", definitions.of_module(ORIGIN)) and is_current
+for _, topic in ipairs(catalog.companions) do
+    local text = definitions.of_companion(topic, (ORIGIN:gsub("reference", "companions")))
+    is_current = settle("types/moontensor/" .. topic.id .. ".lua", text) and is_current
+end
 os.exit(is_current and 0 or 1)

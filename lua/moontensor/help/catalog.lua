@@ -15,11 +15,25 @@ local concat, find, gmatch, match = table.concat, string.find, string.gmatch, st
 ---@field differs? string
 ---@field in_place? boolean whether there is also a method with "_" after the name
 
+---@class moontensor.Companion
+---@field id string
+---@field title string
+---@field entries moontensor.Entry[]
+---@field fields? string[] of the module, each as a name and a type
+---@field classes? table<string, string[]> the same, for each kind of object that it makes
+
+local COMPANIONS = { "onnx" }
+
 local catalog = {
     ---@type { id: string, title: string, entries: moontensor.Entry[] }[]
     topics = {},
     ---@type table<string, moontensor.Entry?>
     entries = {},
+    ---The topics of modules that are rocks of their own. Each id is a name under "moontensor.".
+    ---@type moontensor.Companion[]
+    companions = {},
+    ---@type table<string, moontensor.Entry?>
+    companion_entries = {},
 }
 
 for _, id in ipairs(require("moontensor.help.topics")) do
@@ -30,6 +44,14 @@ for _, id in ipairs(require("moontensor.help.topics")) do
         if entry.in_place then
             catalog.entries["Tensor:" .. match(entry.name, "[%w_]+$") .. "_"] = entry
         end
+    end
+end
+
+for place, id in ipairs(COMPANIONS) do
+    local topic = require("moontensor.help.companions." .. id)
+    catalog.companions[place], topic.id = topic, id
+    for _, entry in ipairs(topic.entries) do
+        catalog.companion_entries[entry.name] = entry
     end
 end
 
@@ -75,7 +97,8 @@ end
 function catalog.signature(entry)
     local parts = { entry.params ~= "" and entry.params or nil }
     parts[#parts + 1] = entry.options and "{" .. entry.options .. "}"
-    local name = find(entry.name, ":") and entry.name or "tn." .. entry.name
+    local is_whole = find(entry.name, ":") or catalog.companion_entries[entry.name]
+    local name = is_whole and entry.name or "tn." .. entry.name
     return name .. "(" .. concat(parts, ", ") .. ") -> " .. entry.returns
 end
 

@@ -19,6 +19,13 @@ Tab completes names and _ is the last result. Counting starts at 1.
 
 local pages = {}
 
+local topics, companions = {}, core.internal.is_sandboxed and {} or catalog.companions
+for _, list in ipairs({ catalog.topics, companions }) do
+    for _, topic in ipairs(list) do
+        topics[#topics + 1] = topic
+    end
+end
+
 ---@param entry moontensor.Entry
 ---@return string
 local function entry_page(entry)
@@ -39,7 +46,7 @@ end
 ---@return string? listing nil if no entry is accepted
 local function listing(heading, accepts)
     local rows = {}
-    for _, topic in ipairs(catalog.topics) do
+    for _, topic in ipairs(topics) do
         for _, entry in ipairs(topic.entries) do
             if accepts(entry, topic.id) then
                 local sentence = match(entry.text, "^(.-%.) ") or entry.text
@@ -86,7 +93,7 @@ end
 ---@return string
 local function overview()
     local rows = {}
-    for number, topic in ipairs(catalog.topics) do
+    for number, topic in ipairs(topics) do
         rows[number] = { INDENT .. topic.id, topic.title }
     end
     rows[#rows + 1] = { INDENT .. "recipes", "One line each for vstack, group means and more" }
@@ -110,6 +117,7 @@ end
 local function named_page(name)
     local entries = catalog.entries
     local entry = entries[name] or entries["Tensor:" .. name] or entries["Generator:" .. name]
+    entry = entry or catalog.companion_entries[name] or catalog.companion_entries["Model:" .. name]
     if entry then
         return entry_page(entry)
     elseif advice.is_property(name) then
@@ -120,6 +128,21 @@ local function named_page(name)
     return listing(name .. ":", function(member, topic)
         return topic == name or match(member.name, "^(%w+)[.:]") == name
     end)
+end
+
+---@param value any
+---@return string? page nil unless the value is a companion's module, or one of its functions
+local function companion_page(value)
+    for _, topic in ipairs(companions) do
+        local module = package and package.loaded["moontensor." .. topic.id]
+        for name, member in next_pair, type(module) == "table" and module or {} do
+            if rawequal(module, value) then
+                return named_page(topic.id)
+            elseif type(member) == "function" and rawequal(member, value) then
+                return named_page(topic.id .. "." .. name)
+            end
+        end
+    end
 end
 
 ---@param value any
@@ -139,6 +162,7 @@ function pages.find(value)
             end
         end
     end
+    return companion_page(value)
 end
 
 ---@param query string
