@@ -1,0 +1,10 @@
+local onnx = require("moontensor.onnx")
+
+local model
+
+return {
+    run = function(path, x)
+        model = model or onnx.load(path)
+        return model:run({ x = x }).y
+    end,
+}
