@@ -17,6 +17,8 @@
 #   TOOLS_PACKAGES    conda-forge packages in $(TOOLS_ENV); depend on `tools-env` to use them
 #   PEERS_PACKAGES    conda-forge packages in $(PEERS_ENV); depend on `peers-env` to use them
 #   CI_STEPS          steps of .ci/run; step NAME is the target `ci-NAME` (see tools/make/ci.mk)
+#   COMPANION_CFLAGS  what clang-tidy needs for the sources in companions/
+#   ROCK_VARIABLES    NAME=value pairs with which LuaRocks builds the companions
 #   TEST_ENV          NAME=value pairs for the environment of the specs
 # In a recipe, `$(RUN_LUA) file.lua` runs against the build (depend on `module`), and
 # `$(BUSTED) files` runs specs (depend on `module fixtures`).

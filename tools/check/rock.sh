@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
-# Usage: rock.sh LIBFRAMES.so
-# Installs the rock in each of the three ways, and uses every install from another folder.
+# Usage: rock.sh LIBFRAMES.so [VARIABLE=value...]
+# Installs the rock in each of the three ways, and uses every install from another folder. Then it
+# adds each companion to two of them, with the variables for LuaRocks, and runs its check.lua.
 set -euo pipefail
 
 checkout=$PWD
 rock=moontensor-$(tools/generate/version.sh)-1
 frames=$(realpath "$1")
+variables=("${@:2}")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
@@ -44,7 +46,28 @@ install_and_use() {
     (cd "$work/elsewhere" && "$checkout/tools/check/command.sh" "$tree/bin/moontensor" "$lua")
 }
 
+# add_companion FOLDER NAME LUA_VERSION INTERPRETER
+add_companion() {
+    local folder=$1 tree=$work/tree-$2 version=$3 lua=$4
+    local rockspec=$folder/moontensor-${folder##*/}-${rock#moontensor-}.rockspec
+    echo "== $folder, used from $lua"
+    luarocks lint "$rockspec"
+    luarocks --lua-version "$version" --tree "$tree" make "$rockspec" "${variables[@]}" >"$work/log" 2>&1 || {
+        cat "$work/log"
+        return 1
+    }
+    (
+        cd "$work/elsewhere"
+        LUA_PATH="$tree/share/lua/$version/?.lua;$tree/share/lua/$version/?/init.lua" \
+            LUA_CPATH="$tree/lib/lua/$version/?.so" "$lua" "$checkout/$folder/check.lua"
+    )
+}
+
 luarocks lint "rockspec/$rock.rockspec"
 install_and_use checkout 5.1 luajit make
 install_and_use source-rock 5.4 lua5.4 install "build/rock/$rock.src.rock"
 install_and_use git-url 5.1 luajit install "build/rock/$rock.rockspec"
+for folder in companions/*; do
+    add_companion "$folder" checkout 5.1 luajit
+    add_companion "$folder" source-rock 5.4 lua5.4
+done

@@ -106,7 +106,7 @@ ci-rockspec:
 	tools/generate/write-rockspec.sh | diff $(ROCKSPEC) - || { echo 'Run `make rockspec`.'; exit 1; }
 
 ci-rock: $(FRAMES_LIBRARY)
-	tools/check/rock.sh $(FRAMES_LIBRARY)
+	tools/check/rock.sh $(FRAMES_LIBRARY) $(ROCK_VARIABLES)
 
 # Nothing is timed: this keeps every row running, with the right results.
 ci-bench:

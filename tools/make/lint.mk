@@ -3,7 +3,7 @@
 CI_PACKAGES += clang-format clang-tidy lua-check shellcheck
 
 LINTERS := clang-format includes stylua luacheck luals ruff ruff-format mypy shellcheck clang-tidy
-LINT = TOOLS_BIN='$(TOOLS_ENV)/bin' TIDY_FLAGS='-std=c11 -Isrc $(WARNINGS) $(LUA_CFLAGS)' \
+LINT = TOOLS_BIN='$(TOOLS_ENV)/bin' TIDY_FLAGS='-std=c11 -Isrc $(WARNINGS) $(LUA_CFLAGS) $(COMPANION_CFLAGS)' \
     LINTERS='$(LINTERS)' tools/check/lint.sh
 
 .PHONY: lint format
