@@ -1,7 +1,9 @@
 -- Usage: nvim --headless --clean -S examples/embed/neovim/demo.lua
 -- Runs `:Similar` in a buffer of 1,000 lines, and checks it against a search in plain Lua.
 -- luacheck: read globals vim
-local COUNT = 4
+local tn = require "moontensor"
+
+local COUNT, WIDTH = 4, 512
 local WHO =
     "A heron,The baker,My aunt,An owl,The pilot,A fox,Our neighbour,The judge,A child,Nobody"
 local DOES = "paints,forgets,carries,measures,sells,repairs,hides,admires,borrows,throws"
@@ -19,11 +21,20 @@ local function sentences()
     return lines
 end
 
-local function scores_by_hand(embed, lines, query)
-    local wanted = embed(query):totable()
+-- A unit vector of hashed letter trigrams, which needs no model. by_meaning.lua uses one.
+local function trigrams(text)
+    local bytes = tn.frombytes((" " .. text .. "  "):lower()):astype("int64")
+    local first, second, third = bytes[{ { 1, -3 } }], bytes[{ { 2, -2 } }], bytes[{ { 3 } }]
+    local buckets = (first * 961 + second * 31 + third) % WIDTH + 1
+    local counts = tn.zeros(WIDTH, "float32"):index_add_(buckets, 1)
+    return counts:div_(tn.linalg.vector_norm(counts))
+end
+
+local function scores_by_hand(lines, query)
+    local wanted = trigrams(query):totable()
     return vim.tbl_map(function(line)
         local score = 0
-        for k, value in ipairs(embed(line):totable()) do
+        for k, value in ipairs(trigrams(line):totable()) do
             score = score + value * wanted[k]
         end
         return score
@@ -32,15 +43,16 @@ end
 
 local function main()
     local similar = dofile(vim.fn.expand("<sfile>:p:h") .. "/similar.lua")
-    local lines, path = sentences(), vim.fn.tempname() .. ".npy"
+    local lines = sentences()
     vim.api.nvim_buf_set_lines(0, 0, -1, true, lines)
-    similar.write_index(path)
-    similar.setup(path, COUNT)
+    similar.setup(function(texts)
+        return tn.stack(vim.tbl_map(trigrams, texts))
+    end, COUNT)
     vim.cmd("437")
     vim.cmd("Similar")
 
     local found = vim.fn.getqflist()
-    local scores = scores_by_hand(similar.embed, lines, lines[437])
+    local scores = scores_by_hand(lines, lines[437])
     local ranked = vim.deepcopy(scores)
     table.sort(ranked)
     assert(#found == COUNT and found[1].lnum == 437)
