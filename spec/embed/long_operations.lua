@@ -85,6 +85,12 @@ end, "tn.decode(x, 'csv', { dates = true, categories = 1 })")
 add(function(n)
     return tn.encode({ x = noise(n) }, "npz", { compress = true })
 end, "tn.decode(x, 'npz')")
+add(function(n)
+    -- In the older format: three pickles of preamble, a long list, and no storages.
+    return "\128\2\138\10\108\252\156\70\249\32\106\168\80\25.\128\2M\233\3.\128\2}.\128\2]"
+        .. ("K\1a"):rep(n / 32)
+        .. ".\128\2]."
+end, "tn.decode(x, 'pt')")
 
 local function adder(list)
     return function(prepare, ...)

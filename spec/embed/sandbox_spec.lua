@@ -98,7 +98,10 @@ describe("a sandbox #posix", function()
             assert(tn.decode(tn.encode(t, "npy"), "npy") == t)
             assert(tn.decode(tn.encode({ t = t }, "safetensors"), "safetensors").t == t)
             assert(tn.decode(tn.encode({ t = t }, "npz"), "npz").t == t)
-            assert(tn.decode(tn.encode(t, "csv"), "csv") == t)]]
+            assert(tn.decode(tn.encode(t, "csv"), "csv") == t)
+            local magic = "\128\2\138\10\108\252\156\70\249\32\106\168\80\25."
+            local rest = "\128\2M\233\3.\128\2}.\128\2K\7\133.\128\2]."
+            assert(tn.decode(magic .. rest, "pt")[1] == 7)]]
         )
     end)
 end)

@@ -10,29 +10,10 @@ local internal = require("moontensor.core").internal
 local ipairs, type = ipairs, type
 local find, match, sub = string.find, string.match, string.sub
 
-local BEST_RATIO = 1032 -- deflate needs two bits for its longest match, of 258 bytes
 local LAST_BLOCK = "\3\0" -- an empty one, which ends a deflate stream
 local LONGEST_NAME = 0xFFFF - #".npy"
 
 local npz = { read_options = { names = true }, write_options = { compress = true } }
-
----@param member moontensor.ZipMember
-local function check_member(member)
-    if member.is_encrypted then
-        check.fail("it is encrypted")
-    elseif member.method ~= zip.STORED and member.method ~= zip.DEFLATED then
-        check.fail("zip method %d is not supported; stored and deflated are", member.method)
-    elseif
-        member.method == zip.STORED and member.size ~= member.packed_size
-        or member.size / BEST_RATIO > member.packed_size
-    then
-        check.fail(
-            "it declares %.0f bytes, which %.0f cannot give",
-            member.size,
-            member.packed_size
-        )
-    end
-end
 
 ---@param source moontensor.Source
 ---@param member moontensor.ZipMember
@@ -59,25 +40,6 @@ local function read_header(source, member, start)
     return array, array.offset
 end
 
----@param member moontensor.ZipMember
----@param crc integer
-local function verify(member, crc)
-    if crc ~= member.crc then
-        check.fail("the checksum is wrong: the data is damaged")
-    end
-end
-
----@param source moontensor.Source
----@param member moontensor.ZipMember
----@param start integer
----@return any bytes all of the member, verified
-local function read_whole(source, member, start)
-    local bytes = member.method == zip.STORED and source:bytes(start, member.size, "the data")
-        or internal.inflate(source.handle, start, member.packed_size, member.size, true)
-    verify(member, internal.crc32(bytes, 0))
-    return bytes
-end
-
 ---@param source moontensor.Source
 ---@param name string
 ---@param member moontensor.ZipMember
@@ -87,11 +49,11 @@ local function read_member(source, name, member, start)
     local array, header_size = read_header(source, member, start)
     if array.is_foreign then
         if array.shape and not source.mapping then
-            read_whole(source, member, start):free() -- damage can make a descr look foreign
+            zip.read(source, member, start):free() -- damage can make a descr look foreign
         end
         return tensors.placeholder(array, name)
     elseif member.method == zip.DEFLATED then
-        local bytes = read_whole(source, member, start)
+        local bytes = zip.read(source, member, start)
         if not tensors.is_aligned(header_size, array) then
             bytes, header_size = bytes:slice(1, header_size + 1, member.size):copy(), 0
         end
@@ -103,7 +65,7 @@ local function read_member(source, name, member, start)
     end
     local crc = internal.crc32(source:text(start, header_size, "the header"), 0)
     local bytes = source:bytes(start + header_size, array.nbytes, "the data")
-    verify(member, internal.crc32(bytes, crc))
+    zip.verify(member, internal.crc32(bytes, crc))
     return source:settle(tensors.adopt(bytes, array))
 end
 
@@ -134,7 +96,7 @@ local function each_member(source, names, visit)
     for _, item in ipairs(choose(items, names)) do
         check.within("member " .. faults.quote(item.member.name), function()
             local start = zip.locate(source, item.member)
-            check_member(item.member)
+            zip.check_member(item.member)
             visit(item.name, item.member, start)
         end)
         internal.poll(10000)
@@ -145,12 +107,7 @@ end
 ---@param options table
 ---@return table<string, any>
 function npz.read(source, options)
-    if source.mode == "r+" then
-        check.fail(
-            "a write would leave its checksum wrong, and the archive unreadable; map it with "
-                .. '"r" or "c", or save it as .safetensors'
-        )
-    end
+    zip.check_mode(source)
     local found = {}
     each_member(source, options.names, function(name, member, start)
         found[name] = read_member(source, name, member, start)

@@ -1,11 +1,11 @@
--- A model in several .safetensors files, through the .index.json that says which holds each tensor.
+-- A model in several files, through the .index.json that says which holds each tensor.
 local check = require("moontensor.support.check")
 local choose = require("moontensor.formats.selection")
 local faults = require("moontensor.formats.faults")
 local json = require("moontensor.formats.json")
-local safetensors = require("moontensor.formats.safetensors")
 local sources = require("moontensor.formats.source")
 local tensors = require("moontensor.formats.tensors")
+local load_part = require("moontensor.support.parts")
 local next_pair = require("moontensor.core").internal.next_pair
 
 local ipairs, type = ipairs, type
@@ -52,19 +52,27 @@ local function parse_index(source, names)
     return tensors.sort_by_name(files)
 end
 
+---@param file string
+---@return { read_header: function, read_array: function }
+local function format_of(file)
+    local is_checkpoint = find(file, "%.bin$") or find(file, "%.pth?$")
+    return load_part("moontensor.formats." .. (is_checkpoint and "checkpoint" or "safetensors"))
+end
+
 ---@param index moontensor.Source
 ---@param names any nil for all
----@param visit fun(shard: moontensor.Source, array: moontensor.PlacedArray)
+---@param visit fun(shard: moontensor.Source, array: moontensor.PlacedArray, format: table)
 ---@return table<string, string>? metadata of the shards that were opened
 local function each_array(index, names, visit)
     local folder, merged = match(index.path or "", "^.*[/\\]") or "", nil
     for _, file in ipairs(parse_index(index, names)) do
         sources.with_file(folder .. file.name, index.mode, function(shard)
-            local arrays, metadata = safetensors.read_header(shard)
+            local format = format_of(file.name)
+            local arrays, metadata = format.read_header(shard)
             for _, array in ipairs(arrays) do
                 if file.wanted[array.name] then
                     file.wanted[array.name] = nil
-                    visit(shard, array)
+                    visit(shard, array, format)
                 end
             end
             local absent = next_pair(file.wanted)
@@ -86,8 +94,8 @@ end
 ---@return table<string, string>? metadata
 function shards.read(source, options)
     local found = {}
-    local metadata = each_array(source, options.names, function(shard, array)
-        found[array.name] = safetensors.read_array(shard, array)
+    local metadata = each_array(source, options.names, function(shard, array, format)
+        found[array.name] = format.read_array(shard, array)
     end)
     return found, metadata
 end

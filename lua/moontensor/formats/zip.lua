@@ -1,7 +1,7 @@
--- The records of a zip file, ZIP64 included, after PKWARE's APPNOTE.
+-- The records and members of a zip file, ZIP64 included, after PKWARE's APPNOTE.
 local binary = require("moontensor.formats.binary")
 local check = require("moontensor.support.check")
-local poll = require("moontensor.core").internal.poll
+local internal = require("moontensor.core").internal
 
 local read, pack = binary.read, binary.pack
 local ipairs, min, sort = ipairs, math.min, table.sort
@@ -15,11 +15,12 @@ local NAME_IS_UTF8 = 0x800
 local FIRST_DAY = 0x21 -- 1 January 1980, so that equal tensors give equal files
 local LONGEST_DIRECTORY = 2 ^ 28
 local ALIGNMENT = 64
+local BEST_RATIO = 1032 -- deflate needs two bits for its longest match, of 258 bytes
 
 ---@class moontensor.ZipMember
 ---@field name string
 ---@field method integer
----@field crc integer
+---@field crc? integer
 ---@field size integer
 ---@field packed_size integer
 ---@field header_offset integer
@@ -48,7 +49,7 @@ local function find_end(source)
         at = find(tail, END, at + 1, true)
     end
     if not found then
-        check.fail("no zip directory ends it: the file is cut short, or is not .npz")
+        check.fail("no zip directory ends it: the file is cut short, or is no zip file")
     end
     return sub(tail, found, found + END_SIZE - 1), start + found - 1
 end
@@ -128,7 +129,7 @@ function zip.read_directory(source)
     local directory, members, at = source:text(offset, size, "the zip directory"), {}, 0
     while at < size do
         members[#members + 1], at = parse_member(directory, at)
-        poll(1000)
+        internal.poll(1000)
     end
     if at > size or #members % (FULL16 + 1) ~= count % (FULL16 + 1) and count ~= FULL16 then
         check.fail(
@@ -159,6 +160,55 @@ function zip.locate(source, member)
         check.fail("its %.0f bytes overlap what follows it", member.packed_size)
     end
     return offset
+end
+
+---@param member moontensor.ZipMember
+function zip.check_member(member)
+    if member.is_encrypted then
+        check.fail("it is encrypted")
+    elseif member.method ~= zip.STORED and member.method ~= zip.DEFLATED then
+        check.fail("zip method %d is not supported; stored and deflated are", member.method)
+    elseif
+        member.method == zip.STORED and member.size ~= member.packed_size
+        or member.size / BEST_RATIO > member.packed_size
+    then
+        check.fail(
+            "it declares %.0f bytes, which %.0f cannot give",
+            member.size,
+            member.packed_size
+        )
+    end
+end
+
+---@param member moontensor.ZipMember
+---@param crc integer
+function zip.verify(member, crc)
+    if crc ~= member.crc then
+        check.fail("the checksum is wrong: the data is damaged")
+    end
+end
+
+---@param source moontensor.Source
+---@param member moontensor.ZipMember
+---@param start integer
+---@return any bytes all of the member, verified if it has a checksum
+function zip.read(source, member, start)
+    local bytes = member.method == zip.STORED and source:bytes(start, member.size, "the data")
+        or internal.inflate(source.handle, start, member.packed_size, member.size, true)
+    if member.crc then
+        zip.verify(member, internal.crc32(bytes, 0))
+    end
+    return bytes
+end
+
+---@param source moontensor.Source
+function zip.check_mode(source)
+    if source.mode == "r+" then
+        check.fail(
+            "a write would leave its checksum wrong, and the archive unreadable; map it with "
+                .. '"r" or "c", or save it as .safetensors'
+        )
+    end
 end
 
 ---@param member moontensor.ZipMember
