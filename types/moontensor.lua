@@ -4745,4 +4745,36 @@ function Tensor:accepts(tensor) end
 ---@return tn.Tensor
 function Tensor:resize(shape) end
 
+---A function that gives the gradient of fn's first result, which has one element, by fn's first
+---argument: a number, a float tensor, or nested tables of them. The gradient has the same structure
+---and dtypes, and further results of fn follow it. As in tn.scope, the tensors that fn makes are
+---freed unless it returns them.
+---@param fn function
+---@return function
+function tn.grad(fn) end
+
+---As grad, but the function gives fn's first result before the gradient.
+---@param fn function
+---@return function
+function tn.value_and_grad(fn) end
+
+---The same value as a constant, through which no gradient passes. Within tn.grad it copies a tensor
+---that depends on the argument, and gives a number for a scalar. It takes nested tables too.
+---@param x any
+---@return any
+function tn.stop_gradient(x) end
+
+---The same value as a constant, through which no gradient passes. Within tn.grad it copies a tensor
+---that depends on the argument, and gives a number for a scalar. It takes nested tables too.
+---@return any
+function Tensor:stop_gradient() end
+
+---A function that calls forward, and whose gradient comes from backward(gradient, result, ...).
+---That gets the gradient of forward's first result, the result and forward's arguments, and returns
+---a gradient for each argument.
+---@param forward function
+---@param backward function
+---@return function
+function tn.custom_grad(forward, backward) end
+
 return tn

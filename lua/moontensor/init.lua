@@ -24,7 +24,8 @@ tn.linalg.matrix_transpose = tn.matrix_transpose
 ---@param tensor any
 ---@return string
 function core.metatable.__tostring(tensor)
-    return load_part("moontensor.printing", "tostring")(tensor)
+    local show = load_part("moontensor.printing", "tostring")
+    return internal.open_tape() and internal.trace(false, show, tensor) or show(tensor)
 end
 
 ---@param name string a key that tensors lack

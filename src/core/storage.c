@@ -23,7 +23,8 @@ mt_text mt_device_text(mt_device device)
 
 static mt_storage *start(mt_storage *storage, char *base, int64_t size)
 {
-    *storage = (mt_storage){.references = 1, .base = base, .size = size, .device = MT_HOST};
+    *storage =
+        (mt_storage){.references = 1, .base = base, .size = size, .device = MT_HOST, .serial = 0};
     return storage;
 }
 
@@ -84,6 +85,15 @@ void mt_storage_forward(mt_storage *promise, mt_storage *memory)
 bool mt_storage_is_own(const mt_storage *storage)
 {
     return storage->base == (const char *)storage + HEADER_SIZE;
+}
+
+uint64_t mt_storage_serial(mt_storage *storage, bool assigns)
+{
+    static atomic_uint_least64_t last;
+    uint_least64_t none = 0;
+    if (assigns && atomic_load(&storage->serial) == 0)
+        atomic_compare_exchange_strong(&storage->serial, &none, atomic_fetch_add(&last, 1) + 1);
+    return atomic_load(&storage->serial);
 }
 
 bool mt_storage_release_unless_last(mt_storage *storage)

@@ -60,7 +60,10 @@ typedef struct mt_storage {
     mt_device device;
     void (*release)(void *owner); /* NULL when there is nothing to give back */
     void *owner;
-    struct mt_record *record; /* of a loan: that has steps to run before it ends, or NULL */
+    union {
+        struct mt_record *record;     /* of a loan: that has steps to run before it ends, or NULL */
+        atomic_uint_least64_t serial; /* of any other: see mt_storage_serial */
+    };
 } mt_storage;
 
 /* Host memory, with header and data in one allocation. Like mt_storage_wrap it returns one
@@ -81,6 +84,10 @@ void mt_storage_forward(mt_storage *promise, mt_storage *memory);
 
 /* Whether mt_storage_create made it, so that only a foreign storage can share its memory. */
 bool mt_storage_is_own(const mt_storage *storage);
+
+/* A number that no other storage ever has, or 0 if none was asked for with `assigns` so far. A
+ * promise hands its number on to its memory. Not for a loan. */
+uint64_t mt_storage_serial(mt_storage *storage, bool assigns);
 
 static inline void mt_storage_retain(mt_storage *storage)
 {

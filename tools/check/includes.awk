@@ -10,7 +10,7 @@ BEGIN {
     rank["interop"] = rank["io"] = 5
     rank["binding/state"] = 6
     rank["binding/call"] = 7
-    split("functions fuse exchange io host", topics)
+    split("functions fuse gradients exchange io host", topics)
     for (k in topics)
         rank["binding/" topics[k]] = 8
     rank["binding"] = 9

@@ -23,4 +23,5 @@ return {
     "ownership",
     "exchange",
     "devices",
+    "gradients",
 }

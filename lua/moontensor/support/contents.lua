@@ -25,6 +25,7 @@ return {
     ["moontensor.functions.sets"] = ":isin :unique_all :unique_counts :unique_inverse :unique_values",
     ["moontensor.functions.statistics"] = ":convolve :corrcoef :cov :histogram :interp",
     ["moontensor.functions.triangles"] = ":diag :tril :triu",
+    ["moontensor.gradients"] = ":stop_gradient custom_grad grad value_and_grad",
     ["moontensor.help.pages"] = "help",
     ["moontensor.plot.describe"] = ":describe",
     ["moontensor.plot.draw"] = "plot.bar plot.histogram plot.image plot.line plot.scatter",

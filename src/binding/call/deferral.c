@@ -1,4 +1,5 @@
 #include "binding/call/deferral.h"
+#include "binding/call/tracing.h"
 
 /* After this many calls that record nothing, the script is probably in a loop over elements, which
  * gains more from the short cuts than the waiting steps do from waiting. */
@@ -7,7 +8,7 @@
 void mtl_end_deferral(mtl_state *state)
 {
     state->hook = NULL;
-    state->is_direct = state->is_open;
+    mtl_update_directness(state);
 }
 
 static int count_call(mtl_call *call)
@@ -104,6 +105,8 @@ static mt_status expose(mtl_state *state, mtl_handle *handle)
 
 void mtl_expose(mtl_call *call, int index)
 {
+    if (call->state->is_tracing)
+        mtl_offer_exposure(call, index);
     mtl_handle *handle = call->state->record ? mtl_to_handle(call->L, call->state, index) : NULL;
     if (handle) {
         MTL_RUN(call, expose(call->state, handle));

@@ -38,7 +38,7 @@ static inline void mtl_settle(mtl_call *call, mt_view *view, bool writes)
 }
 
 /* Before the memory of the value at `index`, if it is a tensor, goes to someone else: settles all
- * of it, and records nothing more on it. */
+ * of it, and records nothing more on it. It may run Lua code, for tn.grad. */
 void mtl_expose(mtl_call *call, int index);
 
 /* Turns the short cuts on again. No step waits on memory that a handle can reach. */

@@ -1,10 +1,19 @@
 #include "binding/call/invoke.h"
+#include "binding/call/tracing.h"
 
 static void free_temporaries(mtl_call *call)
 {
     for (int k = 0; k < call->operand_count; k++)
         if (MT_UNLIKELY(call->operands[k].is_temporary))
             mtl_handle_free(call->state, call->operands[k].handle);
+}
+
+static MT_NOINLINE int run_indirectly(mtl_call *call)
+{
+    int results = call->state->is_tracing ? mtl_offer(call) : -1;
+    if (results >= 0)
+        return results;
+    return call->state->hook ? call->state->hook(call) : call->function->run(call);
 }
 
 MT_HOT int mtl_invoke(lua_State *L)
@@ -20,8 +29,8 @@ MT_HOT int mtl_invoke(lua_State *L)
     mtl_call_start(&call, L, signature->state, signature->function, signature->name);
     if (call.count != signature->required)
         mtl_parse_arguments(&call, signature);
-    mtl_hook hook = call.state->hook;
-    int results = MT_UNLIKELY(hook) ? hook(&call) : signature->function->run(&call);
+    int results =
+        MT_LIKELY(call.state->is_direct) ? signature->function->run(&call) : run_indirectly(&call);
     free_temporaries(&call);
     return results;
 }

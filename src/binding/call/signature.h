@@ -10,7 +10,8 @@ struct mtl_signature;
 
 /* Does the plain case of a function, before its `count` arguments are parsed, and pushes its one
  * result. For anything else, and on any failure, it returns false, and what it pushed is dropped.
- * One that reads or writes the elements of its arguments must give way to a hook. */
+ * One that reads or writes the elements of its arguments must give way unless the state
+ * `is_direct`. */
 typedef bool (*mtl_short_cut)(lua_State *L, struct mtl_signature *signature, int count);
 
 /* A declaration, digested once. It is the first upvalue of the function that Lua sees. */

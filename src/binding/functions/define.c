@@ -111,7 +111,7 @@ static int run_defined(mtl_call *call)
 {
     lua_State *L = call->L;
     const definition *defined = lua_touserdata(L, lua_upvalueindex(DEFINITION));
-    if (defined->usual_case && defined->usual_case(call))
+    if (defined->usual_case && !call->state->is_tracing && defined->usual_case(call))
         return 1;
     loans made;
     lend_exclusives(call, &made);

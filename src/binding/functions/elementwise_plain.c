@@ -224,7 +224,7 @@ static MT_HOT bool run_plain(lua_State *L, mtl_signature *signature, int count)
     bool has_out = plain->out > 0 && plain->out <= count;
     /* Lua passes the operand of a unary operator twice. */
     int most = plain->out == 1 ? plain->inputs : plain->inputs + 1;
-    if (count < plain->inputs || count > most || state->hook || !find_inputs(L, plain, &call))
+    if (count < plain->inputs || count > most || !state->is_direct || !find_inputs(L, plain, &call))
         return false;
     if (MT_UNLIKELY(state->record) && call.size >= state->fusion.threshold)
         return false;

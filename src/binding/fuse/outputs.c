@@ -156,17 +156,40 @@ static void read_delivery(mtl_call *call, delivery *views, int result, int outpu
                                        mt_shape_of(&views->out)));
 }
 
+/* Pushes a tensor's method, and the tensor. The tape of tn.grad sees only such calls. */
+static void push_method(lua_State *L, int index, const char *name)
+{
+    lua_getfield(L, index, name);
+    lua_pushvalue(L, index);
+}
+
+static void assign_traced(mtl_call *call, int result, int output)
+{
+    lua_State *L = call->L;
+    push_method(L, output, "copy_");
+    lua_pushvalue(L, result);
+    lua_createtable(L, 0, 1);
+    lua_pushvalue(L, MASK);
+    lua_setfield(L, -2, "where");
+    mtl_call_back(call, 3, 0);
+}
+
 /* Writing one output must not change what the next one gets. A recorded copy costs nothing. */
 static void replace_by_copy(mtl_call *call, int index)
 {
     mt_view source, copy;
     if (!mtl_is_tensor(call, index))
         return;
-    call->operand_count = 0;
-    mtl_tensor(call, index, &source);
-    MTL_CREATE(
-        call, &copy,
-        mtl_deferred(call, mt_record_cast(call->state->record, &copy, &source, source.dtype)));
+    if (call->state->is_tracing) {
+        push_method(call->L, index, "copy");
+        mtl_call_back(call, 1, 1);
+    } else {
+        call->operand_count = 0;
+        mtl_tensor(call, index, &source);
+        MTL_CREATE(
+            call, &copy,
+            mtl_deferred(call, mt_record_cast(call->state->record, &copy, &source, source.dtype)));
+    }
     lua_replace(call->L, index);
 }
 
@@ -192,6 +215,10 @@ int mtl_call_with_outputs(mtl_call *call)
         replace_by_copy(call, MASK);
     for (int k = 0; k < count; k++, lua_settop(L, top)) {
         read_delivery(call, &views, results + k, FIRST_OUTPUT + k);
+        if (call->state->is_tracing) {
+            assign_traced(call, results + k, FIRST_OUTPUT + k);
+            continue;
+        }
         mt_view *where = lua_isnil(L, MASK) ? NULL : &views.mask;
         MTL_RUN(call,
                 mtl_deferred(call, mt_record_assign(record, &views.out, &views.result, where)));

@@ -31,7 +31,7 @@ struct mtl_call;
 typedef int (*mtl_hook)(struct mtl_call *call);
 
 typedef struct mtl_state {
-    int32_t is_direct; /* open, with no hook; first, for the LuaJIT fast paths */
+    int32_t is_direct; /* open, with no hook or tape; first, for the LuaJIT fast paths */
     bool is_open;
     bool is_luajit;
     bool is_sandboxed;
@@ -53,7 +53,9 @@ typedef struct mtl_state {
     int too_deep_ref;        /* a function that raises the error for too many */
     int host_call_ref;       /* a function that runs `host_request`; see host.c */
     struct mtl_host_request *host_request;
-    mtl_hook hook; /* or NULL */
+    mtl_hook hook;   /* or NULL */
+    bool is_tracing; /* see call/tracing.h */
+    int tracing_ref;
     /* See call/deferral.h. */
     struct mt_record *record; /* of the outermost fused call that is running, or NULL */
     lua_State *fusing_thread; /* of the innermost */
@@ -74,6 +76,11 @@ typedef struct mtl_state {
     int64_t listed_bytes;                                  /* see tracking.h */
     mtl_scope_tables scope_tables[MTL_DEEPEST_CALLBACK + 1];
 } mtl_state;
+
+static inline void mtl_update_directness(mtl_state *state)
+{
+    state->is_direct = state->is_open && !state->hook && !state->is_tracing;
+}
 
 /* NULL if the module has not been opened in this Lua state. */
 mtl_state *mtl_state_find(lua_State *L);

@@ -150,6 +150,8 @@ mt_status mt_array_allocate(mt_array *array)
     if (!memory)
         return MT_NO_MEMORY;
     array->graph->result_bytes += array->size;
+    if (array->promise)
+        atomic_store(&memory->serial, mt_storage_serial(array->promise, false));
     give_memory(array, memory);
     return MT_OK;
 }

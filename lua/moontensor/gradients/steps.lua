@@ -1,0 +1,234 @@
+-- Records a call as a step on each tape that it concerns, and runs the steps backwards.
+local check = require("moontensor.support.check")
+local core = require("moontensor.core")
+local shadows = require("moontensor.gradients.shadows")
+local tapes = require("moontensor.gradients.tape")
+
+local tn, internal = core.module, core.internal
+local ipairs, next_pair, trace, type = ipairs, internal.next_pair, internal.trace, type
+
+local EMPTY = {}
+
+---@class moontensor.Input
+---@field position integer among the rule's `by`, or in the list that it takes
+---@field operand moontensor.Operand
+
+---@class moontensor.Step
+---@field rule? moontensor.Rule none for an assignment
+---@field inputs moontensor.Input[] the traced ones
+---@field output moontensor.Operand
+---@field dtype? string that Lua numbers take in the rule
+---@field arguments? table as saved
+---@field shapes? table
+---@field mask? any of an assignment, as saved
+
+local steps = {}
+
+---Makes a tensor of a Lua table, some of whose entries are scalars. Tracing is on.
+---@param value any
+---@return Tensor
+local function stacked(value)
+    if type(value) ~= "table" then
+        return tn.is_tensor(value) and value or tn.tensor(value, "float64")
+    end
+    local parts = {}
+    for k, item in ipairs(value) do
+        parts[k] = stacked(item):expand_dims(1)
+    end
+    return tn.concat(parts)
+end
+
+---A Lua table that a gradient must pass through becomes a tensor, and any other value stays.
+---@param tape moontensor.Tape
+---@param value any
+---@return any
+function steps.input(tape, value)
+    local is_traced_table = type(value) == "table" and tapes.reaches(tape, value)
+    return is_traced_table and trace(tape, stacked, value) or value
+end
+
+---@param value any
+---@return integer[]?
+local function shape_of(value)
+    if type(value) == "table" then
+        return tn.tensor(value).shape
+    end
+    return tn.is_tensor(value) and value.shape or value ~= nil and EMPTY or nil
+end
+
+---@param tape moontensor.Tape
+---@param rule moontensor.Rule
+---@param arguments table
+---@param values any[] the inputs
+---@param inputs moontensor.Input[]
+---@return table
+local function saved_arguments(tape, rule, arguments, values, inputs)
+    local saved = {}
+    for name, value in next_pair, arguments do
+        if not (rule.positions[name] or rule.ignores[name] or name == "result") then
+            saved[name] = tapes.save(tape, value)
+        end
+    end
+    for _, input in ipairs(inputs) do
+        for _, name in ipairs(rule.needs[rule.takes_list and 1 or input.position]) do
+            if saved[name] == nil then
+                local position = not rule.takes_list and rule.positions[name]
+                saved[name] = tapes.save(tape, position and values[position] or arguments[name])
+            end
+        end
+    end
+    return saved
+end
+
+---Records a call whose result, a tensor or a scalar, is in `arguments.result`. Tracing is off.
+---@param innermost moontensor.Tape
+---@param rule moontensor.Rule
+---@param arguments table
+function steps.record(innermost, rule, arguments)
+    local result, list = arguments.result, rule.takes_list and arguments[rule.by[1]]
+    local values, shapes, count = {}, {}, list and #list or #rule.by
+    local dtype = not innermost.scalars[result] and result.dtype or nil
+    for position = 1, count do
+        local name = list and position or rule.by[position]
+        local given = (list or arguments)[name]
+        values[position] = steps.input(innermost, given)
+        shapes[name] = not rule.is_elementwise and shape_of(values[position]) or nil
+        local is_strong = not dtype and tn.is_tensor(given) and not innermost.scalars[given]
+        dtype = dtype or is_strong and given.dtype:find("float") and given.dtype or nil
+    end
+    ---@type moontensor.Tape|false
+    local tape = innermost
+    while tape do
+        local inputs = {}
+        for position = 1, count do
+            local operand = tapes.operand(tape, values[position])
+            inputs[#inputs + 1] = operand and { position = position, operand = operand }
+        end
+        if inputs[1] then
+            local step =
+                { rule = rule, inputs = inputs, shapes = shapes, dtype = dtype or "float64" }
+            step.output = tapes.mark(tape, result)
+            step.arguments = saved_arguments(tape, rule, arguments, values, inputs)
+            tape.steps[#tape.steps + 1] = step
+        end
+        tape = tape.outer
+    end
+end
+
+---Records that `write` copies `source` into `target`. Tracing is off.
+---@param innermost moontensor.Tape
+---@param target Tensor
+---@param source any
+---@param mask any
+---@param write function
+function steps.assign(innermost, target, source, mask, write)
+    if not internal.serial(target, true) then
+        tapes.mark(innermost, target) -- which says why not, before anything is written
+    end
+    source = steps.input(innermost, source)
+    tapes.before_write(innermost, target)
+    write()
+    ---@type moontensor.Tape|false
+    local tape = innermost
+    while tape do
+        local operand = tapes.operand(tape, source)
+        if operand or tapes.operand(tape, target) then
+            tape.steps[#tape.steps + 1] = {
+                inputs = { operand and { position = 1, operand = operand } },
+                output = tapes.mark(tape, target),
+                mask = tapes.save(tape, mask),
+            }
+        end
+        tape = tape.outer
+    end
+end
+
+---Gives a rule its inputs in the form that it expects: see rules/init.lua.
+---@param tape moontensor.Tape
+---@param step moontensor.Step
+---@param value any
+---@return any
+local function presented(tape, step, value)
+    local is_scalar = type(value) == "number" or tape.scalars[value]
+    if value == nil or is_scalar and step.rule.is_elementwise then
+        return value
+    elseif is_scalar or type(value) == "table" then
+        return tn.asarray(value, "float64"):astype(step.dtype)
+    end
+    return value
+end
+
+---@param tape moontensor.Tape
+---@param step moontensor.Step
+---@param gradient Tensor
+local function apply_rule(tape, step, gradient)
+    local rule, inputs = step.rule, step.inputs
+    ---@cast rule -nil
+    local arguments, wanted = tapes.restore(tape, step.arguments), {}
+    for _, name in ipairs(rule.takes_list and EMPTY or rule.by) do
+        arguments[name] = presented(tape, step, arguments[name])
+    end
+    arguments.result, arguments.shapes = presented(tape, step, arguments.result), step.shapes
+    if gradient.dtype ~= step.dtype then
+        gradient = gradient:astype(step.dtype)
+    end
+    if rule.into then
+        local operand = inputs[1].operand
+        if not operand.overlaps then
+            return rule.into(shadows.writable(operand), gradient, arguments)
+        end
+        local sum = tn.zeros(operand.shape, operand.shadow.dtype)
+        rule.into(sum, gradient, arguments)
+        return shadows.add(operand, sum)
+    end
+    for _, input in ipairs(inputs) do
+        wanted[rule.takes_list and input.position or rule.by[input.position]] = true
+    end
+    local gradients = { rule.run(gradient, arguments, wanted) }
+    gradients = rule.takes_list and gradients[1] or gradients
+    for _, input in ipairs(inputs) do
+        local found = gradients[input.position]
+        if found == nil then
+            check.fail("a rule gave no gradient for its input #%d", input.position)
+        elseif found then
+            shadows.add(input.operand, found)
+        end
+    end
+end
+
+---@param tape moontensor.Tape
+---@param step moontensor.Step
+local function undo(tape, step)
+    if not step.rule then
+        local gradient = shadows.take(step.output, tapes.restore(tape, step.mask))
+        return gradient and step.inputs[1] and shadows.add(step.inputs[1].operand, gradient)
+    end
+    local gradient = shadows.read(step.output)
+    if step.rule.adds then
+        gradient = gradient and gradient:copy()
+    else
+        shadows.clear(step.output.shadow)
+    end
+    if gradient then
+        apply_rule(tape, step, gradient)
+    end
+end
+
+-- Each step leaves no garbage, and its elementwise work takes one pass.
+local undo_fused = tn.fuse(function(tape, step)
+    check.within(nil, undo, tape, step)
+end)
+
+---Passes the gradients in the shadows back through every step. The outer tapes are tracing.
+---@param tape moontensor.Tape
+function steps.sweep(tape)
+    local list = tape.steps
+    for k = #list, 1, -1 do
+        if list[k].output.shadow.tensor then
+            undo_fused(tape, list[k])
+        end
+        list[k] = nil
+    end
+end
+
+return steps
