@@ -21,6 +21,7 @@ from .dtypes import (
     to_torch,
 )
 from .encode import Axis, Lua, Out, one_based
+from .gradient import gradient
 
 __all__ = [
     "ALL",
@@ -44,6 +45,7 @@ __all__ = [
     "call",
     "cases",
     "from_torch",
+    "gradient",
     "kind",
     "one_based",
     "to_torch",
