@@ -7,15 +7,9 @@
     X(attention) X(bytes) X(capsule) X(checks) X(convert) X(convolution) X(copy) X(create) X(csv) \
     X(define) X(device) X(dlpack) X(dtypes) X(elementwise) X(fft) X(files) X(fuse) X(host) \
     X(images) X(indexing) X(iteration) X(layer) X(layouts) X(linalg) X(markers) X(matmul) \
-<<<<<<< HEAD
     X(norms) X(ownership) X(picture) X(placeholder) X(pointers) X(properties) X(python) X(random) \
     X(recurrence) X(reduce) X(scope) X(selecting) X(settings) X(shape) X(sort) X(sound) \
-    X(statistics) X(terminal) X(tickets) X(unsized)
-=======
-    X(norms) X(ownership) X(placeholder) X(pointers) X(properties) X(python) X(random) X(reduce) \
-    X(scope) X(selecting) X(settings) X(shape) X(sort) X(statistics) X(tape) X(terminal) X(tickets) \
-    X(unsized)
->>>>>>> 8876bd1 (Add tn.grad: a tape whose gradients belong to storages)
+    X(statistics) X(tape) X(terminal) X(tickets) X(unsized)
 /* clang-format on */
 
 #define DECLARE(name) void mtl_open_##name(const mtl_builder *builder);
