@@ -16,23 +16,9 @@ from .draw import Draw
 from .dtypes import float_info, kind, to_torch
 from .encode import Axis, Lua, Out
 
-BODY = """local cotangent, leaves, directions = ...
-local function run(...) %s
+BODY = """local function run(...) %s
 end
-local function loss(p)
-    local y = run(%s)
-    local shape = tn.is_tensor(y) and y.shape or tn.broadcast_shapes()
-    assert(shape == cotangent.shape, "the result has shape " .. tostring(shape))
-    return (y * cotangent):sum()
-end
-local function slope(p)
-    local total = 0
-    for k, gradient in ipairs(tn.grad(loss)(p)) do
-        total = total + (gradient * directions[k]):sum()
-    end
-    return total
-end
-return tn.grad(loss)(leaves), directions and tn.grad(slope)(leaves)"""
+return require("spec.peers.differential.gradient")(function(p) return run(%s) end, ...)"""
 
 
 def as_view(array: np.ndarray) -> tuple[np.ndarray, np.ndarray, str]:
