@@ -72,7 +72,7 @@ local function trapezoid_steps(y, options, axis)
         return nil
     elseif options.dx ~= nil then
         check.fail("give x or dx, not both")
-    elseif type(options.x) == "number" then
+    elseif check.is_number(options.x) then
         check.fail("x must be coordinates; for even steps pass {dx = %s}", tostring(options.x))
     end
     local x = check.real(options.x, "x")
@@ -99,7 +99,8 @@ internal.define({
         local y, dtype = samples_of(value, "y")
         local axis = check.axis(check.default(options.axis, -1), y.ndim)
         local steps = trapezoid_steps(y, options, axis)
-        local dx = check.number(check.default(options.dx, 1), "dx")
+        local dx = check.default(options.dx, 1)
+        dx = check.is_number(dx) and dx or check.number(dx, "dx")
         local other = tn.is_tensor(options.x) and options.x.dtype
         if other and other ~= dtype and dtypes.is_inexact(other) then
             dtype = tn.result_type(dtype, other)
@@ -167,7 +168,7 @@ local function derivative(f, spacing, axis, is_curved)
         end
         return result
     end
-    local step = 1.0 * (given and given:astype("float64"):item() or spacing) --[[@as number]]
+    local step = 1.0 * (given and internal.deliver(given:astype("float64")) or spacing) --[[@as number]]
     tn.sub(f:slice(axis, 3, -1), f:slice(axis, 1, -3), inner):div_(2 * step)
     for at = -1, 1, 2 do
         write_end(result, f, axis, at, step, is_curved and step or nil)

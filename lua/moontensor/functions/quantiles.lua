@@ -51,7 +51,9 @@ local function at_ranks(rows, ranks, method)
     local share = method == "midpoint" and 0.5 or ranks - ranks:floor()
     -- Unlike low + (high - low) * share, this neither overflows nor loses an infinite end.
     local blend = low * (1 - share) + high * share
-    return blend:copy_(low, { where = low:eq(high) }):astype(dtypes.inexact(rows.dtype))
+    -- Equal ends need no rounding, and keep their shares of a gradient.
+    check.untraced(blend.copy_, blend, low, { where = low:eq(high) })
+    return blend:astype(dtypes.inexact(rows.dtype))
 end
 
 ---@param rows Tensor sorted, which puts NaN last
@@ -69,6 +71,14 @@ local function quantiles_of(rows, fractions, method, skips_nan)
     return result:copy_(greatest, { where = greatest:isnan() })
 end
 
+---@param fractions Tensor
+local function check_fractions(fractions)
+    if fractions.size > 0 and not (fractions:min() >= 0 and fractions:max() <= 1) then
+        local fault = fractions:min() < 0 and fractions:min() or fractions:max()
+        check.fail("q must be from 0 to 1, got %s", check.describe(fault))
+    end
+end
+
 ---@param x Array
 ---@param q Array
 ---@param options table
@@ -77,10 +87,7 @@ end
 local function quantile(x, q, options, skips_nan)
     local method = check.choice(check.default(options.method, "linear"), "method", METHODS)
     local fractions = check.real(q, "q"):astype("float64")
-    if fractions.size > 0 and not (fractions:min() >= 0 and fractions:max() <= 1) then
-        local fault = fractions:min() < 0 and fractions:min() or fractions:max()
-        check.fail("q must be from 0 to 1, got %s", check.describe(fault))
-    end
+    check.untraced(check_fractions, fractions)
     local rows, kept = sorted_rows(check.real(x, "x"), options)
     local result = quantiles_of(rows, fractions:reshape(1, fractions.size), method, skips_nan)
     rows:free()

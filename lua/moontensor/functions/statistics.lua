@@ -6,6 +6,7 @@ local dtypes = require("moontensor.support.dtypes")
 local tn, internal = core.module, core.internal
 local define, describe, is_complex = internal.define, check.describe, dtypes.is_complex
 local inexact, real_array, tostring, type = dtypes.inexact, check.real, tostring, type
+local untraced = check.untraced
 local abs, floor, huge, max, min = math.abs, math.floor, math.huge, math.max, math.min
 
 local KEEP = { keepdims = true }
@@ -31,16 +32,6 @@ local function dense(array, dtype)
     return tn.asarray(array, dtype):contiguous()
 end
 
----A result with no axes is a Lua number, unless it is complex.
----@param result Tensor
----@return Tensor|number
-local function collapsed(result)
-    if result.ndim == 0 and not is_complex(result.dtype) then
-        return result:item()
-    end
-    return result
-end
-
 ---@param x Tensor
 ---@param range any
 ---@param bins number
@@ -57,6 +48,9 @@ local function histogram_range(x, range, bins)
     elseif x.size > 0 then
         first = x:min("float64") --[[@as number]]
         last = x:max("float64") --[[@as number]]
+        if tn.is_tensor(first) then
+            check.fail("no gradient can pass from the edges to x; give range, or tn.stop_gradient(x)")
+        end
     end
     if not (-huge < first and first <= last and last < huge) then
         check.fail(
@@ -164,6 +158,24 @@ local function real_diagonal(matrix)
     return tn.linalg.diagonal(matrix):real()
 end
 
+---@param products Tensor of the rows' deviations
+---@param means Tensor
+---@param count integer of the observations
+---@return boolean
+local function are_accurate(products, means, count)
+    local squares = real_diagonal(products)
+    local noise = means:flatten():abs():mul_(2 ^ -45):square_():mul_(count):add_(2 ^ -900)
+    return squares:gt(noise):logical_and_(squares:lt(huge)):all() --[[@as boolean]]
+end
+
+---Powers of 4, so that dividing by them and taking their roots are exact.
+---@param rows Tensor
+---@return Tensor
+local function units_of(rows)
+    local sizes = tn.maximum(rows:real():abs_(), rows:imag():abs_()):max(2, KEEP)
+    return 4 ^ sizes:log2_():div_(2):floor_():clip_(-511, 511)
+end
+
 ---The sums of products of the rows' deviations. The quick way fails where squares overflow or
 ---underflow, and for a row so nearly constant that the rounding of its mean passes for its spread.
 ---Then each row is measured from its first element instead, in a unit near its largest.
@@ -174,15 +186,11 @@ local function deviation_products(rows)
     local dtype = is_complex(rows.dtype) and "complex128" or "float64"
     local means = rows:mean(2, dtype, KEEP)
     local products = products_of(rows - means)
-    local squares = real_diagonal(products)
-    local noise = means:flatten():abs():mul_(2 ^ -45):square_():mul_(rows:len(2)):add_(2 ^ -900)
-    if rows.size == 0 or squares:gt(noise):logical_and_(squares:lt(huge)):all() then
+    if rows.size == 0 or untraced(are_accurate, products, means, rows:len(2)) then
         return products, nil
     end
     rows = rows:astype(dtype)
-    local sizes = tn.maximum(rows:real():abs_(), rows:imag():abs_()):max(2, KEEP)
-    -- Powers of 4, so that dividing by them and taking their roots are exact.
-    local units = 4 ^ sizes:log2_():div_(2):floor_():clip_(-511, 511)
+    local units = untraced(units_of, rows)
     rows:div_(units):sub_(rows:slice(2, 1, 1))
     return products_of(rows:sub_(rows:mean(2, KEEP))), units
 end
@@ -206,7 +214,7 @@ end
 ---@param matrix Tensor
 ---@return Tensor|number
 local function lone_or_matrix(matrix)
-    return matrix.size == 1 and collapsed(matrix:reshape({})) or matrix
+    return matrix.size == 1 and internal.deliver(matrix:reshape({})) or matrix
 end
 
 define({
@@ -241,7 +249,8 @@ define({
         local spread = real_diagonal(matrix):sqrt_()
         matrix:div_(spread:expand_dims(2)):div_(spread)
         -- Rounding can take a real or an imaginary part just past 1.
-        matrix:view("float64"):clip_(-1, 1)
+        local parts = is_complex(matrix.dtype) and matrix:view("float64") or matrix
+        parts:clip_(-1, 1)
         return lone_or_matrix(matrix)
     end,
 })
@@ -263,7 +272,7 @@ define({
         local left = options.left == nil and ys:get(1) or check.number(options.left, "left")
         local right = options.right == nil and ys:get(-1) or check.number(options.right, "right")
         local at = dense(real_array(x, "x"), "float64")
-        return collapsed(internal.interpolate_line(at, xs, ys, left, right))
+        return internal.deliver(internal.interpolate_line(at, xs, ys, left, right))
     end,
 })
 

@@ -61,6 +61,21 @@ function check.scope(action, ...)
     return scope(check.within, nil, action, ...)
 end
 
+---Calls `action` unseen by tn.grad, for a check or a scale that the result does not depend on.
+---@param action function
+---@return any ...
+function check.untraced(action, ...)
+    return core.internal.trace(false, check.within, nil, action, ...)
+end
+
+---Whether it is a Lua number, or a tensor that stands for one inside tn.grad.
+---@param value any
+---@return boolean
+function check.is_number(value)
+    local tape = core.internal.open_tape()
+    return type(value) == "number" or tape and tape.scalars[value] or false
+end
+
 ---Unlike `or`, this lets a false through to be refused.
 ---@param value any
 ---@param default any

@@ -141,7 +141,8 @@ local function matrix_norms(x, order)
     local rows, columns = x.ndim - 1, x.ndim
     local extreme = type(order) == "number" and order < 0 and "min" or "max"
     if order == "fro" then
-        return power_norms(x, { rows, columns }, 2)
+        local wide = operands.cast(x, dtypes.widened(x.dtype))
+        return tn.linalg.vector_norm(wide, { rows, columns }, KEEP) --[[@as Tensor]]
     elseif order == "nuc" or order == 2 or order == -2 then
         local values = tn.linalg.svdvals(operands.cast(x, dtypes.widened(x.dtype)))
         return reduce(order == "nuc" and "sum" or extreme, values, { rows })

@@ -1,8 +1,9 @@
 -- What the parts of the linear algebra share: reading operands, and rearranging their axes.
 local check = require("moontensor.support.check")
 local dtypes = require("moontensor.support.dtypes")
-local tn = require("moontensor.core").module
+local core = require("moontensor.core")
 
+local tn, deliver = core.module, core.internal.deliver
 local ipairs, tostring = ipairs, tostring
 
 local operands = {}
@@ -43,10 +44,11 @@ end
 ---@param shape integer[]
 ---@return Tensor|number|boolean
 function operands.result(x, shape)
-    if #shape == 0 and not dtypes.is_complex(x.dtype) then
-        return x:item()
+    local result = tn.reshape(x, shape)
+    if #shape == 0 then
+        return deliver(result)
     end
-    return tn.reshape(x, shape)
+    return result
 end
 
 ---@param list integer[]

@@ -82,7 +82,7 @@ end
 ---@param x any
 ---@return boolean
 local function scales_16_bit_floats(number, x)
-    return type(number) == "number" and tn.is_tensor(x) and dtypes.widened(x.dtype) ~= x.dtype
+    return tn.is_tensor(x) and dtypes.widened(x.dtype) ~= x.dtype and check.is_number(number)
 end
 
 ---@param a any

@@ -5,5 +5,7 @@ require("moontensor.gradients.rules.elementwise")
 require("moontensor.gradients.rules.reductions")
 require("moontensor.gradients.rules.selecting")
 require("moontensor.gradients.rules.products")
+require("moontensor.gradients.rules.linalg")
+require("moontensor.gradients.rules.statistics")
 
 return (require("moontensor.gradients.rules.define"))
