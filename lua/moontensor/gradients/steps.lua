@@ -87,14 +87,17 @@ end
 function steps.record(innermost, rule, arguments)
     local result, list = arguments.result, rule.takes_list and arguments[rule.by[1]]
     local values, shapes, count = {}, {}, list and #list or #rule.by
-    local dtype = not innermost.scalars[result] and result.dtype or nil
+    local gives_scalar = innermost.scalars[result]
+    local dtype = not gives_scalar and result.dtype or nil
     for position = 1, count do
         local name = list and position or rule.by[position]
         local given = (list or arguments)[name]
         values[position] = steps.input(innermost, given)
         shapes[name] = not rule.is_elementwise and shape_of(values[position]) or nil
-        local is_strong = not dtype and tn.is_tensor(given) and not innermost.scalars[given]
-        dtype = dtype or is_strong and given.dtype:find("float") and given.dtype or nil
+        local is_strong = gives_scalar and tn.is_tensor(given) and not innermost.scalars[given]
+        if is_strong and given.dtype:find("float") and given.dtype ~= dtype then
+            dtype = dtype and tn.result_type(dtype, given) or given.dtype
+        end
     end
     ---@type moontensor.Tape|false
     local tape = innermost

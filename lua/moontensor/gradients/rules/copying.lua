@@ -17,7 +17,7 @@ rules.add("copy contiguous astype asarray frozen", { by = "x", casts = true, run
 rules.add("tensor", { by = "values", casts = true, run = unchanged })
 rules.add("full", { by = "fill_value", casts = true, run = unchanged })
 rules.add("full_like", { by = "fill_value", ignores = "x", casts = true, run = unchanged })
-rules.add("internal.deliver", { by = "result", run = unchanged })
+rules.add("internal.deliver", { names = "x", by = "x", run = unchanged })
 rules.add("internal.array internal.stored internal.factor internal.float internal.compared", {
     names = "value name other",
     by = "value",
