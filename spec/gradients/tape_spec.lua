@@ -64,7 +64,7 @@ describe("the argument of tn.grad", function()
         gives(square, { 2, 4, 6 }, x123():frozen())
         gives(square, { 2, 4, 6 }, tn.exclusive(x123()))
         gives(square, { 6, 4, 2 }, x123():flip())
-        gives(square, { 2, 4, 6 }, tn.frombuffer(x123():tobytes(), "float64"))
+        gives(square, { 2, 4, 6 }, tn.from_dlpack(x123():to_dlpack()))
     end)
 
     it("must hold a float, and the result must be one", function()

@@ -67,6 +67,15 @@ static void make_method(lua_State *L, const char *name)
     lua_replace(L, function);
 }
 
+void mtl_unwrap_method(lua_State *L)
+{
+    lua_CFunction function = lua_tocfunction(L, -1);
+    if (function == invoke_method || function == invoke_declared_method) {
+        lua_getupvalue(L, -1, FUNCTION);
+        lua_replace(L, -2);
+    }
+}
+
 void mtl_place(const mtl_builder *builder, const mtl_function *function)
 {
     lua_State *L = builder->L;

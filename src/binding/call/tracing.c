@@ -1,5 +1,6 @@
 #include "binding/call/tracing.h"
 #include "binding/call/arguments.h"
+#include "binding/call/builder.h"
 #include "binding/call/errors.h"
 
 #include <string.h>
@@ -64,6 +65,7 @@ static void push_callee(mtl_call *call)
     lua_Debug frame;
     lua_getstack(L, 0, &frame);
     lua_getinfo(L, "f", &frame);
+    mtl_unwrap_method(L);
     lua_pushstring(L, function->name);
     lua_pushstring(L, mtl_kind_names[function->kind]);
     lua_pushstring(L, function->required ? function->required : "");
