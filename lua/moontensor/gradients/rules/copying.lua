@@ -17,7 +17,15 @@ rules.add("copy contiguous astype asarray frozen", { by = "x", casts = true, run
 rules.add("tensor", { by = "values", casts = true, run = unchanged })
 rules.add("full", { by = "fill_value", casts = true, run = unchanged })
 rules.add("full_like", { by = "fill_value", ignores = "x", casts = true, run = unchanged })
-rules.add("internal.deliver", { names = "x", by = "x", run = unchanged })
+rules.add("internal.deliver", {
+    -- The call itself would free a tensor that it makes a number of, before its step was recorded.
+    rewrite = function(a)
+        if a.where ~= nil then
+            return internal.trace(false, internal.deliver, a.result, { where = a.where }) -- it raises
+        end
+        return a.result.ndim == 0 and a.result:expand_dims(1)[1] or a.result
+    end,
+})
 rules.add("internal.array internal.stored internal.factor internal.float internal.compared", {
     names = "value name other",
     by = "value",
