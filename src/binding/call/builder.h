@@ -29,11 +29,11 @@ void mtl_place(const mtl_builder *builder, const mtl_function *function);
 #define MTL_TOPIC(name)                               \
     MT_HIDE_BEGIN                                     \
     void mtl_open_##name(const mtl_builder *builder); \
-    /* Replaces a method on top of the stack by its function, which takes any first argument. */
-void mtl_unwrap_method(lua_State *L);
-
-MT_HIDE_END                                       \
+    MT_HIDE_END                                       \
     void mtl_open_##name(const mtl_builder *builder)
+
+/* Replaces a method on top of the stack by its function, which takes any first argument. */
+void mtl_unwrap_method(lua_State *L);
 
 MT_HIDE_END
 
