@@ -15,6 +15,10 @@
 ---@class tn.Generator
 local Generator = {}
 
+---@class tn.Optimizer
+---@field lr number
+local Optimizer = {}
+
 ---@class tn.Tensor
 ---@operator add(tn.Array): tn.Tensor
 ---@operator sub(tn.Array): tn.Tensor
@@ -4776,5 +4780,53 @@ function Tensor:stop_gradient() end
 ---@param backward function
 ---@return function
 function tn.custom_grad(forward, backward) end
+
+tn.optim = {}
+
+---Gradient descent on a float tensor, or on nested tables of them, with PyTorch's options. The rate
+---`lr` is 0.001 by default, and `optimizer.lr` may be assigned between steps. The option `state`
+---resumes from what `optimizer:state()` gave.
+---@param params tn.Tensor|table
+---@param options? {lr?: number, momentum?: number, dampening?: number, weight_decay?: number, nesterov?: boolean, maximize?: boolean, state?: table}
+---@param ... any
+---@return tn.Optimizer
+function tn.optim.sgd(params, options, ...) end
+
+---As sgd, for Adam. The defaults are PyTorch's: `lr` 0.001, `betas` {0.9, 0.999}, `eps` 1e-8, and
+---no weight decay.
+---@param params tn.Tensor|table
+---@param options? {lr?: number, betas?: number[], eps?: number, weight_decay?: number, amsgrad?: boolean, maximize?: boolean, state?: table}
+---@param ... any
+---@return tn.Optimizer
+function tn.optim.adam(params, options, ...) end
+
+---As adam, but `weight_decay`, by default 0.01, shrinks the parameters instead of adding to their
+---gradients.
+---@param params tn.Tensor|table
+---@param options? {lr?: number, betas?: number[], eps?: number, weight_decay?: number, amsgrad?: boolean, maximize?: boolean, state?: table}
+---@param ... any
+---@return tn.Optimizer
+function tn.optim.adamw(params, options, ...) end
+
+---Updates the parameters in place, given gradients under the same keys, as tn.grad gives them. A
+---tensor that is at two places is updated once, by the gradient at the first. A 16-bit parameter is
+---computed in float32 and rounded once, so a change of less than half its last place is lost.
+---@param gradients tn.Tensor|table
+function Optimizer:step(gradients) end
+
+---A copy of the moments, the count of steps and the rate, as a flat table for tn.save. To resume,
+---pass it as the option `state`, beside the same other options as before. The saved rate then
+---applies, unless the option `lr` has changed. Further entries in the table are ignored, so it can
+---hold the parameters too.
+---@return table<string, tn.Tensor>
+function Optimizer:state() end
+
+---Scales the gradients in place so that their joint Euclidean norm is at most `limit`, and returns
+---the norm that they had. If that is NaN or infinite they are left alone, and the step is best
+---skipped.
+---@param gradients tn.Tensor|table
+---@param limit number
+---@return number
+function tn.optim.clip_norm_(gradients, limit) end
 
 return tn

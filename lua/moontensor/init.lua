@@ -34,7 +34,7 @@ function internal.suggest(name)
     return load_part("moontensor.help.advice").for_tensor(name)
 end
 
-for _, prefix in ipairs({ "", "fft.", "linalg.", "nn.", "plot.", "random." }) do
+for _, prefix in ipairs({ "", "fft.", "linalg.", "nn.", "optim.", "plot.", "random." }) do
     setmetatable(prefix == "" and tn or tn[prefix:sub(1, -2)], {
         __index = function(_, key)
             local message = load_part("moontensor.help.advice").for_module(prefix, key)

@@ -9,7 +9,7 @@ local concat, format = table.concat, string.format
 
 local PROPERTY_TYPES = { shape = "integer[]", strides = "integer[]", T = "Tensor", mT = "Tensor" }
 PROPERTY_TYPES.dtype, PROPERTY_TYPES.device, PROPERTY_TYPES.layout = "DType", "string", "string?"
-local OWN_TYPES = "Tensor Array Axes Shape DType Generator Capsule Model"
+local OWN_TYPES = "Tensor Array Axes Shape DType Generator Optimizer Capsule Model"
 local OPENING = [[
 ---@meta moontensor
 -- %s
@@ -27,6 +27,10 @@ local OPENING = [[
 
 ---@class Generator
 local Generator = {}
+
+---@class Optimizer
+---@field lr number
+local Optimizer = {}
 
 ---@class Tensor
 %s

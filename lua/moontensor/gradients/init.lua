@@ -47,10 +47,7 @@ local function trace_leaves(tape, argument)
             return value
         end
         local is_scalar = type(value) == "number" or tape.scalars[value]
-        -- Tied weights may be two handles on the same elements.
-        local serial = not is_scalar and internal.serial(value, true)
-        local key = serial and serial .. value.dtype .. value.ndim .. internal.place_of(value)
-            or not is_scalar and value
+        local key = not is_scalar and trees.identity(value)
         if not known[key] then
             local copy = trace(tape.outer, tn.tensor, value, is_scalar and "float64" or nil)
             local leaf = { given = copy:readonly(), operand = tapes.mark(tape, copy) }

@@ -1,7 +1,8 @@
 -- Walks a value that may be nested tables, such as a model's parameters.
 local check = require("moontensor.support.check")
-local next_pair = require("moontensor.core").internal.next_pair
+local internal = require("moontensor.core").internal
 
+local next_pair = internal.next_pair
 local getmetatable, setmetatable, tostring, type = getmetatable, setmetatable, tostring, type
 
 local DEEPEST = 64
@@ -93,6 +94,14 @@ end
 ---@param visit fun(leaf: any, path: string, keys: any[]) `path` is as in layers[2].weight
 function trees.each(value, visit)
     walk(value, "", visit, {})
+end
+
+---Tied weights may be two handles on the same elements. They have the same identity.
+---@param tensor Tensor
+---@return any
+function trees.identity(tensor)
+    local serial = internal.serial(tensor, true)
+    return serial and serial .. tensor.dtype .. tensor.ndim .. internal.place_of(tensor) or tensor
 end
 
 return trees

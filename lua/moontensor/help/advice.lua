@@ -110,7 +110,7 @@ local function relocation(name)
     elseif type(rawget(tn, name)) == "function" then
         return "use tn." .. name
     end
-    for _, space in ipairs({ "linalg", "nn", "fft", "plot" }) do
+    for _, space in ipairs({ "linalg", "nn", "fft", "plot", "optim" }) do
         if rawget(tn[space], name) then
             return format("use tn.%s.%s", space, name)
         end

@@ -68,10 +68,11 @@ function catalog.functions()
         end
         functions[name] = type(value) == "function" and value or nil
     end
-    local generator = core.module.random.new(0)
+    local tn = core.module
+    local objects = { Generator = tn.random.new(0), Optimizer = tn.optim.sgd(tn.zeros(0)) }
     for name in next_pair, catalog.entries do
-        local method = match(name, "^Generator:(.*)$")
-        functions[name] = method and generator[method] or functions[name]
+        local class, method = match(name, "^(%a+):(.*)$")
+        functions[name] = objects[class] and objects[class][method] or functions[name]
     end
     return functions
 end

@@ -117,6 +117,7 @@ end
 local function named_page(name)
     local entries = catalog.entries
     local entry = entries[name] or entries["Tensor:" .. name] or entries["Generator:" .. name]
+    entry = entry or entries["Optimizer:" .. name]
     entry = entry or catalog.companion_entries[name] or catalog.companion_entries["Model:" .. name]
     if entry then
         return entry_page(entry)
@@ -154,6 +155,8 @@ function pages.find(value)
         return overview()
     elseif getmetatable(value) == "moontensor.Generator" then
         return named_page("Generator")
+    elseif getmetatable(value) == "moontensor.Optimizer" then
+        return named_page("Optimizer")
     end
     for _, members in ipairs({ catalog.functions(), tn, core.methods }) do
         for name, member in next_pair, members do

@@ -24,4 +24,5 @@ return {
     "exchange",
     "devices",
     "gradients",
+    "optim",
 }

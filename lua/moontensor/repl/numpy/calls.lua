@@ -16,7 +16,7 @@ local tn = core.module
 
 local CONSTANTS = { True = true, False = false, ["true"] = true, ["false"] = false }
 local DTYPES = { int = "int64", float = "float64", bool = "bool", complex = "complex128" }
-local IS_SPACE = { linalg = true, fft = true, random = true, nn = true, plot = true }
+local IS_SPACE = { linalg = true, fft = true, random = true, nn = true, optim = true, plot = true }
 local IS_TENSOR_PROPERTY = { T = true, mT = true, real = true, imag = true }
 local RENAMED = { help = "tn.help", abs = "tn.abs", exit = "os.exit", quit = "os.exit" }
 local WHERE_TO_LOOK = "?word searches for a function, and ?recipes lists what takes a line"
