@@ -89,6 +89,7 @@ build = {
         ["moontensor.gradients.rules"] = "lua/moontensor/gradients/rules/init.lua",
         ["moontensor.gradients.rules.linalg"] = "lua/moontensor/gradients/rules/linalg.lua",
         ["moontensor.gradients.rules.plumbing"] = "lua/moontensor/gradients/rules/plumbing.lua",
+        ["moontensor.gradients.rules.positions"] = "lua/moontensor/gradients/rules/positions.lua",
         ["moontensor.gradients.rules.products"] = "lua/moontensor/gradients/rules/products.lua",
         ["moontensor.gradients.rules.reductions"] = "lua/moontensor/gradients/rules/reductions.lua",
         ["moontensor.gradients.rules.selecting"] = "lua/moontensor/gradients/rules/selecting.lua",

@@ -77,10 +77,9 @@ def judge(path: list[str], case: Case, outcome: Outcome, tally: Tally) -> None:
 
 
 def draw_family(family: str, tally: Tally) -> list[tuple[list[str], Case]]:
-    RECIPES.clear()
-    importlib.import_module(f"cases.{family}")
+    module = importlib.import_module(f"cases.{family}").__name__
     drawn = []
-    for recipe in RECIPES:
+    for recipe in (recipe for recipe in RECIPES if recipe.make.__module__ == module):
         for number in range(1, max(1, round(recipe.count * SCALE)) + 1):
             path = [family, recipe.name, recipe.make.__name__, str(number)]
             try:

@@ -113,7 +113,7 @@ def slopes(results: Sequence[Any], factors: Sequence[np.ndarray], leaves: list[A
 
 def judge(found: Any, answers: Any, leaves: list[Any], size: int, rules: Rules, what: str) -> None:
     for k, (leaf, answer) in enumerate(zip(leaves, answers, strict=True), 1):
-        answer = answer.detach().numpy()
+        answer = answer.numpy(force=True)
         largest = np.max(np.abs(answer), initial=0, where=np.isfinite(answer))
         terms = math.sqrt(max(1, size / max(1, answer.size)))
         own = {"scale": max(largest, rules.scale * terms), "tensor": isinstance(leaf, np.ndarray)}

@@ -1,5 +1,6 @@
 -- Copies, casts and assignments, and indexing with brackets.
 local core = require("moontensor.core")
+local positions = require("moontensor.gradients.rules.positions")
 local rules = require("moontensor.gradients.rules.define")
 
 local tn, internal = core.module, core.internal
@@ -41,6 +42,23 @@ rules.add("reshape flatten", {
     end,
 })
 
+rules.add("to_layout", {
+    by = "x",
+    needs = "x",
+    run = function(g, a)
+        return g:with_layout(a.layout, { channels = a.x.channels }):to_layout(a.x.layout)
+    end,
+})
+
+rules.add("linspace", {
+    by = "start stop",
+    casts = true,
+    run = function(g, a)
+        local fractions = tn.linspace(0, 1, #g, { endpoint = a.endpoint })
+        return g * (1 - fractions), g * fractions
+    end,
+})
+
 rules.add("copy_", { assigns = "source" })
 rules.add("fill_", { assigns = "value" })
 
@@ -57,28 +75,17 @@ local function viewing(key)
     return { tn.newaxis, unpack(entries) }
 end
 
----@param shape integer[]
----@param key any
----@return Tensor positions from 0 in row-major order, of the elements that the key picks
-local function positions_of(shape, key)
-    local size = 1
-    for _, length in ipairs(shape) do
-        size = size * length
-    end
-    return tn.asarray(tn.arange(0, size, "int64"):reshape(shape)[key], "int64")
-end
-
 rules.add("__index", {
     by = "tensor",
     into = function(sum, g, a)
         local key = viewing(a.key)
         if key then
             sum[key]:add_(g)
-            return
+        elseif tn.is_tensor(a.key) and a.key.dtype ~= "bool" then
+            sum:index_add_(a.key, g)
+        else
+            sum:add_(positions.scatter(g, positions.of(sum.shape)[a.key], sum.shape))
         end
-        local flat = tn.zeros(sum.size, sum.dtype)
-        flat:index_add_(positions_of(sum.shape, a.key):flatten(), g:flatten(), FROM_ZERO)
-        sum:add_(flat:reshape(sum.shape))
     end,
 })
 
@@ -87,7 +94,7 @@ rules.add("__index", {
 ---@param value any
 local function assign(x, key, value)
     local view = viewing(key)
-    local part = view and x[view] or positions_of(x.shape, key):expand_dims(1)
+    local part = view and x[view] or tn.asarray(positions.of(x.shape)[key], "int64"):expand_dims(1)
     while tn.is_tensor(value) and value.ndim > part.ndim and value:len(1) == 1 do
         value = value:squeeze(1)
     end

@@ -8,7 +8,9 @@
 -- result's gradient, and the inputs are tensors. A result with no axes is a number here as
 -- elsewhere, so write tn.exp(x) where x may have none. What a rule returns is summed or broadcast to
 -- the input's shape and cast to its dtype, and false stands for zeros.
-local next_pair = require("moontensor.core").internal.next_pair
+local core = require("moontensor.core")
+
+local tn, next_pair = core.module, core.internal.next_pair
 
 ---The arguments by their declared names, or by number past those. Inputs and `result` are there
 ---only if the rule needs them. `shapes` has the shape of each input, unless the rule is elementwise.
@@ -104,6 +106,15 @@ end
 ---@param names string
 function rules.refuse(names)
     rules.add(names, {})
+end
+
+---As tn.where, but it also takes the boolean that comparing values with no axes gives.
+---@param condition Tensor|boolean
+---@param x1 any
+---@param x2 any
+---@return any
+function rules.where(condition, x1, x2)
+    return tn.where(type(condition) == "boolean" and tn.tensor(condition) or condition, x1, x2)
 end
 
 return rules
