@@ -8,12 +8,13 @@ ALL_SPECS := $(sort $(shell find spec -name '*_spec.lua' 2>/dev/null))
 PEER_SPECS := $(filter spec/peers/%,$(ALL_SPECS))
 MODEL_SPECS := $(filter spec/models/%,$(ALL_SPECS))
 DEVICE_SPECS := $(filter spec/devices/%,$(ALL_SPECS))
-OWN_SPECS := $(filter-out $(PEER_SPECS) $(MODEL_SPECS) $(DEVICE_SPECS),$(ALL_SPECS))
+MPI_SPECS := $(filter spec/mpi/%,$(ALL_SPECS))
+OWN_SPECS := $(filter-out $(PEER_SPECS) $(MODEL_SPECS) $(DEVICE_SPECS) $(MPI_SPECS),$(ALL_SPECS))
 EXAMPLES := $(sort $(wildcard examples/*.lua))
 
 LUA_COMMAND := $(strip $(LUA_PROGRAM) $(if $(filter off,$(JIT)),-joff))
-LUA_ENV = LUA_PATH='$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;$(CURDIR)/?.lua;;' \
-    LUA_CPATH='$(CURDIR)/$(LUA_DIR)/?.so;$(CURDIR)/$(FIXTURE_DIR)/?.so;;' $(SANITIZER_ENV)
+LUA_ENV = LUA_PATH='$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;$(CURDIR)/?.lua;$(COMPANION_PATH);' \
+    LUA_CPATH='$(CURDIR)/$(LUA_DIR)/?.so;$(CURDIR)/$(FIXTURE_DIR)/?.so;$(COMPANION_CPATH);' $(SANITIZER_ENV)
 RUN_LUA = $(LUA_ENV) $(LUA_COMMAND)
 
 # MOONTENSOR_TEST_LUA is for specs that start a second interpreter.
