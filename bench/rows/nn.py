@@ -162,7 +162,7 @@ run = session(onnx.parser.parse_model('''
     <ir_version: 9, opset_import: ["" : 19]>
     resize (uint8[1, 3000, 4000, 3] x) => (uint8[1, {0}, {1}, 3] y)
     <int64[4] sizes = {{1, {0}, {1}, 3}}>
-    {{ y = Resize<mode = "linear", antialias = {2}>(x, "", "", sizes) }}
+    {{ y = Resize<mode = "linear", antialias = {2}, exclude_outside = {2}>(x, "", "", sizes) }}
 ''').SerializeToString())
 """
 
