@@ -8,7 +8,7 @@
     X(define) X(device) X(dlpack) X(dtypes) X(elementwise) X(fft) X(files) X(fuse) X(host) \
     X(images) X(indexing) X(iteration) X(layer) X(layouts) X(linalg) X(markers) X(matmul) \
     X(norms) X(ownership) X(picture) X(placeholder) X(pointers) X(properties) X(python) X(random) \
-    X(recurrence) X(reduce) X(scope) X(selecting) X(settings) X(shape) X(sort) X(sound) \
+    X(reduce) X(scope) X(selecting) X(sequences) X(settings) X(shape) X(sort) X(sound) \
     X(statistics) X(terminal) X(tickets) X(unsized)
 /* clang-format on */
 

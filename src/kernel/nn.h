@@ -100,11 +100,11 @@ typedef struct mt_pixels {
 
 #define MT_PIXELS_SLACK 16
 
-/* One step of one sequence. Each of the three sums has a run of `size` for each gate, in PyTorch's
+/* One step of one sequence. Each sum and bias has a run of `size` for each gate, in PyTorch's
  * order. `before` is a GRU's last output, and `memory` is an LSTM's cell, which changes. */
 typedef struct mt_cell {
     void *after, *memory;
-    const void *before, *from_input, *from_state, *bias;
+    const void *before, *from_input, *from_state, *input_bias, *state_bias;
     int64_t size;
 } mt_cell;
 
@@ -134,6 +134,10 @@ typedef struct mt_nn_routines {
     /* Outputs `first` up to `end` along an axis, each a run of `width` elements, `stride` apart. */
     void (*resample)(void *out, const void *in, const mt_resampling *table, int64_t first,
                      int64_t end, int64_t width, int64_t stride);
+
+    /* Turns the `pairs` pairs of features in `row`: neighbours, or one from each half. */
+    void (*rotate)(void *row, const double *cosines, const double *sines, int64_t pairs,
+                   bool interleaves);
 
     void (*lstm_cell)(const mt_cell *cell);
     void (*gru_cell)(const mt_cell *cell);

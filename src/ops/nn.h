@@ -55,7 +55,9 @@ mt_status mt_op_pool2d(mt_context *context, mt_output *output, const mt_view *x,
 typedef enum mt_filter {
     MT_FILTER_LINEAR,
     MT_FILTER_CUBIC,
-    MT_FILTER_AREA
+    MT_FILTER_AREA,
+    MT_FILTER_NEAREST,
+    MT_FILTER_NEAREST_CENTRE
 } mt_filter;
 
 typedef struct mt_resizing {
@@ -73,13 +75,26 @@ mt_status mt_op_resize(mt_context *context, mt_output *output, const mt_view *x,
 mt_status mt_op_resize_bytes(mt_context *context, mt_output *output, const mt_view *x,
                              const mt_resizing *resizings);
 
-/* One direction of one layer of an LSTM, or of a GRU, which has no `memory`. All but the bias are
+/* `positions` has no axes, for the first of consecutive ones, or the shape (positions) or (batch,
+ * positions). */
+typedef struct mt_rotation {
+    const mt_view *positions;
+    double theta;
+    bool interleaves;
+} mt_rotation;
+
+mt_status mt_op_rotate(mt_context *context, mt_output *output, const mt_view *x,
+                       const mt_rotation *rotation);
+
+/* One direction of one layer of an LSTM, or of a GRU, which has no `memory`. All but the biases are
  * of one dtype, float32 or float64. The state is contiguous. `memory` is writable, and is brought
  * up to date. */
 typedef struct mt_recurrence {
-    const mt_view *inputs; /* (batch, time, gates): the input's part of each gate's sum */
-    const mt_view *weight, *bias, *projection; /* PyTorch's weight_hh, bias_hh and weight_hr */
-    const mt_view *hidden, *memory;            /* the state, with a row for each sequence */
+    const mt_view *x;                         /* (batch, time, features) */
+    const mt_view *input_weight, *input_bias; /* PyTorch's _ih */
+    const mt_view *state_weight, *state_bias; /* _hh */
+    const mt_view *projection;                /* _hr */
+    const mt_view *hidden, *memory;           /* the state, with a row for each sequence */
     bool is_reversed;
 } mt_recurrence;
 

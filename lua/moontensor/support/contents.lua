@@ -16,7 +16,6 @@ return {
     ["moontensor.functions.nn.dense"] = "nn.embedding nn.linear",
     ["moontensor.functions.nn.recurrent"] = "nn.gru nn.lstm",
     ["moontensor.functions.nn.resizing"] = "nn.adaptive_avg_pool2d nn.interpolate",
-    ["moontensor.functions.nn.rotary"] = "nn.rotary_embedding",
     ["moontensor.functions.padding"] = ":pad",
     ["moontensor.functions.polynomials"] = ":polyfit :polyval",
     ["moontensor.functions.quantiles"] = ":median :nanmedian :nanquantile :quantile",

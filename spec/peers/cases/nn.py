@@ -160,7 +160,9 @@ def recurrent_module(g, is_lstm, features):
 @cases("nn.lstm nn.gru", count=150)
 def recurrent(g, name):
     is_lstm, batch = name == "nn.lstm", g.choice([(), (0,), (1,), (2,), (3,), (7,), (50,)])
-    x = plain(g, FLOATS, (*batch, g.integer(1, 5), g.integer(1, 9)))
+    x = plain(
+        g, FLOATS, (*batch, g.choice([1, 2, 3, 5, 19, 60 if batch == (1,) else 4]), g.integer(1, 9))
+    )
     if x.size and g.chance(0.1):
         x = x.copy()
         x.flat[g.integer(0, x.size - 1)] = np.nan
@@ -274,6 +276,8 @@ def interpolate(g, name):
     mode = g.choice([*modes, "bilinear", "nearest", "nearest-exact", "area"])
     sides = [g.integer(1, 14) for _ in range(modes.get(mode, g.integer(1, 3)))]
     x = plain(g, FLOATS, (g.integer(1, 2), g.integer(1, 3), *sides))
+    if mode.startswith("nearest") and g.chance():
+        x = photo(g, sides)
     options = {
         "mode": mode,
         "align_corners": g.maybe(g.chance()) if mode in modes else None,

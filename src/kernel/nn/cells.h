@@ -20,16 +20,17 @@ MT_INLINE void NN(store_some)(void *run, int64_t at, int64_t count, MT_VF values
         MT_F(store_part)((MT_REAL *)run + at, count, values);
 }
 
-MT_INLINE MT_VF NN(recurrent_sum)(const mt_cell *cell, int64_t at, int64_t count)
+MT_INLINE MT_VF NN(biased)(const void *sums, const void *bias, int64_t at, int64_t count)
 {
-    MT_VF sum = NN(load_some)(cell->from_state, at, count);
-    return cell->bias ? sum + NN(load_some)(cell->bias, at, count) : sum;
+    MT_VF sum = NN(load_some)(sums, at, count);
+    return bias ? sum + NN(load_some)(bias, at, count) : sum;
 }
 
 MT_INLINE MT_VF NN(gate_sum)(const mt_cell *cell, int gate, int64_t k, int64_t count)
 {
     int64_t at = gate * cell->size + k;
-    return NN(load_some)(cell->from_input, at, count) + NN(recurrent_sum)(cell, at, count);
+    return NN(biased)(cell->from_input, cell->input_bias, at, count) +
+           NN(biased)(cell->from_state, cell->state_bias, at, count);
 }
 
 MT_INLINE void NN(remember)(const mt_cell *cell, int64_t k, int64_t count)
@@ -68,8 +69,9 @@ MT_INLINE void NN(update)(const mt_cell *cell, int64_t k, int64_t count)
     int64_t third = 2 * cell->size + k;
     MT_VF reset = NN(logistic)(NN(gate_sum)(cell, 0, k, count));
     MT_VF kept = NN(logistic)(NN(gate_sum)(cell, 1, k, count));
-    MT_VF fresh = MT_F(tanh)(MT_FMA(reset, NN(recurrent_sum)(cell, third, count),
-                                    NN(load_some)(cell->from_input, third, count)));
+    MT_VF fresh =
+        MT_F(tanh)(MT_FMA(reset, NN(biased)(cell->from_state, cell->state_bias, third, count),
+                          NN(biased)(cell->from_input, cell->input_bias, third, count)));
     MT_VF before = NN(load_some)(cell->before, k, count);
     NN(store_some)(cell->after, k, count, MT_FMA(kept, before - fresh, fresh));
 }

@@ -15,6 +15,7 @@ static const mt_nn_routines NN(routines) = {
     .pool_rows = NN(pool_rows),
     .pool_line = NN(pool_line),
     .resample = NN(resample),
+    .rotate = NN(rotate),
     .lstm_cell = NN(lstm_cell),
     .gru_cell = NN(gru_cell),
 };

@@ -228,3 +228,24 @@ static void NN(standardize)(void *const *operands, int64_t count, const void *un
     for (int64_t k = 0; k < count; k++)
         out[k] = (x[k] - mean[k]) * scale[k] + bias[k];
 }
+
+MT_INLINE void NN(turn_pairs)(MT_REAL *as, MT_REAL *bs, int64_t step, const double *cosines,
+                              const double *sines, int64_t pairs)
+{
+    MT_INDEPENDENT_LOOP
+    for (int64_t k = 0; k < pairs; k++) {
+        double a = as[k * step], b = bs[k * step];
+        as[k * step] = (MT_REAL)(a * cosines[k] - b * sines[k]);
+        bs[k * step] = (MT_REAL)(b * cosines[k] + a * sines[k]);
+    }
+}
+
+static void NN(rotate)(void *row, const double *cosines, const double *sines, int64_t pairs,
+                       bool interleaves)
+{
+    MT_REAL *x = row;
+    if (interleaves)
+        NN(turn_pairs)(x, x + 1, 2, cosines, sines, pairs);
+    else
+        NN(turn_pairs)(x, x + pairs, 1, cosines, sines, pairs);
+}

@@ -41,10 +41,22 @@ static double weight_at(const plan *p, double distance)
     return p->resizing->filter == MT_FILTER_AREA ? 1 : x < 1 ? 1 - x : 0;
 }
 
+/* As take_nearest in lua/moontensor/functions/nn/resizing.lua, which has the other dtypes. */
+static footprint nearest(const plan *p, int64_t output)
+{
+    const mt_resizing *r = p->resizing;
+    double k = (double)output + (r->filter == MT_FILTER_NEAREST_CENTRE ? 0.5 : 0);
+    float rounded = (float)k * (float)r->step;
+    int64_t input = (int64_t)(mt_max(p->length, r->length) < 1 << 22 ? rounded : k * r->step);
+    return (footprint){input, input + 1, (double)input};
+}
+
 static footprint footprint_of(const plan *p, int64_t output)
 {
     const mt_resizing *r = p->resizing;
     double k = (double)output, length = (double)p->length, outputs = (double)r->length;
+    if (r->filter >= MT_FILTER_NEAREST)
+        return nearest(p, output);
     if (r->filter == MT_FILTER_AREA)
         return (footprint){(int64_t)floor(k * length / outputs),
                            (int64_t)ceil((k + 1) * length / outputs), 0};
@@ -102,7 +114,7 @@ static int64_t widest_footprint(const plan *p)
     int64_t outputs = p->resizing->length;
     if (p->resizing->filter == MT_FILTER_AREA)
         return mt_divide_up(p->length, outputs) + (p->length % outputs != 0);
-    return (int64_t)ceil(2 * radius(p));
+    return p->resizing->filter >= MT_FILTER_NEAREST ? 1 : (int64_t)ceil(2 * radius(p));
 }
 
 /* Rounding the running total, and not each weight, keeps the sum at exactly 1. */

@@ -1,9 +1,10 @@
-/* The steps in time of an LSTM or a GRU.
+/* One direction of one layer of an LSTM or a GRU.
  *
- * Sequences do not depend on each other, so a task takes a group of them through some steps. Every
- * step multiplies by the same weights. If that is often enough they are first laid out as the
- * product's kernel reads them. They are taken in blocks, in the opposite order on alternate steps,
- * so that the blocks that the cache still holds come first. */
+ * Sequences do not depend on each other, so a task takes a group of them through some steps. The
+ * input's share of the gates depends on no earlier step, so it is one product for a spell of steps,
+ * which is just long enough to make that product efficient. Weights that are used often enough are
+ * first laid out as the product's kernel reads them. They are taken in blocks, in the opposite
+ * order on alternate steps, so that the blocks that the cache still holds come first. */
 #include "ops/nn/common.h"
 
 #include "ops/copy/copy.h"
@@ -13,7 +14,7 @@
 
 #define PRODUCTS_PER_TASK (1 << 25)
 #define BLOCK_BYTES (1 << 16)
-#define LARGEST_GROUP 48
+#define ROWS_AT_ONCE 48 /* of a product */
 
 /* A weight of shape (outputs, inputs). */
 typedef struct matrix {
@@ -22,18 +23,28 @@ typedef struct matrix {
     int64_t block; /* outputs */
 } matrix;
 
+/* The parts of a worker's scratch space. */
+enum {
+    INPUTS,
+    FROM_INPUT,
+    FROM_STATE,
+    UNPROJECTED,
+    FOR_PRODUCTS,
+    PARTS
+};
+
 typedef struct plan {
     const mt_recurrence *layer;
     const mt_gemm_loops *loops;
     void (*cell)(const mt_cell *cell);
     const mt_view *out;
-    const void *inputs, *bias;
+    const void *input_bias, *state_bias;
     char *memory; /* a copy of the layer's, which must not change unless all goes well */
-    matrix weight, projection;
+    matrix input_weight, state_weight, projection;
     int64_t size, units, gates; /* the bytes of an element, and the cells and sums of a step */
-    int64_t group, first_step, end_step;
-    char *scratch; /* for each worker: sums, outputs to project, and room for a product */
-    int64_t sums_size, outputs_size, scratch_size;
+    int64_t group, spell, first_step, end_step;
+    char *scratch;
+    int64_t offsets[PARTS + 1];
 } plan;
 
 static mt_status open_matrix(mt_context *context, const plan *p, matrix *m, const mt_view *weight,
@@ -43,8 +54,8 @@ static mt_status open_matrix(mt_context *context, const plan *p, matrix *m, cons
     int64_t panel_size = mt_scratch_bytes(depth, width * p->size);
     m->transposed = (mt_tile){weight->data, weight->dtype,      depth,
                               outputs,      weight->strides[1], weight->strides[0]};
-    m->block = mt_divide_up(BLOCK_BYTES, panel_size) * width;
-    if (!is_reused)
+    m->block = mt_divide_up(BLOCK_BYTES, mt_max(panel_size, 1)) * width;
+    if (!is_reused || depth == 0)
         return MT_OK;
     m->panels = mt_allocate(context, mt_scratch_bytes(mt_divide_up(outputs, width), panel_size));
     if (m->panels == NULL)
@@ -112,26 +123,45 @@ static mt_tile outputs_at(const plan *p, int64_t first, int64_t step)
     return mt_tile_part(&all, first, 0, p->group, all.columns);
 }
 
-static void take_step(const plan *p, int64_t first, int64_t step, char *scratch)
+static mt_tile scratch_rows(const plan *p, char *scratch, int part, int64_t rows, int64_t columns)
+{
+    return mt_tile_dense(scratch + p->offsets[part], p->out->dtype, rows, columns);
+}
+
+/* Leaves the input's share of the gates in FROM_INPUT, with `rows` for each step. */
+static void weigh_inputs(const plan *p, int64_t first, int64_t rows, int64_t step, int64_t end,
+                         char *scratch)
+{
+    const mt_view *x = p->layer->x;
+    mt_tile inputs = scratch_rows(p, scratch, INPUTS, (end - step) * rows, x->shape[2]);
+    mt_tile sums = scratch_rows(p, scratch, FROM_INPUT, inputs.rows, p->gates);
+    for (int64_t k = step; k < end && inputs.columns > 0; k++) {
+        char *from = x->data + first * x->strides[0] + time_of(p, k) * x->strides[1];
+        mt_pack(inputs.data + (k - step) * rows * inputs.row_stride, inputs.dtype,
+                &(mt_tile){from, x->dtype, rows, inputs.columns, x->strides[0], x->strides[2]});
+    }
+    multiply(p, &sums, &inputs, &p->input_weight, 0, scratch + p->offsets[FOR_PRODUCTS]);
+}
+
+static void take_step(const plan *p, int64_t first, int64_t step, const char *from_input,
+                      char *scratch)
 {
     mt_tile before = outputs_at(p, first, step - 1), after = outputs_at(p, first, step);
-    mt_tile sums = mt_tile_dense(scratch, after.dtype, after.rows, p->gates);
-    mt_tile made = p->layer->projection
-                       ? mt_tile_dense(scratch + p->sums_size, after.dtype, after.rows, p->units)
-                       : after;
-    scratch += p->sums_size + p->outputs_size;
-    multiply(p, &sums, &before, &p->weight, step, scratch);
-    for (int64_t row = 0; row < after.rows; row++) {
-        int64_t place = (first + row) * p->out->shape[1] + time_of(p, step);
+    mt_tile sums = scratch_rows(p, scratch, FROM_STATE, after.rows, p->gates);
+    mt_tile made =
+        p->layer->projection ? scratch_rows(p, scratch, UNPROJECTED, after.rows, p->units) : after;
+    scratch += p->offsets[FOR_PRODUCTS];
+    multiply(p, &sums, &before, &p->state_weight, step, scratch);
+    for (int64_t row = 0; row < after.rows; row++)
         p->cell(
             &(mt_cell){.after = made.data + row * made.row_stride,
                        .memory = p->memory ? p->memory + (first + row) * p->units * p->size : NULL,
                        .before = before.data + row * before.row_stride,
-                       .from_input = (const char *)p->inputs + place * sums.row_stride,
+                       .from_input = from_input + row * sums.row_stride,
                        .from_state = sums.data + row * sums.row_stride,
-                       .bias = p->bias,
+                       .input_bias = p->input_bias,
+                       .state_bias = p->state_bias,
                        .size = p->units});
-    }
     if (p->layer->projection)
         multiply(p, &after, &made, &p->projection, step, scratch);
 }
@@ -139,34 +169,53 @@ static void take_step(const plan *p, int64_t first, int64_t step, char *scratch)
 static void take_steps(void *job, int64_t group, int worker)
 {
     const plan *p = job;
-    int64_t first = group * p->group;
-    for (int64_t step = p->first_step; step < p->end_step; step++)
-        take_step(p, first, step, p->scratch + worker * p->scratch_size);
+    char *scratch = p->scratch + worker * p->offsets[PARTS];
+    const char *from_input = scratch + p->offsets[FROM_INPUT];
+    int64_t first = group * p->group, rows = mt_min(p->group, p->out->shape[0] - first);
+    for (int64_t step = p->first_step; step < p->end_step; step += p->spell) {
+        int64_t end = mt_min(step + p->spell, p->end_step);
+        weigh_inputs(p, first, rows, step, end, scratch);
+        for (int64_t k = step; k < end; k++)
+            take_step(p, first, k, from_input + (k - step) * rows * p->gates * p->size, scratch);
+    }
+}
+
+static void divide_scratch(plan *p)
+{
+    int64_t features = p->layer->x->shape[2], rows = p->spell * p->group;
+    int64_t sizes[PARTS] = {
+        [INPUTS] = mt_scratch_bytes(features, rows * p->size),
+        [FROM_INPUT] = mt_scratch_bytes(p->gates, rows * p->size),
+        [FROM_STATE] = mt_scratch_bytes(p->gates, p->group * p->size),
+        [UNPROJECTED] = mt_scratch_bytes(p->units, p->group * p->size),
+        [FOR_PRODUCTS] =
+            mt_gemm_scratch_size(p->out->dtype, rows, mt_max(p->gates, p->out->shape[2]),
+                                 mt_max(features, mt_max(p->out->shape[2], p->units))),
+    };
+    for (int part = 0; part < PARTS; part++)
+        p->offsets[part + 1] = p->offsets[part] + sizes[part];
 }
 
 static mt_status run_steps(mt_context *context, plan *p)
 {
     int64_t batch = p->out->shape[0], steps = p->out->shape[1];
-    int64_t depth = mt_max(p->out->shape[2], p->units);
-    int64_t products = mt_saturating_multiply(p->gates, p->out->shape[2] + 32);
+    int64_t products =
+        mt_saturating_multiply(p->gates, p->layer->x->shape[2] + p->out->shape[2] + 32);
     int workers = mt_workers_for(context, mt_saturating_multiply(batch * steps, products) / 8);
     /* Only the panels give one result however the rows are grouped. */
-    p->group = p->weight.panels ? mt_max(mt_divide_up(batch, workers), 6) : batch;
-    p->group = mt_min(mt_min(p->group, batch), LARGEST_GROUP);
+    p->group = p->state_weight.panels ? mt_max(mt_divide_up(batch, workers), 6) : batch;
+    p->group = mt_min(mt_min(p->group, batch), ROWS_AT_ONCE);
     int64_t groups = mt_divide_up(batch, p->group);
+    int64_t per_task = mt_min(mt_max(PRODUCTS_PER_TASK / p->group / products, 1), steps);
+    p->spell = mt_min(ROWS_AT_ONCE / p->group, per_task);
+    per_task = mt_divide_up(per_task, p->spell) * p->spell;
     workers = (int)mt_min(workers, groups);
-    p->sums_size = mt_scratch_bytes(p->gates, p->group * p->size);
-    p->outputs_size = mt_scratch_bytes(p->units, p->group * p->size);
-    p->scratch_size = p->sums_size + p->outputs_size +
-                      (p->weight.panels ? 0
-                                        : mt_gemm_scratch_size(p->out->dtype, p->group,
-                                                               mt_max(p->gates, depth), depth));
-    p->scratch = mt_allocate(context, workers * p->scratch_size);
+    divide_scratch(p);
+    p->scratch = mt_allocate(context, workers * p->offsets[PARTS]);
     if (p->scratch == NULL)
         return MT_NO_MEMORY;
-    int64_t at_once = mt_max(PRODUCTS_PER_TASK / p->group / products, 1);
     for (p->first_step = 0; p->first_step < steps; p->first_step = p->end_step) {
-        p->end_step = mt_min(p->first_step + at_once, steps);
+        p->end_step = mt_min(p->first_step + per_task, steps);
         MT_TRY(mt_parallel(context, groups, workers, take_steps, p));
         MT_TRY(mt_poll(context, (p->end_step - p->first_step) * products));
     }
@@ -180,16 +229,18 @@ static mt_status recur(mt_context *context, mt_holdings *holdings, plan *p)
     p->loops = mt_gemm_loops_for(dtype);
     p->cell = layer->memory ? mt_nn_for(dtype)->lstm_cell : mt_nn_for(dtype)->gru_cell;
     p->size = mt_dtype_size(dtype);
-    p->gates = layer->weight->shape[0];
+    p->gates = layer->state_weight->shape[0];
     p->units = p->gates / (layer->memory ? 4 : 3);
-    MT_TRY(mt_hold_contiguous(context, holdings, &p->inputs, layer->inputs, dtype));
-    MT_TRY(mt_hold_contiguous(context, holdings, &p->bias, layer->bias, dtype));
+    MT_TRY(mt_hold_contiguous(context, holdings, &p->input_bias, layer->input_bias, dtype));
+    MT_TRY(mt_hold_contiguous(context, holdings, &p->state_bias, layer->state_bias, dtype));
     if (layer->memory) {
         MT_TRY(mt_op_copy(context, &holdings->views[holdings->count], layer->memory));
         p->memory = holdings->views[holdings->count++].data;
     }
-    bool is_reused = p->out->shape[0] > 2 && p->out->shape[1] > 2;
-    MT_TRY(open_matrix(context, p, &p->weight, layer->weight, is_reused));
+    int64_t batch = p->out->shape[0], steps = p->out->shape[1];
+    bool is_reused = batch > 2 && steps > 2;
+    MT_TRY(open_matrix(context, p, &p->input_weight, layer->input_weight, is_reused || steps > 16));
+    MT_TRY(open_matrix(context, p, &p->state_weight, layer->state_weight, is_reused));
     if (layer->projection)
         MT_TRY(open_matrix(context, p, &p->projection, layer->projection, is_reused));
     return run_steps(context, p);
@@ -201,35 +252,42 @@ static bool is_matrix(const mt_view *view, mt_dtype dtype, int64_t rows, int64_t
            view->shape[1] == columns;
 }
 
-static bool is_state(const mt_view *view, const mt_view *inputs, int64_t columns)
+static bool is_state(const mt_view *view, mt_dtype dtype, int64_t batch, int64_t columns)
 {
-    return is_matrix(view, inputs->dtype, inputs->shape[0], columns) && mt_view_is_contiguous(view);
+    return is_matrix(view, dtype, batch, columns) && mt_view_is_contiguous(view);
 }
 
+static bool is_bias(const mt_view *view, int64_t gates)
+{
+    return view == NULL || mt_view_size(view) == gates;
+}
+
+/* The Lua code has checked all this, and knows the names to complain by. */
 static bool fits_together(const mt_recurrence *layer)
 {
-    const mt_view *inputs = layer->inputs, *bias = layer->bias;
-    mt_dtype dtype = inputs->dtype;
-    if (inputs->ndim != 3 || layer->hidden->ndim != 2 ||
+    const mt_view *x = layer->x, *weight = layer->state_weight;
+    mt_dtype dtype = x->dtype;
+    if (x->ndim != 3 || weight->ndim != 2 || weight->dtype != dtype ||
         (dtype != MT_FLOAT32 && dtype != MT_FLOAT64))
         return false;
-    int64_t gates = inputs->shape[2], count = layer->memory ? 4 : 3, units = gates / count;
-    int64_t width = layer->hidden->shape[1];
-    return units > 0 && width > 0 && gates % count == 0 && is_state(layer->hidden, inputs, width) &&
-           is_matrix(layer->weight, dtype, gates, width) &&
-           (!bias || mt_view_size(bias) == gates) &&
-           (!layer->memory || is_state(layer->memory, inputs, units)) &&
+    int64_t gates = weight->shape[0], width = weight->shape[1], count = layer->memory ? 4 : 3;
+    int64_t units = gates / count;
+    return units > 0 && width > 0 && gates % count == 0 &&
+           is_matrix(layer->input_weight, dtype, gates, x->shape[2]) &&
+           is_bias(layer->input_bias, gates) && is_bias(layer->state_bias, gates) &&
+           is_state(layer->hidden, dtype, x->shape[0], width) &&
+           (!layer->memory || is_state(layer->memory, dtype, x->shape[0], units)) &&
            (layer->projection ? layer->memory && is_matrix(layer->projection, dtype, width, units)
                               : width == units);
 }
 
 mt_status mt_op_recur(mt_context *context, mt_output *output, const mt_recurrence *layer)
 {
-    const mt_view *inputs = layer->inputs;
+    const mt_view *x = layer->x;
     if (!fits_together(layer))
-        return mt_fail(context, MT_INVALID, "the inputs, weights and state do not fit together");
-    int64_t lengths[] = {inputs->shape[0], inputs->shape[1], layer->hidden->shape[1]};
-    MT_TRY(mt_output_begin(context, output, inputs->dtype, inputs->dtype, (mt_shape){3, lengths}));
+        return mt_fail(context, MT_INVALID, "the input, weights and state do not fit together");
+    int64_t lengths[] = {x->shape[0], x->shape[1], layer->hidden->shape[1]};
+    MT_TRY(mt_output_begin(context, output, x->dtype, x->dtype, (mt_shape){3, lengths}));
     plan p = {.layer = layer, .out = &output->view};
     mt_holdings holdings = {0};
     mt_status status = mt_view_size(p.out) > 0 ? recur(context, &holdings, &p) : MT_OK;
@@ -237,7 +295,8 @@ mt_status mt_op_recur(mt_context *context, mt_output *output, const mt_recurrenc
     if (status == MT_OK && p.memory)
         memcpy(layer->memory->data, p.memory, (size_t)mt_view_bytes(layer->memory));
     mt_release_holdings(context, &holdings);
-    mt_deallocate(context, p.weight.panels);
+    mt_deallocate(context, p.input_weight.panels);
+    mt_deallocate(context, p.state_weight.panels);
     mt_deallocate(context, p.projection.panels);
     mt_deallocate(context, p.scratch);
     return status;

@@ -1,5 +1,5 @@
--- LSTMs and GRUs. One direction of one layer is a `linear` of the whole input, and then a loop over
--- time in C. The names of the weights say how many layers and directions there are.
+-- LSTMs and GRUs. The names of the weights say how many layers and directions there are, and C runs
+-- one direction of one layer.
 local core = require("moontensor.core")
 local check = require("moontensor.support.check")
 local dtypes = require("moontensor.support.dtypes")
@@ -137,15 +137,16 @@ end
 local function run_part(net, index, x, state, out)
     local part, dtype = net.parts[index], x.dtype
     local hidden, is_reversed = state[1][index], (index - 1) % net.directions == 1
-    local inputs = tn.nn.linear(x, part.weight_ih, part.bias_ih)
-    local result = internal.recur(inputs, tn.asarray(part.weight_hh, dtype), hidden, {
+    local weight_ih, weight_hh =
+        tn.asarray(part.weight_ih, dtype), tn.asarray(part.weight_hh, dtype)
+    local result = internal.recur(x, weight_ih, weight_hh, hidden, {
         memory = state[2] and state[2][index],
-        bias = part.bias_hh,
-        projection = part.weight_hr and tn.asarray(part.weight_hr, dtype),
+        bias_ih = part.bias_ih,
+        bias_hh = part.bias_hh,
+        weight_hr = part.weight_hr and tn.asarray(part.weight_hr, dtype),
         reverse = is_reversed,
         out = out,
     })
-    inputs:free()
     if x:len(2) > 0 then
         local last = is_reversed and 1 or -1
         hidden:expand_dims(2):copy_(result:slice(2, last, last))

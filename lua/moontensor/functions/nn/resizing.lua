@@ -1,4 +1,4 @@
--- Resizing images. The filters are in C, and choosing the nearest elements is `take`.
+-- Resizing images. The filters are in C, and choosing the nearest elements of any dtype is `take`.
 local core = require("moontensor.core")
 local check = require("moontensor.support.check")
 local dtypes = require("moontensor.support.dtypes")
@@ -199,9 +199,10 @@ internal.define({
         x = tn.asarray(x)
         check_channels_come_second(x)
         local mode, resizings = read_mode(x, options), read_resizings(x, options)
-        if FILTERS[mode] then
-            local resize = x.dtype == "uint8" and resize_bytes or resize_floats
-            return resize(x, FILTERS[mode], resizings, options)
+        if x.dtype == "uint8" then
+            return resize_bytes(x, FILTERS[mode] or mode, resizings, options)
+        elseif FILTERS[mode] then
+            return resize_floats(x, FILTERS[mode], resizings, options)
         end
         local result = by_axes(x, resizings, function(part, resizing)
             return take_nearest(part, resizing, mode == "nearest-exact")
@@ -233,6 +234,10 @@ internal.define({
             end
             local axis = x.ndim - 2 + k
             resizings[k] = { axis = axis, length = length, step = x:len(axis) / length }
+        end
+        if size[1] == 1 and size[#size] == 1 and x.size > 0 then -- which is quicker in one step
+            x = tn.asarray(x, layers.promote(layers.check_float(x.dtype), options))
+            return layers.deliver(x:mean({ -2, -1 }, { keepdims = true }), options)
         end
         return resize_floats(x, "area", resizings, options)
     end,

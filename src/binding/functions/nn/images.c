@@ -24,7 +24,8 @@ static int pool2d(mtl_call *call)
 /* The filter is the second argument, and the new length and the step are at `index`. */
 static mt_resizing read_resizing(mtl_call *call, const mt_view *x, int axis, int index)
 {
-    static const char *const filters[] = {"linear", "cubic", "area", NULL};
+    static const char *const filters[] = {"linear",  "cubic",         "area",
+                                          "nearest", "nearest-exact", NULL};
     mt_resizing resizing = {.axis = axis};
     resizing.filter = (mt_filter)mtl_choice(call, 2, filters);
     resizing.length = mtl_integer(call, index);
