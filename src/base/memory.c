@@ -3,7 +3,6 @@
 #include "base/checked.h"
 #include "base/os/heap.h"
 #include "base/os/pages.h"
-#include "base/parallel.h"
 #include "base/poison.h"
 #include "base/prefetch.h"
 
@@ -296,7 +295,7 @@ void mt_account_set_limit(mt_account *account, int64_t limit)
 
 mt_status mt_context_open(mt_context *context, const mt_allocator *allocator)
 {
-    *context = (mt_context){.account = mt_account_open(allocator), .threads = mt_default_threads()};
+    *context = (mt_context){.account = mt_account_open(allocator), .threads = 1};
     return context->account ? MT_OK : mt_fail(context, MT_NO_MEMORY, "not enough memory");
 }
 

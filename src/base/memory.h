@@ -40,8 +40,8 @@ void mt_account_expect(mt_account *account, int64_t bytes);
 /* While this is set, small blocks that are freed stay with the process, however many they are. */
 void mt_account_expect_reuse(mt_account *account, bool is_expected);
 
-/* Opens a context on an account of its own. `allocator` is NULL for the built-in one. Fails only
- * for lack of memory. */
+/* Opens a context with one thread, on an account of its own. `allocator` is NULL for the built-in
+ * one. Fails only for lack of memory. */
 mt_status mt_context_open(mt_context *context, const mt_allocator *allocator);
 
 /* Memory allocated through the context stays valid until it is released. */

@@ -85,9 +85,7 @@ static mt_status begin(errand *work)
     static mt_once pinned;
     mt_run_once(&pinned, mt_library_pin_self);
     work->made = NULL;
-    MT_TRY(mt_context_open(&work->context, NULL));
-    work->context.threads = 1;
-    return MT_OK;
+    return mt_context_open(&work->context, NULL);
 }
 
 static mt_status begin_tensor(errand *work, mt_tensor **result)

@@ -60,9 +60,10 @@ static void apply(mtl_state *state, const mtl_settings *settings)
     state->is_sandboxed = context->is_sandboxed = settings->sandboxed;
     state->host_limit = settings->memory_limit > 0 ? settings->memory_limit : INT64_MAX;
     mt_account_set_limit(context->account, state->host_limit);
-    state->host_threads = MT_MAX_THREADS;
-    if (settings->threads > 0)
-        state->host_threads = context->threads = (int)mt_min(settings->threads, MT_MAX_THREADS);
+    bool has_threads = settings->threads > 0;
+    state->host_threads =
+        has_threads ? (int)mt_min(settings->threads, MT_MAX_THREADS) : MT_MAX_THREADS;
+    context->threads = has_threads ? state->host_threads : mt_default_threads();
     context->interrupt = settings->interrupt;
     context->interrupt_user = settings->interrupt_user;
 }
