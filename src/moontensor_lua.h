@@ -198,7 +198,8 @@ static inline mt_status mt_lua_get_options(lua_State *L, mt_lua_options *result,
 }
 
 /* Says that a Lua value is about to hold `bytes` that the collector cannot see. They set its pace
- * as a tensor's do, so this may run finalisers. mt_lua_push counts its tensor by itself. */
+ * as a tensor's do, so this may run finalisers. mt_lua_push counts its tensor by itself; call
+ * this with 0 before making a large one, so that the memory of dropped ones can be used again. */
 static inline mt_status mt_lua_pace(lua_State *L, int64_t bytes, mt_error *error)
 {
     const mt_lua_functions *api = mt_lua_api(L);

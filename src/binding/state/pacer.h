@@ -17,6 +17,7 @@ MT_HIDE_BEGIN
 typedef struct mtl_pacer {
     int64_t low_water;     /* the least live memory seen since the last cycle */
     int64_t foreign_bytes; /* imported since then */
+    int64_t fresh_foreign; /* of the last import, if no tensor has been made since */
     int64_t last_live;     /* when the last tensor was about to be made */
     int64_t due;           /* the growth at which the next step is */
 

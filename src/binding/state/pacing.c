@@ -239,8 +239,9 @@ void mtl_pace_collector(lua_State *L, mtl_state *state)
 {
     mtl_pacer *pacer = &state->pacer;
     int64_t live = live_bytes(state);
-    int64_t next_growth = live - pacer->last_live;
+    int64_t next_growth = live - pacer->last_live + pacer->fresh_foreign;
     pacer->last_live = live;
+    pacer->fresh_foreign = 0;
     pacer->low_water = mt_min(pacer->low_water, live);
     int64_t level = mtl_pacer_growth(pacer, live) + next_growth;
     if (MT_UNLIKELY(level > pacer->due))
@@ -269,4 +270,5 @@ void mtl_note_foreign_bytes(mtl_state *state, int64_t bytes)
 {
     int64_t most = INT64_MAX / 8;
     state->pacer.foreign_bytes = mt_min(state->pacer.foreign_bytes + mt_min(bytes, most), most);
+    state->pacer.fresh_foreign = mt_min(bytes, most);
 }
