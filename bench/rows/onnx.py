@@ -3,7 +3,9 @@
 from harness import Case, File, Maker, Row, normals
 
 
-def case(name: str, x: Maker, nodes: str, **weights: tuple[int, ...]) -> Case:
+def case(
+    name: str, x: Maker, nodes: str, function: str = "run", **weights: tuple[int, ...]
+) -> Case:
     """`nodes` computes y from x and random `weights`, in ONNX's text format."""
     code = f"""
 import onnx, onnx.parser
@@ -17,7 +19,7 @@ onnx.save(model, path)
 """
     return Case(
         name,
-        "run",
+        function,
         {"model": File(".onnx", code), "x": x},
         onnxruntime="run(x)",
         setup={"onnxruntime": "run = session(model)"},
@@ -27,6 +29,7 @@ onnx.save(model, path)
 CASES = [
     case("one operator on 16 elements", normals(16), "y = Relu(x)"),
     case("one operator on 1e6 elements", normals(10**6), "y = Relu(x)"),
+    case("the same, freeing each result", normals(10**6), "y = Relu(x)", "run_and_free"),
     case(
         "feed-forward block, 128x384",
         normals(128, 384),

@@ -24,6 +24,18 @@ static bool fail(mt_error *error, const char *message)
     return false;
 }
 
+/* Cuts "FILE:LINE FUNCTION CONDITION was false. " from before the words that explain a failed
+ * check. */
+static void drop_source(char *message)
+{
+    static const char ending[] = " was false. ";
+    char *first = strstr(message, ": /");
+    const char *last = first ? strstr(first, ending) : NULL;
+    const char *words = last ? last + strlen(ending) : "";
+    if (*words)
+        memmove(first + 2, words, strlen(words) + 1);
+}
+
 bool mto_succeeded(OrtStatus *status, mt_error *error)
 {
     if (!status)
@@ -33,6 +45,7 @@ bool mto_succeeded(OrtStatus *status, mt_error *error)
     mto_api->ReleaseStatus(status);
     for (size_t end = strlen(error->message); strchr(" \n", error->message[end - 1]); end--)
         error->message[end - 1] = '\0';
+    drop_source(error->message);
     return false;
 }
 

@@ -11,7 +11,8 @@
 enum {
     INPUTS = 2,
     OPTIONS,
-    SPARE_SLOTS = 16
+    SPARE_SLOTS = 16,
+    FEW = 8
 };
 
 /* An input that was given, or an output that was asked for. */
@@ -26,8 +27,17 @@ typedef struct side {
     mto_values engine;
 } side;
 
-static side push_side(lua_State *L, int capacity)
+/* Most models have so few ports that a run need take no memory from Lua for them. */
+typedef struct room {
+    operand at[FEW];
+    const char *names[FEW];
+    OrtValue *values[FEW];
+} room;
+
+static side make_side(lua_State *L, int capacity, room *spare)
 {
+    if (capacity <= FEW)
+        return (side){spare->at, {0, spare->names, spare->values}};
     size_t count = (size_t)capacity;
     size_t size = count * (sizeof(operand) + sizeof(char *) + sizeof(OrtValue *));
     side result = {.at = memset(lua_newuserdata(L, size), 0, size)};
@@ -147,11 +157,11 @@ static void read_input(mto_call *call, side *inputs, const mto_port *port)
                   port->obstacle);
     if (lua_isnil(L, -1))
         mto_raise(call, "input \"%s\" is missing", port->name);
-    if (!mt_lua_is_tensor(L, -1))
+    if (!call->tensors->is_tensor(L, -1))
         convert(call, port);
     mt_lua_wanted wanted = {.dtype = call->tensors->dtype_string(port->dtype), .contiguous = true};
     operand *input = add(inputs, port);
-    if (mt_lua_read(L, -1, &input->given, &wanted, &call->error) != MT_OK)
+    if (call->tensors->read(L, -1, &input->given, &wanted, &call->error) != MT_OK)
         raise_for_input(call, port, call->error.message);
     check_shape(call, port, input->given);
     if (has_odd_bools(call->tensors, input->given))
@@ -355,7 +365,7 @@ static bool hand_over(mto_call *call, const side *outputs, bool is_ok)
         if (!made)
             lua_pushnil(call->L);
         else if (is_ok)
-            is_ok = mt_lua_push(call->L, made, &call->error) == MT_OK;
+            is_ok = call->tensors->push(call->L, made, &call->error) == MT_OK;
         call->tensors->tensor_release(made);
     }
     return is_ok;
@@ -388,8 +398,9 @@ int mto_model_run(lua_State *L)
     lua_settop(L, OPTIONS);
     luaL_checkstack(L, model->inputs.count + model->outputs.count + SPARE_SLOTS,
                     "too many inputs and outputs");
-    side inputs = push_side(L, model->inputs.count);
-    side outputs = push_side(L, model->outputs.count);
+    room input_room = {0}, output_room = {0};
+    side inputs = make_side(L, model->inputs.count, &input_room);
+    side outputs = make_side(L, model->outputs.count, &output_room);
     int first_handle = lua_gettop(L) + 1;
     check_names(&call, &model->inputs);
     for (int k = 0; k < model->inputs.count; k++)
@@ -398,6 +409,7 @@ int mto_model_run(lua_State *L)
         match_axes(&call, &inputs);
     choose_outputs(&call, &outputs, &model->outputs);
 
+    mto_check(&call, call.tensors->pace(L, 0, &call.error) == MT_OK);
     mt_lua_options options = mto_options_for(&call, model);
     if (!model->session.engine)
         mto_raise(&call, "the model was freed");

@@ -255,6 +255,21 @@ describe("an output", function()
         assert.equal(-2 ^ 19, y:mul_(2):sum())
     end)
 
+    it("reuses the memory of a large one that was dropped", function()
+        local source = [[
+            local x, is_seen, count = tn.ones(2 ^ 20, "float32"), {}, 0
+            local function address()
+                return tostring(model:run({ x = x }).y:data_ptr())
+            end
+            for _ = 1, 20 do
+                local key = address()
+                count, is_seen[key] = count + (is_seen[key] and 0 or 1), true
+            end
+            io.write(count)]]
+        local count = tonumber(child.output(with_model("negate", source)))
+        assert.is_true(count <= 2, count)
+    end)
+
     it("outlives its Lua state and the module", function()
         local source = with_model("negate", "report(tn.send(model:run({ x = { 1, 2 } }).y))")
         local output = child.output(([[
@@ -352,6 +367,14 @@ describe("the engine", function()
         assert.matches(
             "^run: ONNX Runtime says: [^\n]*$",
             child.output(with_model("gather", source))
+        )
+    end)
+
+    it("explains a failure without its own source", function()
+        refused(
+            open("reshape"),
+            { x = { 1 }, shape = { 2 } },
+            "Message: The input tensor cannot be"
         )
     end)
 

@@ -56,6 +56,8 @@ containers (float[1, 2] x) => (float[1, 2] y, seq(float[1, 2]) list, seq(map(int
 
 gather (float[3] x, int64[n] at) => (float[n] y) <float[1] unused = {0}> { y = Gather(x, at) }
 
+reshape (float[n] x, int64[1] shape) => (float[m] y) { y = Reshape(x, shape) }
+
 square (float[n, n] x) => (float[n, n] y) { y = MatMul(x, x) }
 
 repeat (int64 count, float[1] x) => (float[1] y) {
