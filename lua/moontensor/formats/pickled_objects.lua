@@ -255,6 +255,7 @@ local MAKERS = {
     ["_codecs.encode"] = function(arguments, rules)
         local text = arguments[1]
         if type(text) == "string" and arguments[2] == "latin1" then
+            poll(#text)
             rules.made[text] = rules.made[text] or gsub(text, "[\194\195][\128-\191]", latin1_byte)
             return rules.made[text]
         end
@@ -324,6 +325,7 @@ end
 ---@return moontensor.Block
 function Rules:block(key, nbytes, item_size)
     local block = self.block_of[key]
+    poll(1000 + #key)
     if not block then
         block = { key = key, nbytes = nbytes, item_size = item_size }
         self.block_of[key], self.blocks[#self.blocks + 1] = block, block
