@@ -4259,6 +4259,20 @@ function tn.nn.gru(x, weights, state, options, ...) end
 ---@return tn.Tensor
 function tn.nn.interpolate(x, size, scale_factor, mode, options, ...) end
 
+---Correlates x, of shape (batch, channels, length) or without the batch, with a weight of shape
+---(filters, channels / groups, length). Padding may be "valid" or "same".
+---@param x tn.Array
+---@param weight tn.Array
+---@param bias? tn.Array|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param stride? integer|integer[]|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param padding? integer|integer[]|string|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param dilation? integer|integer[]|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param groups? integer|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function tn.nn.conv1d(x, weight, bias, stride, padding, dilation, groups, options, ...) end
+
 ---Correlates x, of shape (batch, channels, height, width) or without the batch, with a weight of
 ---shape (filters, channels / groups, height, width). Each setting is a number or {height, width},
 ---and padding may be "valid" or "same".
@@ -4274,15 +4288,48 @@ function tn.nn.interpolate(x, size, scale_factor, mode, options, ...) end
 ---@return tn.Tensor
 function tn.nn.conv2d(x, weight, bias, stride, padding, dilation, groups, options, ...) end
 
+---The transpose of conv1d: each element of x adds a scaled copy of a weight of shape (channels,
+---filters / groups, length) to the result, a stride after the last. Padding is cut from both ends
+---of the result, and output_padding lengthens its far end.
+---@param x tn.Array
+---@param weight tn.Array
+---@param bias? tn.Array|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param stride? integer|integer[]|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param padding? integer|integer[]|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param output_padding? integer|integer[]|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param groups? integer|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param dilation? integer|integer[]|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function tn.nn.conv_transpose1d(x, weight, bias, stride, padding, output_padding, groups, dilation, options, ...) end
+
+---The transpose of conv2d: each element of x adds a scaled copy of a weight of shape (channels,
+---filters / groups, height, width) to the result, a stride after the last. Padding is cut from both
+---ends of the result, and output_padding lengthens its far end.
+---@param x tn.Array
+---@param weight tn.Array
+---@param bias? tn.Array|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param stride? integer|integer[]|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param padding? integer|integer[]|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param output_padding? integer|integer[]|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param groups? integer|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param dilation? integer|integer[]|{out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function tn.nn.conv_transpose2d(x, weight, bias, stride, padding, output_padding, groups, dilation, options, ...) end
+
 ---softmax(query key' * scale + mask) value, for shapes (..., L, E), (..., S, E) and (..., S, V).
 ---The scale is 1 / sqrt(E) by default. A bool mask is true where a query may look, and with
----is_causal query i sees keys 1 to i. A query that sees nothing gives zeros. With enable_gqa,
----groups of heads on axis -3 share keys and values.
+---is_causal query i sees keys 1 to i. With is_causal = "end" the last query sees all the keys and
+---each earlier one sees one fewer, as a cache of keys needs. A query that sees nothing gives zeros.
+---With enable_gqa, groups of heads on axis -3 share keys and values.
 ---@param query tn.Array
 ---@param key tn.Array
 ---@param value tn.Array
----@param attn_mask? tn.Array|{is_causal?: boolean, scale?: number, enable_gqa?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
----@param options? {is_causal?: boolean, scale?: number, enable_gqa?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param attn_mask? tn.Array|{is_causal?: boolean|string, scale?: number, enable_gqa?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {is_causal?: boolean|string, scale?: number, enable_gqa?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function tn.nn.scaled_dot_product_attention(query, key, value, attn_mask, options, ...) end

@@ -138,7 +138,7 @@ describe("an unknown name", function()
 
     it("gets no guess unless one slip explains it", function()
         local x = tn.ones(2)
-        for _, name in ipairs({ "conv1d", "prelu", "bilinear", "relu_" }) do
+        for _, name in ipairs({ "conv3d", "prelu", "bilinear", "relu_" }) do
             assert.is_nil(tn.nn[name])
         end
         for _, name in ipairs({ "vdot", "unflatten", "tril_", "sinc", "log3" }) do

@@ -19,6 +19,7 @@ typedef struct mt_gemm_block {
     int64_t rows, columns, depth;
     int64_t c_row_stride, a_row_stride, a_column_stride, b_row_stride, b_panel_stride;
     bool accumulate;
+    const char *addends; /* NULL, or one for each row of a `c` that is not accumulated */
 } mt_gemm_block;
 
 /* `count` products c = a b. Each array of strides has those of c, a and b. */
@@ -30,12 +31,12 @@ typedef struct mt_gemm_batch {
 } mt_gemm_batch;
 
 /* Adds the product of a matrix and a vector to `sums`. The rows, the vector and the sums are all
- * contiguous. A twin is a second vector with its own sums, each that many bytes further on. */
+ * contiguous. There may be more vectors with their own sums, each a gap after the last. */
 typedef struct mt_gemv {
     char *sums;
     const char *matrix, *vector;
     int64_t rows, columns, row_stride;
-    bool has_twin;
+    int64_t more;
     int64_t sums_gap, vector_gap;
 } mt_gemv;
 

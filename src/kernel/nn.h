@@ -65,15 +65,39 @@ typedef struct mt_staging {
 #define MT_CONVOLVE_SLACK 64
 
 /* sums[f][k] = start + the sum over taps t of weights[f][t] * staged[offsets[t] + k], where the
- * start is sums[f][k] itself if `continues`, and else bias[f] or zero. */
+ * start is sums[f][k] itself if `continues`, and else bias[f] or zero. Each filter's `staged` is
+ * `staged_stride` after the last one's. */
 typedef struct mt_taps {
     void *sums;
     const void *staged, *weights, *bias;
     const int64_t *offsets;
     int64_t filters, taps, count;
-    int64_t sums_stride, weights_stride;
+    int64_t sums_stride, weights_stride, staged_stride;
     bool continues;
 } mt_taps;
+
+#define MT_WINOGRAD_POINTS 16
+
+/* A float32 matrix for each point of Winograd's transform. Its rows are padded to 16 elements. */
+typedef struct mt_points {
+    float *data;
+    int64_t rows, row_stride, point_stride;
+} mt_points;
+
+/* Tiles are of 2x2 outputs, and a row of points has those of `down` by `across` tiles. These read
+ * and write up to MT_CONVOLVE_SLACK past the end of a run. */
+typedef struct mt_winograd_routines {
+    /* A row for each filter, whose 3x3 weights start `stride` apart. */
+    void (*from_weights)(const mt_points *points, const float *weights, int64_t stride,
+                         int64_t channels);
+    /* A row for each channel, staged in one phase. */
+    void (*from_image)(const mt_points *points, const float *staged, const mt_staging *staging,
+                       int64_t down, int64_t across);
+    /* From one row, which is padded with zeros, to the upper pixels of `count` tiles and, `pitch`
+     * further on, their lower ones. Returns whether their sum is finite. */
+    bool (*to_image)(float *pixels, int64_t pitch, const mt_points *points, int64_t row, float bias,
+                     int64_t count);
+} mt_winograd_routines;
 
 /* `count` windows of `taps` elements along a line of `length`. The first starts at `origin`. What
  * lies outside the line is left out. */
@@ -125,6 +149,9 @@ typedef struct mt_nn_routines {
     void (*convolve)(const mt_taps *taps);
     void (*copy_rows)(void *to, int64_t to_stride, const void *from, int64_t from_stride,
                       int64_t rows, int64_t columns);
+    /* Adds rows to every `step`-th element of others. */
+    void (*scatter_rows)(void *to, int64_t to_stride, int64_t step, const void *from,
+                         int64_t from_stride, int64_t rows, int64_t columns);
 
     /* The sums or maxima of each column of some rows, and of windows along one line. */
     void (*pool_rows)(void *out, const void *in, int64_t rows, int64_t stride, int64_t columns,
@@ -145,6 +172,7 @@ typedef struct mt_nn_routines {
 
 typedef struct mt_nn_kernels {
     const mt_nn_routines *narrow, *wide;
+    const mt_winograd_routines *winograd;
 
     /* Resamples a row into a run of `count` bytes for each channel, `stride` apart. */
     void (*resample_pixels)(uint8_t *runs, int64_t stride, int64_t count, const mt_pixels *row,

@@ -3,39 +3,8 @@
 import numpy as np
 import torch
 import torch.nn.functional as F
-from differential import BFLOAT16, BOOL, FLOAT, INTEGER, call, cases, from_torch, to_torch
-
-FLOATS = (*FLOAT, *BFLOAT16, "float32", "float32")
-
-
-def reference(function, dtype, *arguments, **options):
-    """PyTorch's answer, computed in float64 and rounded to `dtype`."""
-
-    def widen(value):
-        if not isinstance(value, np.ndarray):
-            return value
-        return to_torch(value) if value.dtype == bool else to_torch(value).double()
-
-    options = {key: widen(value) for key, value in options.items() if value is not None}
-    return from_torch(function(*map(widen, arguments), **options)).astype(dtype)
-
-
-def plain(g, dtype, shape):
-    return g.array(dtype, shape, low=-2, high=2, special=False)
-
-
-def maybe_out(g, answer):
-    return g.array(answer.dtype, answer.shape, writable=True) if g.chance(0.3) else None
-
-
-def setting(g, first, last):
-    return g.choice([g.integer(first, last), [g.integer(first, last), g.integer(first, last)]])
-
-
-def image_shape(g, channels):
-    sides = [g.integer(1, 12), g.choice([g.integer(1, 12), g.integer(1, 40), 300])]
-    batch = g.choice([[], [1], [2], [g.integer(0, 3)]])
-    return (*batch, channels, *(sides if g.chance(0.8) else sides[::-1]))
+from cases._layers import FLOATS, image_shape, maybe_out, plain, reference, setting
+from differential import INTEGER, call, cases, from_torch, to_torch
 
 
 @cases("nn.relu nn.sigmoid nn.silu nn.gelu nn.leaky_relu nn.softplus nn.hardswish", count=200)
@@ -202,29 +171,6 @@ def embedding(g, name):
     return call(g.strided(ids + base), weight, base=base).exactly(answer)
 
 
-@cases("nn.conv2d", count=600)
-def conv2d(g, name):
-    groups = g.choice([1, 1, 2, 3])
-    channels, filters = g.choice([1, 1, 2, 3, 37]), g.choice([1, 1, 2, 4, 7, 9, 101])
-    x = plain(g, FLOATS, image_shape(g, groups * channels))
-    weight = plain(g, x.dtype, (groups * filters, channels, g.integer(1, 4), g.integer(1, 5)))
-    if x.size * filters > 400_000:
-        return None
-    bias = g.maybe(plain(g, x.dtype, weight.shape[:1]))
-    options = {
-        "stride": g.maybe(setting(g, 1, 4)),
-        "padding": g.choice([None, "same", "valid", setting(g, 0, 2), setting(g, 0, 7)]),
-        "dilation": g.maybe(setting(g, 1, g.choice([2, 6]))),
-        "groups": groups,
-    }
-    case = call(x, weight, bias, **options)
-    try:
-        answer = reference(F.conv2d, x.dtype, x, weight, bias, **options)
-    except RuntimeError:
-        return case.raises(name) if g.chance(0.2) else None
-    return case.gives(answer, scale=2 + weight[0].size, signed_zeros=False)
-
-
 @cases("nn.max_pool2d nn.avg_pool2d", count=400)
 def pool2d(g, name):
     is_max = name == "nn.max_pool2d"
@@ -249,25 +195,6 @@ def pool2d(g, name):
     if x.dtype.kind in "iu":
         answer = np.maximum(answer, np.iinfo(x.dtype).min)
     return case.gives(answer.astype(x.dtype), ulps=0 if is_max else 8, scale=2, signed_zeros=False)
-
-
-@cases("nn.scaled_dot_product_attention", count=300)
-def attention(g, name):
-    dtype, batch = g.dtype(FLOATS), g.shape(0, 2, max_size=6, empty=False)
-    queries, keys = (g.choice([1, 2, 5, 9, 17, 130]) for _ in range(2))
-    depth, shares = g.integer(1, 20), bool(batch) and g.chance(0.3)
-    heads = (*batch[:-1], 2 * batch[-1]) if shares else batch
-    own = batch if shares else g.broadcastable(batch)
-    q, k = plain(g, dtype, (*heads, queries, depth)), plain(g, dtype, (*own, keys, depth))
-    v = plain(g, dtype, (*own, keys, g.integer(1, 20)))
-    is_causal, mask = g.chance(0.3), None
-    if not is_causal and g.chance():
-        shape = (*g.broadcastable(heads), g.choice([1, queries]), keys)
-        mask = g.array(BOOL, shape) if g.chance() else plain(g, dtype, shape)
-    options = {"is_causal": is_causal, "scale": g.maybe(0.3), "enable_gqa": shares}
-    answer = reference(F.scaled_dot_product_attention, dtype, q, k, v, mask, **options)
-    ulps = 2 if dtype.itemsize == 2 else 16
-    return call(q, k, v, mask, **options).gives(answer, ulps=ulps, scale=2, signed_zeros=False)
 
 
 @cases("nn.interpolate", count=700)

@@ -53,6 +53,11 @@ MT_INLINE void TYPED(step)(const mt_gemm_block *block, char *c, const char *a, c
                     (mt_min(columns, vectors * LANES) - 1) * SIZE);
         foreach(at, vectors) sums[row][at] = SIMD(splat)(0);
     }
+    if (block->addends) {
+        const SCALAR *addends = (const SCALAR *)block->addends + (block->rows - rows);
+        foreach(row, height) foreach(at, vectors) sums[row][at] =
+            SIMD(splat)(addends[row == height - 1 && rows < height ? row - 1 : row]);
+    }
     int64_t a_step = block->a_column_stride, b_step = block->b_row_stride;
     for (int64_t left = block->depth;; a += a_step, b += b_step) {
         VECTOR across[STEP_VECTORS];

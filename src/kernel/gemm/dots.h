@@ -9,7 +9,7 @@ static void TYPED(dots_along)(const mt_gemm_batch *batch, int64_t depth)
         SCALAR sum = 0;
         work.sums = (char *)&sum, work.matrix = (const char *)a, work.vector = (const char *)b;
         if (depth >= LANES)
-            TYPED(dot_band)(&work, 0, 1, 1, 4, false);
+            TYPED(dot_band)(&work, 0, 0, 1, 1, 4, NULL, 0);
         else
             sum = TYPED(dot_short)(a, b, depth);
         *(SCALAR *)(batch->c + index * batch->steps[0]) = sum;

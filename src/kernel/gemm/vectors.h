@@ -26,82 +26,115 @@ MT_INLINE SCALAR OF_STORED(dot_short)(const ELEMENT *elements, const SCALAR *vec
 static void OF_STORED(dot_short_rows)(const mt_gemv *given)
 {
     const mt_gemv work = *given;
-    for (int twin = 0; twin <= work.has_twin; twin++) {
-        SCALAR vector[LANES] = {0}, *sums = (SCALAR *)(work.sums + twin * work.sums_gap);
-        memcpy(vector, work.vector + twin * work.vector_gap, (size_t)(work.columns * SIZE));
+    for (int64_t index = 0; index <= work.more; index++) {
+        SCALAR vector[LANES] = {0}, *sums = (SCALAR *)(work.sums + index * work.sums_gap);
+        memcpy(vector, work.vector + index * work.vector_gap, (size_t)(work.columns * SIZE));
         for (int64_t row = 0; row < work.rows; row++)
             sums[row] += OF_STORED(dot_short)(
                 (const ELEMENT *)(work.matrix + row * work.row_stride), vector, work.columns);
     }
 }
 
-/* `height` rows, at least a vector long, by `count` vectors. Each pair has `chains` independent
- * sums, to hide the latency of additions. */
-MT_INLINE void OF_STORED(dot_band)(const mt_gemv *work, int64_t first, int height, int count,
-                                   int chains, bool fetches)
+/* `height` rows, at least a vector long, by `count` vectors from the one at `index`. Each pair has
+ * `chains` independent sums, to hide the latency of additions. Rows side by side look like no
+ * stream to the processor, so memory is asked for early: the offsets in `later` count from the
+ * first row, and move on by `pace` for each vector of a row. */
+MT_INLINE void OF_STORED(dot_band)(const mt_gemv *work, int64_t first, int64_t index, int height,
+                                   int count, int chains, const uintptr_t later[2], size_t pace)
 {
     const ELEMENT *rows[4];
-    const SCALAR *vectors[2];
-    VECTOR parts[4][2][4];
-    foreach(twin, count) vectors[twin] = (const SCALAR *)(work->vector + twin * work->vector_gap);
+    const SCALAR *vectors[3];
+    VECTOR parts[4][3][4], factors[3];
+    foreach(at, count) vectors[at] =
+        (const SCALAR *)(work->vector + (index + at) * work->vector_gap);
     foreach(row, height)
     {
         rows[row] = (const ELEMENT *)(work->matrix + (first + row) * work->row_stride);
         foreach(part, count * chains) parts[row][part / chains][part % chains] = SIMD(splat)(0);
     }
-#define ADD_PRODUCTS(chain, elements, factors)                   \
-    foreach(row, height)                                         \
-    {                                                            \
-        VECTOR loaded = (elements);                              \
-        foreach(twin, count) parts[row][twin][chain] =           \
-            SIMD(fma)(loaded, factors, parts[row][twin][chain]); \
-    }
+#define ADD_PRODUCTS(chain, elements, factor)                                \
+    do {                                                                     \
+        foreach(which, count) factors[which] = (factor);                     \
+        foreach(row, height)                                                 \
+        {                                                                    \
+            VECTOR loaded = (elements);                                      \
+            foreach(which, count) parts[row][which][chain] =                 \
+                SIMD(fma)(loaded, factors[which], parts[row][which][chain]); \
+        }                                                                    \
+    } while (0)
     int64_t at = 0, columns = work->columns;
-    /* Short rows side by side look like no stream to the processor, so a later band is asked for,
-     * in the order in which it lies. */
-    uintptr_t later = (uintptr_t)work->row_stride * (uintptr_t)height + MT_PREFETCH_LEAD;
-    const size_t step = (size_t)(height * chains * LANES) * sizeof(ELEMENT);
-    for (; columns - at >= chains * LANES; at += chains * LANES, later += step) {
-        if (fetches)
-            mt_prefetch_span(rows[0], later, step);
+    for (; columns - at >= chains * LANES; at += chains * LANES) {
+        uintptr_t along = (size_t)at * (pace / LANES);
+        if (later)
+            mt_prefetch_span(rows[0], later[0] + along, (size_t)chains * pace);
+        if (later && count > 1)
+            mt_prefetch_span(rows[0], later[1] + along, (size_t)chains * pace);
         foreach(chain, chains) ADD_PRODUCTS(chain, OF_STORED(widen)(rows[row] + at + chain * LANES),
-                                            SIMD(load)(vectors[twin] + at + chain * LANES));
+                                            SIMD(load)(vectors[which] + at + chain * LANES));
     }
     for (; chains > 1 && columns - at >= LANES; at += LANES)
-        ADD_PRODUCTS(0, OF_STORED(widen)(rows[row] + at), SIMD(load)(vectors[twin] + at));
+        ADD_PRODUCTS(0, OF_STORED(widen)(rows[row] + at), SIMD(load)(vectors[which] + at));
     if (at < columns)
         ADD_PRODUCTS(chains - 1, OF_STORED(widen_tail)(rows[row] + columns, columns - at),
-                     TYPED(widen_tail)(vectors[twin] + columns, columns - at));
+                     TYPED(widen_tail)(vectors[which] + columns, columns - at));
 #undef ADD_PRODUCTS
-    foreach(twin, count)
+    foreach(which, count)
     {
-        SCALAR *sums = (SCALAR *)(work->sums + twin * work->sums_gap) + first;
-        foreach(row, height)
-        {
-            foreach(chain, chains - 1) parts[row][twin][0] += parts[row][twin][chain + 1];
-            sums[row] += TYPED(total)(parts[row][twin][0]);
+        SCALAR *sums = (SCALAR *)(work->sums + (index + which) * work->sums_gap) + first;
+        foreach(row, height) foreach(chain, chains - 1) parts[row][which][0] +=
+            parts[row][which][chain + 1];
+        if (height == 4)
+            TYPED(add_totals)
+        (sums, parts[0][which][0], parts[1][which][0], parts[2][which][0], parts[3][which][0]);
+        else *sums += TYPED(total)(parts[0][which][0]);
+    }
+}
+
+/* Four rows stay in the first cache while the vectors pass by, in threes or twos. The passes share
+ * the fetching of the next four rows. */
+static void OF_STORED(dot_rows_by_several)(const mt_gemv *given)
+{
+    const mt_gemv work = *given;
+    const size_t pace = LANES * sizeof(ELEMENT);
+    int64_t row = 0, count = work.more + 1;
+    for (; work.rows - row >= 4; row += 4)
+        for (int64_t index = 0, pass = 0; index < count; pass++) {
+            uintptr_t next = (uintptr_t)(4 + (count > 9 ? pass : 2 * pass) % 4);
+            uintptr_t later[] = {next * (uintptr_t)work.row_stride,
+                                 (next + (count <= 9)) * (uintptr_t)work.row_stride};
+            if (count - index == 2 || count - index == 4) {
+                OF_STORED(dot_band)(&work, row, index, 4, 2, 1, later, pace);
+                index += 2;
+            } else {
+                OF_STORED(dot_band)(&work, row, index, 4, 3, 1, later, pace);
+                index += 3;
+            }
         }
+    for (; row < work.rows; row++) {
+        for (int64_t index = 0; index + 1 < count; index += 2)
+            OF_STORED(dot_band)(&work, row, index, 1, 2, 2, NULL, 0);
+        if (count % 2 != 0)
+            OF_STORED(dot_band)(&work, row, count - 1, 1, 1, 4, NULL, 0);
     }
 }
 
 static void OF_STORED(dot_rows)(const mt_gemv *given)
 {
     const mt_gemv work = *given;
-    if (work.columns < LANES) {
-        OF_STORED(dot_short_rows)(given);
+    if (work.columns < LANES || work.more > 0) {
+        (work.columns < LANES ? OF_STORED(dot_short_rows) : OF_STORED(dot_rows_by_several))(given);
         return;
     }
     bool fetches = work.row_stride == work.columns * (int64_t)sizeof(ELEMENT) &&
                    work.row_stride <= 2048 && work.rows >= 128;
+    const uintptr_t later[2] = {4 * (uintptr_t)work.row_stride + MT_PREFETCH_LEAD};
     int64_t row = 0;
-    for (; work.has_twin && work.rows - row >= 4; row += 4)
-        OF_STORED(dot_band)(&work, row, 4, 2, 1, false);
-    for (; work.has_twin && row < work.rows; row++)
-        OF_STORED(dot_band)(&work, row, 1, 2, 2, false);
+    for (; fetches && work.rows - row >= 4; row += 4)
+        OF_STORED(dot_band)(&work, row, 0, 4, 1, 2, later, 4 * LANES * sizeof(ELEMENT));
     for (; work.rows - row >= 4; row += 4)
-        OF_STORED(dot_band)(&work, row, 4, 1, 2, fetches);
+        OF_STORED(dot_band)(&work, row, 0, 4, 1, 2, NULL, 0);
     for (; row < work.rows; row++)
-        OF_STORED(dot_band)(&work, row, 1, 1, 4, false);
+        OF_STORED(dot_band)(&work, row, 0, 1, 1, 4, NULL, 0);
 }
 
 MT_INLINE void OF_STORED(add_band)(const mt_gemv *work, SCALAR *sums, const SCALAR *vector,
@@ -133,9 +166,9 @@ MT_INLINE void OF_STORED(add_band)(const mt_gemv *work, SCALAR *sums, const SCAL
 static void OF_STORED(add_rows)(const mt_gemv *work)
 {
     _Alignas(MT_VECTOR_BYTES) SCALAR parts[MT_GEMM_MAX_SUMS];
-    for (int twin = 0; twin <= work->has_twin; twin++) {
-        const SCALAR *vector = (const SCALAR *)(work->vector + twin * work->vector_gap);
-        SCALAR *sums = (SCALAR *)(work->sums + twin * work->sums_gap);
+    for (int64_t index = 0; index <= work->more; index++) {
+        const SCALAR *vector = (const SCALAR *)(work->vector + index * work->vector_gap);
+        SCALAR *sums = (SCALAR *)(work->sums + index * work->sums_gap);
         int64_t row = 0, columns = work->columns;
         memset(parts, 0, (size_t)(columns * SIZE));
         for (; work->rows - row >= 8; row += 8)

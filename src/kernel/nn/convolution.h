@@ -23,6 +23,22 @@ static void NN(copy_rows)(void *target, int64_t to_stride, const void *source, i
     }
 }
 
+/* Every other element. The last vector starts one early, so as not to read past the last. */
+MT_INLINE void NN(gather_evens)(MT_REAL *restrict to, const MT_REAL *restrict from, int64_t count)
+{
+#if MT_BITS == 32
+    if (count > MT_LANES) {
+        int64_t last = count - MT_LANES;
+        for (int64_t k = 0; k < last; k += MT_LANES)
+            mt_f32_store(to + k, evens_at(from + 2 * k));
+        mt_f32_store(to + last, odds_at(from + 2 * last - 1));
+        return;
+    }
+#endif
+    for (int64_t k = 0; k < count; k++)
+        to[k] = from[2 * k];
+}
+
 static void NN(gather_rows)(MT_REAL *restrict to, int64_t to_stride, const MT_REAL *restrict from,
                             int64_t from_stride, int64_t step, int64_t rows, int64_t columns)
 {
@@ -32,11 +48,40 @@ static void NN(gather_rows)(MT_REAL *restrict to, int64_t to_stride, const MT_RE
     }
     for (int64_t row = 0; row < rows; row++)
         if (step == 2)
-            for (int64_t k = 0; k < columns; k++)
-                to[row * to_stride + k] = from[row * from_stride + 2 * k];
+            NN(gather_evens)(to + row * to_stride, from + row * from_stride, columns);
         else
             for (int64_t k = 0; k < columns; k++)
                 to[row * to_stride + k] = from[row * from_stride + step * k];
+}
+
+/* Adding -0 leaves the elements between as they are, and lets whole vectors be stored. */
+MT_INLINE void NN(scatter_row)(MT_REAL *restrict to, int64_t step, const MT_REAL *restrict from,
+                               int64_t count)
+{
+    int64_t k = 0;
+#if MT_BITS == 32
+    for (; step == 2 && k + MT_LANES < count; k += MT_LANES) {
+        float *first = to + 2 * k, *second = first + MT_LANES;
+        mt_vf32 addends = mt_f32_load(from + k), nothing = mt_f32_splat(-0.0F);
+        mt_f32_store(first, mt_f32_load(first) + zip_low(addends, nothing));
+        mt_f32_store(second, mt_f32_load(second) + zip_high(addends, nothing));
+    }
+#endif
+    for (; k < count; k++)
+        to[k * step] += from[k];
+}
+
+static void NN(scatter_rows)(void *target, int64_t to_stride, int64_t step, const void *source,
+                             int64_t from_stride, int64_t rows, int64_t columns)
+{
+    for (int64_t row = 0; row < rows; row++) {
+        MT_REAL *to = (MT_REAL *)target + row * to_stride;
+        const MT_REAL *from = (const MT_REAL *)source + row * from_stride;
+        if (step == 1)
+            NN(scatter_row)(to, 1, from, columns);
+        else
+            NN(scatter_row)(to, step, from, columns);
+    }
 }
 
 /* In elements of the image. A lone element's stride may be too large to express. */
@@ -80,7 +125,8 @@ MT_INLINE void NN(convolve_block)(const mt_taps *job, int64_t filter, int64_t fi
 {
     MT_REAL *out = (MT_REAL *)job->sums + filter * job->sums_stride + first;
     const MT_REAL *weights = (const MT_REAL *)job->weights + filter * job->weights_stride;
-    const MT_REAL *staged = (const MT_REAL *)job->staged + first, *bias = job->bias;
+    const MT_REAL *staged = (const MT_REAL *)job->staged + filter * job->staged_stride + first;
+    const MT_REAL *bias = job->bias;
     MT_VF sums[12];
     UNROLLED
     for (int k = 0; k < filters * vectors; k++)
@@ -102,7 +148,7 @@ MT_INLINE void NN(convolve_block)(const mt_taps *job, int64_t filter, int64_t fi
 static void NN(convolve)(const mt_taps *taps)
 {
     const mt_taps job = *taps;
-    int64_t in_fours = job.filters / 4 * 4;
+    int64_t in_fours = job.staged_stride == 0 ? job.filters / 4 * 4 : 0;
     for (int64_t k = 0; k < job.count && in_fours > 0; k += 3 * MT_LANES)
         for (int64_t filter = 0; filter < in_fours; filter += 4)
             if (job.count - k > 2 * MT_LANES)

@@ -10,6 +10,9 @@
 #define UNROLLED
 #endif
 
+#include "kernel/nn/shuffles.h"
+#include "kernel/nn/winograd.h"
+
 #define MT_BITS 32
 #include "kernel/nn/routines.h"
 #undef MT_BITS
@@ -20,5 +23,5 @@
 
 #include "kernel/nn/bytes.h"
 
-const mt_nn_kernels MT_AT_LEVEL(mt_nn) = {&routines_f32, &routines_f64, resample_pixels,
+const mt_nn_kernels MT_AT_LEVEL(mt_nn) = {&routines_f32, &routines_f64, &winograd, resample_pixels,
                                           blend_bytes};

@@ -12,6 +12,7 @@ static const mt_nn_routines NN(routines) = {
     .stage = NN(stage),
     .convolve = NN(convolve),
     .copy_rows = NN(copy_rows),
+    .scatter_rows = NN(scatter_rows),
     .pool_rows = NN(pool_rows),
     .pool_line = NN(pool_line),
     .resample = NN(resample),

@@ -19,11 +19,16 @@ static bool fits_registers(const mt_product *product)
 }
 
 /* Whether `a` by so few columns is limited by reading `a`, which should then not be packed. */
-static bool is_thin(const mt_tile *a, int64_t columns)
+static bool is_thin(const mt_product *product)
 {
-    if (columns == 1)
-        return true;
-    return columns <= MT_GEMM_THIN && a->columns >= 32 && (a->rows >= 64 || mt_tile_runs_across(a));
+    const mt_tile *a = &product->a;
+    int64_t columns = product->c.columns;
+    if (columns <= MT_GEMM_THIN)
+        return columns == 1 || (a->columns >= 32 && (a->rows >= 64 || mt_tile_runs_across(a)));
+    /* Where both run along the depth, long dot products spare the blocks a transposition. */
+    return columns <= MT_GEMM_SLIM && mt_dtype_is(product->dtype, MT_KIND_FLOAT) &&
+           a->rows >= mt_max(64, 2 * columns) && a->columns >= 64 + 4 * columns &&
+           mt_tile_runs_across(a) && !mt_tile_runs_across(&product->b);
 }
 
 bool mt_gemm_prefers_transposed(const mt_product *product)
@@ -31,8 +36,10 @@ bool mt_gemm_prefers_transposed(const mt_product *product)
     int64_t rows = product->c.rows, columns = product->c.columns;
     if (fits_registers(product))
         return false;
-    mt_tile b = mt_tile_transposed(&product->b);
-    if (rows < columns ? is_thin(&b, rows) : is_thin(&product->a, columns))
+    mt_product transposed = *product;
+    mt_product_transpose(&transposed);
+    const mt_tile b = transposed.a;
+    if (is_thin(rows < columns ? &transposed : product))
         return rows < columns;
     /* Packing a transposed `b` for a few rows costs more than the arithmetic. */
     if (mt_tile_runs_across(&b) && rows <= 64 && columns >= 4 * rows && b.columns >= 64)
@@ -44,7 +51,7 @@ mt_gemm_method mt_gemm_choose(const mt_product *product)
 {
     if (fits_registers(product))
         return MT_GEMM_BY_REGISTERS;
-    if (!is_thin(&product->a, product->c.columns))
+    if (!is_thin(product))
         return MT_GEMM_BY_BLOCKS;
     return product->a.rows < 8 || mt_tile_runs_across(&product->a) ? MT_GEMM_BY_ROWS
                                                                    : MT_GEMM_BY_COLUMNS;
@@ -73,14 +80,14 @@ int64_t mt_gemm_scratch_size_by(mt_gemm_method method, mt_dtype dtype, int64_t r
     if (method == MT_GEMM_BY_REGISTERS)
         return 0;
     return method == MT_GEMM_BY_BLOCKS ? mt_gemm_blocked_scratch_size(dtype, rows, columns, depth)
-                                       : mt_gemm_thin_scratch_size(dtype, rows, depth);
+                                       : mt_gemm_thin_scratch_size(dtype, rows, columns, depth);
 }
 
 int64_t mt_gemm_scratch_size(mt_dtype dtype, int64_t rows, int64_t columns, int64_t depth)
 {
     int64_t either = mt_max(rows, columns); /* the product may be transposed */
     return mt_max(mt_gemm_blocked_scratch_size(dtype, either, either, depth),
-                  mt_gemm_thin_scratch_size(dtype, either, depth));
+                  mt_gemm_thin_scratch_size(dtype, either, mt_min(rows, columns), depth));
 }
 
 /* A sum of no terms. */

@@ -12,6 +12,7 @@ MT_HIDE_BEGIN
 #define MT_GEMM_GRAIN 16  /* tiles that start at multiples of this give the whole's result */
 #define MT_GEMM_SLICE 256 /* the depth that the blocked method takes at once */
 #define MT_GEMM_THIN 4    /* the most columns that the thin methods take */
+#define MT_GEMM_SLIM 64   /* and by rows, for real floats */
 
 /* c = a b, or c += a b. The shapes agree and `c` overlaps neither input. Each tile may have any
  * dtype and any strides, so a transpose costs nothing to state. It is quickest when all three are
@@ -23,7 +24,7 @@ typedef struct mt_product {
 } mt_product;
 
 void mt_gemm_thin(const mt_product *product, bool by_rows, char *scratch);
-int64_t mt_gemm_thin_scratch_size(mt_dtype dtype, int64_t rows, int64_t depth);
+int64_t mt_gemm_thin_scratch_size(mt_dtype dtype, int64_t rows, int64_t columns, int64_t depth);
 
 void mt_gemm_blocked(const mt_product *product, char *scratch);
 int64_t mt_gemm_blocked_scratch_size(mt_dtype dtype, int64_t rows, int64_t columns, int64_t depth);

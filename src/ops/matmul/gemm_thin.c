@@ -8,6 +8,7 @@
 
 #define BAND_ROWS (MT_GEMM_MAX_SUMS / 2) /* whose sums are kept at once */
 #define SLICE_DEPTH 2048                 /* of the vectors, which stay in the first-level cache */
+#define SLIM_DEPTH 512                   /* of more than MT_GEMM_THIN, so that rows stay there */
 #define PIECE_BYTES 32768                /* of the matrix, cast at once or met by several vectors */
 
 typedef struct workspace {
@@ -18,9 +19,14 @@ typedef struct workspace {
     int64_t vector_bytes, sums_bytes; /* from one real vector, or its sums, to the next */
 } workspace;
 
-static int64_t vector_bytes(mt_dtype dtype, int64_t depth)
+static int64_t slice_depth(int64_t columns)
 {
-    return mt_gemm_aligned(mt_min(depth, SLICE_DEPTH) * mt_dtype_size(dtype));
+    return columns > MT_GEMM_THIN ? SLIM_DEPTH : SLICE_DEPTH;
+}
+
+static int64_t vector_bytes(mt_dtype dtype, int64_t columns, int64_t depth)
+{
+    return mt_gemm_aligned(mt_min(depth, slice_depth(columns)) * mt_dtype_size(dtype));
 }
 
 static int64_t sums_bytes(mt_dtype dtype, int64_t rows)
@@ -29,12 +35,14 @@ static int64_t sums_bytes(mt_dtype dtype, int64_t rows)
 }
 
 /* Room for the vectors and their sums, then for the piece: four rows, eight columns or less. */
-int64_t mt_gemm_thin_scratch_size(mt_dtype dtype, int64_t rows, int64_t depth)
+int64_t mt_gemm_thin_scratch_size(mt_dtype dtype, int64_t rows, int64_t columns, int64_t depth)
 {
-    int64_t vector = vector_bytes(dtype, depth), sums = sums_bytes(dtype, rows);
+    int64_t vector = vector_bytes(dtype, 1, depth), sums = sums_bytes(dtype, rows);
     int64_t whole = mt_gemm_aligned(mt_min(rows, BAND_ROWS) * vector);
     int64_t piece = mt_min(whole, mt_max(PIECE_BYTES, mt_max(4 * vector, 8 * sums)));
-    return MT_GEMM_THIN * mt_gemm_parts(dtype) * (vector + sums) + piece;
+    int64_t slim = mt_dtype_is(dtype, MT_KIND_FLOAT) ? mt_min(columns, MT_GEMM_SLIM) : 0;
+    return piece + mt_max(MT_GEMM_THIN * mt_gemm_parts(dtype) * (vector + sums),
+                          slim * (vector_bytes(dtype, slim, depth) + sums));
 }
 
 /* Complex sums by rows: the real part is a row times (re, -im, ...) and the imaginary part is the
@@ -99,7 +107,7 @@ static void add_products(const workspace *space, const mt_tile *matrix, const ch
 {
     int64_t height = matrix->rows, grain = by_rows ? 4 : 8;
     int64_t real_size = space->size >> (space->parts - 1);
-    if (count > (by_rows ? 2 : 1) || !mt_tile_has_rows_of(matrix, space->stored)) {
+    if ((count > 1 && !by_rows) || !mt_tile_has_rows_of(matrix, space->stored)) {
         /* By columns the height decides the order of additions, so no split may change it. */
         int64_t length = by_rows ? matrix->columns : BAND_ROWS;
         height = mt_max(PIECE_BYTES / (length * space->size) / grain, 1) * grain;
@@ -108,18 +116,17 @@ static void add_products(const workspace *space, const mt_tile *matrix, const ch
     for (int64_t row = 0; row < matrix->rows; row += height) {
         mt_tile part = mt_tile_part(matrix, row, 0, height, matrix->columns);
         mt_tile piece = mt_tile_with_rows_of(&part, space->stored, space->piece);
-        for (int64_t index = 0; index < count; index += 2)
-            kernel(&(mt_gemv){
-                .sums = space->sums + index * space->sums_bytes + (by_rows ? row * real_size : 0),
-                .matrix = piece.data,
-                .vector = vectors + index * space->vector_bytes + (by_rows ? 0 : row * real_size),
-                .rows = piece.rows,
-                .columns = piece.columns * space->parts,
-                .row_stride = piece.row_stride,
-                .has_twin = index + 1 < count,
-                .sums_gap = space->sums_bytes,
-                .vector_gap = space->vector_bytes,
-            });
+        kernel(&(mt_gemv){
+            .sums = space->sums + (by_rows ? row * real_size : 0),
+            .matrix = piece.data,
+            .vector = vectors + (by_rows ? 0 : row * real_size),
+            .rows = piece.rows,
+            .columns = piece.columns * space->parts,
+            .row_stride = piece.row_stride,
+            .more = count - 1,
+            .sums_gap = space->sums_bytes,
+            .vector_gap = space->vector_bytes,
+        });
     }
 }
 
@@ -151,7 +158,7 @@ static void finish_sums(const workspace *space, const mt_tile *c, bool by_rows)
 static void multiply_band(const workspace *space, const mt_product *product, int64_t row,
                           bool by_rows)
 {
-    int64_t slice = by_rows ? SLICE_DEPTH : MT_GEMM_SLICE;
+    int64_t slice = by_rows ? slice_depth(product->c.columns) : MT_GEMM_SLICE;
     mt_tile band = mt_tile_part(&product->c, row, 0, BAND_ROWS, product->c.columns);
     mt_tile c = mt_tile_transposed(&band); /* a row for each vector */
     start_sums(space, &c, product->accumulate, by_rows);
@@ -186,12 +193,12 @@ void mt_gemm_thin(const mt_product *product, bool by_rows, char *scratch)
         .dtype = dtype,
         .size = mt_dtype_size(dtype),
         .parts = mt_gemm_parts(dtype),
-        .vector_bytes = vector_bytes(dtype, product->a.columns),
+        .vector_bytes = vector_bytes(dtype, product->c.columns, product->a.columns),
         .sums_bytes = sums_bytes(dtype, product->a.rows),
     };
     space.vectors = scratch;
-    space.sums = space.vectors + MT_GEMM_THIN * space.parts * space.vector_bytes;
-    space.piece = space.sums + MT_GEMM_THIN * space.parts * space.sums_bytes;
+    space.sums = space.vectors + product->c.columns * space.parts * space.vector_bytes;
+    space.piece = space.sums + product->c.columns * space.parts * space.sums_bytes;
     choose_loops(&space, product->a.dtype);
     for (int64_t row = 0; row < product->c.rows; row += BAND_ROWS)
         multiply_band(&space, product, row, by_rows);

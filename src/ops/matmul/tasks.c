@@ -63,13 +63,15 @@ static void set_tiles(job *work, int64_t most_rows, int64_t most_columns)
     work->tiles = work->across * mt_divide_up(c->rows, work->tile_rows);
 }
 
-/* Halves the longer edge; false when both are short already. */
+/* Halves the longer edge; false when both are short already. A thin product's columns stay
+ * together, since their number decides the order of additions. */
 static bool shrink_tiles(job *work)
 {
     int64_t rows = work->tile_rows, columns = work->tile_columns;
-    if (mt_max(rows, columns) <= 2 * MT_GEMM_GRAIN)
+    bool cuts_rows = rows >= columns || work->method != MT_GEMM_BY_BLOCKS;
+    if ((cuts_rows ? rows : columns) <= 2 * MT_GEMM_GRAIN)
         return false;
-    if (rows >= columns)
+    if (cuts_rows)
         set_tiles(work, mt_divide_up(rows, 2), columns);
     else
         set_tiles(work, rows, mt_divide_up(columns, 2));

@@ -52,6 +52,15 @@ static mt_tile rows_of(mt_tile tile, int64_t first, int64_t count)
     return tile;
 }
 
+/* How many keys the query at `index` may look at. */
+static int64_t keys_seen(const plan *p, int64_t index)
+{
+    mt_causality causality = p->attention->causality;
+    if (causality == MT_CAUSAL_FROM_END)
+        return mt_max(p->keys - (p->queries - 1 - index), 0);
+    return causality == MT_CAUSAL_FROM_START ? mt_min(index + 1, p->keys) : p->keys;
+}
+
 static void weigh_scores(const plan *p, const mt_tile *scores, int64_t place, int64_t first,
                          char *mask_row)
 {
@@ -60,7 +69,11 @@ static void weigh_scores(const plan *p, const mt_tile *scores, int64_t place, in
     mt_tile masks = mask ? matrix_at(&p->mask, p->result, place) : *scores;
     for (int64_t k = 0; k < scores->rows; k++) {
         char *row = scores->data + k * scores->row_stride;
-        int64_t seen = p->attention->is_causal ? mt_min(first + k + 1, p->keys) : p->keys;
+        int64_t seen = keys_seen(p, first + k);
+        memset(row + seen * scores->column_stride, 0,
+               (size_t)((scores->columns - seen) * scores->column_stride));
+        if (seen == 0)
+            continue;
         if (mask) {
             mt_tile wanted = rows_of(masks, first + k, 1);
             wanted.columns = seen;
@@ -70,8 +83,6 @@ static void weigh_scores(const plan *p, const mt_tile *scores, int64_t place, in
                                    is_bool ? (const uint8_t *)mask_row : NULL);
         p->routines->transform_row(row, row,
                                    &(mt_row_recipe){.function = MT_MASKED_SOFTMAX, .length = seen});
-        memset(row + seen * scores->column_stride, 0,
-               (size_t)((scores->columns - seen) * scores->column_stride));
     }
 }
 
@@ -83,7 +94,7 @@ static void attend_items(const void *job, int64_t item, int64_t end, char *scrat
     for (int64_t size = mt_dtype_size(p->dtype); item < end; item++) {
         int64_t place = item / p->blocks, first = item % p->blocks * p->per_block;
         int64_t count = mt_min(p->per_block, p->queries - first);
-        int64_t seen = a->is_causal ? mt_min(first + count, p->keys) : p->keys;
+        int64_t seen = keys_seen(p, first + count - 1);
         mt_tile scores = {scratch, p->dtype, count, seen, seen * size, size};
         mt_tile queries = rows_of(matrix_at(a->query, p->result, place), first, count);
         mt_tile keys = rows_of(matrix_at(a->key, p->result, place), 0, seen);
@@ -114,10 +125,27 @@ static bool batch_includes(mt_context *context, mt_dims *batch, const mt_view *v
     return mt_broadcast_include(context, batch, (mt_shape){view->ndim - 2, widened.shape}) == MT_OK;
 }
 
+/* Says what is wrong if the heads of `view` neither broadcast with the queries' nor are shared. */
+static mt_status check_heads(mt_context *context, const mt_view *view, const mt_attention *a)
+{
+    if (view->ndim < 3 || a->query->ndim < 3)
+        return MT_OK;
+    int64_t heads = length_from_end(a->query, 3), own = length_from_end(view, 3);
+    bool divides = own > 0 && heads % own == 0;
+    if (own == heads || own == 1 || heads == 1 || (divides && a->shares_heads))
+        return MT_OK;
+    return mt_fail(context, MT_INVALID, "query %s and %s %s differ in their heads, on axis -3: %s",
+                   MT_SHAPE_TEXT(a->query), view == a->key ? "key" : "value", MT_SHAPE_TEXT(view),
+                   divides ? "pass enable_gqa = true to share each among several of the query's"
+                           : "even with enable_gqa, the query's must be a multiple");
+}
+
 /* Gives the shape of the scores. */
 static mt_status check_shapes(mt_context *context, mt_dims *shape, const mt_attention *a)
 {
     const mt_view *q = a->query, *k = a->key, *v = a->value;
+    MT_TRY(check_heads(context, k, a));
+    MT_TRY(check_heads(context, v, a));
     shape->count = 0;
     if (q->ndim < 2 || k->ndim < 2 || v->ndim < 2 ||
         length_from_end(q, 1) != length_from_end(k, 1) ||

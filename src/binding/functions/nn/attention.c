@@ -1,6 +1,17 @@
 #include "binding/functions/nn/layer.h"
 #include "ops/nn/attention.h"
 
+static mt_causality read_causality(mtl_call *call)
+{
+    static const char *const alignments[] = {"end", NULL};
+    int index = mtl_option(call, "is_causal");
+    if (index && lua_type(call->L, index) == LUA_TSTRING) {
+        mtl_choice(call, index, alignments);
+        return MT_CAUSAL_FROM_END;
+    }
+    return index && mtl_flag(call, index) ? MT_CAUSAL_FROM_START : MT_NOT_CAUSAL;
+}
+
 static int attend(mtl_call *call)
 {
     mt_view query, key, value, mask;
@@ -18,7 +29,7 @@ static int attend(mtl_call *call)
         attention.mask = &mask;
     }
     attention.scale = mtl_option(call, "scale") ? &scale : NULL;
-    attention.is_causal = mtl_flag_option(call, "is_causal", false);
+    attention.causality = read_causality(call);
     attention.shares_heads = mtl_flag_option(call, "enable_gqa", false);
     MTL_RUN_LAYER(call, &output, mt_op_attend(call->context, &output, &attention));
     return 1;

@@ -11,45 +11,112 @@ static void pad_to_same(mtl_call *call, mt_window *window)
     window->after = total - total / 2;
 }
 
-static void read_convolution_windows(mtl_call *call, mt_window *windows, const mt_view *weight)
+static mtl_pair read_sizes(mtl_call *call, const mt_convolution *convolution)
 {
-    static const char *const paddings[] = {"valid", "same", NULL};
-    if (weight->ndim != 4)
-        mtl_raise(call,
-                  "weight must have shape (filters, channels / groups, height, width), got %s",
-                  MT_SHAPE_TEXT(weight));
-    mtl_check_setting(call, "the weight's height", weight->shape[2], 1);
-    mtl_check_setting(call, "the weight's width", weight->shape[3], 1);
-    int padding = mtl_option(call, "padding");
-    bool is_named = padding && lua_type(call->L, padding) == LUA_TSTRING;
-    mtl_pair stride = mtl_read_pair(call, mtl_option(call, "stride"), "stride", 1);
-    mtl_pair dilation = mtl_read_pair(call, mtl_option(call, "dilation"), "dilation", 1);
-    mtl_set_windows(windows, (mtl_pair){{weight->shape[2], weight->shape[3]}}, stride, dilation,
-                    mtl_read_pair(call, is_named ? 0 : padding, "padding", 0));
-    if (is_named && mtl_choice(call, padding, paddings) == 1)
-        for (int k = 0; k < 2; k++)
-            pad_to_same(call, &windows[k]);
+    const mt_view *weight = convolution->weight;
+    bool is_flat = convolution->axes == 1;
+    if (weight->ndim != 2 + convolution->axes)
+        mtl_raise(call, "weight must have shape (%s / groups, %s), got %s",
+                  convolution->is_transposed ? "channels, filters" : "filters, channels",
+                  is_flat ? "length" : "height, width", MT_SHAPE_TEXT(weight));
+    mtl_pair sizes = {{is_flat ? 1 : weight->shape[2], weight->shape[weight->ndim - 1]}};
+    mtl_check_setting(call, "the weight's height", sizes.at[0], 1);
+    mtl_check_setting(call, is_flat ? "the weight's length" : "the weight's width", sizes.at[1], 1);
+    return sizes;
 }
 
-static int conv2d(mtl_call *call)
+/* Along one axis, the setting of the rows is `lowest`. */
+static mtl_pair read_setting(mtl_call *call, int axes, const char *name, int64_t lowest)
+{
+    int index = mtl_option(call, name);
+    if (axes == 2 || index == 0)
+        return mtl_read_pair(call, index, name, lowest);
+    mt_dims dims;
+    mtl_dims(call, index, &dims);
+    if (dims.count != 1)
+        mtl_raise(call, "%s must be one number, got %d", name, dims.count);
+    mtl_check_setting(call, name, dims.at[0], lowest);
+    return (mtl_pair){{lowest, dims.at[0]}};
+}
+
+static void lengthen_results(mtl_call *call, mt_convolution *convolution)
+{
+    mtl_pair extra = read_setting(call, convolution->axes, "output_padding", 0);
+    for (int k = 0; k < 2; k++) {
+        mt_window *window = &convolution->windows[k];
+        if (extra.at[k] >= mt_max(window->stride, window->dilation))
+            mtl_raise(call,
+                      "output_padding must be less than the stride %" PRId64
+                      " or the dilation %" PRId64 ", got %" PRId64,
+                      window->stride, window->dilation, extra.at[k]);
+        window->after -= extra.at[k];
+    }
+}
+
+static void read_windows(mtl_call *call, mt_convolution *convolution)
+{
+    static const char *const paddings[] = {"valid", "same", NULL};
+    int axes = convolution->axes, padding = mtl_option(call, "padding");
+    bool is_named =
+        !convolution->is_transposed && padding && lua_type(call->L, padding) == LUA_TSTRING;
+    mtl_pair sizes = read_sizes(call, convolution);
+    mtl_pair stride = read_setting(call, axes, "stride", 1);
+    mtl_pair dilation = read_setting(call, axes, "dilation", 1);
+    mtl_set_windows(convolution->windows, sizes, stride, dilation,
+                    is_named ? (mtl_pair){{0, 0}} : read_setting(call, axes, "padding", 0));
+    if (is_named && mtl_choice(call, padding, paddings) == 1)
+        for (int k = 0; k < 2; k++)
+            pad_to_same(call, &convolution->windows[k]);
+    if (convolution->is_transposed)
+        lengthen_results(call, convolution);
+}
+
+static int convolve(mtl_call *call, int axes, bool is_transposed)
 {
     mt_view x, weight, bias;
     mt_output output;
-    mt_convolution convolution;
+    mt_convolution convolution = {.axes = axes, .is_transposed = is_transposed};
     mtl_layer_input(call, 2, &x);
     convolution.weight = mtl_layer_parameter(call, 2, &x, &weight);
     convolution.bias = mtl_layer_parameter(call, mtl_option(call, "bias"), &weight, &bias);
     convolution.groups = mtl_integer_option(call, "groups", 1);
-    read_convolution_windows(call, convolution.windows, &weight);
-    MTL_RUN_LAYER(call, &output, mt_op_conv2d(call->context, &output, &x, &convolution));
+    read_windows(call, &convolution);
+    MTL_RUN_LAYER(call, &output, mt_op_convolution(call->context, &output, &x, &convolution));
     return 1;
 }
+
+static int conv1d(mtl_call *call)
+{
+    return convolve(call, 1, false);
+}
+
+static int conv2d(mtl_call *call)
+{
+    return convolve(call, 2, false);
+}
+
+static int conv_transpose1d(mtl_call *call)
+{
+    return convolve(call, 1, true);
+}
+
+static int conv_transpose2d(mtl_call *call)
+{
+    return convolve(call, 2, true);
+}
+
+#define PLAIN "bias stride padding dilation groups"
+#define TRANSPOSED "bias stride padding output_padding groups dilation"
 
 MTL_TOPIC(convolution)
 {
     static const mtl_function functions[] = {
-        {"nn.conv2d", MTL_OPAQUE, conv2d, "x weight", "bias stride padding dilation groups",
-         "out where", 0, 0},
+        {"nn.conv1d", MTL_OPAQUE, conv1d, "x weight", PLAIN, "out where", 0, 0},
+        {"nn.conv2d", MTL_OPAQUE, conv2d, "x weight", PLAIN, "out where", 0, 0},
+        {"nn.conv_transpose1d", MTL_OPAQUE, conv_transpose1d, "x weight", TRANSPOSED, "out where",
+         0, 0},
+        {"nn.conv_transpose2d", MTL_OPAQUE, conv_transpose2d, "x weight", TRANSPOSED, "out where",
+         0, 0},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }
