@@ -19,7 +19,7 @@ local FEWEST_RUNS, RUNS_PER_SQUARE = 100, 25
 
 function fuzz.targets(settings)
     local targets = {}
-    for _, family in ipairs({ "archives", "checkpoints", "text", "einsum", "dlpack" }) do
+    for _, family in ipairs({ "archives", "checkpoints", "text", "einsum", "dlpack", "media" }) do
         for _, target in ipairs(require("spec.hunt.fuzz." .. family)) do
             target.file = settings.corpus ~= "" and settings.corpus .. "/" .. target.name
             targets[#targets + 1] = target

@@ -1,0 +1,7 @@
+local tn = require("moontensor")
+
+return {
+    load = function(path)
+        return (tn.load(path))
+    end,
+}
