@@ -50,7 +50,8 @@ end)
 describe("#posix #lapack the examples of", function()
     local pages = "README.md\n" .. scratch.list("docs"):gsub("[^\n]+", "docs/%0")
     for page in pages:gmatch("([^\n]+%.md)\n") do
-        it(page .. " print what they show", function()
+        local tags = page:find("pictures") and " #codecs" or ""
+        it(page .. " print what they show" .. tags, function()
             assert.equal("", problems_from(("report_page(%q)"):format(support.root .. "/" .. page)))
         end)
     end

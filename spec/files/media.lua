@@ -63,7 +63,11 @@ end
 
 -- Mono at 8000 Hz in 16 bits. The two lengths are the true ones unless given.
 function media.wav(data, length, whole_length, tag)
-    local format = little(tag or 1, 2) .. "\1\0" .. little(8000, 4) .. little(16000, 4) .. "\2\0\16\0"
+    local format = little(tag or 1, 2)
+        .. "\1\0"
+        .. little(8000, 4)
+        .. little(16000, 4)
+        .. "\2\0\16\0"
     return ("RIFF" .. little(whole_length or 36 + #data, 4) .. "WAVE")
         .. ("fmt \16\0\0\0" .. format)
         .. ("data" .. little(length or #data, 4) .. data)

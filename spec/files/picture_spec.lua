@@ -40,7 +40,10 @@ describe("pictures #codecs", function()
             .. media.png_chunk("tRNS", "\7")
         local x = tn.decode(media.png(1, 2, 1, 3, { "\64" }, chunks), "png")
         expect.tensor(x, "uint8", { 1, 2, 4 }, { { { 10, 20, 30, 7 }, { 40, 50, 60, 255 } } })
-        expect.values(tn.decode(media.png(1, 4, 2, 0, { "\27" }), "png"):flatten(), { 0, 85, 170, 255 })
+        expect.values(
+            tn.decode(media.png(1, 4, 2, 0, { "\27" }), "png"):flatten(),
+            { 0, 85, 170, 255 }
+        )
     end)
 
     it("convert to 1, 3 or 4 channels", function()
@@ -139,7 +142,8 @@ describe("pictures #codecs", function()
 
     it("must be integers to be saved, by a conversion that the error shows", function()
         tn.save(folder("x.png"), tn.ones({ 2, 2 }, "uint8"))
-        for dtype, wanted in pairs({ float32 = 255, bool = 255, int64 = 1, int8 = 1, uint16 = 0 }) do
+        local ones = { float32 = 255, bool = 255, int64 = 1, int8 = 1, uint16 = 0 }
+        for dtype, wanted in pairs(ones) do
             local x = tn.ones({ 2, 2 }, dtype)
             local _, message = pcall(tn.save, folder("x.png"), x, { format = "jpg" })
             local convert = runtime.compile("local x = ... return " .. message:match("with (.*)$"))
@@ -186,7 +190,8 @@ describe("a picture, before any library sees it,", function()
             local tn, media = require("moontensor"), require("spec.files.media")
             print(pcall(tn.decode, media.png(1, 1, 8, 0, { "a" }), "png"))
             print(pcall(tn.encode, tn.ones({ 1, 1 }, "uint8"), "jpg"))]]
-        local output = child.output(source, { MOONTENSOR_PNG = "none", MOONTENSOR_TURBOJPEG = "none" })
+        local output =
+            child.output(source, { MOONTENSOR_PNG = "none", MOONTENSOR_TURBOJPEG = "none" })
         assert.truthy(output:find("install libpng16%-16\n.*install libturbojpeg0\n"), output)
     end)
 end)

@@ -26,21 +26,29 @@ describe("sound #codecs", function()
         local samples, rate = tn.load(folder("x.wav"))
         expect.same(samples, x)
         assert.equal("44100", tostring(rate))
-        expect.tensor(tn.decode(tn.encode({ 0.5 }, "wav", RATE), "wav"), "float32", { 1, 1 }, { { 0.5 } })
+        expect.tensor(
+            tn.decode(tn.encode({ 0.5 }, "wav", RATE), "wav"),
+            "float32",
+            { 1, 1 },
+            { { 0.5 } }
+        )
         expect.tensor(tn.decode(tn.zeros({ 0, 2 }):encode("wav", RATE), "wav"), "float32", { 0, 2 })
     end)
 
-    it("keeps 24 bits through FLAC, which raises beyond full scale and leaves the old file", function()
-        local step = 2 ^ -23
-        tn.save(folder("x.flac"), { -1, 1, 1 - 2 * step, 1.4 * step, -1.6 * step }, RATE)
-        for _, value in ipairs({ 1.001, -2, 0 / 0 }) do
-            expect.refused("save", { folder("x.flac"), { 0, value }, RATE }, "from -1 to 1")
+    it(
+        "keeps 24 bits through FLAC, which raises beyond full scale and leaves the old file",
+        function()
+            local step = 2 ^ -23
+            tn.save(folder("x.flac"), { -1, 1, 1 - 2 * step, 1.4 * step, -1.6 * step }, RATE)
+            for _, value in ipairs({ 1.001, -2, 0 / 0 }) do
+                expect.refused("save", { folder("x.flac"), { 0, value }, RATE }, "from -1 to 1")
+            end
+            local wanted = { -1, 1 - step, 1 - 2 * step, step, -2 * step }
+            expect.values(tn.load(folder("x.flac")):squeeze(2), wanted, 0)
+            assert.equal("x.flac\n", folder.list())
+            assert.truthy(info(folder("x.flac")):find("%(5, 1%) +float32.*rate = 8000"))
         end
-        local wanted = { -1, 1 - step, 1 - 2 * step, step, -2 * step }
-        expect.values(tn.load(folder("x.flac")):squeeze(2), wanted, 0)
-        assert.equal("x.flac\n", folder.list())
-        assert.truthy(info(folder("x.flac")):find("%(5, 1%) +float32.*rate = 8000"))
-    end)
+    )
 
     it("is all the rest of a WAV whose recorder never wrote the length", function()
         for length, whole_length in pairs({
@@ -52,6 +60,7 @@ describe("sound #codecs", function()
         }) do
             expect.values(tn.decode(media.wav(PCM .. "\1", length, whole_length), "wav"), SAMPLES)
         end
+        expect.values(tn.decode(media.wav(PCM, 0), "wav"), SAMPLES)
     end)
 
     it("ends where a finished WAV says", function()
@@ -69,7 +78,8 @@ describe("sound #codecs", function()
 
     it("raises when it is cut anywhere", function()
         local flac = tn.range(-20, 20):div(20):encode("flac", RATE)
-        for _, bytes in ipairs({ media.wav(PCM), flac, media.mp3_summary(2, 0, 0) .. FRAME:rep(2) }) do
+        local mp3 = media.mp3_summary(2, 0, 0) .. FRAME:rep(2)
+        for _, bytes in ipairs({ media.wav(PCM), flac, mp3 }) do
             for size = 0, #bytes - 1 do
                 refused(bytes:sub(1, size))
             end
@@ -118,7 +128,8 @@ describe("sound, before any library sees it,", function()
             local tn = require("moontensor")
             print(pcall(tn.decode, tn.encode({ 1 }, "wav", { rate = 1 }), "wav"))
             print(pcall(tn.decode, require("spec.files.media").mp3_frame():rep(5), "mp3"))]]
-        local output = child.output(source, { MOONTENSOR_SNDFILE = "none", MOONTENSOR_MPG123 = "none" })
+        local output =
+            child.output(source, { MOONTENSOR_SNDFILE = "none", MOONTENSOR_MPG123 = "none" })
         assert.truthy(output:find("install libsndfile1\n.*install libmpg123%-0\n"), output)
     end)
 end)

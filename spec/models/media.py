@@ -1,4 +1,4 @@
-"""The peers of media_spec.lua: pypng, Pillow, soundfile, SciPy, and the encoders that come with them.
+"""The peers of media_spec.lua: pypng, Pillow, soundfile, SciPy, and LAME.
 
 media.py write FOLDER   writes sample files, and then reads them
 media.py read FOLDER    writes NAME.npy beside each file, with what a peer reads from it

@@ -15,7 +15,11 @@ local function run_peers(action, folder)
 end
 
 local function assert_close(actual, wanted, tolerance, path)
-    assert.same({ wanted.dtype, tostring(wanted.shape) }, { actual.dtype, tostring(actual.shape) }, path)
+    assert.same(
+        { wanted.dtype, tostring(wanted.shape) },
+        { actual.dtype, tostring(actual.shape) },
+        path
+    )
     local largest = (actual:astype("float64") - wanted):abs():max()
     assert(largest <= tolerance, ("%s differs by %g"):format(path, largest))
 end
@@ -92,14 +96,17 @@ describe("files that others wrote", function()
         local source = [[
             local tn, media = require("moontensor"), require("spec.files.media")
             local has_checksums = { png = true, flac = true, ogg = true }
-            for name in ("interlaced-8-3.png colour.jpg cmyk-progressive.jpg restarts.jpg PCM_16.wav "
-                .. "rf64.wav PCM_16.flac VORBIS.ogg OPUS.ogg stereo.mp3 constant.mp3"):gmatch("%%S+") do
-                local bytes, format = require("spec.files.support").read(%q .. name), name:match("%%w+$")
+            local read, folder = require("spec.files.support").read, %q
+            local names = "interlaced-8-3.png colour.jpg cmyk-progressive.jpg restarts.jpg "
+                .. "PCM_16.wav rf64.wav PCM_16.flac VORBIS.ogg OPUS.ogg stereo.mp3 constant.mp3"
+            for name in names:gmatch("%%S+") do
+                local bytes, format = read(folder .. name), name:match("%%w+$")
                 local whole = tn.decode(bytes, format)
                 for at = 700, #bytes - 200, math.floor(#bytes / 60) do
                     assert(not pcall(tn.decode, bytes:sub(1, at), format), name .. " cut at " .. at)
-                    local ok, x = pcall(tn.decode, media.overwrite(bytes, at, ("\85"):rep(9)), format)
-                    assert(not ok or x == whole or #x == #whole and not has_checksums[format], name .. at)
+                    local ok, x = pcall(tn.decode, media.overwrite(bytes, at, "UUUUUUUUU"), format)
+                    local cannot_tell = ok and #x == #whole and not has_checksums[format]
+                    assert(not ok or x == whole or cannot_tell, name .. " damaged at " .. at)
                 end
             end]]
         assert.equal("", child.output(source:format(folder(""))))

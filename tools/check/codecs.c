@@ -18,10 +18,10 @@
 #define SAME_VALUE(name) _Static_assert((long long)MT_##name == (long long)name, #name)
 #define SAME_FUNCTION(result, name, parameters) \
     _Static_assert(_Generic(&name, result(*) parameters : 1, default : 0), #name);
-#define SAME_FIELD(ours, theirs, name)                                                \
-    _Static_assert(offsetof(ours, name) == offsetof(theirs, name) &&                  \
-                       __builtin_types_compatible_p(__typeof__((ours){0}.name),       \
-                                                    __typeof__((theirs){0}.name)),    \
+#define SAME_FIELD(ours, theirs, name)                                             \
+    _Static_assert(offsetof(ours, name) == offsetof(theirs, name) &&               \
+                       __builtin_types_compatible_p(__typeof__((ours){0}.name),    \
+                                                    __typeof__((theirs){0}.name)), \
                    #name)
 
 _Static_assert(PNG_LIBPNG_VER_SONUM == 16, "libpng 1.6");

@@ -14,11 +14,11 @@ local exif = { MOST_BYTES = 2 ^ 16, PREFIX = "Exif\0\0" }
 ---@return integer orientation from 1 to 8
 function exif.orientation(text)
     text = sub(text, 1, #exif.PREFIX) == exif.PREFIX and sub(text, #exif.PREFIX + 1) or text
-    local read = #text >= 8 and READERS[sub(text, 1, 4)]
-    local directory = read and read(text, 4, 4)
-    if not directory or directory + 2 > #text then
+    local read = READERS[sub(text, 1, 4)]
+    if not read or #text < 8 or read(text, 4, 4) + 2 > #text then
         return 1
     end
+    local directory = read(text, 4, 4)
     for k = 1, read(text, directory, 2) do
         local at = directory + 2 + (k - 1) * ENTRY_SIZE
         if at + ENTRY_SIZE > #text then

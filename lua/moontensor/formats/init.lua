@@ -120,7 +120,7 @@ local function format_of(path, options)
         check.fail("%s: %s", faults.quote_path(path), OTHER_FILES[extension])
     elseif not ROWS[extension] then
         check.fail(
-            "%s: the name does not end in .%s or .index.json; the option format can say which it is",
+            "%s: the name does not end in .%s or .index.json; the option format can say what it is",
             faults.quote_path(path),
             concat(FORMATS, ", .")
         )

@@ -46,7 +46,7 @@ local function repair(header, at, bytes)
     header.repairs[#header.repairs + 1] = { at = at, bytes = bytes }
 end
 
----Finds the next marker that has a length. Stray bytes before it become the padding that is allowed.
+---Finds the next marker that has a length. Stray bytes before it become lawful padding.
 ---@param source moontensor.Source
 ---@param header moontensor.JpegHeader
 ---@param at integer
@@ -155,7 +155,9 @@ function jpeg.encoder(x, options)
     if quality < 1 or quality > 100 then
         check.expected(quality, "quality", "from 1 to 100")
     elseif x.dtype ~= "uint8" then
-        check.fail('JPEG holds uint8; save a PNG, or convert with (x / 257):round():astype("uint8")')
+        check.fail(
+            'JPEG holds uint8; save a PNG, or convert with (x / 257):round():astype("uint8")'
+        )
     elseif x:len(3) % 2 == 0 then
         check.fail("JPEG has no alpha; save a PNG, or drop it with x:slice(3, 1, %d)", x:len(3) - 1)
     end

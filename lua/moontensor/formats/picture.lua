@@ -1,11 +1,11 @@
--- Pictures as (height, width, channels). A file's first bytes say which format it has, not its name.
+-- Pictures as (height, width, channels). A file's first bytes choose its format, not its name.
 local check = require("moontensor.support.check")
 local jpeg = require("moontensor.formats.jpeg")
 local png = require("moontensor.formats.png")
 local tensors = require("moontensor.formats.tensors")
 local internal = require("moontensor.core").internal
 
-local ipairs = ipairs
+local error, ipairs = error, ipairs
 local find, max, min, sub = string.find, math.max, math.min, string.sub
 
 ---@class moontensor.PictureHeader
@@ -67,7 +67,7 @@ local function format_of(source)
             check.fail("it does not begin like PNG or JPEG, but like %s", other[2])
         end
     end
-    return check.fail(source.size == 0 and "it is empty" or "it does not begin like PNG or JPEG")
+    error(source.size == 0 and "it is empty" or "it does not begin like PNG or JPEG", 0)
 end
 
 ---@param source moontensor.Source
@@ -166,7 +166,10 @@ local function check_shape(x, longest)
         check.fail(
             "a picture must be (height, width) or (height, width, 1 to 4 channels), got (%s)%s",
             text,
-            x.ndim == 3 and shape[1] <= 4 and "; put the channels last with x:permute_dims({2, 3, 1})" or ""
+            x.ndim == 3
+                    and shape[1] <= 4
+                    and "; put the channels last with x:permute_dims({2, 3, 1})"
+                or ""
         )
     elseif x.size == 0 or max(shape[1], shape[2]) > longest then
         check.fail("this format holds from 1 to %.0f rows and columns, got (%s)", longest, text)

@@ -1,4 +1,4 @@
--- Sound as (frames, channels) and a rate. A file's first bytes say which format it has, not its name.
+-- Sound as (frames, channels) and a rate. A file's first bytes choose its format, not its name.
 local check = require("moontensor.support.check")
 local mp3 = require("moontensor.formats.mp3")
 local ogg = require("moontensor.formats.ogg")
@@ -93,7 +93,8 @@ local function check_samples(x, limits)
     elseif x.ndim < 1 or x.ndim > 2 then
         check.fail("sound must be (frames) or (frames, channels), got (%s)", text)
     elseif channels < 1 or channels > limits.channels then
-        local advice = shape[1] < channels and "; put the frames first with x:permute_dims({2, 1})" or ""
+        local advice = shape[1] < channels and "; put the frames first with x:permute_dims({2, 1})"
+            or ""
         local message = "%s holds from 1 to %d channels, got (%s)%s"
         check.fail(message, limits.name, limits.channels, text, advice)
     end

@@ -7,7 +7,8 @@ local check = require("moontensor.support.check")
 local tensors = require("moontensor.formats.tensors")
 local poll = require("moontensor.core").internal.poll
 
-local floor, min, reverse, sub = math.floor, math.min, string.reverse, string.sub
+local abs, floor, min = math.abs, math.floor, math.min
+local find, reverse, sub = string.find, string.reverse, string.sub
 
 local FLOAT_TAG, MP3_TAG = 3, 0x55
 local LONGEST = 2 ^ 32 - 1
@@ -20,7 +21,6 @@ local wav = {}
 ---@field length integer as declared
 ---@field length_at integer
 ---@field length_width integer
----@field whole_length integer of the file, as declared
 ---@field tag? integer
 
 ---@param source moontensor.Source
@@ -28,16 +28,14 @@ local wav = {}
 ---@param read fun(text: string, offset: integer, width: integer): integer
 ---@return moontensor.WavData
 local function find_data(source, start, read)
-    local head, at = source:text(start, 12, "the header"), start + 12
-    local data = { whole_length = start + 8 + read(head, 4, 4) }
+    local is_wide, at, data = source:text(start, 4, "the header") == "RF64", start + 12, {}
     while true do
         local chunk = source:text(at, 8, "the header")
         local kind, length = sub(chunk, 1, 4), read(chunk, 4, 4)
         if kind == "fmt " and not data.tag then
             data.tag = read(source:text(at + 8, 2, "the header"), 0, 2)
-        elseif kind == "ds64" and sub(head, 1, 4) == "RF64" then
-            local text = source:text(at + 8, 16, "the header")
-            data.whole_length, data.length = start + 8.0 + read(text, 0, 8), read(text, 8, 8)
+        elseif kind == "ds64" and is_wide then
+            data.length = read(source:text(at + 16, 8, "the header"), 0, 8)
             data.length_at, data.length_width = at + 16, 8
         elseif kind == "data" then
             data.offset, data.length = at + 8, data.length or length
@@ -49,15 +47,27 @@ local function find_data(source, start, read)
     end
 end
 
----@param data moontensor.WavData
----@param size integer of the file
+---Whether the file ends at `at`, or goes on with a whole chunk, as it does after its last sample.
+---@param source moontensor.Source
+---@param at number
+---@param read function
 ---@return boolean
-local function is_unfinished(data, size)
-    local length, is_wide = data.length, data.length_width == 8
-    local is_stand_in = length == 0
-        or is_wide and length >= 2 ^ 62
-        or not is_wide and (length > 2 ^ 32 - SLACK or (length - 2 ^ 31) ^ 2 < SLACK ^ 2)
-    return is_stand_in and not (data.whole_length == size and data.offset + length <= size)
+local function is_boundary(source, at, read)
+    if at + 8 > source.size then
+        return at == source.size
+    end
+    local chunk = source:text(at, 8, "a chunk")
+    return find(chunk, "^[ -~][ -~][ -~][ -~]") ~= nil and at + 8 + read(chunk, 4, 4) <= source.size
+end
+
+---@param data moontensor.WavData
+---@return boolean
+local function may_stand_in(data)
+    local length = data.length + 0.0
+    if data.length_width == 8 then
+        return length == 0 or length >= 2 ^ 62
+    end
+    return length == 0 or length > 2 ^ 32 - SLACK or abs(length - 2 ^ 31) < SLACK
 end
 
 ---@param source moontensor.Source
@@ -66,11 +76,18 @@ end
 ---@return integer? offset of the MP3 frames, if that is what it holds
 function wav.locate(source, start)
     local is_big_endian = source:text(start, 4, "the header") == "RIFX"
-    local data = find_data(source, start, is_big_endian and binary.read_big or binary.read)
-    local length = is_unfinished(data, source.size) and source.size - data.offset or data.length
+    local read = is_big_endian and binary.read_big or binary.read
+    local data = find_data(source, start, read)
+    local length, rest = data.length, source.size - data.offset
+    if
+        may_stand_in(data)
+        and (length > rest or not is_boundary(source, data.offset + length, read))
+    then
+        length = rest
+    end
     source:need(data.offset, length, "the sound")
-    if length > LONGEST and data.length_width == 4 then
-        check.fail("it has more than the 4 GiB of samples that WAV can hold; convert it to RF64")
+    if rest > LONGEST and data.length_width == 4 then
+        check.fail("it has more than the 4 GiB that its header can count; convert it to RF64")
     end
     local patch = binary.pack(data.length_width, length)
     local place = { first = start, last = data.offset + length, patch_at = data.length_at }

@@ -70,7 +70,9 @@ local sound = {
         media.id3(4) .. media.mp3_summary(3, 576, 600) .. media.mp3_frame():rep(3),
         ogg(),
     },
-    words = oracles.words("RIFX~RF64~ds64~fmt ~data~fLaC~OggS~ID3\3~TAG~Info~\255\251\144~\255\255"),
+    words = oracles.words(
+        "RIFX~RF64~ds64~fmt ~data~fLaC~OggS~ID3\3~TAG~Info~\255\251\144~\255\255"
+    ),
 }
 
 function sound.try(input, traced)

@@ -85,8 +85,8 @@ MTL_TOPIC(picture)
     };
     static const mtl_function functions[] = {
         {"decode_png", MTL_OPAQUE, decode_png, "source offset size height width", .flags = FLAGS},
-        {"decode_jpeg", MTL_OPAQUE, decode_jpeg,
-         "bytes height width channels workspace", .flags = FLAGS},
+        {"decode_jpeg", MTL_OPAQUE, decode_jpeg, "bytes height width channels workspace",
+         .flags = FLAGS},
         {"encode_png", MTL_OPAQUE, encode_png, "x", .flags = FLAGS},
         {"encode_jpeg", MTL_OPAQUE, encode_jpeg, "x quality", .flags = FLAGS},
         {"convert_picture", MTL_OPAQUE, convert_picture, "x channels is_ink", .flags = FLAGS},

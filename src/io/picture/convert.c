@@ -58,10 +58,10 @@ MT_INLINE void convert_run(char *to, const char *from, int64_t step, int64_t cou
 /* The commonest conversions get loops of their own. */
 static void convert_row(char *to, const char *from, int64_t step, int64_t count, conversion how)
 {
-#define SPECIAL(FROM, TO)                                                \
-    if (how.from == (FROM) && how.to == (TO) && !how.is_ink && !how.is_wide) { \
+#define SPECIAL(FROM, TO)                                                         \
+    if (how.from == (FROM) && how.to == (TO) && !how.is_ink && !how.is_wide) {    \
         convert_run(to, from, step, count, (conversion){FROM, TO, false, false}); \
-        return;                                                          \
+        return;                                                                   \
     }
     SPECIAL(3, 3)
     SPECIAL(3, 1)

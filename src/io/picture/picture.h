@@ -15,8 +15,8 @@ mt_status mt_png_decode(mt_context *context, mt_view *result, const mt_source *s
 typedef struct mt_jpeg {
     const char *bytes;
     int64_t size;
-    int64_t shape[3];    /* four channels are inks, as stored */
-    int64_t workspace;   /* bytes that the library will take for itself, unseen by the account */
+    int64_t shape[3];  /* four channels are inks, as stored */
+    int64_t workspace; /* bytes that the library will take for itself, unseen by the account */
 } mt_jpeg;
 
 mt_status mt_jpeg_decode(mt_context *context, mt_view *result, const mt_jpeg *jpeg);
