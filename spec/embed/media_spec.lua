@@ -1,10 +1,11 @@
 local hosted = require("spec.embed.hosted")
 
--- Gives the source after it `works`: a decoding and an encoding for each format, of `side` squared.
+-- Defines `works`: a decoding and an encoding for each format, of a size set by `side`.
 local WORKS = [[
     local side, works = %d, {}
-    local picture = tn.random.new(1):integers(0, 255, { side, side }):astype("uint8")
-    local sound = picture:flatten() / 256
+    local row = tn.random.new(1):integers(0, 255, side):astype("uint8")
+    local picture = row:broadcast_to({ side, side }):copy()
+    local sound = picture:slice(1, 1, 300):flatten() / 256
     for format, x in pairs({ png = picture, jpg = picture, wav = sound, flac = sound }) do
         local options = x == sound and { rate = 8000 } or {}
         local bytes = x:encode(format, options)

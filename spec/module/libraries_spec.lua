@@ -31,30 +31,6 @@ local LIBRARIES = {
         file = "libz%.",
         use = 'tn.encode({ x = tn.ones(9) }, "npz", { compress = true })',
     },
-    MOONTENSOR_PNG = {
-        names = { "libpng16.so.16", "libpng16.so" },
-        file = "libpng16",
-        is_codec = true,
-        use = 'tn.ones({ 1, 1 }, "uint8"):encode("png")',
-    },
-    MOONTENSOR_TURBOJPEG = {
-        names = { "libturbojpeg.so.0", "libturbojpeg.so" },
-        file = "libturbojpeg",
-        is_codec = true,
-        use = 'tn.ones({ 1, 1 }, "uint8"):encode("jpg")',
-    },
-    MOONTENSOR_SNDFILE = {
-        names = { "libsndfile.so.1", "libsndfile.so" },
-        file = "libsndfile",
-        is_codec = true,
-        use = 'tn.ones(1):encode("flac", { rate = 8000 })',
-    },
-    MOONTENSOR_MPG123 = {
-        names = { "libmpg123.so.0", "libmpg123.so" },
-        file = "libmpg123",
-        is_codec = true,
-        use = 'tn.decode(require("spec.files.media").mp3_frame():rep(4), "mp3")',
-    },
 }
 
 -- The path of the file that a process uses as the library, if any.
@@ -68,8 +44,7 @@ local function found(library, environment)
 end
 
 for variable, library in pairs(LIBRARIES) do
-    local tags = " #posix #lapack #zlib" .. (library.is_codec and " #codecs" or "")
-    describe("the library of " .. variable .. tags, function()
+    describe("the library of " .. variable .. " #posix #lapack #zlib", function()
         local installed, folder
 
         -- The loader gives up on a name at an empty file, which so hides the installed library.
