@@ -270,6 +270,27 @@ describe("an output", function()
         assert.is_true(count <= 2, count)
     end)
 
+    it("brings no collection nearer once it is freed", function()
+        local source = [[
+            local x = tn.ones(2 ^ 20, "float32")
+            local function run()
+                model:run({ x = x })
+            end
+            tn.scope(run)
+            collectgarbage()
+            local weak = setmetatable({ {} }, { __mode = "v" })
+            for _ = 1, 5 do
+                model:run({ x = x }).y:free()
+                tn.scope(run)
+            end
+            print(#weak)
+            for _ = 1, 5 do
+                run()
+            end
+            print(#weak)]]
+        assert.equal("1\n0\n", child.output(with_model("negate", source)))
+    end)
+
     it("outlives its Lua state and the module", function()
         local source = with_model("negate", "report(tn.send(model:run({ x = { 1, 2 } }).y))")
         local output = child.output(([[

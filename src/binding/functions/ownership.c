@@ -144,6 +144,7 @@ static int free_tensor(mtl_call *call)
     /* The script may go on to free the memory itself. */
     if (call->state->hook && mtl_handle_is_valid(handle) && !mt_storage_is_own(handle->storage))
         mtl_check(call, mt_record_settle_storage(call->state->record, handle->storage));
+    mtl_note_early_free(call->state, handle->storage);
     mtl_handle_free(call->state, handle);
     return 0;
 }

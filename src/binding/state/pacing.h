@@ -2,8 +2,10 @@
 #ifndef MTL_STATE_PACING_H
 #define MTL_STATE_PACING_H
 
+#include "base/checked.h"
 #include "base/memory.h"
 #include "binding/state/state.h"
+#include "core/storage.h"
 
 MT_HIDE_BEGIN
 
@@ -33,6 +35,19 @@ void mtl_note_scope_garbage(mtl_state *state, int64_t bytes);
 
 /* Tells the collector's pacing about foreign memory that a new tensor keeps alive. */
 void mtl_note_foreign_bytes(mtl_state *state, int64_t bytes);
+
+/* For the storage, or NULL, of a handle that a script or a scope is about to free. An import that
+ * goes with it is no garbage. Loans and mapped files were never counted by their size. */
+static inline void mtl_note_early_free(mtl_state *state, const mt_storage *storage)
+{
+    if (MT_LIKELY(!storage || !storage->release) || mt_storage_obstacles(storage) ||
+        storage->flags & (MT_STORAGE_LOAN | MT_STORAGE_MAPPED) ||
+        atomic_load_explicit(&storage->references, memory_order_relaxed) > 1)
+        return;
+    mtl_pacer *pacer = &state->pacer;
+    pacer->foreign_bytes = mt_max(pacer->foreign_bytes - storage->size, 0);
+    pacer->fresh_foreign = 0;
+}
 
 MT_HIDE_END
 

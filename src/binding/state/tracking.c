@@ -1,6 +1,7 @@
 #include "binding/state/tracking.h"
 #include "base/memory.h"
 #include "binding/state/handle.h"
+#include "binding/state/pacing.h"
 
 #define MOST_LISTED 1024
 
@@ -120,6 +121,7 @@ MT_INLINE void free_member(lua_State *L, mtl_state *state, const mtl_scope *scop
         return;
     if (handle->storage)
         handle->freer = (uint8_t)scope->freer;
+    mtl_note_early_free(state, handle->storage);
     mtl_handle_free(state, handle);
     lua_pushvalue(L, metatable);
     lua_setmetatable(L, -2);
