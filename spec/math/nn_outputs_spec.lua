@@ -44,7 +44,7 @@ local function layers_for(side)
         softmax = layer("softmax"),
         log_softmax = layer("log_softmax", 2),
         layer_norm = layer("layer_norm", side, row, row),
-        rms_norm = layer("rms_norm"),
+        rms_norm = layer("rms_norm", side, row, 1e-6),
         batch_norm = layer("batch_norm", each, each, each),
         group_norm = layer("group_norm", 2, each, each),
         rotary_embedding = layer("rotary_embedding", 3),
@@ -143,6 +143,20 @@ describe("a layer with a dense output", function()
         end
     end)
 
+    it("refuses a broadcast that would be endless work in one step", function()
+        local function vast(dtype, ...)
+            return tn.ones(1, dtype):broadcast_to({ ... })
+        end
+        local weight = vast("float32", 3e5, 1e5)
+        allow(2 ^ 25)
+        expect.raises(function()
+            nn.interpolate(vast("uint8", 1, 1, 1e5, 1e5), 1, { mode = "area" })
+        end, "not enough memory")
+        expect.raises(function()
+            nn.gru(vast("float32", 1, 1e5), { weight_ih_l0 = weight, weight_hh_l0 = weight })
+        end, "not enough memory")
+    end)
+
     it("reads a bias that lies in the output before it writes there", function()
         local out = tn.tensor({ { 1, 2 }, { 0, 0 } })
         nn.linear({ { 10 }, { 20 } }, { { 1 }, { 2 } }, out[1], { out = out })
@@ -152,7 +166,9 @@ describe("a layer with a dense output", function()
     it("may be a row of embeddings", function()
         local out = tn.zeros({ 1, 2 })
         assert.is_true(rawequal(out, nn.embedding({ 2 }, { { 1, 2 }, { 3, 4 } }, { out = out })))
-        expect.refused("nn.embedding", { { 3 }, { { 1, 2 }, { 5, 6 } }, { out = out } }, "3")
+        expect.raises(function()
+            nn.embedding({ 3 }, { { 1, 2 }, { 5, 6 } }, { out = out })
+        end, "nn.embedding: ", "3")
         expect.values(out, { { 3, 4 } })
     end)
 end)

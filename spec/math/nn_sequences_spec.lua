@@ -14,6 +14,12 @@ local function weights_of(gates, features, hidden)
     }
 end
 
+local function refused(name, arguments, ...)
+    expect.raises(function()
+        nn[name](arguments[1], arguments[2], arguments[3])
+    end, "nn." .. name .. ": ", ...)
+end
+
 local function with(weights, changes)
     local changed = {}
     for _, source in ipairs({ weights, changes }) do
@@ -82,16 +88,16 @@ describe("recurrent layers", function()
         for name, value in pairs(w) do
             model["rnn." .. name] = value
         end
-        expect.refused("nn.gru", { x, model }, "unknown name", '{prefix = "rnn."}')
+        refused("gru", { x, model }, "unknown name", '{prefix = "rnn."}')
         model["head.weight"] = tn.ones(2)
         expect.same(nn.gru(x, model, { prefix = "rnn." }), (nn.gru(x, w)))
-        expect.refused("nn.gru", { x, model, { prefix = "gru." } }, "lack gru.weight_ih_l0")
+        refused("gru", { x, model, { prefix = "gru." } }, "lack gru.weight_ih_l0")
     end)
 
     it("refuse weights that are unknown, missing or misshapen", function()
         local x, w = tn.ones({ 1, 2, 3 }), weights_of(4, 3, 2)
         local function refuses(changes, ...)
-            expect.refused("nn.lstm", { x, with(w, changes) }, ...)
+            refused("lstm", { x, with(w, changes) }, ...)
         end
         refuses({ weight_ih_l00 = x }, "unknown name", "weight_ih_l00")
         refuses({ x }, "unknown name", "1")
@@ -101,16 +107,16 @@ describe("recurrent layers", function()
         refuses({ weight_ih_l0 = tn.ones({ 8, 4 }) }, "weight_ih_l0", "(8, 3)", "(8, 4)")
         refuses({ weight_hh_l0 = tn.ones({ 6, 2 }) }, "weight_hh_l0", "(6, 2)")
         refuses({ bias_hh_l0 = "zero" }, "bias_hh_l0")
-        expect.refused("nn.gru", { x, with(weights_of(3, 3, 2), { weight_hr_l0 = x }) }, "weight_hr_l0")
-        expect.refused("nn.lstm", { x, x }, "weights must be a table")
+        refused("gru", { x, with(weights_of(3, 3, 2), { weight_hr_l0 = x }) }, "weight_hr_l0")
+        refused("lstm", { x, x }, "weights must be a table")
     end)
 
     it("refuse an input or a state that does not fit", function()
         local x, w, h = tn.ones({ 1, 2, 3 }), weights_of(4, 3, 2), tn.ones({ 1, 1, 2 })
-        expect.refused("nn.lstm", { x[1][1], w }, "(batch, time, features)", "(3)")
-        expect.refused("nn.lstm", { x:astype("int32"), w }, "int32", "astype")
-        expect.refused("nn.lstm", { x, w, h }, "{h, c}")
-        expect.refused("nn.lstm", { x, w, { h, h[1] } }, "c must have shape (1, 1, 2), got (1, 2)")
+        refused("lstm", { x[1][1], w }, "(batch, time, features)", "(3)")
+        refused("lstm", { x:astype("int32"), w }, "int32", "astype")
+        refused("lstm", { x, w, h }, "{h, c}")
+        refused("lstm", { x, w, { h, h[1] } }, "c must have shape (1, 1, 2), got (1, 2)")
     end)
 end)
 
@@ -129,10 +135,10 @@ describe("rotary_embedding", function()
 
     it("refuses what does not fit", function()
         local x = tn.ones({ 2, 3, 4 })
-        expect.refused("nn.rotary_embedding", { x.mT, 0 }, "even", "(2, 4, 3)")
-        expect.refused("nn.rotary_embedding", { x, { 0 } }, "(3) or (batch, 3)", "(1)")
-        expect.refused("nn.rotary_embedding", { x, tn.ones({ 3, 3 }) }, "(3, 3)")
-        expect.refused("nn.rotary_embedding", { x, true }, "positions", "bool")
-        expect.refused("nn.rotary_embedding", { x, 0, { theta = 0 } }, "theta")
+        refused("rotary_embedding", { x.mT, 0 }, "even", "(2, 4, 3)")
+        refused("rotary_embedding", { x, { 0 } }, "(3) or (batch, 3)", "(1)")
+        refused("rotary_embedding", { x, tn.ones({ 3, 3 }) }, "(3, 3)")
+        refused("rotary_embedding", { x, true }, "positions", "bool")
+        refused("rotary_embedding", { x, 0, { theta = 0 } }, "theta")
     end)
 end)

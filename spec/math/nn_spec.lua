@@ -380,6 +380,8 @@ describe("a layer that takes channels first", function()
             avg_pool2d = { 1 },
             interpolate = { { scale_factor = 2 } },
             batch_norm = { each, each },
+            group_norm = { 1 },
+            adaptive_avg_pool2d = { 1 },
         }) do
             expect.raises(function()
                 tn.nn[name](x, arguments[1], arguments[2])

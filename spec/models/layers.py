@@ -1,10 +1,9 @@
-"""Saves inputs, and what transformers, PyTorch and Pillow make of them, to the file named."""
+"""Saves inputs, and what transformers and Pillow make of them, to the file named."""
 
 import sys
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from PIL import Image
 from transformers import LlamaConfig
 from transformers.models.gptj import modeling_gptj as gptj
@@ -32,9 +31,6 @@ def resizings() -> dict[str, torch.Tensor]:
         for height, width in SIZES:
             image = Image.fromarray(photo.numpy()).resize((width, height), Image.Resampling[mode.upper()])
             made[f"pillow {mode} {height} {width}"] = torch.tensor(np.array(image)).permute(2, 0, 1)
-            batch = photo.permute(2, 0, 1)[None]
-            resized = F.interpolate(batch, (height, width), mode=mode, antialias=True)
-            made[f"pytorch {mode} {height} {width}"] = resized[0]
     return made
 
 

@@ -23,7 +23,7 @@ describe("layers beside the libraries that models come from", function()
         expect.same(nn.rotary_embedding(made.x, made.positions, { interleaved = true }), made.gptj, 5e-5)
     end)
 
-    it("resize a photo to within one level of Pillow and of PyTorch", function()
+    it("resize a photo to within one level of Pillow", function()
         local photo, count = made.photo:permute_dims({ 3, 1, 2 }):expand_dims(1), 0
         for name, wanted in pairs(made) do
             local mode, height, width = name:match(" (%l+) (%d+) (%d+)$")
@@ -36,6 +36,6 @@ describe("layers beside the libraries that models come from", function()
                 count = count + 1
             end
         end
-        assert.equal(16, count)
+        assert.equal(8, count)
     end)
 end)

@@ -30,7 +30,7 @@ end
 ---@return string
 function layers.promote(dtype, options)
     local out = options.out
-    local widens = tn.is_tensor(out) and is_float(out.dtype)
+    local widens = out ~= nil and tn.is_tensor(out) and is_float(out.dtype)
     return widens and tn.result_type(dtype, out.dtype) or dtype
 end
 
@@ -59,6 +59,9 @@ end
 ---@param options table
 ---@return Tensor
 function layers.deliver(result, options)
+    if options.out == nil and options.where == nil then
+        return result
+    end
     return internal.deliver(result, { out = options.out, where = options.where })
 end
 

@@ -7,6 +7,7 @@
  * order on alternate steps, so that the blocks that the cache still holds come first. */
 #include "ops/nn/common.h"
 
+#include "core/extent.h"
 #include "ops/copy/copy.h"
 #include "ops/matmul/gemm.h"
 
@@ -222,6 +223,13 @@ static mt_status run_steps(mt_context *context, plan *p)
     return MT_OK;
 }
 
+/* A step cannot be interrupted, so its weights must fit in memory, which a broadcast need not. */
+static bool repeats_weights(const mt_recurrence *layer)
+{
+    return mt_view_overlaps_itself(layer->input_weight) || mt_view_overlaps_itself(layer->state_weight) ||
+           (layer->projection && mt_view_overlaps_itself(layer->projection));
+}
+
 static mt_status recur(mt_context *context, mt_holdings *holdings, plan *p)
 {
     const mt_recurrence *layer = p->layer;
@@ -238,7 +246,7 @@ static mt_status recur(mt_context *context, mt_holdings *holdings, plan *p)
         p->memory = holdings->views[holdings->count++].data;
     }
     int64_t batch = p->out->shape[0], steps = p->out->shape[1];
-    bool is_reused = batch > 2 && steps > 2;
+    bool is_reused = (batch > 2 && steps > 2) || repeats_weights(layer);
     MT_TRY(open_matrix(context, p, &p->input_weight, layer->input_weight, is_reused || steps > 16));
     MT_TRY(open_matrix(context, p, &p->state_weight, layer->state_weight, is_reused));
     if (layer->projection)

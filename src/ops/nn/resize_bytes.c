@@ -7,6 +7,7 @@
 #include "ops/nn/filters.h"
 
 #include "core/extent.h"
+#include "ops/copy/copy.h"
 #include "ops/walk/pack.h"
 
 #include <string.h>
@@ -113,7 +114,7 @@ static mt_status resample(mt_context *context, plan *p, const mt_resizing *resiz
         p->list_size + p->ring_size + mt_scratch_bytes(from[3], GROUP) + MT_PIXELS_SLACK);
 }
 
-mt_status mt_op_resize_bytes(mt_context *context, mt_output *output, const mt_view *x,
+static mt_status resize(mt_context *context, mt_output *output, const mt_view *x,
                              const mt_resizing *resizings)
 {
     int64_t lengths[] = {x->shape[0], x->shape[1], resizings[DOWN].length,
@@ -125,4 +126,20 @@ mt_status mt_op_resize_bytes(mt_context *context, mt_output *output, const mt_vi
     mt_filter_free(context, &p.tables[DOWN]);
     mt_filter_free(context, &p.tables[ACROSS]);
     return mt_output_finish(context, output, status);
+}
+
+/* An item cannot be interrupted, and may read a whole image. So that must fit in memory, which a
+ * broadcast need not. */
+mt_status mt_op_resize_bytes(mt_context *context, mt_output *output, const mt_view *x, const mt_resizing *resizings)
+{
+    mt_view plane, dense;
+    mt_view_derive(&plane, x);
+    for (int axis = 2; axis < 4; axis++)
+        mt_view_append_axis(&plane, x->shape[axis], x->strides[axis]);
+    if (!mt_view_overlaps_itself(&plane))
+        return resize(context, output, x, resizings);
+    MT_TRY(mt_op_copy(context, &dense, x));
+    mt_status status = resize(context, output, &dense, resizings);
+    mt_view_release(context, &dense);
+    return status;
 }

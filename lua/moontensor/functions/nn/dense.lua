@@ -7,17 +7,17 @@ local layers = require("moontensor.support.layers")
 local tn, internal = core.module, core.internal
 local tostring = tostring
 
----Whether a product can be made in `out` and the bias added there.
+---The output, if the product can be made there and the bias added to it.
 ---@param options table
 ---@param dtype string
 ---@param bias? Tensor
----@return boolean
-local function suits_product(options, dtype, bias)
+---@return Tensor?
+local function direct_output(options, dtype, bias)
     local out = options.out
-    return tn.is_tensor(out)
-        and out.dtype == dtype
-        and options.where == nil
-        and not (bias and internal.overlap(out, bias))
+    if out == nil or options.where ~= nil or not tn.is_tensor(out) or out.dtype ~= dtype then
+        return nil
+    end
+    return not (bias and internal.overlap(out, bias)) and out or nil
 end
 
 internal.define({
@@ -35,18 +35,20 @@ internal.define({
                 tostring(weight.shape)
             )
         end
-        local bias = options.bias ~= nil and check.float(options.bias, "bias", weight)
-        if bias then
+        local dtype, bias = x.dtype, nil
+        if options.bias ~= nil then
+            bias = check.float(options.bias, "bias", weight)
             layers.check_shape(bias, "bias", { weight:len(1) })
         end
-        local dtype = layers.promote(tn.result_type(x, weight, bias or weight), options)
+        local is_mixed = weight.dtype ~= dtype or (bias and bias.dtype ~= dtype)
+        dtype = layers.promote(is_mixed and tn.result_type(x, weight, bias or x) or dtype, options)
         local wide = bias and dtypes.widened(dtype) or dtype -- so that it rounds only once
-        local out = wide == dtype and suits_product(options, dtype, bias or nil) and options.out
-        local result = x:matmul(weight.T, { dtype = wide, out = out or nil })
+        local out = wide == dtype and direct_output(options, dtype, bias) or nil
+        local product = x:matmul(weight.T, out or wide ~= x.dtype and wide or nil)
         if bias then
-            result:add_(bias)
+            product:add_(bias)
         end
-        return out or layers.deliver(tn.asarray(result, dtype), options)
+        return out or layers.deliver(wide == dtype and product or product:astype(dtype), options)
     end,
 })
 

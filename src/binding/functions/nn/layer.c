@@ -84,10 +84,8 @@ static int deliver(mtl_call *call)
     mt_view result;
     mt_output output;
     mtl_tensor(call, 1, &result);
-    if (!mtl_option(call, "out") && !mtl_option(call, "where")) {
-        lua_pushvalue(call->L, 1);
-        return 1;
-    }
+    if (!mtl_option(call, "out") && !mtl_option(call, "where"))
+        mtl_raise(call, "needs out");
     MTL_RUN_LAYER(call, &output, mt_output_store(call->context, &output, &result));
     return 1;
 }
