@@ -48,7 +48,11 @@ local function layers_for(side)
         batch_norm = layer("batch_norm", each, each, each),
         group_norm = layer("group_norm", 2, each, each),
         rotary_embedding = layer("rotary_embedding", 3),
-        attention = layer("scaled_dot_product_attention", square[{ { 1, 2 } }], square[{ { 3, 4 } }]),
+        attention = layer(
+            "scaled_dot_product_attention",
+            square[{ { 1, 2 } }],
+            square[{ { 3, 4 } }]
+        ),
         leaky_relu = layer("leaky_relu", 0.5),
         softplus = layer("softplus"),
         hardswish = layer("hardswish"),
@@ -90,7 +94,10 @@ for _, layers in ipairs({ layers_for(6) }) do
             end)
 
             it("is refused untouched if it cannot hold the result", function()
-                for _, out in ipairs({ tn.ones_like(x, "int32"), tn.ones({ 1, 4, 6, 5 }, "float32") }) do
+                for _, out in ipairs({
+                    tn.ones_like(x, "int32"),
+                    tn.ones({ 1, 4, 6, 5 }, "float32"),
+                }) do
                     expect.raises(function()
                         layer(x, { out = out })
                     end, out.dtype == "int32" and "int32" or "6, 5)")
@@ -134,11 +141,16 @@ describe("a layer with a dense output", function()
     end)
 
     it("reads a photo where it lies", function()
-        local photo = tn.full({ 600, 800, 3 }, 201, "uint8"):permute_dims({ 3, 1, 2 }):expand_dims(1)
+        local photo =
+            tn.full({ 600, 800, 3 }, 201, "uint8"):permute_dims({ 3, 1, 2 }):expand_dims(1)
         local out = tn.zeros({ 1, 3, 300, 300 }, "uint8")
         allow(2 ^ 17)
         for _, mode in ipairs({ "nearest", "nearest-exact", "bilinear", "bicubic", "area" }) do
-            nn.interpolate(photo, 300, { mode = mode, antialias = mode == "bicubic", out = out:fill_(0) })
+            nn.interpolate(
+                photo,
+                300,
+                { mode = mode, antialias = mode == "bicubic", out = out:fill_(0) }
+            )
             assert.is_true(out:min() == 201 and out:max() == 201)
         end
     end)

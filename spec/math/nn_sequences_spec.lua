@@ -38,7 +38,8 @@ describe("recurrent layers", function()
 
     it("follow their formulas, for one sequence and for several groups of them", function()
         for _, batch in ipairs({ 1, 50 }) do
-            local x, lstm, gru = rng:normal({ batch, 20, 3 }), weights_of(4, 3, 19), weights_of(3, 3, 19)
+            local x, lstm, gru =
+                rng:normal({ batch, 20, 3 }), weights_of(4, 3, 19), weights_of(3, 3, 19)
             local ys, state = nn.lstm(x, lstm)
             local zs, last = nn.gru(x, gru)
             local h, c, z = tn.zeros({ batch, 19 }), 0, tn.zeros({ batch, 19 })
@@ -47,7 +48,11 @@ describe("recurrent layers", function()
                 c = nn.sigmoid(a[2] + b[2]) * c + nn.sigmoid(a[1] + b[1]) * tn.tanh(a[3] + b[3])
                 h = nn.sigmoid(a[4] + b[4]) * tn.tanh(c)
                 a, b = { shares(now, gru, "ih", 3) }, { shares(z, gru, "hh", 3) }
-                z = tn.lerp(tn.tanh(a[3] + nn.sigmoid(a[1] + b[1]) * b[3]), z, nn.sigmoid(a[2] + b[2]))
+                z = tn.lerp(
+                    tn.tanh(a[3] + nn.sigmoid(a[1] + b[1]) * b[3]),
+                    z,
+                    nn.sigmoid(a[2] + b[2])
+                )
                 assert.is_true(tn.allclose(ys:take(t, 2), h) and tn.allclose(zs:take(t, 2), z))
             end
             assert.is_true(tn.allclose(state[1][1], h) and tn.allclose(state[2][1], c))
@@ -125,7 +130,11 @@ describe("rotary_embedding", function()
         local position, x = 1e6 + 1, tn.tensor({ { 1, 1, 0, 0 } }, "float32")
         local fast, slow = position, position / 100
         local cos, sin = math.cos, math.sin
-        expect.values(nn.rotary_embedding(x, position), { { cos(fast), cos(slow), sin(fast), sin(slow) } }, 1e-7)
+        expect.values(
+            nn.rotary_embedding(x, position),
+            { { cos(fast), cos(slow), sin(fast), sin(slow) } },
+            1e-7
+        )
     end)
 
     it("counts on from a number", function()

@@ -25,11 +25,15 @@ def rotations() -> dict[str, torch.Tensor]:
 def resizings() -> dict[str, torch.Tensor]:
     """The photo has noise, and hard edges at which a cubic filter overshoots."""
     photo = torch.randint(0, 256, (301, 500, 3), dtype=torch.uint8)
-    photo[100:] = (torch.rand(67, 100, 3) > 0.5).repeat_interleave(3, 0).repeat_interleave(5, 1) * 255
+    photo[100:] = (torch.rand(67, 100, 3) > 0.5).repeat_interleave(3, 0).repeat_interleave(
+        5, 1
+    ) * 255
     made = {"photo": photo}
     for mode in "bilinear", "bicubic":
         for height, width in SIZES:
-            image = Image.fromarray(photo.numpy()).resize((width, height), Image.Resampling[mode.upper()])
+            image = Image.fromarray(photo.numpy()).resize(
+                (width, height), Image.Resampling[mode.upper()]
+            )
             made[f"pillow {mode} {height} {width}"] = torch.tensor(np.array(image)).permute(2, 0, 1)
     return made
 

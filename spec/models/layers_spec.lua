@@ -11,7 +11,9 @@ describe("layers beside the libraries that models come from", function()
         local python = assert(os.getenv("MOONTENSOR_PYTHON"), "run this with `make test-models`")
         local stem = os.tmpname()
         local path = stem .. ".npz"
-        local text, status = child.shell(("%s spec/models/layers.py %s"):format(child.quote(python), child.quote(path)))
+        local text, status = child.shell(
+            ("%s spec/models/layers.py %s"):format(child.quote(python), child.quote(path))
+        )
         made = status == 0 and tn.load(path)
         os.remove(path)
         os.remove(stem)
@@ -20,7 +22,11 @@ describe("layers beside the libraries that models come from", function()
 
     it("turn features as Llama and GPT-J do", function()
         expect.same(nn.rotary_embedding(made.x, made.positions, { theta = 5e5 }), made.llama, 5e-5)
-        expect.same(nn.rotary_embedding(made.x, made.positions, { interleaved = true }), made.gptj, 5e-5)
+        expect.same(
+            nn.rotary_embedding(made.x, made.positions, { interleaved = true }),
+            made.gptj,
+            5e-5
+        )
     end)
 
     it("resize a photo to within one level of Pillow", function()

@@ -159,7 +159,7 @@ static void NN(resample_many)(MT_REAL *out, const MT_REAL *in, const mt_resampli
             out[k] = NN(sum_many)(window, weights, NN(taps_of)(table, k), 1);
         else
             NN(sum_many_rows)
-            (out + k * stride, window, weights, NN(taps_of)(table, k), width, stride);
+        (out + k * stride, window, weights, NN(taps_of)(table, k), width, stride);
     }
 }
 

@@ -226,7 +226,8 @@ static mt_status run_steps(mt_context *context, plan *p)
 /* A step cannot be interrupted, so its weights must fit in memory, which a broadcast need not. */
 static bool repeats_weights(const mt_recurrence *layer)
 {
-    return mt_view_overlaps_itself(layer->input_weight) || mt_view_overlaps_itself(layer->state_weight) ||
+    return mt_view_overlaps_itself(layer->input_weight) ||
+           mt_view_overlaps_itself(layer->state_weight) ||
            (layer->projection && mt_view_overlaps_itself(layer->projection));
 }
 

@@ -115,7 +115,7 @@ static mt_status resample(mt_context *context, plan *p, const mt_resizing *resiz
 }
 
 static mt_status resize(mt_context *context, mt_output *output, const mt_view *x,
-                             const mt_resizing *resizings)
+                        const mt_resizing *resizings)
 {
     int64_t lengths[] = {x->shape[0], x->shape[1], resizings[DOWN].length,
                          resizings[ACROSS].length};
@@ -130,7 +130,8 @@ static mt_status resize(mt_context *context, mt_output *output, const mt_view *x
 
 /* An item cannot be interrupted, and may read a whole image. So that must fit in memory, which a
  * broadcast need not. */
-mt_status mt_op_resize_bytes(mt_context *context, mt_output *output, const mt_view *x, const mt_resizing *resizings)
+mt_status mt_op_resize_bytes(mt_context *context, mt_output *output, const mt_view *x,
+                             const mt_resizing *resizings)
 {
     mt_view plane, dense;
     mt_view_derive(&plane, x);

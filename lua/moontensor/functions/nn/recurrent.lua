@@ -6,7 +6,7 @@ local dtypes = require("moontensor.support.dtypes")
 local layers = require("moontensor.support.layers")
 
 local tn, internal = core.module, core.internal
-local ipairs, next, tostring, type = ipairs, next, tostring, type
+local ipairs, next_pair, tostring, type = ipairs, internal.next_pair, tostring, type
 
 local ROLES = { "weight_ih", "weight_hh", "bias_ih", "bias_hh", "weight_hr" }
 local IS_ROLE =
@@ -66,7 +66,7 @@ local function read_weights(weights, gates, prefix, x)
     end
     local net = { gates = gates, prefix = prefix, layers = 1, directions = 1, parts = {} }
     net.roles = { weight_ih = true, weight_hh = true }
-    for name in next, weights do
+    for name in next_pair, weights do
         note_name(net, name)
     end
     net.roles.bias_ih = net.roles.bias_ih or net.roles.bias_hh
