@@ -50,7 +50,8 @@ end)
 describe("#posix #lapack the examples of", function()
     local pages = "README.md\n" .. scratch.list("docs"):gsub("[^\n]+", "docs/%0")
     for page in pages:gmatch("([^\n]+%.md)\n") do
-        it(page .. " print what they show", function()
+        local tags = page:find("pictures") and " #codecs" or ""
+        it(page .. " print what they show" .. tags, function()
             assert.equal("", problems_from(("report_page(%q)"):format(support.root .. "/" .. page)))
         end)
     end
@@ -138,7 +139,7 @@ describe("an unknown name", function()
 
     it("gets no guess unless one slip explains it", function()
         local x = tn.ones(2)
-        for _, name in ipairs({ "conv1d", "prelu", "bilinear", "relu_" }) do
+        for _, name in ipairs({ "conv3d", "prelu", "bilinear", "relu_" }) do
             assert.is_nil(tn.nn[name])
         end
         for _, name in ipairs({ "vdot", "unflatten", "tril_", "sinc", "log3" }) do

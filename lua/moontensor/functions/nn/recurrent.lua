@@ -1,12 +1,12 @@
--- LSTMs and GRUs. One direction of one layer is a `linear` of the whole input, and then a loop over
--- time in C. The names of the weights say how many layers and directions there are.
+-- LSTMs and GRUs. The names of the weights say how many layers and directions there are, and C runs
+-- one direction of one layer.
 local core = require("moontensor.core")
 local check = require("moontensor.support.check")
 local dtypes = require("moontensor.support.dtypes")
 local layers = require("moontensor.support.layers")
 
 local tn, internal = core.module, core.internal
-local ipairs, next, tostring, type = ipairs, next, tostring, type
+local ipairs, next_pair, tostring, type = ipairs, internal.next_pair, tostring, type
 
 local ROLES = { "weight_ih", "weight_hh", "bias_ih", "bias_hh", "weight_hr" }
 local IS_ROLE =
@@ -66,7 +66,7 @@ local function read_weights(weights, gates, prefix, x)
     end
     local net = { gates = gates, prefix = prefix, layers = 1, directions = 1, parts = {} }
     net.roles = { weight_ih = true, weight_hh = true }
-    for name in next, weights do
+    for name in next_pair, weights do
         note_name(net, name)
     end
     net.roles.bias_ih = net.roles.bias_ih or net.roles.bias_hh
@@ -137,15 +137,16 @@ end
 local function run_part(net, index, x, state, out)
     local part, dtype = net.parts[index], x.dtype
     local hidden, is_reversed = state[1][index], (index - 1) % net.directions == 1
-    local inputs = tn.nn.linear(x, part.weight_ih, part.bias_ih)
-    local result = internal.recur(inputs, tn.asarray(part.weight_hh, dtype), hidden, {
+    local weight_ih, weight_hh =
+        tn.asarray(part.weight_ih, dtype), tn.asarray(part.weight_hh, dtype)
+    local result = internal.recur(x, weight_ih, weight_hh, hidden, {
         memory = state[2] and state[2][index],
-        bias = part.bias_hh,
-        projection = part.weight_hr and tn.asarray(part.weight_hr, dtype),
+        bias_ih = part.bias_ih,
+        bias_hh = part.bias_hh,
+        weight_hr = part.weight_hr and tn.asarray(part.weight_hr, dtype),
         reverse = is_reversed,
         out = out,
     })
-    inputs:free()
     if x:len(2) > 0 then
         local last = is_reversed and 1 or -1
         hidden:expand_dims(2):copy_(result:slice(2, last, last))
