@@ -166,7 +166,9 @@ local function write(tape, rule, call, arguments, name, kind)
         return add_into(tape, rule, call, arguments, target)
     end
     arguments.out, arguments.where = nil, nil
-    local result = trace(tape, invoke, call, arguments, kind == "writer" and tn[name:sub(1, -2)])
+    local plain_form = kind == "writer" and tn[name:sub(1, -2)]
+    local results = pack(trace(tape, invoke, call, arguments, plain_form))
+    local result = results[1]
     local shape = tn.is_tensor(result) and result.shape or tn.broadcast_shapes()
     if kind ~= "writer" and kind ~= "elementwise" and shape ~= target.shape then
         check.fail("out must have shape %s, got %s", tostring(shape), tostring(target.shape))
@@ -175,7 +177,7 @@ local function write(tape, rule, call, arguments, name, kind)
     if tn.is_tensor(result) then
         result:free()
     end
-    return target
+    return target, unpack(results, 2, results.n)
 end
 
 ---@param tape moontensor.Tape
@@ -206,6 +208,10 @@ return function(tape, rule, fn, name, kind, required, options, ...)
     local given = { ... }
     for k = 1, count do
         is_traced = is_traced or tapes.reaches(tape, given[k])
+    end
+    local optional = rule and rule.or_out
+    if optional and tn.is_tensor(given[2]) and not (options.out or tape.scalars[given[2]]) then
+        options.out, options[optional] = given[2], nil
     end
     local target = options and options.out or kind == "writer" and given[1]
     target = tn.is_tensor(target) and target.is_valid and target

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .case import RECIPES, Case, Outcome, Recipe
+from .case import RECIPES, Case, Outcome, Recipe, call
 from .compare import Mismatch
 from .draw import Draw
 from .replay import replay
@@ -30,6 +30,7 @@ class Tally:
     passed: int = 0
     failures: Counter[str] = field(default_factory=Counter)
     called: set[str] = field(default_factory=set)
+    differentiated: set[str] = field(default_factory=set)
 
     def fail(self, path: list[str], problem: str) -> None:
         recipe = "/".join(path[:3])
@@ -40,6 +41,8 @@ class Tally:
 
 def is_selected(path: list[str]) -> bool:
     """`path` is a family, a function, a maker and a number."""
+    if [path[0].split("_")[0]] in ONLY:
+        return True
     return not ONLY or any(term in (path[: len(term)], path[1 : 1 + len(term)]) for term in ONLY)
 
 
@@ -72,6 +75,8 @@ def judge(path: list[str], case: Case, outcome: Outcome, tally: Tally) -> None:
         tally.fail(path, f"  {reason}\n{describe(name, case)}")
         return
     tally.passed += 1
+    if path[0].startswith("gradients_") and outcome.error is None:
+        tally.differentiated.add(name)
     if outcome.was_called and outcome.error is None:
         tally.called.add(name)
 
@@ -100,8 +105,16 @@ def run_family(family: str, tally: Tally) -> None:
         print(f"{family}: {len(drawn)} cases, {time.process_time() - start:.1f} s in Python")
 
 
+def unchecked_rules(tally: Tally) -> list[str]:
+    (outcome,) = replay([("grad", call().via('return (require("spec.peers.differential.ruled"))'))])
+    missing = sorted(set(outcome.results[0]) - tally.differentiated)
+    return [f"no passing case checks the gradient of {' '.join(missing)}"] if missing else []
+
+
 def shortfalls(tally: Tally) -> list[str]:
     """What keeps a run from counting as complete."""
+    if ONLY == [["gradients"]]:
+        return unchecked_rules(tally)
     if ONLY or SCALE < 1:
         return [] if tally.passed or tally.failures else ["ONLY selects no case"]
     lines = (HERE / "standard.txt").read_text().splitlines()
@@ -111,14 +124,16 @@ def shortfalls(tally: Tally) -> list[str]:
     problems = [f"no passing case calls {' '.join(missing)}"] if missing else []
     if tally.passed < REQUIRED_CASES:
         problems.append(f"fewer than {REQUIRED_CASES} cases passed")
-    return problems
+    return problems + unchecked_rules(tally)
 
 
 def main() -> int:
     warnings.simplefilter("ignore")
     np.seterr(all="ignore")
     families = sorted(path.stem for path in (HERE.parent / "cases").glob("[!_]*.py"))
-    if ONLY and all(term[0] in families for term in ONLY):
+    if ONLY == [["gradients"]]:
+        families = [family for family in families if family.startswith("gradients_")]
+    elif ONLY and all(term[0] in families for term in ONLY):
         families = sorted({term[0] for term in ONLY})
     tally = Tally()
     for family in families:

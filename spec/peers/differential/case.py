@@ -32,7 +32,6 @@ class Case:
             values.pop()
         self.encoder = Encoder()
         self.arguments = ", ".join(map(self.encoder.source, values))
-        self.differentiates = False
         self.body: str | None = None
         self.answers: tuple[Any, ...] | None = None
         self.rules = Rules()

@@ -162,5 +162,4 @@ def gradient(
             judge(found_second, curvature, forms.leaves, cotangent.size, closeness, "the second")
 
     case = call(cotangent, forms.leaves, directions)
-    case.differentiates = True
     return case.via(BODY % (code, ", ".join(source(case, x) for x in ours))).satisfies(check)

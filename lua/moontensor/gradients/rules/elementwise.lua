@@ -35,7 +35,6 @@ local function declare(names, widens, inputs)
     rules.add(names, {
         by = table.concat(by, " "),
         needs = needs,
-        ignores = names == "__unm" and "x2" or nil, -- Lua passes the operand twice
         is_elementwise = true,
         run = function(g, a, wanted)
             local dtype, gradients = widens and dtypes.widened(g.dtype) or g.dtype, {}
@@ -264,6 +263,11 @@ end })
 smooth("nn.gelu", { "x", "x", by_gelu })
 -- stylua: ignore end
 
-rules.constant([[floor_divide __idiv sign floor ceil trunc round imag
+rules.public["nn.leaky_relu"].or_out = "negative_slope"
+rules.public["nn.softplus"].or_out = "beta"
+rules.public.__unm.ignores.x2 = 1 -- Lua passes the operand twice
+
+rules.add("round", { is_constant = true, or_out = "decimals" })
+rules.constant([[floor_divide __idiv sign floor ceil trunc imag
     eq not_equal ne less lt less_equal le greater gt greater_equal ge isclose allclose array_equal
     isnan isinf isfinite signbit logical_and logical_or logical_xor logical_not]])

@@ -10,11 +10,14 @@ rules.pass([[alias readonly permute_dims moveaxis matrix_transpose squeeze expan
     len __len is_tensor result_type can_cast isdtype finfo iinfo broadcast_shapes dlpack_device
     scope keep free __close fuse borrow memory info configure __lt __le equal]])
 rules.pass([[internal.define internal.announce internal.poll internal.unset internal.dtype_rows
-    internal.describe internal.expected internal.integer internal.number internal.flag
+    internal.describe internal.expected internal.integer internal.flag
     internal.choice internal.options internal.sequence internal.axis internal.axes
     internal.place_of internal.view_at internal.is_sole internal.set_tracer]])
 
 rules.constant("zeros_like ones_like empty_like __eq")
+
+-- These only show a value.
+rules.constant("describe help plot.bar plot.histogram plot.image plot.line plot.scatter")
 
 -- Foreign code is about to run, and may write to any memory that it shares.
 rules.add("internal.settle", {
