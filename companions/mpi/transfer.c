@@ -43,12 +43,33 @@ static int fitting(lua_State *L, int64_t count, int64_t room)
     return (int)count;
 }
 
+static bool is_done(MPI_Request *request)
+{
+    int done = 0;
+    MPI_Test(request, &done, MPI_STATUS_IGNORE);
+    return done;
+}
+
+/* MPI's own waits may spin, which starves the rank that they wait for if it shares the core. */
+static void await(MPI_Request *request)
+{
+    while (!is_done(request))
+        mtm_yield();
+}
+
+static void receive_found(MPI_Status *found, char *to, int count)
+{
+    MPI_Request request;
+    MPI_Irecv(to, count, MPI_BYTE, found->MPI_SOURCE, TAG, MPI_COMM_WORLD, &request);
+    await(&request);
+}
+
 static void push_message(lua_State *L, MPI_Status *found)
 {
     int count = 0;
     MPI_Get_count(found, MPI_BYTE, &count);
     char *message = lua_newuserdata(L, (size_t)count);
-    MPI_Recv(message, count, MPI_BYTE, found->MPI_SOURCE, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    receive_found(found, message, count);
     lua_pushlstring(L, message, (size_t)count);
     lua_remove(L, -2);
 }
@@ -56,14 +77,11 @@ static void push_message(lua_State *L, MPI_Status *found)
 /* Waits for a request. The rank that it waits for may itself be waiting to send to this one, so
  * messages that come meanwhile are taken, and given to the function at `keeper` with their source.
  * After an error the request is still open, and the job must end. */
-static void complete(lua_State *L, MPI_Request *request, int keeper)
+static void await_receiving(lua_State *L, MPI_Request *request, int keeper)
 {
-    for (;;) {
-        int is_done = 0, has_message = 0;
+    while (!is_done(request)) {
+        int has_message = 0;
         MPI_Status found;
-        MPI_Test(request, &is_done, MPI_STATUS_IGNORE);
-        if (is_done)
-            return;
         MPI_Iprobe(MPI_ANY_SOURCE, TAG, MPI_COMM_WORLD, &has_message, &found);
         if (has_message) {
             lua_pushvalue(L, keeper);
@@ -96,7 +114,7 @@ static int send_message(lua_State *L)
     MPI_Request request;
     MPI_Isend(from.at, fitting(L, from.count, INT_MAX), MPI_BYTE, rank, TAG, MPI_COMM_WORLD,
               &request);
-    complete(L, &request, 3);
+    await_receiving(L, &request, 3);
     return 0;
 }
 
@@ -120,8 +138,7 @@ static int receive_into(lua_State *L)
     if (lua_isnoneornil(L, 4)) {
         MPI_Status found = await_message(rank);
         MPI_Get_count(&found, MPI_BYTE, &count);
-        MPI_Recv(to.at, fitting(L, count, to.count), MPI_BYTE, rank, TAG, MPI_COMM_WORLD,
-                 MPI_STATUS_IGNORE);
+        receive_found(&found, to.at, fitting(L, count, to.count));
     } else {
         bytes kept = source_at(L, 4);
         count = fitting(L, kept.count, to.count);
@@ -151,7 +168,7 @@ static int are_alike(lua_State *L)
     largest[1] = -own;
     MPI_Request request;
     MPI_Iallreduce(MPI_IN_PLACE, largest, 2, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD, &request);
-    complete(L, &request, 2);
+    await_receiving(L, &request, 2);
     lua_pushboolean(L, largest[0] == -largest[1]);
     return 1;
 }
@@ -162,7 +179,9 @@ static int first_rank(lua_State *L)
     int size = mtm_size(L), rank = size;
     if (lua_toboolean(L, 1))
         MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Allreduce(MPI_IN_PLACE, &rank, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    MPI_Request request;
+    MPI_Iallreduce(MPI_IN_PLACE, &rank, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD, &request);
+    await(&request);
     lua_pushinteger(L, rank);
     return rank < size;
 }
@@ -173,11 +192,14 @@ static int text_of(lua_State *L)
     int root = mtm_rank_at(L, 1);
     bytes own = source_at(L, 2);
     int count = fitting(L, own.count, INT_MAX);
-    MPI_Bcast(&count, 1, MPI_INT, root, MPI_COMM_WORLD);
+    MPI_Request request;
+    MPI_Ibcast(&count, 1, MPI_INT, root, MPI_COMM_WORLD, &request);
+    await(&request);
     char *text = lua_newuserdata(L, (size_t)count);
     if (count == own.count)
         memcpy(text, own.at, (size_t)count);
-    MPI_Bcast(text, count, MPI_BYTE, root, MPI_COMM_WORLD);
+    MPI_Ibcast(text, count, MPI_BYTE, root, MPI_COMM_WORLD, &request);
+    await(&request);
     lua_pushlstring(L, text, (size_t)count);
     return 1;
 }
@@ -187,7 +209,9 @@ static int broadcast(lua_State *L)
 {
     int root = mtm_rank_at(L, 2);
     bytes both = target_at(L, 1);
-    MPI_Bcast(both.at, fitting(L, both.count, INT_MAX), MPI_BYTE, root, MPI_COMM_WORLD);
+    MPI_Request request;
+    MPI_Ibcast(both.at, fitting(L, both.count, INT_MAX), MPI_BYTE, root, MPI_COMM_WORLD, &request);
+    await(&request);
     return 0;
 }
 
@@ -197,7 +221,9 @@ static int alltoall(lua_State *L)
     int size = mtm_size(L);
     bytes from = source_at(L, 1), to = target_at(L, 2);
     int count = fitting(L, from.count / size, to.count / size);
-    MPI_Alltoall(from.at, count, MPI_BYTE, to.at, count, MPI_BYTE, MPI_COMM_WORLD);
+    MPI_Request request;
+    MPI_Ialltoall(from.at, count, MPI_BYTE, to.at, count, MPI_BYTE, MPI_COMM_WORLD, &request);
+    await(&request);
     return 0;
 }
 
@@ -207,7 +233,9 @@ static int allgather(lua_State *L)
     int size = mtm_size(L);
     bytes from = source_at(L, 1), to = target_at(L, 2);
     int count = fitting(L, from.count, to.count / size);
-    MPI_Allgather(from.at, count, MPI_BYTE, to.at, count, MPI_BYTE, MPI_COMM_WORLD);
+    MPI_Request request;
+    MPI_Iallgather(from.at, count, MPI_BYTE, to.at, count, MPI_BYTE, MPI_COMM_WORLD, &request);
+    await(&request);
     return 0;
 }
 
