@@ -6,4 +6,5 @@ read_globals = { table = { fields = { "create" } } }
 
 -- LuaJIT miscompiles loops over these; see src/binding/functions/iteration.c.
 files["lua"] = { not_globals = { "next", "pairs" } }
+files["companions/mpi/lua"] = files["lua"]
 files["spec"] = { std = "+busted" }

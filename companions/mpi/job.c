@@ -2,7 +2,9 @@
 #include "core.h"
 #include "system.h"
 
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 int mtm_size(lua_State *L)
 {
@@ -70,6 +72,26 @@ static int finish(lua_State *L)
     return 0;
 }
 
+/* A launcher that hears of the end first drops the output that it has yet to pass on. */
+static void deliver_output(void)
+{
+    (void)fflush(NULL);
+    mtm_sleep(200);
+}
+
+/* If a process fails before it starts MPI, MPICH's launcher lets the others wait for it for ever,
+ * unless it dies of a signal. */
+static void fail_by_signal(void)
+{
+    int is_started = 0;
+    MPI_Initialized(&is_started);
+    if (is_started)
+        return;
+    deliver_output();
+    (void)signal(SIGTERM, SIG_DFL);
+    (void)raise(SIGTERM);
+}
+
 /* abort(message) */
 static int abort_job(lua_State *L)
 {
@@ -78,9 +100,7 @@ static int abort_job(lua_State *L)
     mtm_size(L);
     (void)fflush(NULL);
     (void)fwrite(message, 1, length, stderr);
-    (void)fflush(stderr);
-    /* A launcher that hears of the end first drops the output that it has yet to pass on. */
-    mtm_sleep(200);
+    deliver_output();
     MPI_Abort(MPI_COMM_WORLD, 1);
     return 0;
 }
@@ -108,6 +128,8 @@ int luaopen_moontensor_mpi_core(lua_State *L)
         return luaL_error(L, "moontensor.mpi: it is not available in a sandbox");
     /* Lua loads a module's libraries locally, where Open MPI's plug-ins would not find them. */
     mtm_publish_library((void (*)(void))PMPI_Init_thread);
+    if (getenv("PMI_RANK"))
+        mtm_on_failing_exit(fail_by_signal);
     lua_newtable(L);
     set_functions(L, mtm_job_functions);
     set_functions(L, mtm_transfer_functions);

@@ -1,4 +1,5 @@
 local child = require("spec.support.child")
+local hosted = require("spec.embed.hosted")
 local ranks = require("spec.support.ranks")
 
 local REQUIRES = 'local tn, mpi = require("moontensor"), require("moontensor.mpi") '
@@ -39,6 +40,13 @@ describe("moontensor.mpi", function()
         assert_failed("rank 1 of 2: (command line):1: no data\nstack traceback", output, status)
     end)
 
+    it("ends the job when a rank dies before run", function()
+        local source = REQUIRES
+            .. 'assert((os.getenv("PMI_RANK") or os.getenv("OMPI_COMM_WORLD_RANK")) == "0", "early") '
+            .. "mpi.run(mpi.barrier)"
+        assert_failed("early", ranks.run(2, "-e " .. child.quote(source), 60))
+    end)
+
     it("raises in a collective that a rank has left", function()
         assert_failed(
             "rank 0 has barrier, where rank 1 has the end of mpi.run",
@@ -59,5 +67,31 @@ describe("moontensor.mpi", function()
     it("refuses to run alone where a launcher has started several", function()
         local source = REQUIRES .. "mpi.run(print)"
         assert_failed("this process is alone", child.run(source, { SLURM_STEP_NUM_TASKS = "2" }))
+    end)
+
+    it("is absent from a sandbox", function()
+        local source = 'return select(2, pcall(require, "moontensor.mpi"))'
+        assert.matches("not available in a sandbox", hosted({ sandboxed = true }, source))
+    end)
+
+    it("has the functions that its help describes", function()
+        local described, actual = {}, {}
+        for _, entry in ipairs(require("moontensor.help.companions.mpi").entries) do
+            described[entry.name] = true
+        end
+        for name in pairs(require("moontensor.mpi")) do
+            actual["mpi." .. name] = true
+        end
+        assert.same(described, actual)
+    end)
+
+    it("runs the manual's example", function()
+        local pages = assert(io.popen("cat docs/*.md"))
+        local opening = '```lua\n(local tn = require "moontensor"\nlocal mpi = .-)```'
+        local source = assert(pages:read("*a"):match(opening))
+        pages:close()
+        local output, status = ranks.run(2, "-e " .. child.quote(source))
+        assert.equal(0, status, output)
+        assert.equal(source:match("%-%-> ([^\n]*\n)"), output)
     end)
 end)

@@ -42,7 +42,8 @@ run-mpi: mpi ## Run SCRIPT=file.lua (with ARGS=...) as RANKS=2 processes on this
 test-mpi: mpi fixtures ## Run the specs that start ranks
 	@$(BUSTED) $(or $(SPEC),$(MPI_SPECS))
 
-COMPANION_CFLAGS += $(patsubst -I%,-isystem %,$(shell pkg-config --cflags mpich 2>/dev/null))
+MPI_HEADERS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags mpich 2>/dev/null))
+COMPANION_CFLAGS += $(MPI_HEADERS)
 CI_PACKAGES += mpich libmpich-dev openmpi-bin libopenmpi-dev
 CI_STEPS += mpi
 $(foreach setting,$(MPI_LOCAL),$(eval ci-rock: export $(setting)))
@@ -52,6 +53,18 @@ ci-build: ci-build-mpi
 ci-build-mpi: ci-build-onnx
 	for lua in $(ALL_LUAS); do $(MAKE) mpi LUA=$$lua WERROR=1 || exit; done
 
+# ci-rock installs the rock with the default mpicc. This does so with MPICH's, and runs it on two ranks.
+ci-mpi: MPI_ROCK := $(CURDIR)/build/mpi-rock
 ci-mpi:
 	$(MAKE) test-mpi
 	$(MAKE) test-mpi LUA=lua5.4 MPI=openmpi WERROR=1
+	for lua in $(filter-out luajit lua5.4,$(ALL_LUAS)); do \
+	    $(MAKE) run-mpi SCRIPT=spec/mpi/cases.lua LUA=$$lua || exit; done
+	clang $(CHECK_SYNTAX) $(LUA_CFLAGS) $(MPI_HEADERS) companions/mpi/*.c
+	rm -rf $(MPI_ROCK) && mkdir -p $(MPI_ROCK)/src
+	cp src/*.h $(MPI_ROCK)/src && cp -r companions $(MPI_ROCK)
+	cd $(MPI_ROCK) && MPICC=$(MPICC) luarocks --lua-version 5.1 --tree tree make --deps-mode none \
+	    companions/mpi/*.rockspec
+	$(MPI_LOCAL) LUA_CPATH='$(MPI_ROCK)/tree/lib/lua/5.1/?.so;$(LUA_DIR)/?.so' \
+	    LUA_PATH='$(subst @,$(MPI_ROCK)/tree/share/lua/5.1,@/?.lua;@/?/init.lua);lua/?.lua;lua/?/init.lua' \
+	    $(MPIEXEC) -n 2 $(LUA_COMMAND) companions/mpi/check.lua

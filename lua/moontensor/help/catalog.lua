@@ -22,7 +22,7 @@ local concat, find, gmatch, match = table.concat, string.find, string.gmatch, st
 ---@field fields? string[] of the module, each as a name and a type
 ---@field classes? table<string, string[]> the same, for each kind of object that it makes
 
-local COMPANIONS = { "onnx" }
+local COMPANIONS = { "onnx", "mpi" }
 
 local catalog = {
     ---@type { id: string, title: string, entries: moontensor.Entry[] }[]
