@@ -99,6 +99,7 @@ build = {
         ["moontensor.gradients.trees"] = "lua/moontensor/gradients/trees.lua",
         ["moontensor.help.advice"] = "lua/moontensor/help/advice.lua",
         ["moontensor.help.catalog"] = "lua/moontensor/help/catalog.lua",
+        ["moontensor.help.companions.mpi"] = "lua/moontensor/help/companions/mpi.lua",
         ["moontensor.help.companions.onnx"] = "lua/moontensor/help/companions/onnx.lua",
         ["moontensor.help.foreign"] = "lua/moontensor/help/foreign.lua",
         ["moontensor.help.pages"] = "lua/moontensor/help/pages.lua",

@@ -106,8 +106,8 @@ static int abort_job(lua_State *L)
 }
 
 const luaL_Reg mtm_job_functions[] = {
-    {"start", start},     {"count_sharers", count_sharers}, {"finish", finish},
-    {"abort", abort_job}, {NULL, NULL},
+    {"start", start}, {"count_sharers", count_sharers}, {"finish", finish}, {"abort", abort_job},
+    {NULL, NULL},
 };
 
 static void set_functions(lua_State *L, const luaL_Reg *row)

@@ -23,7 +23,8 @@ static int extent(lua_State *L)
     if (api->tensor_size(tensor) > 0) {
         high += (int64_t)api->dtype_itemsize(api->tensor_dtype(tensor));
         for (int axis = 0; axis < api->tensor_ndim(tensor); axis++) {
-            int64_t span = (api->tensor_shape(tensor)[axis] - 1) * api->tensor_strides(tensor)[axis];
+            int64_t span =
+                (api->tensor_shape(tensor)[axis] - 1) * api->tensor_strides(tensor)[axis];
             *(span < 0 ? &low : &high) += span;
         }
     }

@@ -4,7 +4,9 @@
 
 #include <limits.h>
 
-enum { TAG = 0 };
+enum {
+    TAG = 0
+};
 
 typedef struct bytes {
     char *at;
@@ -240,8 +242,9 @@ static int allgather(lua_State *L)
 }
 
 const luaL_Reg mtm_transfer_functions[] = {
-    {"send", send_message},     {"receive", receive_message}, {"receive_into", receive_into},
-    {"are_alike", are_alike},   {"first_rank", first_rank},   {"text_of", text_of},
-    {"broadcast", broadcast},   {"alltoall", alltoall},       {"allgather", allgather},
-    {NULL, NULL},
+    {"send", send_message},         {"receive", receive_message},
+    {"receive_into", receive_into}, {"are_alike", are_alike},
+    {"first_rank", first_rank},     {"text_of", text_of},
+    {"broadcast", broadcast},       {"alltoall", alltoall},
+    {"allgather", allgather},       {NULL, NULL},
 };

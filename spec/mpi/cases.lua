@@ -217,9 +217,13 @@ case(function() -- disagreements
     differ("x.a of float64 (2)", "x.b of", mpi.allreduce_, { [odd_one("b", "a")] = x })
     differ("nothing more", "x[2] of", mpi.allreduce_, { x, odd_one(x:copy()) })
     differ("x[2], the same as x[1]", "x[2] of", mpi.allreduce_, { x, odd_one(x:copy(), x) })
-    differ("barrier", "allgather", odd_one(function()
-        mpi.allgather(x)
-    end, mpi.barrier))
+    differ(
+        "barrier",
+        "allgather",
+        odd_one(function()
+            mpi.allgather(x)
+        end, mpi.barrier)
+    )
     same(x, tn.ones(2))
 end)
 

@@ -42,8 +42,8 @@ describe("moontensor.mpi", function()
 
     it("ends the job when a rank dies before run", function()
         local source = REQUIRES
-            .. 'assert((os.getenv("PMI_RANK") or os.getenv("OMPI_COMM_WORLD_RANK")) == "0", "early") '
-            .. "mpi.run(mpi.barrier)"
+            .. 'local rank = os.getenv("PMI_RANK") or os.getenv("OMPI_COMM_WORLD_RANK") '
+            .. 'assert(rank == "0", "early") mpi.run(mpi.barrier)'
         assert_failed("early", ranks.run(2, "-e " .. child.quote(source), 60))
     end)
 

@@ -19,7 +19,12 @@ local function check_reducible(found, operation)
     for _, leaf in ipairs(found) do
         local dtype = leaf.tensor.dtype
         if not KINDS[operation][dtype:match("^(%a+)%d*$")] then
-            job.fail('%s is %s, which has no "%s"; convert with astype', leaf.path, dtype, operation)
+            job.fail(
+                '%s is %s, which has no "%s"; convert with astype',
+                leaf.path,
+                dtype,
+                operation
+            )
         end
     end
 end

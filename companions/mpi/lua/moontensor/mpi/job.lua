@@ -33,7 +33,12 @@ end
 ---@return integer
 function job.check_rank(value, name)
     if type(value) ~= "number" or not (value >= 0 and value < job.size and value % 1 == 0) then
-        job.fail("%s must be a whole number from 0 to %d, got %s", name, job.size - 1, job.show(value))
+        job.fail(
+            "%s must be a whole number from 0 to %d, got %s",
+            name,
+            job.size - 1,
+            job.show(value)
+        )
     end
     return math.floor(value)
 end
