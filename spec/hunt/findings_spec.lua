@@ -166,3 +166,26 @@ describe("from_dlpack of one of our own tensors", function()
         end)
     end)
 end)
+
+describe("inside tn.grad", function()
+    it("a traced buffer cannot be overwritten through a view of integers", function()
+        local buffer = tn.zeros({ 2 }, "float64")
+        local bits = buffer:view("int64")
+        local ok, message = pcall(
+            tn.grad(function(x)
+                buffer:copy_(x)
+                bits:fill_(0)
+                return buffer:sum()
+            end),
+            1
+        )
+        assert.is_false(ok)
+        assert.matches("view of floats as int64", message)
+    end)
+
+    it("an error in custom_grad's forward has no position in the library", function()
+        local custom = tn.custom_grad(tn.add, tn.add)
+        local _, message = pcall(tn.grad(custom), 1, "one")
+        assert.matches("^add: ", message)
+    end)
+end)

@@ -148,6 +148,8 @@ local function write(tape, rule, call, arguments, name, kind)
     local target_kind = dtypes.rows[target.dtype].kind
     if not target.is_writable and tapes.traces(tape, target) then
         check.fail("cannot write to the argument of tn.grad, or any read-only tensor; copy() it")
+    elseif target_kind ~= "FLOAT" and tapes.traces(tape, target) then
+        check.fail("no gradient can pass through a view of floats as %s", target.dtype)
     elseif target_kind ~= "FLOAT" and dtypes.is_inexact(target.dtype) then
         check.fail("no gradient can pass into a tensor of dtype %s; use real floats", target.dtype)
     elseif rule and rule.rewrite and kind == "writer" then

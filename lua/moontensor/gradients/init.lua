@@ -219,6 +219,16 @@ internal.define({
     end,
 })
 
+---A script's function is called through pcall, which makes its errors whole, with no position here.
+---@param ok boolean
+---@return any ...
+local function returned(ok, ...)
+    if not ok then
+        error((...), 0)
+    end
+    return ...
+end
+
 ---@param backward function
 ---@param count integer of the arguments
 ---@return moontensor.Rule
@@ -238,22 +248,19 @@ local function custom_rule(backward, count)
                 arguments[k] = a[by[k]]
             end
             local given = gradient.ndim == 0 and gradient:sum() or gradient:readonly()
-            -- pcall makes the script's errors whole.
-            local found = pack(pcall(backward, given, a.result, unpack(arguments, 1, count)))
-            if not found[1] then
-                error(found[2], 0)
-            end
+            local found =
+                pack(returned(pcall(backward, given, a.result, unpack(arguments, 1, count))))
             for k = 1, count do
                 local shape = wanted[by[k]] and tn.asarray(arguments[k]).shape
-                local is_array = tn.is_tensor(found[k + 1]) or type(found[k + 1]) == "number"
-                if shape and not (is_array and tn.asarray(found[k + 1]).shape == shape) then
+                local is_array = tn.is_tensor(found[k]) or type(found[k]) == "number"
+                if shape and not (is_array and tn.asarray(found[k]).shape == shape) then
                     local what = ("the gradient that backward gives for argument #%d"):format(k)
-                    check.expected(found[k + 1], what, "of shape " .. tostring(shape))
+                    check.expected(found[k], what, "of shape " .. tostring(shape))
                 end
                 -- The script may write to it later.
-                found[k + 1] = shape and tn.tensor(found[k + 1])
+                found[k] = shape and tn.tensor(found[k])
             end
-            return unpack(found, 2, count + 1)
+            return unpack(found, 1, count)
         end,
     })
 end
@@ -289,7 +296,7 @@ define_maker("custom_grad", { "forward", "backward" }, function(forward, backwar
             return forward(...)
         end
         local plain = check.within("custom_grad", trace, false, stopped, tape, given)
-        local results = pack(forward(unpack(plain, 1, given.n)))
+        local results = pack(returned(pcall(forward, unpack(plain, 1, given.n))))
         check.within("custom_grad", trace, false, record_custom, tape, backward, given, results)
         return unpack(results, 1, results.n)
     end
