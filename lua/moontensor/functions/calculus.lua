@@ -168,7 +168,8 @@ local function derivative(f, spacing, axis, is_curved)
         end
         return result
     end
-    local step = 1.0 * (given and internal.deliver(given:astype("float64")) or spacing) --[[@as number]]
+    local number = given and internal.deliver(given:astype("float64")) or spacing
+    local step = 1.0 * number --[[@as number]]
     tn.sub(f:slice(axis, 3, -1), f:slice(axis, 1, -3), inner):div_(2 * step)
     for at = -1, 1, 2 do
         write_end(result, f, axis, at, step, is_curved and step or nil)

@@ -49,7 +49,9 @@ local function histogram_range(x, range, bins)
         first = x:min("float64") --[[@as number]]
         last = x:max("float64") --[[@as number]]
         if tn.is_tensor(first) then
-            check.fail("no gradient can pass from the edges to x; give range, or tn.stop_gradient(x)")
+            check.fail(
+                "no gradient can pass from the edges to x; give range, or tn.stop_gradient(x)"
+            )
         end
     end
     if not (-huge < first and first <= last and last < huge) then

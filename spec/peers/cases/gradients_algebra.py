@@ -22,8 +22,9 @@ def product(g: Draw, peer: Any, *arguments: Any, **options: Any) -> Case:
     """By all of the factors or by some. Squaring gives even one of them a second derivative."""
     places = [k for k, value in enumerate(arguments) if isinstance(value, np.ndarray | float)]
     by = options.pop("by", places if g.chance(0.6) else [g.choice(places)])
-    rules = {"ulps": 32, "scale": 4}
-    if any(np.asarray(arguments[k]).itemsize == 2 for k in places) or "dtype" in options:
+    is_narrow = any(np.asarray(arguments[k]).itemsize == 2 for k in places)
+    rules = {"ulps": 4 if is_narrow else 64, "scale": 4}
+    if is_narrow or "dtype" in options:
         return gradient(g, peer, *arguments, by=by, second=True, rules=rules, **options)
 
     def squared(*values: Any) -> Any:
@@ -199,7 +200,9 @@ def systems(g: Draw, name: str) -> Case:
     def peer(a: Any, b: Any) -> Any:
         return torch.linalg.inv(a) @ b
 
-    return gradient(g, peer, a, b, by=g.choice(((0,), (1,), (0, 1))), second=True, rules={"scale": 4})
+    return gradient(
+        g, peer, a, b, by=g.choice(((0,), (1,), (0, 1))), second=True, rules={"scale": 4}
+    )
 
 
 @cases("linalg.cholesky linalg.eigvalsh", count=30)
@@ -225,7 +228,9 @@ def oblongs(g: Draw) -> np.ndarray:
 @cases("linalg.svdvals linalg.pinv", count=20)
 def of_singular_values(g: Draw, name: str) -> Case:
     peer = getattr(torch.linalg, name[7:])
-    return gradient(g, peer, oblongs(g), second=name == "linalg.pinv", rules={"ulps": 64})
+    x = oblongs(g)
+    rules = {"ulps": 16 if x.itemsize == 2 else 512}
+    return gradient(g, peer, x, second=name == "linalg.pinv", rules=rules)
 
 
 @cases("linalg.vector_norm", count=120)

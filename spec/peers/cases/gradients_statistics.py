@@ -24,11 +24,17 @@ def quantiles(g: Draw, name: str) -> Case:
     values = g.rng.integers(-2, 3, shape) / 2 if g.chance() else g.rng.uniform(-2, 2, shape)
     if g.chance(0.6 if "nan" in name else 0):
         values = g.sprinkle(values, [np.nan])
-    x, axis, keepdims = g.strided(values.astype(g.dtype(FLOATS))), g.maybe(g.axis(len(shape))), g.chance()
+    x, axis, keepdims = (
+        g.strided(values.astype(g.dtype(FLOATS))),
+        g.maybe(g.axis(len(shape))),
+        g.chance(),
+    )
     function = torch.nanquantile if "nan" in name else torch.quantile
     method = g.choice(("linear", "linear", "lower", "higher", "nearest", "midpoint"))
     if "median" in name:
-        return gradient(g, lambda x: function(x, 0.5, axis, keepdims), x, axis=axis, keepdims=keepdims)
+        return gradient(
+            g, lambda x: function(x, 0.5, axis, keepdims), x, axis=axis, keepdims=keepdims
+        )
 
     def peer(x: Any, q: Any) -> Any:
         return function(x, q, axis, keepdims, interpolation=method)
@@ -42,8 +48,12 @@ def quantiles(g: Draw, name: str) -> Case:
 @cases("cov corrcoef", count=30)
 def covariances(g: Draw, name: str) -> Case:
     count, rowvar, ddof = g.integer(4, 9), g.chance(), g.integer(0, 2)
-    shapes = [(g.integer(1, 3), count) if g.chance(0.7) else (count,) for _ in range(g.integer(1, 2))]
-    arrays = [g.rng.permuted(np.indices(s)[-1], axis=-1) / 2 + g.rng.uniform(0, 0.2, s) for s in shapes]
+    shapes = [
+        (g.integer(1, 3), count) if g.chance(0.7) else (count,) for _ in range(g.integer(1, 2))
+    ]
+    arrays = [
+        g.rng.permuted(np.indices(s)[-1], axis=-1) / 2 + g.rng.uniform(0, 0.2, s) for s in shapes
+    ]
     if name == "cov" and g.chance(0.3):
         arrays[0][..., :] = 1.5  # which takes the careful way
     arrays = [g.strided((x if rowvar else x.T).astype(g.dtype(FLOATS))) for x in arrays]
@@ -83,7 +93,11 @@ def convolutions(g: Draw, name: str) -> Case:
 
     def peer(a: Any, v: Any, mode: str) -> Any:
         full = torch.conv1d(a[None, None], v.flip(0)[None, None], padding=len(v) - 1)[0, 0]
-        parts = {"full": full, "same": full[(short - 1) // 2 :][:long], "valid": full[short - 1 : long]}
+        parts = {
+            "full": full,
+            "same": full[(short - 1) // 2 :][:long],
+            "valid": full[short - 1 : long],
+        }
         return parts[mode]
 
     return gradient(g, peer, a, v, mode, by=some(g, 0, 1), second=True, rules={"scale": 4})
@@ -114,7 +128,9 @@ def weighted_histograms(g: Draw, name: str) -> Case:
         return counts / edges.diff() / counts.sum() if density else counts
 
     by = ["weights", *some(g, 0, 1)]
-    return gradient(g, peer, x, edges, by=by, code="return (f(...))", weights=weights, density=density)
+    return gradient(
+        g, peer, x, edges, by=by, code="return (f(...))", weights=weights, density=density
+    )
 
 
 @cases("polyval", count=30)
@@ -146,7 +162,9 @@ def areas(g: Draw, name: str) -> Case:
         def uneven(y: Any, x: Any) -> Any:
             return torch.trapezoid(y, x, dim=axis)
 
-        return gradient(g, uneven, y, x, axis=axis, by=some(g, 0, 1), second=True, rules={"scale": 4})
+        return gradient(
+            g, uneven, y, x, axis=axis, by=some(g, 0, 1), second=True, rules={"scale": 4}
+        )
 
     def even(y: Any, dx: Any) -> Any:
         return torch.trapezoid(y, dim=axis) * dx

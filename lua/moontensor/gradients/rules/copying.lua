@@ -22,7 +22,7 @@ rules.add("internal.deliver", {
     -- The call itself would free a tensor that it makes a number of, before its step was recorded.
     rewrite = function(a)
         if a.where ~= nil then
-            return internal.trace(false, internal.deliver, a.result, { where = a.where }) -- it raises
+            internal.trace(false, internal.deliver, a.result, { where = a.where }) -- which raises
         end
         return a.result.ndim == 0 and a.result:expand_dims(1)[1] or a.result
     end,

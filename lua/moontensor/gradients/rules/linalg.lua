@@ -62,9 +62,10 @@ rules.add("linalg.solve", {
     needs = { a = "a result", b = "a" },
     run = function(g, a, wanted)
         local is_vector = #a.shapes.b == 1
-        local of_b = linalg.solve(a.a.mT, widened(is_vector and g:expand_dims(-1) or g), ANY_CONDITION)
+        local of_b =
+            linalg.solve(a.a.mT, widened(is_vector and g:expand_dims(-1) or g), ANY_CONDITION)
         local rows = wanted.a and (is_vector and a.result:expand_dims(-2) or a.result.mT)
-        return rows and (-of_b):matmul(rows), is_vector and of_b.mT or of_b
+        return rows and tn.matmul(-of_b, rows), is_vector and of_b.mT or of_b
     end,
 })
 
@@ -84,7 +85,8 @@ end
 ---@return Tensor
 local function cofactors(x)
     local determinants = by_matrix(tn.asarray(linalg.det(x)))
-    if not determinants:abs():lt(2 ^ -1000):any() then
+    local has_overflowed = determinants:isinf():any() and x:isfinite():all()
+    if not (has_overflowed or determinants:abs():lt(2 ^ -1000):any()) then
         local ok, inverse = internal.attempt(linalg.inv, x, { rcond = 2 ^ -26 })
         if ok then
             return determinants * inverse.mT
@@ -172,7 +174,8 @@ local function norm_slopes(x, norms, axes, order)
     end
     -- Nothing is divided by 0 even where it is not used, since a second derivative would be NaN.
     local ratios = x / tn.where(norms:eq(0), huge, norms)
-    return order == 2 and ratios or ratios:sign() * tn.where(ratios:eq(0), 1, ratios:abs()) ^ (order - 1)
+    return order == 2 and ratios
+        or ratios:sign() * tn.where(ratios:eq(0), 1, ratios:abs()) ^ (order - 1)
 end
 
 rules.add("linalg.vector_norm", {
@@ -186,7 +189,8 @@ rules.add("linalg.vector_norm", {
             return g * tn.sign(x)
         end
         -- A norm in 16 bits has too few digits to raise to a power, and may have overflowed.
-        local norms = x.dtype == a.x.dtype and (a.keepdims and a.result or a.result:expand_dims(axes))
+        local norms = x.dtype == a.x.dtype
+                and (a.keepdims and a.result or a.result:expand_dims(axes))
             or linalg.vector_norm(x, axes, { keepdims = true, ord = order })
         return (a.keepdims and g or g:expand_dims(axes)) * norm_slopes(x, norms, axes, order)
     end,

@@ -11,6 +11,7 @@ rules.add("bincount", {
     end,
 })
 
+rules.pass("convolve")
 rules.add("internal.convolve_lines", {
     by = "signal taps",
     needs = { signal = "taps", taps = "signal" },
@@ -36,7 +37,8 @@ rules.add("interp", {
     by = "x xp fp left right",
     needs = "x xp fp left right",
     run = function(g, a, wanted)
-        local x, xs, ys = a.x:astype("float64"):flatten(), a.xp:astype("float64"), a.fp:astype("float64")
+        local x, xs, ys =
+            a.x:astype("float64"):flatten(), a.xp:astype("float64"), a.fp:astype("float64")
         local low, high = segments_of(x, xs)
         local function at_points(of_low, of_high)
             local options = { minlength = #xs, base = 0 }
@@ -47,7 +49,8 @@ rules.add("interp", {
         local is_inside = spans:gt(0)
         spans = tn.where(is_inside, spans, 1)
         local shares = tn.where(is_inside, ends - x, 0) / spans -- of the low end
-        local slopes = tn.where(is_inside, ys:take(high, FROM_ZERO) - ys:take(low, FROM_ZERO), 0) / spans
+        local slopes = tn.where(is_inside, ys:take(high, FROM_ZERO) - ys:take(low, FROM_ZERO), 0)
+            / spans
         g = g:flatten()
         local of_x = g * slopes
         local of_left = a.left and tn.where(x:lt(xs:slice(1, 1, 1)), g, 0)
