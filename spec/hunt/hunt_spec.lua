@@ -56,6 +56,18 @@ describe("in a forked host, random programs #posix", function()
         assert.is_true(counts.passes > 1000)
     end)
 
+    it("have the gradients that central differences give", function()
+        local counts = hunt("gradients")
+        assert.is_true(counts["programs compared"] > 40 and counts["programs cut short"] > 0)
+    end)
+
+    it("show a gradient that is wrong", function()
+        local fault = require("spec.hunt.gradients.compare")(
+            "function loss(p) return (p.a * tn.stop_gradient(p.a)):sum() end"
+        )
+        assert.matches("but the gradient gives", fault)
+    end)
+
     it("show a fuse that repeats a write, and shrink to that write", function()
         local function twice(fn)
             return function(...)

@@ -48,8 +48,9 @@ return function(hunt, settings)
         local fatal_target = signal and activity:match("^%[(%d+)%]")
         first = fatal_target and tonumber(fatal_target) + 1
     end
-    for index, finding in ipairs(hunt == "fused" and outcome.findings or {}) do
-        outcome.findings[index] = shrink.finding(finding, function(source)
+    local has_programs = hunt == "fused" or hunt == "gradients"
+    for index, finding in ipairs(has_programs and outcome.findings or {}) do
+        outcome.findings[index] = shrink.finding(hunt, finding, function(source)
             return host.run(PRELUDE .. source, folder, settings.patience or 60)
         end)
     end

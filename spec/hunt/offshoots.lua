@@ -1,5 +1,5 @@
 -- The targets that a walk of the module does not reach: what its functions return, calls that
--- a fused function records, and the modules that need LuaJIT.
+-- a fused function records or that tn.grad traces, and the modules that need LuaJIT.
 local peer = require("dlpack_peer")
 local runtime = require("spec.support.runtime")
 local tn = require("moontensor")
@@ -65,6 +65,43 @@ local function add_recorded(targets)
     end
 end
 
+local function add_gradients(targets)
+    local function loss(x, y)
+        local product = tn.matmul(x, y)
+        return tn.sum(tn.mul(product, tn.sin(product))), tn.sum(x)
+    end
+    local function slope(x, y)
+        return tn.sum((tn.grad(loss)(x, y)))
+    end
+    local function of_table(p, y)
+        return (loss(tn.concat(p), y))
+    end
+    local function written(x, y)
+        local buffer = tn.mul(x, y)
+        return tn.sum(tn.mul(buffer, x, buffer))
+    end
+    local custom = tn.custom_grad(tn.sin, function(gradient, _, x)
+        return tn.mul(gradient, tn.cos(x))
+    end)
+    for _, row in ipairs({
+        { "plain", tn.value_and_grad(loss), pair() },
+        { "nested", tn.grad(slope), pair() },
+        { "table", tn.grad(of_table), { pair(), pair():astype("float32") } },
+        { "write", tn.grad(written), pair() },
+        { "fused", tn.fuse(tn.grad(tn.fuse(loss))), pair():tile({ 1100, 1 }) },
+        {
+            "custom",
+            tn.grad(function(x, y)
+                return (loss(custom(x), y))
+            end),
+            pair(),
+        },
+    }) do
+        local names = "grad value_and_grad custom_grad fuse matmul mul sin sum concat"
+        add(targets, "Gradient:" .. row[1], row[2], pack(row[3], pair()), { other_names = names })
+    end
+end
+
 -- Without a deleter it can be imported any number of times.
 local function lasting_struct(is_legacy)
     local fields = { shape = { 2, 2 }, bytes = "abcd", legacy = is_legacy, no_deleter = true }
@@ -112,6 +149,7 @@ end
 return function(targets)
     add_results(targets)
     add_recorded(targets)
+    add_gradients(targets)
     if runtime.is_luajit then
         add_ffi(targets)
         add_python(targets)

@@ -17,7 +17,7 @@ local settings = {
     corpus = not given.seed and given.corpus or nil, -- a replay starts afresh
 }
 
-local ALL_HUNTS = "fuzz sweep starve coldstart ambush closing race chains fused"
+local ALL_HUNTS = "fuzz sweep starve coldstart ambush closing race chains fused gradients slopes"
 
 local hunts, totals, found = {}, {}, 0
 for hunt in (given.hunt or ALL_HUNTS):gmatch("%a+") do

@@ -88,6 +88,10 @@ end
 -- Runs `action`, and notes each outermost call that succeeds.
 local function record(targets, action)
     local is_busy = false
+    local function leave(was_busy, ...)
+        is_busy = was_busy
+        return ...
+    end
     local function finish(target, arguments, ok, ...)
         local text = values.describe_call(target.name, arguments)
         local is_wanted = not target.calls[text]
@@ -99,6 +103,15 @@ local function record(targets, action)
         end
         if is_wanted then
             target.calls[text], target.calls[#target.calls + 1] = true, arguments
+        end
+        local made = ...
+        if target.name:find("grad$") then
+            -- The calls that it makes are given the tape itself, and traced tensors.
+            return function(...)
+                local was_busy = is_busy
+                is_busy = true
+                return leave(was_busy, made(...))
+            end
         end
         return ...
     end

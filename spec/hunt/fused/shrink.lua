@@ -89,18 +89,18 @@ function shrink.program(lines, fault_of)
     return fault and lines, fault
 end
 
-local SCRIPT = 'local fault = require("spec.hunt.fused.compare")([==[\n%s\n]==])\n'
+local SCRIPT = 'local fault = require("spec.hunt.%s.compare")([==[\n%s\n]==])\n'
 
--- Turns a finding of the hunt into a script that shows it. `run(source)` runs in a new process,
+-- Turns a finding of a hunt into a script that shows it. `run(source)` runs in a new process,
 -- and gives what harsh_host's `run` does, so that a crash shrinks as a wrong result does.
-function shrink.finding(finding, run)
+function shrink.finding(hunt, finding, run)
     local heading, program, problem = finding:match("^(.-) @ (.*) @(.-)$")
     local lines = {}
     for line in (program and program .. " @ " or ""):gmatch("(.-) @ ") do
         lines[#lines + 1] = line
     end
     local function fault_of(candidate)
-        local script = SCRIPT:format(table.concat(candidate, "\n"))
+        local script = SCRIPT:format(hunt, table.concat(candidate, "\n"))
         local text, signal = run(
             [[local harsh = require("harsh_guest") harsh.begin("") ]]
                 .. script
@@ -113,7 +113,7 @@ function shrink.finding(finding, run)
     end
     local shrunk, fault = shrink.program(lines, fault_of)
     fault = fault or "only after the programs before it" .. problem
-    local script = SCRIPT:format(table.concat(shrunk or lines, "\n"))
+    local script = SCRIPT:format(hunt, table.concat(shrunk or lines, "\n"))
     return ("-- %s: %s\n%sassert(not fault, fault)\n"):format(heading, fault, script)
 end
 
