@@ -19,7 +19,7 @@ local function set_of(names)
 end
 
 local REFUSING = set_of([[
-    item totable Tensor:get Tensor:get_string map tobytes encode buffer storage to wait exclusive
+    item totable Tensor:get Tensor:get_string map tobytes encode buffer storage wait exclusive
     to_dlpack from_dlpack Tensor:__dlpack Tensor:accepts arange range histogram polyfit complex
     Generator:exponential Generator:normal Generator:poisson Generator:uniform
     fft.fft fft.fftfreq fft.fftn fft.hfft fft.ifft fft.ifftn fft.ihfft fft.irfft fft.irfftn

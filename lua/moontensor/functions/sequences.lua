@@ -18,7 +18,8 @@ define({
     optional = "num",
     options = "endpoint base dtype device",
     run = function(start, stop, options)
-        local base = check.number(check.default(options.base, 10), "base")
+        local base = check.default(options.base, 10)
+        base = check.is_number(base) and base or check.number(base, "base")
         local exponents = tn.linspace(start, stop, options.num, { endpoint = options.endpoint })
         return created(tn.pow(base, exponents, exponents), options)
     end,

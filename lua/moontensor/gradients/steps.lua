@@ -99,6 +99,9 @@ function steps.record(innermost, rule, arguments)
             dtype = dtype and tn.result_type(dtype, given) or given.dtype
         end
     end
+    if gives_scalar and dtype and arguments.dtype then
+        dtype = tn.result_type(dtype, arguments.dtype) -- as for a float32 mean of float16
+    end
     ---@type moontensor.Tape|false
     local tape = innermost
     while tape do

@@ -149,6 +149,14 @@ def edges(g, name):
     return gradient(g, peer, *(among(g, values, (24,), dtype) for values in choices))
 
 
+@cases("atan2 asinh acosh", count=4)
+def far_from_one(g, name):
+    """The squares of these leave the range of float32."""
+    magnitude = 1e-25 if name == "atan2" and g.chance() else 1e25
+    xs = [floats(g, (9,), magnitude, 2 * magnitude, "float32") for _ in SMOOTH[name][1:]]
+    return gradient(g, SMOOTH[name][0], *xs, rules={"scale": 0})
+
+
 @cases("pow __pow", count=20)
 def constant_powers(g, name):
     x, exponent = among(g, HALVES, shape_for(g)), g.choice([0, 1, 2, 3, 4.0])

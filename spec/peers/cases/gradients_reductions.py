@@ -93,12 +93,13 @@ def edges(g, name):
     return gradient(g, whole.get(name, PEERS[name]), x)
 
 
-@cases("sum mean", count=4)
+@cases("mean", count=6)
 def many_halves(g, name):
-    """The count does not fit in float16, though the gradient does."""
+    """The count, or a factor, does not fit in float16, though the gradient does."""
     x = floats(g, (70000,), dtypes="float16", writable=True)
-    code = "return f(...) * 1024"
-    return gradient(g, lambda x: PEERS[name](x) * 1024, x, code=code, rules={"scale": 0, "ulps": 2})
+    factor, dtype = (2**20, "float32") if g.chance() else (1024, None)
+    settings = {"code": f"return f(...) * {factor}", "rules": {"scale": 0, "ulps": 2}}
+    return gradient(g, lambda x: x.mean() * factor, x, dtype=dtype, **settings)
 
 
 RUNNING = {

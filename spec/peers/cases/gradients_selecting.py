@@ -188,12 +188,14 @@ def layouts(g, name):
     return moved(g, lambda x: arranged(x, target), planar, source, target, call=call)
 
 
-@cases("copy contiguous frozen tensor asarray astype flatten reshape", count=12)
+@cases("copy contiguous frozen to tensor asarray astype flatten reshape", count=12)
 def copies(g, name):
     x = floats(g)
     if name in ("flatten", "reshape"):
         shape = x.shape[::-1] if name == "reshape" else (x.size,)
         return moved(g, lambda x: x.reshape(shape), x, shape if name == "reshape" else None)
+    if name == "to":
+        return moved(g, lambda x: x, x, "cpu")
     casts = name == "astype" or (name in ("tensor", "asarray") and g.chance())
     dtype = g.dtype(FLOATS) if casts else None
     rules = {"precision": "bfloat16"} if casts and dtype != "float64" else None
@@ -212,11 +214,13 @@ def creators(g, name):
         peer = squared(lambda _, value: value.expand(x.shape))
         return gradient(g, peer, x if name == "full_like" else x.shape, last, by=(1,), **settings)
 
-    def spaced(first, last, _):
+    def spaced(first, last, _, base=10):
         line = first + (last - first) * torch.arange(count).double() / max(count - endpoint, 1)
-        return line if name == "linspace" else 10**line
+        return line if name == "linspace" else base**line
 
     settings |= {"by": some_of(g, (0, 1)), "endpoint": endpoint}
+    if name == "logspace" and g.chance():
+        settings |= {"by": (*settings["by"], "base"), "base": g.uniform(0.5, 3)}
     return gradient(g, squared(spaced), first, last, count, **settings)
 
 

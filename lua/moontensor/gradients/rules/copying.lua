@@ -14,7 +14,7 @@ local function unchanged(g)
     return g
 end
 
-rules.add("copy contiguous astype asarray frozen", { by = "x", casts = true, run = unchanged })
+rules.add("copy contiguous astype asarray frozen to", { by = "x", casts = true, run = unchanged })
 rules.add("tensor", { by = "values", casts = true, run = unchanged })
 rules.add("full", { by = "fill_value", casts = true, run = unchanged })
 rules.add("full_like", { by = "fill_value", ignores = "x", casts = true, run = unchanged })
@@ -94,7 +94,7 @@ rules.add("__index", {
 ---@param value any
 local function assign(x, key, value)
     local view = viewing(key)
-    local part = view and x[view] or tn.asarray(positions.of(x.shape)[key], "int64"):expand_dims(1)
+    local part = view and x[view]:squeeze(1) or tn.asarray(positions.of(x.shape)[key], "int64")
     while tn.is_tensor(value) and value.ndim > part.ndim and value:len(1) == 1 do
         value = value:squeeze(1)
     end

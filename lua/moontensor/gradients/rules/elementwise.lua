@@ -19,6 +19,8 @@ local ROOT_HALF, ROOT_PI = math.sqrt(0.5), math.sqrt(math.pi)
 local function promoted(value, dtype)
     if type(value) == "number" then
         return value * 1.0
+    elseif type(value) == "boolean" then
+        return value and 1.0 or 0.0
     end
     local own = is_tensor(value) and value.dtype
     return own and own ~= dtype and own ~= "float64" and value:astype(dtype) or value
@@ -147,8 +149,9 @@ end
 ---@param a moontensor.Arguments
 ---@return any quotient by the sum of the squares of x1 and x2, or 0 where both are
 local function over_squares(value, a)
-    local squares = a.x1 * a.x1 + a.x2 * a.x2
-    return value / where(tn.eq(squares, 0), 1, squares)
+    local length = tn.hypot(a.x1, a.x2)
+    length = where(tn.eq(length, 0), 1, length)
+    return value / length / length
 end
 
 ---@param g Tensor
@@ -237,8 +240,8 @@ smooth("atan2",
 smooth("sinh", { "x", "x", function(g, a) return g * tn.cosh(a.x) end })
 smooth("cosh", { "x", "x", function(g, a) return g * tn.sinh(a.x) end })
 smooth("tanh", { "x", "result", function(g, a) return g * (1 - a.result * a.result) end })
-smooth("asinh", { "x", "x", function(g, a) return g * tn.rsqrt(a.x * a.x + 1) end })
-smooth("acosh", { "x", "x", function(g, a) return g * tn.rsqrt(a.x * a.x - 1) end })
+smooth("asinh", { "x", "x", function(g, a) return g / tn.hypot(a.x, 1) end })
+smooth("acosh", { "x", "x", function(g, a) return g * tn.rsqrt(a.x - 1) * tn.rsqrt(a.x + 1) end })
 smooth("atanh", { "x", "x", function(g, a) return g / (1 - a.x * a.x) end })
 smooth("erf", { "x", "x", function(g, a) return g * (tn.exp(-(a.x * a.x)) * (2 / ROOT_PI)) end })
 
