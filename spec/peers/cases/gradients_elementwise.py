@@ -84,7 +84,7 @@ def case_of(g, name, peer, arrays):
         values = [float(x.flat[0]) for x in arrays]
     by = some_of(g, [k for k, x in enumerate(values) if kind(np.asarray(x).dtype) == "f"])
     shape = np.broadcast_shapes(*map(np.shape, values))
-    peer, settings = of_tensors(peer), {"by": by, "second": True}
+    peer, settings = of_tensors(peer), {"by": by, "second": True, "rules": {"scale": 16} if "pow" in name else None}
     if name in CODE or g.chance(0.6):
         return gradient(g, peer, *values, code=CODE.get(name, "return f(...)"), **settings)
     mask = g.maybe(g.array(BOOL, g.broadcastable(shape)))
