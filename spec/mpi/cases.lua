@@ -321,7 +321,8 @@ raises("mpi.rank: it works only inside mpi.run", mpi.rank)
 raises("fn must be a function", mpi.run)
 local first, second, third = mpi.run(function(argument)
     rank, size, last = mpi.rank(), mpi.size(), mpi.size() - 1
-    same(tn.info().threads, math.max(1, math.floor(threads / size)))
+    local shared = math.max(1, math.floor(threads / size))
+    same(tn.info().threads, os.getenv("MOONTENSOR_THREADS") and threads or shared)
     raises("MPI starts only once", mpi.run, print)
     for _, fn in ipairs(cases) do
         fn()
