@@ -72,7 +72,9 @@ def as_partner(g, x):
         return float(x.flat[0])
     whole = np.ceil(x.astype("float64"))
     if g.chance(0.15) and np.all(whole != 0):
-        return g.strided(whole.astype(g.choice(["int8", "int64", "uint8" if np.all(whole > 0) else "int16"])))
+        return g.strided(
+            whole.astype(g.choice(["int8", "int64", "uint8" if np.all(whole > 0) else "int16"]))
+        )
     return x
 
 
@@ -84,7 +86,10 @@ def case_of(g, name, peer, arrays):
         values = [float(x.flat[0]) for x in arrays]
     by = some_of(g, [k for k, x in enumerate(values) if kind(np.asarray(x).dtype) == "f"])
     shape = np.broadcast_shapes(*map(np.shape, values))
-    peer, settings = of_tensors(peer), {"by": by, "second": True, "rules": {"scale": 16} if "pow" in name else None}
+    peer, settings = (
+        of_tensors(peer),
+        {"by": by, "second": True, "rules": {"scale": 16} if "pow" in name else None},
+    )
     if name in CODE or g.chance(0.6):
         return gradient(g, peer, *values, code=CODE.get(name, "return f(...)"), **settings)
     mask = g.maybe(g.array(BOOL, g.broadcastable(shape)))
@@ -193,6 +198,8 @@ def activations_with_options(g, name):
         settings = {"second": True, "rules": {"scale": 100}}
         return gradient(g, lambda x: functional.gelu(x, **options), x, **settings, **options)
     if name == "nn.softplus":
-        return gradient(g, functional.softplus, x, g.choice([0.5, 2]), g.choice([1.1, 5.1]), second=True)
+        return gradient(
+            g, functional.softplus, x, g.choice([0.5, 2]), g.choice([1.1, 5.1]), second=True
+        )
     peer = of_tensors(lambda x, slope: torch.where(x > 0, x, x * slope))
     return gradient(g, peer, x, g.uniform(-1, 1), by=some_of(g, (0, 1)), second=True)

@@ -54,7 +54,9 @@ def elements_for(g, name, shape):
 @cases(" ".join(PEERS), count=50)
 def reductions(g, name):
     can_be_empty = name in ("sum", "mean", "prod", "nansum")
-    x = elements_for(g, name, shape_for(g, empty=can_be_empty, max_size=60 if name == "prod" else 300))
+    x = elements_for(
+        g, name, shape_for(g, empty=can_be_empty, max_size=60 if name == "prod" else 300)
+    )
     axis, keepdims = g.any_axes(x.ndim), g.chance(0.3)
     axes = tuple(range(x.ndim)) if axis is None else tuple(int(k) % x.ndim for k in np.ravel(axis))
     kept = [n for k, n in enumerate(x.shape) if k not in axes]
@@ -121,7 +123,10 @@ def running(g, name):
         first = torch.zeros_like(y.sum(axis, keepdim=True))
         return torch.cat([first, y], axis) if initial else y
 
-    options = {"include_initial": initial or None, "dtype": None if is_extreme else g.maybe(g.dtype(FLOATS[1:3]).name)}
+    options = {
+        "include_initial": initial or None,
+        "dtype": None if is_extreme else g.maybe(g.dtype(FLOATS[1:3]).name),
+    }
     rules = {"scale": 4, "precision": "bfloat16" if x.itemsize == 2 else "float32"}
     rules = rules if options["dtype"] == "float32" else {"scale": 4}
     return gradient(g, peer, x, axis, second=True, rules=rules, **options)

@@ -237,7 +237,9 @@ def arranging(g, name):
     if name == "roll":
         axis = g.maybe(axis)
         return moved(g, lambda x: np.roll(x, k, axis), x, k, axis)
-    return None if name == "diag" and x.ndim > 2 else moved(g, lambda x: getattr(np, name)(x, k), x, k)
+    return (
+        None if name == "diag" and x.ndim > 2 else moved(g, lambda x: getattr(np, name)(x, k), x, k)
+    )
 
 
 @cases("pad", count=40)

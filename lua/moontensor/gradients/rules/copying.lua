@@ -84,7 +84,7 @@ rules.add("__index", {
         elseif tn.is_tensor(a.key) and a.key.dtype ~= "bool" then
             sum:index_add_(a.key, g)
         else
-            sum:add_(positions.scatter(g, positions.of(sum.shape)[a.key], sum.shape))
+            positions.scatter(sum, g, positions.of(sum.shape)[a.key])
         end
     end,
 })

@@ -211,7 +211,7 @@ exact("copysign",
 exact("nextafter", { "x1", "", unchanged }, { "x2", "", zero })
 
 smooth("sqrt", { "x", "result", function(g, a) return g / (a.result * 2) end })
-smooth("rsqrt", { "x", "result", function(g, a) return g * (a.result ^ 3 * -0.5) end })
+smooth("rsqrt", { "x", "result", function(g, a) return g * a.result * a.result * (a.result * -0.5) end })
 smooth("cbrt", { "x", "result", function(g, a) return g / (a.result * a.result * 3) end })
 smooth("hypot",
     { "x1", "x1 result", function(g, a) return g * (a.x1 / a.result) end },

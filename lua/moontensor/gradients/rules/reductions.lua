@@ -228,7 +228,10 @@ end)
 ---@param axis integer
 ---@return Tensor elements that far after each, or zeros past the end
 local function ahead(x, distance, axis)
-    return tn.concat({ x:slice(axis, distance + 1), tn.zeros_like(x:slice(axis, 1, distance)) }, axis)
+    return tn.concat(
+        { x:slice(axis, distance + 1), tn.zeros_like(x:slice(axis, 1, distance)) },
+        axis
+    )
 end
 
 -- Without division, the gradient of x[k] is the product before it times s[k], which is
@@ -248,7 +251,7 @@ end)
 
 -- Of the elements that tie, the latest gets the gradient.
 running("cumulative_min cumulative_max", "x result", function(g, a, axis)
-    local all = positions.of(g.shape)
     local is_record = a.x:eq(a.result):logical_or(a.x:isnan())
-    return positions.scatter(g, where(is_record, all, 0):cumulative_max(axis), g.shape)
+    local picked = where(is_record, positions.of(g.shape), 0):cumulative_max(axis)
+    return positions.scatter(tn.zeros_like(g), g, picked)
 end)

@@ -44,42 +44,28 @@ rules.add("index_add_", {
 rules.add("take", {
     by = "x",
     into = function(sum, g, a)
-        local options = { base = a.base }
         if a.axis then
-            sum:index_add_(a.indices, g, a.axis, options)
-        elseif sum.is_contiguous then
-            sum:flatten():index_add_(a.indices, g, options)
+            sum:index_add_(a.indices, g, a.axis, { base = a.base })
         else
-            local picked = positions.of(sum.shape):take(a.indices, options)
-            sum:add_(positions.scatter(g, picked, sum.shape))
+            positions.scatter(sum, g, a.indices, a.base or 1)
         end
     end,
 })
 
+---@param sum Tensor
 ---@param g Tensor
----@param indices Tensor
 ---@param a moontensor.Arguments
----@return Tensor
-local function scatter_along(g, indices, a)
+local function scatter_along(sum, g, a)
     local options = { axis = a.axis, base = a.base }
-    local picked = positions.of(a.shapes.x):take_along_axis(indices, options)
-    return positions.scatter(g, picked, a.shapes.x)
+    positions.scatter(
+        sum,
+        g,
+        positions.of(sum.shape):take_along_axis(a.other or a.indices, options)
+    )
 end
 
-rules.add("take_along_axis", {
-    by = "x",
-    run = function(g, a)
-        return scatter_along(g, a.indices, a)
-    end,
-})
-
-rules.add("topk", {
-    by = "x",
-    keeps = 2,
-    run = function(g, a)
-        return scatter_along(g, a.other, a)
-    end,
-})
+rules.add("take_along_axis", { by = "x", into = scatter_along })
+rules.add("topk", { by = "x", keeps = 2, into = scatter_along })
 
 rules.add("sort", {
     rewrite = function(a)
