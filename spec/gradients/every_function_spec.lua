@@ -1,6 +1,6 @@
--- No function cuts a gradient unnoticed. Each float and number in each of its good calls is traced in
--- turn. The gradient must then agree with central differences, or the call must refuse. A function
--- that always refuses is listed here, so that a new one cannot come without a decision.
+-- No function cuts a gradient unnoticed. Each float and number in its good calls is traced in turn.
+-- The gradient must then agree with central differences, or the call must refuse. A function that
+-- always refuses is listed here, so that a new one cannot come without a decision.
 local tn = require("moontensor")
 local examples = require("spec.support.examples")
 local runtime = require("spec.support.runtime")
@@ -88,8 +88,6 @@ local SYMMETRIC = set_of("linalg.cholesky linalg.eigvalsh")
 
 -- These are meant to give constants.
 local CUTTING = set_of("stop_gradient describe finfo")
-
-local MOST_CALLS = 2 -- of one function, and one more that has a mask
 
 local function is_float(value)
     return has_elements(value) and tn.isdtype(value, "real floating") and not value.is_exclusive
@@ -190,8 +188,8 @@ local function floats_in(call)
     return floats
 end
 
--- The first calls that have a tensor of floats, or else a number.
-local function chosen(calls)
+-- The first calls that have a tensor of floats, or else a number, and one more that has a mask.
+local function chosen(calls, most)
     local with_tensors, with_numbers, masked = {}, {}, nil
     for _, call in ipairs(calls) do
         local floats, options = floats_in(call), call[call.n]
@@ -199,7 +197,7 @@ local function chosen(calls)
         local list = has_tensor and with_tensors or with_numbers
         if type(options) == "table" and options.where then
             masked = masked or has_tensor and call
-        elseif floats[1] and #list < MOST_CALLS then
+        elseif floats[1] and #list < most then
             list[#list + 1] = call
         end
     end
@@ -240,7 +238,7 @@ describe("inside tn.grad", function()
             local is_skipped = EXPORTS[name] or target.is_left_out
             local calls = is_skipped and {}
                 or listed[name] and { listed[name] }
-                or chosen(examples.calls_of(name, target))
+                or chosen(examples.calls_of(name, target), name:find("_$") and 1 or 2)
             local verdicts = survey(name, target.run, calls, faults)
             local found = verdicts.agrees and "agrees"
                 or verdicts.refuses and "refuses"

@@ -211,8 +211,8 @@ return function(tape, rule, fn, name, kind, required, options, ...)
     for k = 1, count do
         is_traced = is_traced or tapes.reaches(tape, given[k])
     end
-    local optional = rule and rule.or_out
-    if optional and tn.is_tensor(given[2]) and not (options.out or tape.scalars[given[2]]) then
+    local optional = rule and options and not options.out and rule.or_out
+    if optional and tn.is_tensor(given[2]) and not tape.scalars[given[2]] then
         options.out, options[optional] = given[2], nil
     end
     local target = options and options.out or kind == "writer" and given[1]

@@ -1,4 +1,4 @@
-"""Gradients of functions that move elements. NumPy says which go where, and PyTorch follows that."""
+"""Gradients of functions that move elements. NumPy says where they go, and PyTorch follows."""
 
 import numpy as np
 import torch
@@ -19,8 +19,9 @@ def moving(move, count=1):
 
     def peer(*xs, **_):
         xs = [torch.as_tensor(x, dtype=torch.float64) for x in xs[:count]]
-        starts = np.cumsum([1] + [x.numel() for x in xs])
-        places = [np.arange(x.numel()).reshape(x.shape) + s for x, s in zip(xs, starts)]
+        starts = np.cumsum([1] + [x.numel() for x in xs[:-1]])
+        pairs = zip(xs, starts, strict=True)
+        places = [np.arange(x.numel()).reshape(x.shape) + start for x, start in pairs]
         flat = torch.cat([torch.zeros(1, dtype=torch.float64), *(x.reshape(-1) for x in xs)])
         picked = np.asarray(move(*places))
         return flat[to_torch(picked.reshape(-1))].reshape(picked.shape)

@@ -14,7 +14,7 @@ from .case import Case, call
 from .compare import Rules, compare
 from .draw import Draw
 from .dtypes import float_info, kind, to_torch
-from .encode import Axis, Lua, Out
+from .encode import Axis, Encoder, Lua, Out
 
 BODY = """local function run(...) %s
 end
@@ -35,12 +35,12 @@ def as_view(array: np.ndarray) -> tuple[np.ndarray, np.ndarray, str]:
     if step > 1:
         methods += f":slice(-1, 1, -1, {step})"
     if order != sorted(order):
-        methods += ":permute_dims({%s})" % ", ".join(str(k + 1) for k in np.argsort(order))
+        methods += f":permute_dims({Encoder().source(list(np.argsort(order) + 1))})"
     for axis in range(array.ndim):
         if strides[axis] < 0:
             places, methods = np.flip(places, axis), methods + f":flip({axis + 1})"
     if places.shape != array.shape:
-        methods += ":broadcast_to({%s})" % ", ".join(map(str, array.shape))
+        methods += f":broadcast_to({Encoder().source(array.shape)})"
     places, leaf = np.broadcast_to(places, array.shape), np.ones(room, array.dtype)
     leaf.reshape(-1)[places] = array
     return leaf, places, methods

@@ -9,8 +9,10 @@ local is_tensor, where, sigmoid = tn.is_tensor, rules.where, tn.nn.sigmoid
 local LN2, LN10, DEGREE = math.log(2), math.log(10), math.pi / 180
 local ROOT_HALF, ROOT_PI = math.sqrt(0.5), math.sqrt(math.pi)
 
----An input's name, what its gradient needs, and that gradient.
----@alias moontensor.Partial { [1]: string, [2]: string, [3]: fun(g: Tensor, a: moontensor.Arguments): any }
+---@class moontensor.Partial
+---@field [1] string an input's name
+---@field [2] string what its gradient needs
+---@field [3] fun(g: Tensor, a: moontensor.Arguments): any that gradient
 
 ---Keeps a formula from computing in an integer's or a narrower float's dtype.
 ---@param value any
@@ -211,7 +213,7 @@ exact("copysign",
 exact("nextafter", { "x1", "", unchanged }, { "x2", "", zero })
 
 smooth("sqrt", { "x", "result", function(g, a) return g / (a.result * 2) end })
-smooth("rsqrt", { "x", "result", function(g, a) return g * a.result * a.result * (a.result * -0.5) end })
+smooth("rsqrt", { "x", "result", function(g, a) return g * a.result * a.result ^ 2 * -0.5 end })
 smooth("cbrt", { "x", "result", function(g, a) return g / (a.result * a.result * 3) end })
 smooth("hypot",
     { "x1", "x1 result", function(g, a) return g * (a.x1 / a.result) end },
