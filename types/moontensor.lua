@@ -4876,4 +4876,16 @@ function Optimizer:state() end
 ---@return number
 function tn.optim.clip_norm_(gradients, limit) end
 
+---Finds a local minimum of a smooth function by L-BFGS, from `start`, which is an argument as for
+---tn.grad and is left unchanged. Returns the best argument, its value, and a table with `converged`
+---and `iterations`. It stops when rounding prevents progress, when no element of the gradient
+---exceeds `tolerance` (0), or, without converging, after `max_iterations` (10,000). It remembers
+---`history` (10) steps, and backs away from where `fn` is NaN or infinite.
+---@param fn function
+---@param start tn.Array
+---@param options? {tolerance?: number, max_iterations?: integer, history?: integer}
+---@param ... any
+---@return any, number, table
+function tn.optim.minimize(fn, start, options, ...) end
+
 return tn

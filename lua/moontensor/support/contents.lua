@@ -27,6 +27,7 @@ return {
     ["moontensor.gradients"] = ":stop_gradient custom_grad grad value_and_grad",
     ["moontensor.help.pages"] = "help",
     ["moontensor.optim.descent"] = "optim.adam optim.adamw optim.clip_norm_ optim.sgd",
+    ["moontensor.optim.minimize"] = "optim.minimize",
     ["moontensor.plot.describe"] = ":describe",
     ["moontensor.plot.draw"] = "plot.bar plot.histogram plot.image plot.line plot.scatter",
     ["moontensor.printing"] = "print_options",

@@ -77,5 +77,19 @@ params.w]],
             example = "tn.optim.clip_norm_({a = tn.tensor{3}, b = tn.tensor{4}}, 1)",
             shows = "5",
         },
+        {
+            name = "optim.minimize",
+            params = "fn: function, start: Array",
+            options = "tolerance: number, max_iterations: integer, history: integer",
+            returns = "any, number, table",
+            text = "Finds a local minimum of a smooth function by L-BFGS, from `start`, which is an "
+                .. "argument as for tn.grad and is left unchanged. Returns the best argument, its "
+                .. "value, and a table with `converged` and `iterations`. It stops when rounding "
+                .. "prevents progress, when no element of the gradient exceeds `tolerance` (0), or, "
+                .. "without converging, after `max_iterations` (10,000). It remembers `history` "
+                .. "(10) steps, and backs away from where `fn` is NaN or infinite.",
+            example = "tn.round((tn.optim.minimize(function(x) return (x - 3) ^ 2 end, 0)))",
+            shows = "3",
+        },
     },
 }
