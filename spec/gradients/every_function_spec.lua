@@ -189,14 +189,15 @@ local function floats_in(call)
 end
 
 -- The first calls that have a tensor of floats, or else a number, and one more that has a mask.
-local function chosen(calls, most)
+local function chosen(name, calls)
+    local most, is_operator = name:find("_$") and 1 or 2, name:find(":__")
     local with_tensors, with_numbers, masked = {}, {}, nil
     for _, call in ipairs(calls) do
         local floats, options = floats_in(call), call[call.n]
         local has_tensor = tn.is_tensor(floats[1]) or tn.is_tensor(floats[#floats])
         local list = has_tensor and with_tensors or with_numbers
         if type(options) == "table" and options.where then
-            masked = masked or has_tensor and call
+            masked = masked or has_tensor and not is_operator and call
         elseif floats[1] and #list < most then
             list[#list + 1] = call
         end
@@ -206,9 +207,9 @@ local function chosen(calls, most)
     return list
 end
 
--- Gives the set of verdicts, and adds to `faults`.
+-- Gives the function's verdict, and adds to `faults`. It may refuse a setting, but not a tensor.
 local function survey(name, run, calls, faults)
-    local verdicts = {}
+    local verdicts, refuses_tensor = {}, false
     for _, call in ipairs(calls) do
         for n, value in ipairs(floats_in(call)) do
             local ok, verdict = pcall(tn.scope, judge, name, run, call, n, value)
@@ -217,9 +218,12 @@ local function survey(name, run, calls, faults)
                 faults[#faults + 1] = ("%s, by float #%d: %s"):format(text, n, verdict)
             end
             verdicts[ok and verdict or "none"] = true
+            refuses_tensor = refuses_tensor or verdict == "refuses" and tn.is_tensor(value)
         end
     end
-    return verdicts
+    return verdicts.agrees and not refuses_tensor and "agrees"
+        or verdicts.refuses and "refuses"
+        or "takes no float"
 end
 
 local function expectation_of(name)
@@ -238,11 +242,8 @@ describe("inside tn.grad", function()
             local is_skipped = EXPORTS[name] or target.is_left_out
             local calls = is_skipped and {}
                 or listed[name] and { listed[name] }
-                or chosen(examples.calls_of(name, target), name:find("_$") and 1 or 2)
-            local verdicts = survey(name, target.run, calls, faults)
-            local found = verdicts.agrees and "agrees"
-                or verdicts.refuses and "refuses"
-                or "takes no float"
+                or chosen(name, examples.calls_of(name, target))
+            local found = survey(name, target.run, calls, faults)
             local lacks_lapack = name:find("^linalg%.eig") and not calls[1]
             if found ~= expected and not (EXPORTS[name] or lacks_lapack) then
                 faults[#faults + 1] = ("%s: %s, but should be: %s"):format(name, found, expected)
