@@ -71,6 +71,12 @@ describe("recurrent layers", function()
         expect.same(state[2], memory)
     end)
 
+    it("take exclusive tensors as weights and state", function()
+        local x, w, h = rng:normal({ 1, 2, 3 }), weights_of(4, 3, 2), rng:normal({ 1, 1, 2 })
+        local own = with(w, { weight_hh_l0 = tn.exclusive(w.weight_hh_l0) })
+        expect.same(nn.lstm(x, own, { tn.exclusive(h), h }), (nn.lstm(x, w, { h, h })))
+    end)
+
     it("run on their biases alone where there are no features", function()
         local w = weights_of(3, 1, 4)
         local y = nn.gru(tn.zeros({ 3, 20, 0 }), with(w, { weight_ih_l0 = tn.zeros({ 12, 0 }) }))

@@ -75,6 +75,7 @@ static void resample_band(const plan *p, int64_t image, int64_t channel, int64_t
     char *ring = scratch + p->list_size;
     mt_tile row = {in,         MT_UINT8,  p->in->shape[3], mt_min(GROUP, p->in->shape[1] - channel),
                    strides[3], strides[1]};
+    memset(ring, 0, (size_t)p->ring_size); /* since blending reads past the end of a run */
     for (int64_t y = top, next = 0; y < mt_min(top + p->band_height, p->out->shape[2]); y++) {
         int64_t start = p->tables[DOWN].starts[y];
         for (next = mt_max(next, start); next < start + taps; next++) {

@@ -123,7 +123,9 @@ local function start_state(net, value, name, x, width)
     local shape = x.ndim == 3 and { #net.parts, x:len(1), width } or { #net.parts, width }
     local state = tn.zeros(shape, x.dtype)
     if value ~= nil then
-        state:copy_(layers.check_shape(check.real(value, name), name, shape))
+        value = check.float(value, name, x)
+        layers.check_float(value.dtype)
+        state:copy_(layers.check_shape(value, name, shape))
     end
     return state
 end
@@ -137,13 +139,15 @@ end
 local function run_part(net, index, x, state, out)
     local part, dtype = net.parts[index], x.dtype
     local hidden, is_reversed = state[1][index], (index - 1) % net.directions == 1
-    local weight_ih, weight_hh =
-        tn.asarray(part.weight_ih, dtype), tn.asarray(part.weight_hh, dtype)
-    local result = internal.recur(x, weight_ih, weight_hh, hidden, {
+    local function weight(role) -- with no alias, which an exclusive tensor would refuse
+        local given = part[role]
+        return given and given.dtype ~= dtype and given:astype(dtype) or given
+    end
+    local result = internal.recur(x, weight("weight_ih"), weight("weight_hh"), hidden, {
         memory = state[2] and state[2][index],
         bias_ih = part.bias_ih,
         bias_hh = part.bias_hh,
-        weight_hr = part.weight_hr and tn.asarray(part.weight_hr, dtype),
+        weight_hr = weight("weight_hr"),
         reverse = is_reversed,
         out = out,
     })
