@@ -104,9 +104,10 @@ def pandas_records(run: Processes) -> float:
 
 
 def records_slowdown(run: Processes) -> float:
-    large, small = our_records(run), our_records(run, 10**5)
-    assert large and small
-    return large / small
+    """The sizes take turns, so that a busy moment does not fall on one alone."""
+    turns = [[our_records(run, count) for count in (10**6, 10**5)] for _ in range(ROUNDS)]
+    large, small = np.min(np.array(turns, float), axis=0)
+    return float(large / small)
 
 
 def csv_memory(run: Processes) -> float | None:

@@ -2,8 +2,9 @@
  * SipHash-1-3 under a secret key, so a search takes a few steps whatever the labels are. The
  * numbers that they get do not depend on the key.
  *
- * A slot leads to a record: the label's number and size, and then its bytes. So a search in a large
- * set misses the cache only twice. */
+ * A slot leads to a record: the label's number, size and hash, and then its bytes. So a search in a
+ * large set misses the cache only twice. The slot has the top bits of the hash too, which spares
+ * most visits to the wrong record. */
 #include "io/text/labels.h"
 
 #include "base/checked.h"
@@ -14,13 +15,12 @@
 #include <string.h>
 #include <time.h>
 
-typedef struct mt_label_slot {
-    uint64_t hash;
-    int64_t offset; /* of the label's bytes among the records, or 0 if vacant */
-} slot;
+/* The bits of a slot that hold the offset of a label's bytes among the records. 0 is vacant. */
+#define OFFSET_BITS ((UINT64_C(1) << 48) - 1)
 
 typedef struct record {
     int64_t number, size;
+    uint64_t hash;
 } record;
 
 #define RECORD_SIZE ((int64_t)sizeof(record))
@@ -84,44 +84,45 @@ static record record_before(const mt_labels *set, int64_t offset)
 int64_t mt_labels_find(const mt_labels *set, mt_label label)
 {
     for (uint64_t step = label.hash; set->count > 0; step++) {
-        slot entry = set->slots[step & (uint64_t)(set->slot_count - 1)];
-        if (!entry.offset)
+        uint64_t slot = set->slots[step & (uint64_t)(set->slot_count - 1)];
+        if (!slot)
             break;
-        if (entry.hash != label.hash)
+        if ((slot ^ label.hash) & ~OFFSET_BITS)
             continue;
-        record found = record_before(set, entry.offset);
+        int64_t offset = (int64_t)(slot & OFFSET_BITS);
+        record found = record_before(set, offset);
         if (found.size == label.size &&
-            memcmp(set->records + entry.offset, label.at, (size_t)label.size) == 0)
+            memcmp(set->records + offset, label.at, (size_t)label.size) == 0)
             return found.number;
     }
     return 0;
 }
 
-static void place(slot *slots, int64_t count, slot entry)
+static void place(mt_labels *set, uint64_t hash, int64_t offset)
 {
-    uint64_t mask = (uint64_t)(count - 1);
-    uint64_t step = entry.hash;
-    while (slots[step & mask].offset)
+    uint64_t mask = (uint64_t)(set->slot_count - 1);
+    uint64_t step = hash;
+    while (set->slots[step & mask])
         step++;
-    slots[step & mask] = entry;
+    set->slots[step & mask] = (hash & ~OFFSET_BITS) | (uint64_t)offset;
 }
 
 static mt_status grow_slots(mt_context *context, mt_labels *set)
 {
-    int64_t count = mt_max(8, 2 * set->slot_count);
-    slot *slots = mt_allocate_zeroed(context, mt_saturating_multiply(count, sizeof(slot)));
-    if (!slots)
-        return MT_NO_MEMORY;
-    mt_status status = MT_OK;
-    for (int64_t k = 0; k < set->slot_count && status == MT_OK; k++) {
-        if (set->slots[k].offset)
-            place(slots, count, set->slots[k]);
-        status = mt_poll(context, 8);
-    }
     mt_deallocate(context, set->slots);
-    set->slots = slots;
-    set->slot_count = count;
-    return status;
+    set->slot_count = mt_max(8, 2 * set->slot_count);
+    set->slots =
+        mt_allocate_zeroed(context, mt_saturating_multiply(set->slot_count, sizeof *set->slots));
+    if (!set->slots)
+        return MT_NO_MEMORY;
+    int64_t offset = RECORD_SIZE;
+    for (int64_t k = 0; k < set->count; k++) {
+        record next = record_before(set, offset);
+        place(set, next.hash, offset);
+        offset += next.size + RECORD_SIZE;
+        MT_TRY(mt_poll(context, 16));
+    }
+    return MT_OK;
 }
 
 static mt_status grow_records(mt_context *context, mt_labels *set, int64_t used, int64_t room)
@@ -145,11 +146,11 @@ mt_status mt_labels_add(mt_context *context, mt_labels *set, mt_label label)
         MT_TRY(grow_slots(context, set));
     if (needed > set->room)
         MT_TRY(grow_records(context, set, used, needed + used));
-    record added = {++set->count, label.size};
+    record added = {++set->count, label.size, label.hash};
     memcpy(set->records + used, &added, sizeof added);
     memcpy(set->records + used + RECORD_SIZE, label.at, (size_t)label.size);
     set->bytes += label.size;
-    place(set->slots, set->slot_count, (slot){label.hash, used + RECORD_SIZE});
+    place(set, label.hash, used + RECORD_SIZE);
     return MT_OK;
 }
 

@@ -21,7 +21,7 @@ typedef struct mt_label {
 typedef struct mt_labels {
     int64_t count;
     int64_t bytes; /* of all the labels */
-    struct mt_label_slot *slots;
+    uint64_t *slots;
     int64_t slot_count;
     char *records;
     int64_t room; /* in `records` */
