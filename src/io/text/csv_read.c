@@ -286,12 +286,32 @@ static int64_t skip_empty_cells(mt_csv_cursor *cursor)
     return cells;
 }
 
+/* Notes the first comment that has a cell for each column, as a row labelled "# 1" would. */
+static void skip_comment(reader *in)
+{
+    mt_csv_cursor line = in->cursor;
+    mt_skip_line(&in->cursor);
+    line.end = in->cursor.at;
+    int64_t number = line.line, cells = 0;
+    for (mt_cell cell = {0}; !cell.is_last; cells++)
+        mt_next_cell(&line, &cell);
+    if (cells == in->plan->width && line.delimiter != ' ' && !in->rowlike_comment)
+        in->rowlike_comment = number;
+}
+
+static bool begins_with_labels(const reader *in)
+{
+    int64_t place = in->plan->width > 0 ? in->plan->places[0] : -1;
+    return in->columns && place >= 0 && place < in->plan->columns &&
+           in->columns[place].kind == MT_CSV_LABELS;
+}
+
 /* Moves past a comment or a blank row, and tells whether there was one. Sets `is_empty` for a row
  * that is to be read although it has nothing in its cells. */
 static MT_NOINLINE bool skip_blank_row(reader *in, bool *is_empty)
 {
     if (mt_is_comment(&in->cursor)) {
-        mt_skip_line(&in->cursor);
+        skip_comment(in);
         return true;
     }
     mt_csv_cursor start = in->cursor;
@@ -363,6 +383,11 @@ static mt_status read_rows(reader *in, mt_view *rows)
                        "line %" PRId64 " could be a row of missing values or a blank one; say "
                        "which with empty_rows = \"keep\" or empty_rows = \"skip\"",
                        in->empty_line);
+    if (in->rowlike_comment && begins_with_labels(in))
+        return mt_fail(in->context, MT_INVALID,
+                       "line %" PRId64 " could be a comment, or a row whose label begins with "
+                       "\"# \"; delete the line, or put the label in quotes",
+                       in->rowlike_comment);
     if (in->doubtful_mark && !in->mark)
         return mt_csv_refuse(in, &in->doubtful,
                              "could have a decimal mark or a thousands separator; " SAY_DECIMAL);

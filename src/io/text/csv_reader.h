@@ -41,6 +41,7 @@ typedef struct mt_csv_reader {
     int64_t rows;                            /* read so far */
     int64_t last_row, last_line, last_cells; /* of the latest row that is not empty */
     int64_t empty_line;                      /* of the first empty row below such a one */
+    int64_t rowlike_comment;                 /* its line, or 0 */
     bool has_empty_cell;
     struct mt_csv_tally *tallies; /* for each column of the file, or NULL */
     mt_float_format tally_format;
