@@ -6,6 +6,7 @@ local core = require("moontensor.core")
 local foreign = require("moontensor.help.foreign")
 local recipes = require("moontensor.help.recipes")
 local text = require("moontensor.repl.text")
+local width = require("moontensor.printing.width")
 
 local next_pair = core.internal.next_pair
 local concat, gsub, match, tn = table.concat, string.gsub, string.match, core.module
@@ -49,7 +50,7 @@ local function listing(heading, accepts)
     end
     local lines = text.align(rows)
     for number, line in ipairs(lines) do
-        lines[number] = text.shorten(line, WIDTH)
+        lines[number] = width.truncate(line, WIDTH)
     end
     return lines[1] and heading .. "\n" .. concat(lines, "\n")
 end

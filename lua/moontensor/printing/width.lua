@@ -51,16 +51,16 @@ function width.of(line)
     return columns
 end
 
----Leaves out the middle, since similar names often differ only at their ends.
 ---@param line string
 ---@param columns integer
+---@param tail_room integer the columns that are kept of its end
 ---@return string
-function width.shorten(line, columns)
+local function cut(line, columns, tail_room)
     local total = width.of(line)
     if total <= columns then
         return line
     end
-    local head, tail, used, tail_room = {}, {}, 0, floor((columns - 1) / 3)
+    local head, tail, used = {}, {}, 0
     for character in line:gmatch(CHARACTER) do
         local start, own = used, columns_of(character)
         used = used + own
@@ -71,6 +71,22 @@ function width.shorten(line, columns)
         end
     end
     return concat(head) .. "…" .. concat(tail)
+end
+
+---Leaves out the middle, since similar names often differ only at their ends.
+---@param line string
+---@param columns integer
+---@return string
+function width.shorten(line, columns)
+    return cut(line, columns, floor((columns - 1) / 3))
+end
+
+---Leaves out the end.
+---@param line string
+---@param columns integer
+---@return string
+function width.truncate(line, columns)
+    return cut(line, columns, 0)
 end
 
 ---@param line string

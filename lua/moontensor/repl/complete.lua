@@ -4,6 +4,7 @@ local core = require("moontensor.core")
 local paths = require("moontensor.repl.paths")
 local text = require("moontensor.repl.text")
 local tokenize = require("moontensor.repl.tokens")
+local width_of = require("moontensor.printing.width").of
 
 local next_pair = core.internal.next_pair
 local concat, find, gmatch, match, sub =
@@ -191,7 +192,7 @@ end
 local function in_columns(names, width)
     local widest, rows = 0, {}
     for _, name in ipairs(names) do
-        widest = math.max(widest, text.width(text.clean(name)))
+        widest = math.max(widest, width_of(text.clean(name)))
     end
     local row_count = math.ceil(#names / math.max(1, math.floor(width / (widest + 2))))
     for place, name in ipairs(names) do

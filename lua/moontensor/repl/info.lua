@@ -1,6 +1,7 @@
 -- `moontensor info FILE`.
 local show = require("moontensor.repl.show")
 local text = require("moontensor.repl.text")
+local width = require("moontensor.printing.width")
 local next_pair = require("moontensor.core").internal.next_pair
 
 ---@param shape number[]
@@ -27,7 +28,7 @@ return function(path)
     local entries, metadata = require("moontensor.formats").inspect(path)
     local rows, total, others = { { "name", "shape", "dtype", "size" } }, 0.0, 0
     for _, entry in ipairs(entries) do
-        local name = text.shorten(text.clean(entry.name or "-"), 200)
+        local name = width.shorten(text.clean(entry.name or "-"), 200)
         local shape = entry.shape and shape_text(entry.shape) or "-"
         rows[#rows + 1] = { name, shape, text.clean(entry.dtype), text.bytes(entry.nbytes) }
         total, others = total + entry.nbytes, others + (entry.is_foreign and 1 or 0)

@@ -1,6 +1,7 @@
 -- The text of a result at the prompt.
 local core = require("moontensor.core")
 local text = require("moontensor.repl.text")
+local width = require("moontensor.printing.width")
 
 local tn, next_pair = core.module, core.internal.next_pair
 local concat, find, format, gsub, sort =
@@ -33,8 +34,10 @@ end
 ---@return string
 local function brief(value)
     if type(value) == "string" then
-        local cleaned = text.clean((gsub(value:sub(1, 4 * MOST_CHARACTERS + 4), '["\\]', "\\%0")))
-        return '"' .. text.shorten(cleaned, MOST_CHARACTERS) .. '"'
+        local head = value:sub(1, 4 * MOST_CHARACTERS + 4)
+        local cleaned = text.clean((gsub(head, '["\\]', "\\%0")))
+            .. (#head < #value and "…" or "")
+        return '"' .. width.truncate(cleaned, MOST_CHARACTERS) .. '"'
     elseif type(value) == "number" then
         return text.number(value, 14)
     end

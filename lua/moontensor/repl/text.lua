@@ -1,16 +1,16 @@
 -- Text for people to read. What comes from a file or a script is cleaned first, so that it cannot
 -- drive a terminal.
 local float_text = require("moontensor.printing.float")
+local width = require("moontensor.printing.width")
 
 local concat, floor, max = table.concat, math.floor, math.max
-local find, format, gmatch, gsub, match, rep =
-    string.find, string.format, string.gmatch, string.gsub, string.match, string.rep
+local find, format, gmatch, gsub, match =
+    string.find, string.format, string.gmatch, string.gsub, string.match
 
 local number_type = rawget(math, "type")
 
 local text = {}
 
-local CHARACTER = "[^\128-\191][\128-\191]*"
 -- Well-formed UTF-8, less the C1 controls.
 local ENCODINGS = {
     "^\194[\160-\191]",
@@ -63,49 +63,19 @@ function text.clean(raw, keeps_lines)
     return (gsub(ascii, "[\128-\255][\128-\191]*", clean_sequence))
 end
 
----@param line string
----@return integer columns taking every character for one
-function text.width(line)
-    return select(2, gsub(line, "[^\128-\191]", ""))
-end
-
----@param line string
----@param width integer
----@return string
-function text.shorten(line, width)
-    if text.width(line) <= width then
-        return line
-    end
-    local kept = {}
-    for character in gmatch(line, CHARACTER) do
-        if #kept >= width - 1 then
-            break
-        end
-        kept[#kept + 1] = character
-    end
-    return concat(kept) .. "…"
-end
-
----@param line string
----@param width integer
----@return string
-function text.pad(line, width)
-    return line .. rep(" ", width - text.width(line))
-end
-
 ---@param rows string[][]
 ---@return string[] lines with the columns aligned
 function text.align(rows)
     local widths, lines = {}, {}
     for _, row in ipairs(rows) do
         for column, cell in ipairs(row) do
-            widths[column] = max(widths[column] or 0, text.width(cell))
+            widths[column] = max(widths[column] or 0, width.of(cell))
         end
     end
     for number, row in ipairs(rows) do
         local cells = {}
         for column, cell in ipairs(row) do
-            cells[column] = column < #row and text.pad(cell, widths[column]) or cell
+            cells[column] = column < #row and width.align_left(cell, widths[column]) or cell
         end
         lines[number] = concat(cells, "  ")
     end
@@ -113,13 +83,13 @@ function text.align(rows)
 end
 
 ---@param prose string
----@param width integer
+---@param columns integer
 ---@param indent string
 ---@return string
-function text.wrap(prose, width, indent)
+function text.wrap(prose, columns, indent)
     local lines = {}
     for word in gmatch(prose, "[^ \n]+") do
-        if #lines > 0 and #lines[#lines] + 1 + #word <= width then
+        if #lines > 0 and #lines[#lines] + 1 + #word <= columns then
             lines[#lines] = lines[#lines] .. " " .. word
         else
             lines[#lines + 1] = indent .. word
