@@ -260,6 +260,14 @@ describe("the axes of a plot", function()
 end)
 
 describe("a list of series", function()
+    it("takes bare tensors, and exclusive ones", function()
+        local rising, falling = { 1, 2, 4 }, { 3, 1 }
+        local picture = text_of("line", { { y = rising }, { y = falling } }, nil, {})
+        assert.equal(picture, text_of("line", { tn.tensor(rising), tn.tensor(falling) }, nil, {}))
+        local owned = { tn.exclusive(rising), { y = tn.exclusive(falling) } }
+        assert.equal(picture, text_of("line", owned, nil, {}))
+    end)
+
     it("gives each its own x and style", function()
         local list = {
             { x = { 0, 10 }, y = { 10, 0 }, style = "points", label = "data" },

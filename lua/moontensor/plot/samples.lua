@@ -18,6 +18,8 @@ function samples.real_tensor(value, name)
     if dtypes.is_complex(tensor.dtype) then
         check.fail("%s is %s; plot its abs, real or imag", name, tensor.dtype)
     end
+    -- An exclusive tensor within a series has not been lent, and so could not be sliced.
+    tensor = tensor.is_exclusive and tensor:copy() or tensor
     return tensor.device == "cpu" and tensor or tensor:to("cpu")
 end
 

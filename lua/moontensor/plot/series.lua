@@ -4,7 +4,7 @@ local core = require("moontensor.core")
 local labels = require("moontensor.plot.labels")
 local samples = require("moontensor.plot.samples")
 
-local next_pair = core.internal.next_pair
+local tn, next_pair = core.module, core.internal.next_pair
 
 local MOST_SERIES = 20
 
@@ -63,7 +63,9 @@ local function from_list(given, style)
         check.fail("%d series fit, got %d", MOST_SERIES, #list)
     end
     for number, fields in ipairs(list) do
-        if not has_fields(fields) then
+        if tn.is_tensor(fields) then
+            fields = { y = fields }
+        elseif not has_fields(fields) then
             check.expected(fields, "series " .. number, "a table with the field y")
         end
         list[number] = check.within("series " .. number, from_fields, fields, style)
@@ -98,7 +100,8 @@ end
 ---@return moontensor.Series[]
 return function(first, options, style)
     first = has_fields(first) and { first } or first
-    local is_list = type(first) == "table" and has_fields(rawget(first, 1))
+    local head = type(first) == "table" and rawget(first, 1)
+    local is_list = has_fields(head) or tn.is_tensor(head) and head.ndim > 0
     if is_list and type(options.y) ~= "nil" then
         check.fail("the series go in one list, and only options follow it")
     end
