@@ -34,10 +34,21 @@ describe("a line that is typed as for NumPy", function()
         end
     end)
 
+    it("is pointed to functions that NumPy keeps elsewhere", function()
+        expect_advice({
+            ["np.maximum.accumulate(a)"] = "a:cumulative_max(axis)",
+            ["np.lib.stride_tricks.sliding_window_view(a, 2)"] = "a:sliding_window(n, axis)",
+            ["np.add.outer(a, b)"] = "tn.add(a:expand_dims(2), b)",
+            ["np.where(a > 2)"] = "mask:nonzero()",
+        })
+    end)
+
     it("is shown in our spelling", function()
         for source, line in pairs({
             ["a @ b"] = "a:matmul(b)",
             ["unset @ b"] = "unset:matmul(b)",
+            ["a.real ** 2"] = "tn.real(a) ^ 2",
+            ["np.percentile(a, 50)"] = "a:quantile(50 / 100)",
             ["a ** 2"] = "a ^ 2",
             ["a += 1"] = "a:add_(1)",
             ["n *= 1 + 2"] = "n = n * (1 + 2)",
@@ -93,7 +104,7 @@ describe("a line that is typed as for NumPy", function()
             ["for n = 1, 2 do print(a[n, 1]) end"] = "use a[{1, {2, 3}}]",
             ["np.nonzero(a)[0]"] = "several results",
             ["np.where(a > 1)"] = "ours is tn.where(",
-            ["np.maximum.accumulate(a)"] = "?word searches",
+            ["np.add.reduceat(a, 1)"] = "?word searches",
             ["if n != 1 then n += 1 end"] = "a:ne(b)\n  for x += y",
             ["do print([1, 2], len(a)) end"] = "use {1, 2}",
             ["do print(len(a)) end"] = "use #a",

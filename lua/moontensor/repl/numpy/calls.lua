@@ -14,10 +14,11 @@ local tn = core.module
 ---@field [integer] moontensor.Term
 ---@field keywords { name: string, value: moontensor.Term }[]
 
+local ACCUMULATES = { add = "sum", multiply = "prod", minimum = "min", maximum = "max" }
 local CONSTANTS = { True = true, False = false, ["true"] = true, ["false"] = false }
 local DTYPES = { int = "int64", float = "float64", bool = "bool", complex = "complex128" }
 local IS_SPACE = { linalg = true, fft = true, random = true, nn = true, plot = true }
-local IS_TENSOR_PROPERTY = { T = true, mT = true, real = true, imag = true }
+local IS_TENSOR_PROPERTY, IS_PART = { T = true, mT = true }, { real = true, imag = true }
 local RENAMED = { help = "tn.help", abs = "tn.abs", exit = "os.exit", quit = "os.exit" }
 local WHERE_TO_LOOK = "?word searches for a function, and ?recipes lists what takes a line"
 -- NumPy's functions of these names do something else, or take something else.
@@ -73,8 +74,16 @@ end
 ---@param name string
 ---@return moontensor.Term
 function calls.field(owner, name)
-    if owner.space then
+    if owner.is_numpy and owner.space and (name == "lib" or name == "stride_tricks") then
+        return owner -- the hints know what is in there by its bare name
+    elseif owner.space then
         return library_field(owner, name)
+    elseif IS_PART[name] and term.is_array(owner) then -- properties in NumPy, and functions here
+        return {
+            text = ("tn.%s(%s)"):format(name, owner.text),
+            level = term.PREFIX,
+            kind = owner.kind,
+        }
     end
     local text = term.at_level(owner, term.PREFIX) .. "." .. name
     local field = term.known(text, owner.value and look_up({ x = owner.value }, "x." .. name))
@@ -115,7 +124,8 @@ end
 
 ---@param entry moontensor.Entry
 local function show_signature(entry)
-    term.give_up("ours is " .. catalog.signature(entry))
+    local other = entry.name == "where" and "; for where(mask), use mask:nonzero()" or ""
+    term.give_up("ours is " .. catalog.signature(entry) .. other)
 end
 
 ---@param entry moontensor.Entry
@@ -263,8 +273,8 @@ local function call_hinted(reading, name, hint, given)
             return nil
         end
         local is_alone = (before:find("%($") or before:find("[,=] $")) and rest:find("^[,)}]")
-        return is_alone and bound[word].text
-            or term.at_level(term.as_tensor(bound[word]), term.PREFIX)
+        local level = rest:find("^[:.[]") and term.PREFIX or term.LITERAL
+        return is_alone and bound[word].text or term.at_level(term.as_tensor(bound[word]), level)
     end)
     if hint.but then
         term.note(reading, ("unlike in NumPy's %s, %s"):format(name, hint.but))
@@ -304,6 +314,18 @@ function calls.call(reading, callee, given)
     return result
 end
 
+---@param ufunc string our name for it
+---@param method string
+---@return string
+local function ufunc_advice(ufunc, method)
+    local running = method == "accumulate" and ACCUMULATES[ufunc:match("%w*$")]
+    if running then
+        return ("use a:cumulative_%s(axis); our axes count from 1"):format(running)
+    end
+    return method == "outer" and ("for vectors, use %s(a:expand_dims(2), b)"):format(ufunc)
+        or WHERE_TO_LOOK
+end
+
 ---A call of `owner.name` or `owner:name`.
 ---@param reading moontensor.Reading
 ---@param owner moontensor.Term
@@ -313,7 +335,7 @@ end
 ---@return moontensor.Term
 function calls.member(reading, owner, separator, name, given)
     if owner.is_numpy and not owner.space then -- as in np.maximum.accumulate
-        term.give_up(advice.for_name(name) or WHERE_TO_LOOK)
+        term.give_up(ufunc_advice(owner.text, name))
     end
     local is_generator = getmetatable(owner.value) == "moontensor.Generator"
     local is_tensor = term.is_array(owner)
