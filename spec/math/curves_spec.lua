@@ -67,6 +67,10 @@ describe("gradient", function()
 end)
 
 describe("trapezoid", function()
+    it("overflows to infinity, as a sum does", function()
+        assert.equal(inf, tn.trapezoid(tn.full(3, 60000, "float16")))
+    end)
+
     it("keeps every digit of the steps between large coordinates", function()
         local nanoseconds = tn.tensor({ "1700000000000000001", "1700000000000000004" }, "int64")
         assert.equal(6, tn.trapezoid({ 2, 2 }, nanoseconds))

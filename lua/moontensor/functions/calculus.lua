@@ -111,7 +111,7 @@ internal.define({
         end
         local area = sides:sum(axis) * (dx / 2)
         sides:free()
-        return dtype == "float64" and area or internal.deliver(tn.asarray(area, dtype))
+        return dtype == "float64" and area or internal.deliver(as(tn.asarray(area), dtype))
     end,
 })
 
