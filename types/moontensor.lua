@@ -236,8 +236,8 @@ function tn.linspace(start, stop, num, options, ...) end
 ---base, which is 10 by default, to the power of each value that linspace gives.
 ---@param start number
 ---@param stop number
----@param num? integer|{endpoint?: boolean, base?: number, dtype?: tn.DType, device?: string}|tn.DType
----@param options? {endpoint?: boolean, base?: number, dtype?: tn.DType, device?: string}|tn.DType
+---@param num? integer|{endpoint?: boolean, base?: number, dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
+---@param options? {endpoint?: boolean, base?: number, dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
 ---@param ... any
 ---@return tn.Tensor
 function tn.logspace(start, stop, num, options, ...) end
@@ -245,7 +245,7 @@ function tn.logspace(start, stop, num, options, ...) end
 ---The symmetric Hann window of n points: a cosine that rises from 0 to 1 and falls again, to taper
 ---frames before an FFT. For the periodic one, take the first n of n + 1.
 ---@param n integer
----@param options? {dtype?: tn.DType, device?: string}|tn.DType
+---@param options? {dtype?: tn.DType, device?: string, exclusive?: boolean}|tn.DType
 ---@param ... any
 ---@return tn.Tensor
 function tn.hanning(n, options, ...) end

@@ -253,6 +253,11 @@ describe("lexsort", function()
         expect.values(tn.lexsort(tn.tensor({ { 2, 1 }, { 0, 0 } }), { base = 0 }), { 1, 0 })
     end)
 
+    it("takes exclusive tensors as keys", function()
+        local first, last = tn.exclusive({ 2, 1, 3 }), tn.exclusive({ 5, 5, 4 })
+        expect.values(tn.lexsort({ first, last }), { 3, 2, 1 })
+    end)
+
     it("refuses keys that do not go together", function()
         expect.refused("lexsort", { { { 1, 2 }, { 1 } } }, "one shape", "(2) and (1)")
         expect.refused("lexsort", { tn.ones(3) }, "a list of tensors")

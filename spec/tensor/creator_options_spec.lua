@@ -44,3 +44,12 @@ describe("random draws", function()
         assert.equal(4, rng:integers(4, 4, { exclusive = false, device = "cpu" }))
     end)
 end)
+
+describe("logspace and hanning", function()
+    it("can be exclusive", function()
+        local powers, window =
+            tn.logspace(0, 2, 3, { exclusive = true }), tn.hanning(3, { exclusive = true })
+        assert.is_true(powers.is_exclusive and window.is_exclusive)
+        expect.values(tn.concat({ powers, window }), { 1, 10, 100, 0, 1, 0 })
+    end)
+end)

@@ -32,7 +32,7 @@ local function sorting_keys(keys)
     end
     local list = check.sequence(keys, "keys")
     for k, key in ipairs(list) do
-        list[k] = check.array(key, "key #" .. k)
+        list[k] = tn.is_tensor(key) and key or check.array(key, "key #" .. k)
         if list[k].ndim == 0 or list[k].shape ~= list[1].shape then
             local shapes = tostring(list[1].shape)
                 .. (k > 1 and " and " .. tostring(list[k].shape) or "")

@@ -9,14 +9,14 @@ local tn, define = core.module, core.internal.define
 ---@return Tensor
 local function created(values, options)
     local dtype = check.default(options.dtype, "float64")
-    return tn.asarray(values, dtype, { device = options.device })
+    return tn.asarray(values, dtype, { device = options.device, exclusive = options.exclusive })
 end
 
 define({
     name = "logspace",
     required = "start stop",
     optional = "num",
-    options = "endpoint base dtype device",
+    options = "endpoint base dtype device exclusive",
     run = function(start, stop, options)
         local base = check.number(check.default(options.base, 10), "base")
         local exponents = tn.linspace(start, stop, options.num, { endpoint = options.endpoint })
@@ -27,7 +27,7 @@ define({
 define({
     name = "hanning",
     required = "n",
-    options = "dtype device",
+    options = "dtype device exclusive",
     run = function(n, options)
         n = check.integer(n, "n")
         if n < 0 then

@@ -140,7 +140,8 @@ return {
         {
             name = "logspace",
             params = "start: number, stop: number, num?: integer",
-            options = "endpoint: boolean, base: number, dtype: DType, device: string",
+            options = "endpoint: boolean, base: number, dtype: DType, device: string, "
+                .. "exclusive: boolean",
             returns = "Tensor",
             text = "base, which is 10 by default, to the power of each value that linspace "
                 .. "gives.",
@@ -150,7 +151,7 @@ return {
         {
             name = "hanning",
             params = "n: integer",
-            options = "dtype: DType, device: string",
+            options = "dtype: DType, device: string, exclusive: boolean",
             returns = "Tensor",
             text = "The symmetric Hann window of n points: a cosine that rises from 0 to 1 and "
                 .. "falls again, to taper frames before an FFT. For the periodic one, take the "
