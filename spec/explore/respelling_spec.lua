@@ -39,6 +39,7 @@ describe("a line that is typed as for NumPy", function()
             ["np.maximum.accumulate(a)"] = "a:cumulative_max(axis)",
             ["np.lib.stride_tricks.sliding_window_view(a, 2)"] = "a:sliding_window(n, axis)",
             ["np.add.outer(a, b)"] = "tn.add(a:expand_dims(2), b)",
+            ["max(a)"] = "use a:max()",
             ["np.where(a > 2)"] = "mask:nonzero()",
         })
     end)
@@ -47,7 +48,7 @@ describe("a line that is typed as for NumPy", function()
         for source, line in pairs({
             ["a @ b"] = "a:matmul(b)",
             ["unset @ b"] = "unset:matmul(b)",
-            ["a.real ** 2"] = "tn.real(a) ^ 2",
+            ["a.real + 2"] = "tn.real(a) + 2",
             ["np.percentile(a, 50)"] = "a:quantile(50 / 100)",
             ["a ** 2"] = "a ^ 2",
             ["a += 1"] = "a:add_(1)",

@@ -17,6 +17,7 @@ local tn = core.module
 local ACCUMULATES = { add = "sum", multiply = "prod", minimum = "min", maximum = "max" }
 local CONSTANTS = { True = true, False = false, ["true"] = true, ["false"] = false }
 local DTYPES = { int = "int64", float = "float64", bool = "bool", complex = "complex128" }
+local IS_BUILT_IN = { sum = true, min = true, max = true, any = true, all = true }
 local IS_SPACE = { linalg = true, fft = true, random = true, nn = true, plot = true }
 local IS_TENSOR_PROPERTY, IS_PART = { T = true, mT = true }, { real = true, imag = true }
 local RENAMED = { help = "tn.help", abs = "tn.abs", exit = "os.exit", quit = "os.exit" }
@@ -70,15 +71,17 @@ local function library_field(owner, name)
     return member
 end
 
+---@param reading moontensor.Reading
 ---@param owner moontensor.Term
 ---@param name string
 ---@return moontensor.Term
-function calls.field(owner, name)
+function calls.field(reading, owner, name)
     if owner.is_numpy and owner.space and (name == "lib" or name == "stride_tricks") then
         return owner -- the hints know what is in there by its bare name
     elseif owner.space then
         return library_field(owner, name)
     elseif IS_PART[name] and term.is_array(owner) then -- properties in NumPy, and functions here
+        reading.is_foreign = true
         return {
             text = ("tn.%s(%s)"):format(name, owner.text),
             level = term.PREFIX,
@@ -306,6 +309,9 @@ function calls.call(reading, callee, given)
     elseif name == "range" then
         reading.is_foreign = true
         term.give_up("for range(n), use tn.arange(n), or in a loop, for i = 0, n - 1 do ... end")
+    elseif IS_BUILT_IN[name] and #given == 1 and term.is_array(given[1]) then
+        reading.is_foreign = true
+        term.give_up(("for %s(a), use a:%s(), which also takes an axis"):format(name, name))
     elseif RENAMED[name] then
         reading.is_foreign, callee = true, term.known(RENAMED[name])
     end

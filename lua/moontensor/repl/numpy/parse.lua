@@ -147,7 +147,7 @@ function Parser:suffix(a)
     elseif may_be_method and has_name and self:has_arguments(2) then
         return calls.member(self, a, self:take(), self:take(), self:arguments())
     elseif has_name and self:accept(".") then
-        return calls.field(a, self:take())
+        return calls.field(self, a, self:take())
     elseif self:accept("[") then
         local entries = self:sequence("]", self.index)
         return entries[1] and indices.subscript(self, a, entries) or term.give_up()
