@@ -393,3 +393,11 @@ describe("a line that begins like a comment, above or among labels", function()
         reads("n,item\n1,fig\n# 5,yam\n2,fig\n", LABELS, { { 1, 1 }, { 2, 1 } })
     end)
 end)
+
+describe("the value for a missing label", function()
+    it("cannot be a label's code", function()
+        local text = "n,item\n1,fig\n2,\n"
+        refused(text, { categories = true, missing = 1 }, "also the code of", "fig")
+        reads(text, { categories = true, missing = 0 }, { { 1, 1 }, { 2, 0 } })
+    end)
+end)

@@ -212,7 +212,14 @@ function csv.read(source, options)
     if label and (footer or is_sum) then
         check.fail(TOTAL, last_line, faults.quote(label), footer or lines)
     elseif options.categories then
-        return tensor, chosen_names, columns.labels(sizes, bytes, chosen_names)
+        local labels = columns.labels(sizes, bytes, chosen_names)
+        for column = 1, #chosen do
+            local twin = labels[column] and labels[column][options.missing]
+            if twin then
+                check.fail("missing is also the code of %s; choose 0, say", faults.quote(twin))
+            end
+        end
+        return tensor, chosen_names, labels
     end
     return tensor, chosen_names
 end

@@ -98,6 +98,7 @@ internal.define({
     method = true,
     required = "p x",
     run = function(p, x)
+        local given = p
         p, x = check.operand(p, "p", x), check.operand(x, "x", p)
         if p.ndim == 0 then
             check.fail("p must be a list of coefficients, got %s", check.describe(p:item()))
@@ -105,7 +106,7 @@ internal.define({
         local dtype, lengths = tn.result_type(p, x), p.shape
         local count, wide = table.remove(lengths, 1), dtypes.widened(dtype)
         local sum = tn.zeros(tn.broadcast_shapes(lengths, x.shape), wide)
-        p, x = tn.asarray(p, wide):contiguous(), tn.asarray(x, wide)
+        p, x = check.array(given, "p", wide):contiguous(), tn.asarray(x, wide)
         -- A Lua number is the cheapest operand, but cannot hold every integer.
         local is_whole = not dtypes.is_inexact(wide) and p.ndim == 1
         for k = 1, sum.size > 0 and count or 0 do
