@@ -14,9 +14,10 @@ local report = {}
 
 ---@param description table
 ---@param name string
+---@param options table from print_options
 ---@return string?
-local function figure_text(description, name)
-    local value, options = description[name], tn.print_options()
+local function figure_text(description, name, options)
+    local value = description[name]
     if type(value) ~= "number" then
         return value and tostring(value)
     end
@@ -39,6 +40,7 @@ end
 ---@param description table
 ---@return string
 function report.of_whole(description)
+    local options = tn.print_options()
     local rows = {}
     local function add(name, value)
         rows[#rows + 1] = value and { name, tostring(value) } or nil
@@ -48,7 +50,7 @@ function report.of_whole(description)
     end
     add("memory", description.nbytes and text.bytes(description.nbytes))
     for _, name in ipairs(FIGURES) do
-        add(name, figure_text(description, name))
+        add(name, figure_text(description, name, options))
     end
     add("histogram", description.histogram)
     return concat(text.align(rows), "\n") .. (description.min and footnote(description) or "")
@@ -68,6 +70,7 @@ end
 ---@param descriptions table
 ---@return string
 function report.of_parts(descriptions)
+    local options = tn.print_options()
     local is_long = #descriptions > math.max(tn.print_options().threshold, 2 * EDGE)
     local shown, names, lines = {}, { "" }, {}
     for number, description in ipairs(descriptions) do
@@ -80,7 +83,7 @@ function report.of_parts(descriptions)
     for _, name in ipairs(FIGURES) do
         local cells = { name }
         for number, description in ipairs(shown) do
-            cells[number + 1] = figure_text(description, name) or "-"
+            cells[number + 1] = figure_text(description, name, options) or "-"
         end
         add_column(lines, cells, width.align_right)
     end
