@@ -76,6 +76,12 @@ typedef struct mt_taps {
     bool continues;
 } mt_taps;
 
+/* Where the sums of a filter go as `rows` of `columns`, which are `pitch` apart in the run. */
+typedef struct mt_planes {
+    void *data;
+    int64_t rows, columns, pitch, row_stride, plane_stride;
+} mt_planes;
+
 #define MT_WINOGRAD_POINTS 16
 
 /* A float32 matrix for each point of Winograd's transform. Its rows are padded to 16 elements. */
@@ -147,6 +153,9 @@ typedef struct mt_nn_routines {
     void (*stage)(void *staged, const char *image, int64_t channels, const mt_staging *staging,
                   int64_t top, int64_t left);
     void (*convolve)(const mt_taps *taps);
+    /* The same for filters of nine taps in all, straight into the result. It declines rows that
+     * are shorter than a vector. */
+    bool (*convolve_nine)(const mt_taps *taps, const mt_planes *planes);
     void (*copy_rows)(void *to, int64_t to_stride, const void *from, int64_t from_stride,
                       int64_t rows, int64_t columns);
     /* Adds rows to every `step`-th element of others. */

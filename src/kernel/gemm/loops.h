@@ -29,6 +29,13 @@
 #endif
 #define foreach(index, count) UNROLLED for (int index = 0; index < (count); index++)
 
+/* GCC would rather load a vector again for each use, of which there are too many. */
+#if defined(MT_X86) && defined(__GNUC__) && !defined(__clang__)
+#define KEEP_IN_REGISTER(vector) __asm__("" : "+v"(vector))
+#else
+#define KEEP_IN_REGISTER(vector) ((void)0)
+#endif
+
 /* The sums of one step fill three quarters of the 16 or 32 vector registers. */
 #define STEP_ROWS 6
 #if MT_VECTOR_BYTES == 64 || defined(MT_USE_NEON)

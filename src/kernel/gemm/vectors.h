@@ -38,7 +38,8 @@ static void OF_STORED(dot_short_rows)(const mt_gemv *given)
 /* `height` rows, at least a vector long, by `count` vectors from the one at `index`. Each pair has
  * `chains` independent sums, to hide the latency of additions. Rows side by side look like no
  * stream to the processor, so memory is asked for early: the offsets in `later` count from the
- * first row, and move on by `pace` for each vector of a row. */
+ * first row, and move on by `pace` for each vector of a row. With several vectors the two take
+ * turns. */
 MT_INLINE void OF_STORED(dot_band)(const mt_gemv *work, int64_t first, int64_t index, int height,
                                    int count, int chains, const uintptr_t later[2], size_t pace)
 {
@@ -58,17 +59,19 @@ MT_INLINE void OF_STORED(dot_band)(const mt_gemv *work, int64_t first, int64_t i
         foreach(row, height)                                                 \
         {                                                                    \
             VECTOR loaded = (elements);                                      \
+            if (count > 1)                                                   \
+                KEEP_IN_REGISTER(loaded);                                    \
             foreach(which, count) parts[row][which][chain] =                 \
                 SIMD(fma)(loaded, factors[which], parts[row][which][chain]); \
         }                                                                    \
     } while (0)
     int64_t at = 0, columns = work->columns;
+    uintptr_t ahead = later ? later[0] : 0, turn = later ? later[0] ^ later[1] : 0;
     for (; columns - at >= chains * LANES; at += chains * LANES) {
-        uintptr_t along = (size_t)at * (pace / LANES);
         if (later)
-            mt_prefetch_span(rows[0], later[0] + along, (size_t)chains * pace);
-        if (later && count > 1)
-            mt_prefetch_span(rows[0], later[1] + along, (size_t)chains * pace);
+            mt_prefetch_span(rows[0], ahead + (size_t)at * (pace / LANES), (size_t)chains * pace);
+        if (count > 1)
+            ahead ^= turn;
         foreach(chain, chains) ADD_PRODUCTS(chain, OF_STORED(widen)(rows[row] + at + chain * LANES),
                                             SIMD(load)(vectors[which] + at + chain * LANES));
     }

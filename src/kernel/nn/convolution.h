@@ -8,19 +8,39 @@ MT_INLINE void NN(copy_pieces)(MT_REAL *to, const MT_REAL *from, int64_t count, 
     memcpy(to + count - piece, from + count - piece, (size_t)piece * sizeof(MT_REAL));
 }
 
+MT_INLINE void NN(copy_row)(MT_REAL *to, const MT_REAL *from, int64_t count)
+{
+    if (count >= MT_LANES)
+        NN(copy_pieces)(to, from, count, MT_LANES);
+    else if (count >= 4)
+        NN(copy_pieces)(to, from, count, 4);
+    else
+        NN(copy_pieces)(to, from, count, 1);
+}
+
+/* Rows of up to two pieces. */
+MT_INLINE void NN(copy_short_rows)(MT_REAL *to, int64_t to_stride, const MT_REAL *from,
+                                   int64_t from_stride, int64_t rows, int64_t count, int64_t piece)
+{
+    for (int64_t row = 0, last = count - piece; row < rows; row++) {
+        memcpy(to + row * to_stride, from + row * from_stride, (size_t)piece * sizeof(MT_REAL));
+        memcpy(to + row * to_stride + last, from + row * from_stride + last,
+               (size_t)piece * sizeof(MT_REAL));
+    }
+}
+
 static void NN(copy_rows)(void *target, int64_t to_stride, const void *source, int64_t from_stride,
                           int64_t rows, int64_t columns)
 {
-    for (int64_t row = 0; row < rows; row++) {
-        MT_REAL *to = (MT_REAL *)target + row * to_stride;
-        const MT_REAL *from = (const MT_REAL *)source + row * from_stride;
-        if (columns >= MT_LANES)
-            NN(copy_pieces)(to, from, columns, MT_LANES);
-        else if (columns >= 4)
-            NN(copy_pieces)(to, from, columns, 4);
-        else
-            NN(copy_pieces)(to, from, columns, 1);
-    }
+    MT_REAL *to = target;
+    const MT_REAL *from = source;
+    if (columns >= MT_LANES && columns <= 2 * MT_LANES)
+        NN(copy_short_rows)(to, to_stride, from, from_stride, rows, columns, MT_LANES);
+    else if (columns >= 4 && columns <= 8)
+        NN(copy_short_rows)(to, to_stride, from, from_stride, rows, columns, 4);
+    else
+        for (int64_t row = 0; row < rows; row++)
+            NN(copy_row)(to + row * to_stride, from + row * from_stride, columns);
 }
 
 /* Every other element. The last vector starts one early, so as not to read past the last. */
@@ -163,4 +183,49 @@ static void NN(convolve)(const mt_taps *taps)
                 NN(convolve_block)(&job, filter, k, 1, 8);
             else
                 NN(convolve_block)(&job, filter, k, 1, 4);
+}
+
+/* Two chains, since one would take too long. */
+MT_INLINE MT_VF NN(sum_nine)(const MT_REAL *const runs[9], int64_t at, const MT_VF weights[9],
+                             MT_VF start)
+{
+    MT_VF sums[] = {start, MT_F(load)(runs[8] + at) * weights[8]};
+    UNROLLED
+    for (int tap = 0; tap < 8; tap++)
+        sums[tap % 2] = MT_FMA(MT_F(load)(runs[tap] + at), weights[tap], sums[tap % 2]);
+    return sums[0] + sums[1];
+}
+
+/* The last vector of a row overlaps the one before it. */
+MT_INLINE void NN(convolve_plane)(const mt_planes *planes, MT_REAL *to,
+                                  const MT_REAL *const runs[9], const MT_VF weights[9], MT_VF start)
+{
+    int64_t last = planes->columns - MT_LANES, end = planes->rows * planes->pitch;
+    for (int64_t row = 0; row < end; row += planes->pitch, to += planes->row_stride) {
+        for (int64_t k = 0; k < last; k += MT_LANES)
+            MT_F(store)(to + k, NN(sum_nine)(runs, row + k, weights, start));
+        MT_F(store)(to + last, NN(sum_nine)(runs, row + last, weights, start));
+    }
+}
+
+static bool NN(convolve_nine)(const mt_taps *taps, const mt_planes *given)
+{
+    const mt_planes planes = *given;
+    if (planes.columns < MT_LANES)
+        return false;
+    const MT_REAL *bias = taps->bias;
+    for (int64_t filter = 0; filter < taps->filters; filter++) {
+        const MT_REAL *runs[9];
+        MT_VF weights[9];
+        UNROLLED
+        for (int tap = 0; tap < 9; tap++) {
+            runs[tap] =
+                (const MT_REAL *)taps->staged + filter * taps->staged_stride + taps->offsets[tap];
+            weights[tap] = MT_K(((const MT_REAL *)taps->weights)[9 * filter + tap]);
+        }
+        NN(convolve_plane)
+        (&planes, (MT_REAL *)planes.data + filter * planes.plane_stride, runs, weights,
+         MT_K(bias ? bias[filter] : 0));
+    }
+    return true;
 }

@@ -11,6 +11,7 @@ static const mt_nn_routines NN(routines) = {
     .adjust_scores = NN(adjust_scores),
     .stage = NN(stage),
     .convolve = NN(convolve),
+    .convolve_nine = NN(convolve_nine),
     .copy_rows = NN(copy_rows),
     .scatter_rows = NN(scatter_rows),
     .pool_rows = NN(pool_rows),

@@ -132,6 +132,11 @@ static void add_products(const workspace *space, const mt_tile *matrix, const ch
 
 static void start_sums(const workspace *space, const mt_tile *c, bool accumulate, bool by_rows)
 {
+    if (space->sums == c->data) {
+        for (int64_t index = 0; !accumulate && index < c->rows; index++)
+            memset(c->data + index * c->row_stride, 0, (size_t)(c->columns * space->size));
+        return;
+    }
     memset(space->sums, 0, (size_t)(c->rows * space->parts * space->sums_bytes));
     for (int64_t index = 0; accumulate && index < c->rows; index++) {
         mt_tile row = mt_tile_part(c, index, 0, 1, c->columns);
@@ -155,21 +160,23 @@ static void finish_sums(const workspace *space, const mt_tile *c, bool by_rows)
     }
 }
 
-static void multiply_band(const workspace *space, const mt_product *product, int64_t row,
-                          bool by_rows)
+static void multiply_band(workspace space, const mt_product *product, int64_t row, bool by_rows)
 {
     int64_t slice = by_rows ? slice_depth(product->c.columns) : MT_GEMM_SLICE;
     mt_tile band = mt_tile_part(&product->c, row, 0, BAND_ROWS, product->c.columns);
     mt_tile c = mt_tile_transposed(&band); /* a row for each vector */
-    start_sums(space, &c, product->accumulate, by_rows);
+    if (by_rows && space.parts == 1 && mt_tile_has_rows_of(&c, space.dtype))
+        space.sums = c.data, space.sums_bytes = c.row_stride;
+    start_sums(&space, &c, product->accumulate, by_rows);
     for (int64_t first = 0; first < product->a.columns; first += slice) {
         mt_tile a = mt_tile_part(&product->a, row, first, BAND_ROWS, slice);
         mt_tile b = mt_tile_part(&product->b, first, 0, slice, c.rows);
         mt_tile matrix = by_rows ? a : mt_tile_transposed(&a);
-        add_products(space, &matrix, prepare_vectors(space, &b, by_rows), c.rows * space->parts,
+        add_products(&space, &matrix, prepare_vectors(&space, &b, by_rows), c.rows * space.parts,
                      by_rows);
     }
-    finish_sums(space, &c, by_rows);
+    if (space.sums != c.data)
+        finish_sums(&space, &c, by_rows);
 }
 
 /* A matrix of 16-bit floats is widened as it is read, where the CPU can. */
@@ -201,5 +208,5 @@ void mt_gemm_thin(const mt_product *product, bool by_rows, char *scratch)
     space.piece = space.sums + product->c.columns * space.parts * space.sums_bytes;
     choose_loops(&space, product->a.dtype);
     for (int64_t row = 0; row < product->c.rows; row += BAND_ROWS)
-        multiply_band(&space, product, row, by_rows);
+        multiply_band(space, product, row, by_rows);
 }

@@ -125,6 +125,14 @@ static void convolve_item(const plan *p, mt_convolution_item at, char *scratch)
         .weights_stride = w->channels * p->taps,
         .staged_stride = p->is_depthwise ? p->staging.channel_size : 0,
     };
+    mt_planes planes = {
+        .data = mt_plane_of(w->result, at.image, filter) + (y * lengths[MT_ACROSS] + x) * size,
+        .rows = rows,
+        .columns = columns,
+        .pitch = pitch,
+        .row_stride = lengths[MT_ACROSS],
+        .plane_stride = lengths[MT_DOWN] * lengths[MT_ACROSS],
+    };
     for (int64_t done = 0; done < w->channels || !taps.continues; taps.continues = true) {
         int64_t channels = mt_min(p->channels_per_pass, w->channels - done);
         if (channels > 0)
@@ -134,13 +142,14 @@ static void convolve_item(const plan *p, mt_convolution_item at, char *scratch)
                                x * w->windows[MT_ACROSS].stride - w->windows[MT_ACROSS].before);
         taps.weights = w->weights + (filter * w->channels + done) * p->taps * size;
         taps.taps = channels * p->taps;
+        if (p->is_depthwise && p->taps == 9 && p->routines->convolve_nine(&taps, &planes))
+            return;
         p->routines->convolve(&taps);
         done += channels;
     }
     for (int64_t k = 0; k < taps.filters; k++)
-        p->routines->copy_rows(mt_plane_of(w->result, at.image, filter + k) +
-                                   (y * lengths[MT_ACROSS] + x) * size,
-                               lengths[MT_ACROSS], (char *)taps.sums + k * p->sums_stride * size,
+        p->routines->copy_rows((char *)planes.data + k * planes.plane_stride * size,
+                               planes.row_stride, (char *)taps.sums + k * p->sums_stride * size,
                                pitch, rows, columns);
 }
 
