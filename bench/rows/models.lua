@@ -68,8 +68,9 @@ local function resnet(x)
 end
 
 local function convolution(stride)
-    return function(x, w, b)
-        return nn.conv2d(x, w, b, stride, (w:len(3) - 1) / 2, 1, x:len(2) / w:len(2))
+    return function(x, weight, bias)
+        local padding, groups = (weight:len(3) - 1) / 2, x:len(2) / weight:len(2)
+        return nn.conv2d(x, weight, bias, stride, padding, 1, groups)
     end
 end
 

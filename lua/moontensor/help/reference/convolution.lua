@@ -53,7 +53,7 @@ return {
                 .. "shape (channels, filters / groups, height, width) to the result, a stride "
                 .. "after the last. Padding is cut from both ends of the result, and "
                 .. "output_padding lengthens its far end.",
-            example = "tn.nn.conv_transpose2d(tn.ones{3, 4, 4}, tn.ones{3, 5, 2, 2}, {stride = 2}).shape",
+            example = "tn.nn.conv_transpose2d(tn.ones{3, 4, 4}, tn.ones{3, 5, 2, 2}, nil, 2).shape",
             shows = "(5, 8, 8)",
         },
         {
