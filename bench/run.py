@@ -50,7 +50,7 @@ def parse_arguments() -> argparse.Namespace:
 def describe(pool: Pool, peers: Sequence[str]) -> str:
     ours = pool.ours({}).ask("describe")[0]
     theirs = (pool.peer(peer, kept_heap=False).ask("describe")[0] for peer in peers)
-    return f"{ours}; {', '.join(theirs)}"
+    return f"{ours}; {', '.join(theirs)}" if peers else ours
 
 
 def run_rows(arguments: argparse.Namespace, report: Report, chosen: dict[str, Chosen]) -> None:
@@ -64,8 +64,7 @@ def run_rows(arguments: argparse.Namespace, report: Report, chosen: dict[str, Ch
         closing(Pool(arguments.lua)) as pool,
     ):
         method = f"{arguments.threads} thread(s), {arguments.dtype}, {arguments.clock} time"
-        needed = {name == "models" for name in chosen}
-        named = [peer for peer in peers if (peer in MODEL_PEERS) in needed]
+        named = [peer for peer in peers if peer not in MODEL_PEERS or "models" in chosen]
         report.paragraph(f"{describe(pool, named)}; {method}.")
         run = Run(pool, settings, report, is_whole=not arguments.row)
         if not settings.rounds:
