@@ -102,6 +102,17 @@ describe("binary formats", function()
         end, "the zip directory has")
     end)
 
+    it("have zip's checksum at every length, however the bytes are divided", function()
+        local crc32 = require("moontensor.core").internal.crc32
+        assert.equal(0xCBF43926, crc32("123456789", 0))
+        local bytes, by_bytes = (tn.range(1, 700) ^ 3 % 251):astype("uint8"):tobytes(), 0
+        for length = 1, #bytes do
+            by_bytes = crc32(bytes:sub(length, length), by_bytes)
+            assert.equal(by_bytes, crc32(bytes:sub(1, length), 0))
+            assert.equal(by_bytes, crc32(bytes:sub(2, length), crc32(bytes:sub(1, 1), 0)))
+        end
+    end)
+
     it("refuse pickled, structured and textual arrays by name", function()
         for descr, name in pairs({
             ["'|O'"] = "pickled",
