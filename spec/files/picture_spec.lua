@@ -86,6 +86,8 @@ describe("pictures #codecs", function()
         assert.equal(21, tn.load(folder("x.jpg", grey_png())):sum())
         expect.same(tn.load(folder("x.png", media.jpeg(9, 3))), tn.full({ 9, 3, 1 }, 128, "uint8"))
         refused("RIFF\0\0\0\0WEBPVP8 ", "PNG or JPEG, but like WebP")
+        refused("II*\0", "but like TIFF")
+        refused("MM\0*", "but like TIFF")
         refused("", "empty")
     end)
 
@@ -193,6 +195,18 @@ describe("a picture, before any library sees it,", function()
         local output =
             child.output(source, { MOONTENSOR_PNG = "none", MOONTENSOR_TURBOJPEG = "none" })
         assert.truthy(output:find("install libpng16%-16\n.*install libturbojpeg0\n"), output)
+    end)
+end)
+
+describe("a file whose ending is none of ours", function()
+    it("is told that its format is not supported, or which option loads it", function()
+        for _, ending in ipairs({ "gif", "WEBP", "bmp", "tiff" }) do
+            expect.refused("load", { "x." .. ending }, ending, "not supported; PNG and JPEG")
+        end
+        expect.refused("save", { "x.gif", tn.zeros({ 1, 1 }, "uint8") }, "not supported")
+        expect.refused("decode", { "", "m4a" }, "not supported; WAV")
+        expect.refused("load", { "x.opus" }, 'format = "ogg"')
+        expect.refused("load", { "best.pth.tar" }, 'format = "pt"')
     end)
 end)
 

@@ -64,7 +64,26 @@ local FORMATS = {
     "npy", "npz", "safetensors", "pt", "pth", "bin", "csv", "tsv",
     "png", "jpg", "jpeg", "wav", "flac", "ogg", "mp3",
 }
+local OTHER_PICTURE = "this format of pictures is not supported; PNG and JPEG are"
+local OTHER_SOUND = "this format of sound is not supported; WAV and FLAC are, and Ogg and MP3 load"
+local MAYBE_CHECKPOINT = 'if torch.save wrote it, load it with format = "pt"'
+local OGG = 'it is an Ogg file; load it with format = "ogg"'
 local OTHER_FILES = {
+    gif = OTHER_PICTURE,
+    webp = OTHER_PICTURE,
+    bmp = OTHER_PICTURE,
+    tif = OTHER_PICTURE,
+    tiff = OTHER_PICTURE,
+    heic = OTHER_PICTURE,
+    avif = OTHER_PICTURE,
+    aac = OTHER_SOUND,
+    aif = OTHER_SOUND,
+    aiff = OTHER_SOUND,
+    m4a = OTHER_SOUND,
+    oga = OGG,
+    opus = OGG,
+    ckpt = MAYBE_CHECKPOINT,
+    tar = MAYBE_CHECKPOINT,
     onnx = "an .onnx file is a network to run, not a set of tensors; open it with "
         .. 'require("moontensor.onnx").load, from the rock moontensor-onnx',
     gguf = "a .gguf file is a model for llama.cpp, usually in quantised blocks that no tensor "

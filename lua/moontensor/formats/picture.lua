@@ -45,6 +45,8 @@ local OTHER_FORMATS = {
     { "^....ftyp", "HEIF" },
     { "^GIF8", "GIF" },
     { "^BM", "BMP" },
+    { "^II%*", "TIFF" },
+    { "^MM.%*", "TIFF" },
     { "^%s*<", "HTML or SVG" },
 }
 
