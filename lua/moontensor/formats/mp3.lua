@@ -227,6 +227,19 @@ local function trim(place, summary, count)
     place.frames = max(0, place.frames - place.skipped - padding)
 end
 
+---A recorded stream may begin with the end of a frame. But if a file begins with a frame like the
+---rest, then what lies between that and the first run is damage.
+---@param source moontensor.Source
+---@param start integer
+---@param run integer
+---@param first moontensor.MpegFrame of the run
+local function check_start(source, start, run, first)
+    local text = peek(source, start, run - start, run)
+    if is_alike(first, parse_frame(text, find(text, "[\1-\255]") or 1)) then
+        check.fail("the sound is damaged (frames are missing before offset %.0f)", run)
+    end
+end
+
 ---@param source moontensor.Source
 ---@param start integer
 ---@param last integer
@@ -237,6 +250,7 @@ function mp3.locate(source, start, last)
         return nil
     end
     local first = parse_frame(peek(source, at, 4, last), 1) --[[@as moontensor.MpegFrame]]
+    check_start(source, start, at, first)
     local summary = read_summary(peek(source, at, first.size, last), first)
     at = summary and at + first.size or at
     local count, stop = count_frames(source, at, last, first)

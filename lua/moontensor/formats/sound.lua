@@ -110,6 +110,8 @@ local function rate_of(options, limits)
     local rate = check.integer(options.rate, "rate")
     if rate < 1 or rate > limits.rate then
         check.fail("%s holds a rate from 1 to %.0f, got %.0f", limits.name, limits.rate, rate)
+    elseif limits == LIMITS.flac and rate > 65535 and rate % 10 ~= 0 then
+        check.fail("FLAC holds a rate above 65535 only if it is a multiple of 10, got %.0f", rate)
     end
     return rate
 end

@@ -10,7 +10,7 @@ local poll = require("moontensor.core").internal.poll
 local abs, floor, min = math.abs, math.floor, math.min
 local find, reverse, sub = string.find, string.reverse, string.sub
 
-local FLOAT_TAG, MP3_TAG = 3, 0x55
+local FLOAT_TAG, GSM_TAG, MP3_TAG = 3, 0x31, 0x55
 local LONGEST = 2 ^ 32 - 1
 local SLACK = 2 ^ 17 -- by which a recorder's stand-in may differ from a power of two
 
@@ -89,7 +89,9 @@ function wav.locate(source, start)
     if rest > LONGEST and data.length_width == 4 then
         check.fail("it has more than the 4 GiB that its header can count; convert it to RF64")
     end
-    local patch = binary.pack(data.length_width, length)
+    -- libsndfile rounds an odd length up, and would make a block of noise from the extra byte.
+    local shown = data.tag == GSM_TAG and length - length % 2 or length
+    local patch = binary.pack(data.length_width, shown)
     local place = { first = start, last = data.offset + length, patch_at = data.length_at }
     place.patch = is_big_endian and reverse(patch) or patch
     return place, data.tag == MP3_TAG and data.offset or nil
