@@ -4185,13 +4185,14 @@ function tn.nn.layer_norm(x, normalized_shape, weight, bias, eps, options, ...) 
 function tn.nn.rms_norm(x, normalized_shape, weight, eps, options, ...) end
 
 ---Normalises each channel, along axis 2, by the statistics that training stored. eps is 1e-5 by
----default.
+---default. With training = true it uses the batch's own, and moves the running ones, which may then
+---be nil, towards them in place: by the share momentum, 0.1 by default.
 ---@param x tn.Array
----@param running_mean tn.Array
----@param running_var tn.Array
----@param weight? tn.Array|{eps?: number, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
----@param bias? tn.Array|{eps?: number, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
----@param options? {eps?: number, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param running_mean? tn.Array|{eps?: number, training?: boolean, momentum?: number, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param running_var? tn.Array|{eps?: number, training?: boolean, momentum?: number, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param weight? tn.Array|{eps?: number, training?: boolean, momentum?: number, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param bias? tn.Array|{eps?: number, training?: boolean, momentum?: number, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param options? {eps?: number, training?: boolean, momentum?: number, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
 function tn.nn.batch_norm(x, running_mean, running_var, weight, bias, options, ...) end
@@ -4306,7 +4307,19 @@ function tn.nn.conv2d(x, weight, bias, stride, padding, dilation, groups, option
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
-function tn.nn.conv_transpose1d(x, weight, bias, stride, padding, output_padding, groups, dilation, options, ...) end
+function tn.nn.conv_transpose1d(
+    x,
+    weight,
+    bias,
+    stride,
+    padding,
+    output_padding,
+    groups,
+    dilation,
+    options,
+    ...
+)
+end
 
 ---The transpose of conv2d: each element of x adds a scaled copy of a weight of shape (channels,
 ---filters / groups, height, width) to the result, a stride after the last. Padding is cut from both
@@ -4322,7 +4335,19 @@ function tn.nn.conv_transpose1d(x, weight, bias, stride, padding, output_padding
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
-function tn.nn.conv_transpose2d(x, weight, bias, stride, padding, output_padding, groups, dilation, options, ...) end
+function tn.nn.conv_transpose2d(
+    x,
+    weight,
+    bias,
+    stride,
+    padding,
+    output_padding,
+    groups,
+    dilation,
+    options,
+    ...
+)
+end
 
 ---softmax(query key' * scale + mask) value, for shapes (..., L, E), (..., S, E) and (..., S, V).
 ---The scale is 1 / sqrt(E) by default. A bool mask is true where a query may look, and with
@@ -4337,6 +4362,48 @@ function tn.nn.conv_transpose2d(x, weight, bias, stride, padding, output_padding
 ---@param ... any
 ---@return tn.Tensor
 function tn.nn.scaled_dot_product_attention(query, key, value, attn_mask, options, ...) end
+
+----log(softmax(logits)) of the target class, for logits of shape (batch, classes, ...) or
+---(classes). The target has a class for each example, from 1 unless base is 0, or else
+---probabilities in the shape of the logits. weight has a factor for each class. Examples of the
+---class ignore_index, -100 by default, do not count. The reduction is "mean" (the default), "sum"
+---or "none".
+---@param logits tn.Array
+---@param target tn.Array
+---@param weight? tn.Array|{reduction?: string, base?: integer, ignore_index?: integer, label_smoothing?: number}
+---@param options? {reduction?: string, base?: integer, ignore_index?: integer, label_smoothing?: number}
+---@param ... any
+---@return number|tn.Tensor|any
+function tn.nn.cross_entropy(logits, target, weight, options, ...) end
+
+---The cross entropy of sigmoid(logits) and a target of the same shape, from 0 to 1. weight scales
+---each loss, and pos_weight the part of it for a target of 1. Both broadcast. The reduction is as
+---for cross_entropy.
+---@param logits tn.Array
+---@param target tn.Array
+---@param weight? tn.Array|{reduction?: string, pos_weight?: tn.Array}
+---@param options? {reduction?: string, pos_weight?: tn.Array}
+---@param ... any
+---@return number|tn.Tensor|any
+function tn.nn.binary_cross_entropy_with_logits(logits, target, weight, options, ...) end
+
+---The squared differences of two arrays of the same shape. The reduction is as for cross_entropy.
+---@param x tn.Array
+---@param target tn.Array
+---@param options? {reduction?: string}
+---@param ... any
+---@return number|tn.Tensor|any
+function tn.nn.mse_loss(x, target, options, ...) end
+
+---Zeroes each element with probability p, and divides the rest by 1 - p. With training = false it
+---copies x, and draws nothing.
+---@param x tn.Array
+---@param p number
+---@param rng tn.Generator
+---@param options? {training?: boolean, out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
+---@param ... any
+---@return tn.Tensor
+function tn.nn.dropout(x, p, rng, options, ...) end
 
 ---Calls `fn` on each element in order, and gives the results in the shape of `x`, and in its dtype
 ---unless another is named. `fuse` is far faster where it applies.

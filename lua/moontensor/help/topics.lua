@@ -17,6 +17,7 @@ return {
     "random",
     "nn",
     "convolution",
+    "losses",
     "fusion",
     "files",
     "exploring",

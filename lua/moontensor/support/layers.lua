@@ -54,6 +54,35 @@ function layers.check_shape(x, name, shape)
     return x
 end
 
+---Views a value for each channel so that it broadcasts to a shape (batch, channels, ...).
+---@param vector Tensor
+---@param ndim integer of that shape
+---@return Tensor
+function layers.along_channels(vector, ndim)
+    for _ = 3, ndim do
+        vector = vector:expand_dims(-1)
+    end
+    return vector
+end
+
+---@param ndim integer of a shape (batch, channels, ...)
+---@return integer[]
+function layers.axes_but_channels(ndim)
+    local axes = { 1 }
+    for axis = 3, ndim do
+        axes[axis - 1] = axis
+    end
+    return axes
+end
+
+---A float of 16 bits in float32, and any other as it is.
+---@param x Tensor
+---@return Tensor
+function layers.widened(x)
+    local dtype = x.dtype
+    return dtypes.widened(dtype) == dtype and x or x:astype(dtypes.widened(dtype))
+end
+
 ---Returns the result, or stores it in the output and returns that.
 ---@param result Tensor
 ---@param options table

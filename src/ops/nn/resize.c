@@ -1,5 +1,8 @@
 /* Resampling floats along one axis, from a table of weights for each output. */
 #include "ops/nn/filters.h"
+#include "ops/nn/gradients.h"
+
+#include "ops/copy/copy.h"
 
 #define PRODUCTS_PER_ITEM (1 << 15)
 
@@ -75,4 +78,27 @@ mt_status mt_op_resize(mt_context *context, mt_output *output, const mt_view *x,
         mt_view_size(result) > 0 ? resize(context, &holdings, result, x, resizing) : MT_OK;
     mt_release_holdings(context, &holdings);
     return mt_output_finish(context, output, status);
+}
+
+static mt_status copy_table(mt_context *context, mt_view results[2], const mt_resampling *table,
+                            int64_t outputs)
+{
+    mt_view starts, weights;
+    int64_t lengths[] = {outputs, table->taps};
+    mt_view_of_memory(&starts, (void *)table->starts, MT_INT64, (mt_shape){1, lengths});
+    mt_view_of_memory(&weights, (void *)table->weights, MT_FLOAT64, (mt_shape){2, lengths});
+    MT_TRY(mt_op_copy(context, &results[0], &starts));
+    return mt_view_keep_if(context, &results[0], mt_op_copy(context, &results[1], &weights));
+}
+
+mt_status mt_op_filter_table(mt_context *context, mt_view results[2], const mt_resizing *resizing,
+                             int64_t length)
+{
+    mt_resampling table;
+    int64_t taps;
+    mt_status status = mt_filter_tabulate(context, &table, &taps, resizing, length, MT_FLOAT64);
+    if (status == MT_OK)
+        status = copy_table(context, results, &table, resizing->length);
+    mt_filter_free(context, &table);
+    return status;
 }

@@ -1,5 +1,5 @@
 return {
-    title = "Inference layers",
+    title = "Layers",
     entries = {
         {
             name = "nn.linear",
@@ -155,12 +155,15 @@ return {
         },
         {
             name = "nn.batch_norm",
-            params = "x: Array, running_mean: Array, running_var: Array, weight?: Array, "
+            params = "x: Array, running_mean?: Array, running_var?: Array, weight?: Array, "
                 .. "bias?: Array",
-            options = "eps: number, " .. "out: Tensor, where: Tensor|table",
+            options = "eps: number, training: boolean, momentum: number, "
+                .. "out: Tensor, where: Tensor|table",
             returns = "Tensor",
             text = "Normalises each channel, along axis 2, by the statistics that training "
-                .. "stored. eps is 1e-5 by default.",
+                .. "stored. eps is 1e-5 by default. With training = true it uses the batch's own, "
+                .. "and moves the running ones, which may then be nil, towards them in place: "
+                .. "by the share momentum, 0.1 by default.",
             example = "tn.nn.batch_norm({{7}}, {1}, {4}, {eps = 0}):item()",
             shows = "3",
         },

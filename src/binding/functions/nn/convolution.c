@@ -1,5 +1,6 @@
 #include "binding/functions/nn/layer.h"
 #include "ops/nn/convolution.h"
+#include "ops/nn/gradients.h"
 
 static void pad_to_same(mtl_call *call, mt_window *window)
 {
@@ -105,6 +106,21 @@ static int conv_transpose2d(mtl_call *call)
     return convolve(call, 2, true);
 }
 
+static int weight_gradient(mtl_call *call)
+{
+    mt_view x, gradient;
+    mt_output output;
+    mt_window windows[2];
+    mtl_tensor(call, 1, &x);
+    mtl_tensor(call, 2, &gradient);
+    mtl_set_windows(windows, mtl_read_pair(call, 3, "size", 1), read_setting(call, 2, "stride", 1),
+                    read_setting(call, 2, "dilation", 1), read_setting(call, 2, "padding", 0));
+    int64_t groups = mtl_integer_option(call, "groups", 1);
+    MTL_RUN_LAYER(call, &output,
+                  mt_op_weight_gradient(call->context, &output, &x, &gradient, windows, groups));
+    return 1;
+}
+
 #define PLAIN "bias stride padding dilation groups"
 #define TRANSPOSED "bias stride padding output_padding groups dilation"
 
@@ -117,6 +133,8 @@ MTL_TOPIC(convolution)
          0, 0},
         {"nn.conv_transpose2d", MTL_OPAQUE, conv_transpose2d, "x weight", TRANSPOSED, "out where",
          0, 0},
+        {"weight_gradient", MTL_OPAQUE, weight_gradient, "x gradient size", NULL,
+         "stride padding dilation groups", MTL_INTERNAL, 0},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }

@@ -1,11 +1,9 @@
 #include "binding/functions/nn/layer.h"
+#include "ops/nn/gradients.h"
 
-static int pool2d(mtl_call *call)
+static mt_pooling read_pooling(mtl_call *call)
 {
-    mt_view x;
-    mt_output output;
     mt_pooling pooling = {.maximum = call->function->variant};
-    mtl_array(call, 1, MT_NO_DTYPE, &x);
     int given = mtl_option(call, "stride");
     mtl_pair size = mtl_read_pair(call, 2, "kernel_size", 1);
     mtl_pair stride = given ? mtl_read_pair(call, given, "stride", 1) : size;
@@ -17,7 +15,29 @@ static int pool2d(mtl_call *call)
     pooling.divisor = mtl_integer_option(call, "divisor_override", 0);
     if (pooling.divisor == 0 && mtl_option(call, "divisor_override"))
         mtl_raise(call, "divisor_override must not be 0");
+    return pooling;
+}
+
+static int pool2d(mtl_call *call)
+{
+    mt_view x;
+    mt_output output;
+    mtl_array(call, 1, MT_NO_DTYPE, &x);
+    mt_pooling pooling = read_pooling(call);
     MTL_RUN_LAYER(call, &output, mt_op_pool2d(call->context, &output, &x, &pooling));
+    return 1;
+}
+
+static int follow_maxima(mtl_call *call)
+{
+    mt_view x, values;
+    mt_output output;
+    mtl_tensor(call, 1, &x);
+    mtl_tensor(call, 3, &values);
+    mt_pooling pooling = read_pooling(call);
+    bool spreads = mtl_flag(call, 4);
+    MTL_RUN_LAYER(call, &output,
+                  mt_op_follow_maxima(call->context, &output, &x, &values, &pooling, spreads));
     return 1;
 }
 
@@ -50,6 +70,16 @@ static int resize(mtl_call *call)
     return 1;
 }
 
+static int filter_table(mtl_call *call)
+{
+    mt_view x, results[2];
+    mtl_tensor(call, 1, &x);
+    mt_resizing resizing = read_resizing(call, &x, mtl_axis(call, 3, x.ndim), 4);
+    MTL_CREATE_MANY(call, results, 2,
+                    mt_op_filter_table(call->context, results, &resizing, x.shape[resizing.axis]));
+    return 2;
+}
+
 static int resize_bytes(mtl_call *call)
 {
     mt_view x;
@@ -73,6 +103,10 @@ MTL_TOPIC(images)
          "ceil_mode count_include_pad divisor_override out where", 0, false},
         {"resize", MTL_OPAQUE, resize, "x filter axis length step", NULL,
          "align_corners antialias out where", MTL_INTERNAL, 0},
+        {"follow_maxima", MTL_OPAQUE, follow_maxima, "x kernel_size values spreads", NULL,
+         "stride padding dilation ceil_mode", MTL_INTERNAL, true},
+        {"filter_table", MTL_OPAQUE, filter_table, "x filter axis length step", NULL,
+         "align_corners antialias", MTL_INTERNAL, 0},
         {"resize_bytes", MTL_OPAQUE, resize_bytes, "x filter height row_step width column_step",
          NULL, "align_corners antialias out where", MTL_INTERNAL, 0},
     };

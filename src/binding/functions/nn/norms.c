@@ -86,8 +86,8 @@ MTL_TOPIC(norms)
          "out where", 0, MT_LAYER_NORM},
         {"nn.rms_norm", MTL_OPAQUE, normalize, "x", "normalized_shape weight eps", "out where", 0,
          MT_RMS_NORM},
-        {"nn.batch_norm", MTL_OPAQUE, batch_norm, "x running_mean running_var", "weight bias",
-         "eps out where", 0, 0},
+        {"batch_norm", MTL_OPAQUE, batch_norm, "x running_mean running_var", "weight bias",
+         "eps out where", MTL_INTERNAL, 0},
         {"nn.group_norm", MTL_OPAQUE, group_norm, "x num_groups", "weight bias eps", "out where", 0,
          0},
     };
