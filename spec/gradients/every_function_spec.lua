@@ -25,7 +25,7 @@ local REFUSING = set_of([[
     fft.fft fft.fftfreq fft.fftn fft.hfft fft.ifft fft.ifftn fft.ihfft fft.irfft fft.irfftn
     fft.rfft fft.rfftfreq fft.rfftn
     linalg.eig linalg.eigh linalg.eigvals linalg.lstsq linalg.qr linalg.svd
-    optim.adam optim.adamw optim.clip_norm_ optim.sgd
+    optim.adam optim.adamw optim.clip_norm_ optim.minimize optim.sgd
 ]])
 
 -- These take no float that can vary, or only an exclusive one, which nothing traces.
