@@ -293,7 +293,7 @@ define_maker("custom_grad", { "forward", "backward" }, function(forward, backwar
     return function(...)
         local tape, given = internal.open_tape(), pack(...)
         if not (tape and tapes.reaches(tape, given)) then
-            return forward(...)
+            return returned(pcall(forward, ...))
         end
         local plain = check.within("custom_grad", trace, false, stopped, tape, given)
         local results = pack(returned(pcall(forward, unpack(plain, 1, given.n))))

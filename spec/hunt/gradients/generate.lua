@@ -157,7 +157,7 @@ THEMES.control = {
     "<s> = tn.scope(function()|" .. FRESH .. "    return <S>|end)",
     "pcall(tn.scope, function()|" .. FRESH .. "    error('stop')|end)",
     "pcall(<w>.add_, <w>, <B>)",
-    "coroutine.wrap(tn.scope)(function()|" .. FRESH .. "    <W>:<u>(<A>)|end)",
+    "coroutine.wrap(function(f) tn.scope(f) end)(function()|" .. FRESH .. "    <W>:<u>(<A>)|end)",
     "do|    local t = <M> <o> <A>|    <m> = tn.<f>(t) * t|    t:free()|end",
     "do|    local t = frozen * <n>|    <m> = t * <M>|    t:free()|    tn.ones({ 4, 4 })|end",
     "do|    local t = <M> <o> <A>|...|    <m> = t * t.T|    t:free()|end",
