@@ -12,8 +12,7 @@ local slopes = { targets = require("spec.hunt.surface") }
 local SHARE_PER_EFFORT, STEP = 0.1, 1e-6
 
 -- These have a gradient that differences do not show, or leave what only manners.tidy undoes.
-local EXEMPT =
-    " stop_gradient round Tensor:round_ configure print_options send "
+local EXEMPT = " stop_gradient round Tensor:round_ configure print_options send "
     .. "Capsule:release ffi:to_managed ffi:to_legacy "
 
 local function is_float(value)

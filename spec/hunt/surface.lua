@@ -187,7 +187,8 @@ return function()
         end
     end
     run_examples() -- loads the parts, which would else keep recorders in place of functions
-    record(targets, function()
+    -- Compiled by LuaJIT, a recorder now and then loses its copy of the arguments.
+    guest.interpreting(record, targets, function()
         run_examples()
         require("spec.hunt.workloads")(targets)
     end)
