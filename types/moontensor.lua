@@ -4307,19 +4307,7 @@ function tn.nn.conv2d(x, weight, bias, stride, padding, dilation, groups, option
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
-function tn.nn.conv_transpose1d(
-    x,
-    weight,
-    bias,
-    stride,
-    padding,
-    output_padding,
-    groups,
-    dilation,
-    options,
-    ...
-)
-end
+function tn.nn.conv_transpose1d(x, weight, bias, stride, padding, output_padding, groups, dilation, options, ...) end
 
 ---The transpose of conv2d: each element of x adds a scaled copy of a weight of shape (channels,
 ---filters / groups, height, width) to the result, a stride after the last. Padding is cut from both
@@ -4335,19 +4323,7 @@ end
 ---@param options? {out?: tn.Tensor, where?: tn.Tensor|table}|tn.Tensor
 ---@param ... any
 ---@return tn.Tensor
-function tn.nn.conv_transpose2d(
-    x,
-    weight,
-    bias,
-    stride,
-    padding,
-    output_padding,
-    groups,
-    dilation,
-    options,
-    ...
-)
-end
+function tn.nn.conv_transpose2d(x, weight, bias, stride, padding, output_padding, groups, dilation, options, ...) end
 
 ---softmax(query key' * scale + mask) value, for shapes (..., L, E), (..., S, E) and (..., S, V).
 ---The scale is 1 / sqrt(E) by default. A bool mask is true where a query may look, and with

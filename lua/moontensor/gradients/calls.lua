@@ -1,9 +1,9 @@
 -- The tracer, which is offered each call while a tape is open: see src/binding/call/tracing.h.
 --
 -- A call with no traced argument runs as ever. Any other goes by its function's rule, and with no
--- rule it raises, so that nothing can cut a gradient unnoticed. The call itself is made with numbers
--- in the place of scalars, and so gives just what it gives outside tn.grad. A write is split into
--- the call without it and an assignment, so that no rule has to know of writes.
+-- rule it raises, so that nothing can cut a gradient unnoticed. The call itself is made with
+-- numbers in the place of scalars, and so gives just what it gives outside tn.grad. A write is
+-- split into the call without it and an assignment, so that no rule has to know of writes.
 local check = require("moontensor.support.check")
 local core = require("moontensor.core")
 local dtypes = require("moontensor.support.dtypes")

@@ -1,7 +1,7 @@
 -- The tape of one call of tn.grad: which storages depend on its argument, and the steps that made
--- them so. Such a storage is *traced*. A call within a call has a tape of its own, and each step goes
--- on every tape that traces one of its inputs. That gives higher derivatives, since the inner tape's
--- backward sweep is then recorded by the outer ones.
+-- them so. Such a storage is *traced*. A call within a call has a tape of its own, and each step
+-- goes on every tape that traces one of its inputs. That gives higher derivatives, since the inner
+-- tape's backward sweep is then recorded by the outer ones.
 --
 -- A *scalar* is a traced float64 tensor with no axes, which stands for a Lua number.
 local check = require("moontensor.support.check")

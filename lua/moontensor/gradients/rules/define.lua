@@ -1,27 +1,27 @@
 -- How each function is differentiated. A rule goes under the name that the function is declared
--- with, such as "linalg.solve" or "__add", and a function in `internal` as "internal.deliver".
--- With a traced argument, a function that has no rule raises, unless it is a composite: that runs
--- as it is, and the calls that it makes are traced. Outputs and in-place forms need no rules.
+-- with, such as "linalg.solve" or "__add", and a function in `internal` as "internal.deliver". With
+-- a traced argument, a function that has no rule raises, unless it is a composite: that runs as it
+-- is, and the calls that it makes are traced. Outputs and in-place forms need no rules.
 --
 -- A rule is written with public functions, which gives higher derivatives and fusion for nothing.
 -- It must not write to what it is given, nor read an element as a number to compute with. `g`, the
 -- result's gradient, and the inputs are tensors. A result with no axes is a number here as
--- elsewhere, so write tn.exp(x) where x may have none. What a rule returns is summed or broadcast to
--- the input's shape and cast to its dtype, and false stands for zeros.
+-- elsewhere, so write tn.exp(x) where x may have none. What a rule returns is summed or broadcast
+-- to the input's shape and cast to its dtype, and false stands for zeros.
 local core = require("moontensor.core")
 
 local tn, next_pair = core.module, core.internal.next_pair
 
 ---The arguments by their declared names, or by number past those. Inputs and `result` are there
----only if the rule needs them. `shapes` has the shape of each input, unless the rule is elementwise.
+---only if the rule needs them. `shapes` has each input's shape, unless the rule is elementwise.
 ---@alias moontensor.Arguments table<string|integer, any>
 
 ---@class moontensor.RuleDeclaration
 ---@field by? string the arguments that a gradient passes to: its inputs
 ---@field needs? string|table<string, string> inputs, and "result": for all, or for each input
 ---@field run? fun(g: Tensor, a: moontensor.Arguments, wanted: table): ... a gradient for each input
----@field into? fun(sum: Tensor, g: Tensor, a: moontensor.Arguments) or adds the one input's to `sum`
----@field rewrite? fun(a: moontensor.Arguments, tape: moontensor.Tape): ... or does the call's work, traced
+---@field into? fun(sum: Tensor, g: Tensor, a: moontensor.Arguments) or adds the input's to `sum`
+---@field rewrite? fun(a: moontensor.Arguments, tape: moontensor.Tape): ... or stands for the call
 ---@field ignores? string arguments that may be traced, since only their shape or dtype matters
 ---@field names? string for the arguments of a variadic function
 ---@field takes_list? boolean the one input is a list; `shapes`, `wanted` and the gradients are too

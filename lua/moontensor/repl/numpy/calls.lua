@@ -10,7 +10,7 @@ local term = require("moontensor.repl.numpy.term")
 
 local tn = core.module
 
----@class moontensor.Arguments
+---@class moontensor.PythonArguments
 ---@field [integer] moontensor.Term
 ---@field keywords { name: string, value: moontensor.Term }[]
 
@@ -160,7 +160,7 @@ end
 ---Positional arguments that were written our way are ours already.
 ---@param reading moontensor.Reading
 ---@param entry moontensor.Entry
----@param given moontensor.Arguments
+---@param given moontensor.PythonArguments
 ---@param is_numpy? boolean
 ---@return moontensor.Term[]
 local function arrange(reading, entry, given, is_numpy)
@@ -216,7 +216,7 @@ end
 ---@param reading moontensor.Reading
 ---@param entry moontensor.Entry
 ---@param owner moontensor.Term a library, or the first of the arguments
----@param given moontensor.Arguments
+---@param given moontensor.PythonArguments
 ---@param name string
 ---@param is_numpy? boolean
 ---@return moontensor.Term
@@ -236,7 +236,7 @@ end
 
 ---@param reading moontensor.Reading
 ---@param hint moontensor.Hint
----@param given moontensor.Arguments
+---@param given moontensor.PythonArguments
 ---@return table<string, moontensor.Term>? bound nil unless the call has just the hint's arguments
 local function bind(reading, hint, given)
     local bound, named, count = {}, {}, 0
@@ -258,7 +258,7 @@ end
 ---@param reading moontensor.Reading
 ---@param name string
 ---@param hint moontensor.Hint
----@param given moontensor.Arguments
+---@param given moontensor.PythonArguments
 ---@return moontensor.Term?
 local function call_hinted(reading, name, hint, given)
     -- The rest of the line counts from 1, and has no generator.
@@ -288,7 +288,7 @@ local function call_hinted(reading, name, hint, given)
 end
 
 ---@param callee moontensor.Term
----@param given moontensor.Arguments
+---@param given moontensor.PythonArguments
 ---@return moontensor.Term
 local function call_plainly(callee, given)
     if given.keywords[1] then
@@ -299,7 +299,7 @@ end
 
 ---@param reading moontensor.Reading
 ---@param callee moontensor.Term
----@param given moontensor.Arguments
+---@param given moontensor.PythonArguments
 ---@return moontensor.Term
 function calls.call(reading, callee, given)
     local name = not callee.kind and callee.text
@@ -337,7 +337,7 @@ end
 ---@param owner moontensor.Term
 ---@param separator string
 ---@param name string
----@param given moontensor.Arguments
+---@param given moontensor.PythonArguments
 ---@return moontensor.Term
 function calls.member(reading, owner, separator, name, given)
     if owner.is_numpy and not owner.space then -- as in np.maximum.accumulate

@@ -98,7 +98,7 @@ function Parser:has_arguments(ahead)
     return self:peek(ahead):find("^[({\"']") ~= nil
 end
 
----@return moontensor.Arguments
+---@return moontensor.PythonArguments
 function Parser:arguments()
     local given = { keywords = {} }
     if not self:accept("(") then
