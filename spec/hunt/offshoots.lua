@@ -97,7 +97,7 @@ local function add_gradients(targets)
             pair(),
         },
     }) do
-        local names = "grad value_and_grad custom_grad fuse matmul mul sin sum concat"
+        local names = "grad value_and_grad custom_grad fuse matmul mul sin cos sum concat"
         add(targets, "Gradient:" .. row[1], row[2], pack(row[3], pair()), { other_names = names })
     end
 end
