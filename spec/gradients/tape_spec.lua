@@ -41,12 +41,13 @@ describe("the argument of tn.grad", function()
     end)
 
     it("gives a tied tensor its whole gradient at both leaves", function()
-        local w = x123()
-        local gradients = tn.grad(function(p)
-            return (p[1] * 2 + p[2] * 3):sum()
-        end)({ w, w:alias() })
-        assert(rawequal(gradients[1], gradients[2]))
-        expect.values(gradients[1], { 5, 5, 5 })
+        for _, w in ipairs({ x123(), tn.from_dlpack(x123():to_dlpack()) }) do
+            local gradients = tn.grad(function(p)
+                return (p[1] * 2 + p[2] * 3):sum()
+            end)({ w, w:alias() })
+            assert(rawequal(gradients[1], gradients[2]))
+            expect.values(gradients[1], { 5, 5, 5 })
+        end
     end)
 
     it("gets gradients that share nothing, and zeros where it is unused", function()
@@ -148,6 +149,15 @@ describe("a write", function()
         end
     end)
 
+    it("through an export that the function makes does not either", function()
+        local own = tn.ones(3)
+        gives(function(x)
+            local y = x * own
+            tn.from_dlpack(own:to_dlpack()):fill_(7)
+            return y:sum()
+        end, { 1, 1, 1 })
+    end)
+
     it("raises for the argument, and for memory that others can see", function()
         refuses(function(x)
             x:add_(1)
@@ -157,6 +167,12 @@ describe("a write", function()
             exclusive:copy_(x)
         end, "copy_: no gradient can pass through a tensor that is exclusive")
         expect.values(exclusive, { 1, 1, 1 })
+        local exported = tn.ones(3)
+        local capsule = exported:to_dlpack()
+        refuses(function(x)
+            exported:copy_(x)
+            return tn.from_dlpack(capsule, { copy = true }):sum()
+        end, "copy_: no gradient can pass through")
     end)
 end)
 

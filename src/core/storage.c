@@ -87,13 +87,22 @@ bool mt_storage_is_own(const mt_storage *storage)
     return storage->base == (const char *)storage + HEADER_SIZE;
 }
 
+#define DISCLOSED UINT64_MAX
+
 uint64_t mt_storage_serial(mt_storage *storage, bool assigns)
 {
     static atomic_uint_least64_t last;
     uint_least64_t none = 0;
     if (assigns && atomic_load(&storage->serial) == 0)
         atomic_compare_exchange_strong(&storage->serial, &none, atomic_fetch_add(&last, 1) + 1);
-    return atomic_load(&storage->serial);
+    uint64_t serial = atomic_load(&storage->serial);
+    return serial == DISCLOSED ? 0 : serial;
+}
+
+void mt_storage_disclose(mt_storage *storage)
+{
+    if (mt_storage_is_own(storage) && !(storage->flags & MT_STORAGE_LOAN))
+        atomic_store_explicit(&storage->serial, DISCLOSED, memory_order_relaxed);
 }
 
 bool mt_storage_release_unless_last(mt_storage *storage)

@@ -89,6 +89,9 @@ bool mt_storage_is_own(const mt_storage *storage);
  * promise hands its number on to its memory. Not for a loan. */
 uint64_t mt_storage_serial(mt_storage *storage, bool assigns);
 
+/* Notes that other code has the address of our own memory, which from then on has no number. */
+void mt_storage_disclose(mt_storage *storage);
+
 static inline void mt_storage_retain(mt_storage *storage)
 {
     atomic_fetch_add_explicit(&storage->references, 1, memory_order_relaxed);

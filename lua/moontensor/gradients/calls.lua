@@ -187,9 +187,8 @@ end
 local function expose(tape, tensor)
     if tapes.traces(tape, tensor) then
         check.fail(CUTS, "the tensor")
-    elseif serial_of(tensor) then
-        tapes.before_write(tape, tensor)
     end
+    tapes.before_write(tape, tensor)
 end
 
 ---@param tape moontensor.Tape
@@ -206,7 +205,7 @@ return function(tape, rule, fn, name, kind, required, options, ...)
     if rule == false then
         return expose(tape, fn)
     end
-    local count, is_traced = select("#", ...), rule and rule.sees_all
+    local count, is_traced = select("#", ...), false
     local given = { ... }
     for k = 1, count do
         is_traced = is_traced or tapes.reaches(tape, given[k])

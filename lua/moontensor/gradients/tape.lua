@@ -149,16 +149,14 @@ end
 function tapes.mark(tape, tensor)
     local serial = serial_of(tensor, true)
     if not serial then
-        check.fail(
-            "no gradient can pass through a tensor that is exclusive, foreign or on a device"
-        )
+        check.fail("no gradient can pass through a tensor that is exclusive, shared or on a device")
     end
     local operand = tapes.operand(tape, tensor) or shadows.operand(nil, tensor)
     tape.shadows[serial] = operand.shadow
     return operand
 end
 
----Our own memory is shared until something writes to it. Any other might change unseen.
+---Memory that is ours alone is copied only before a write. Any other might change unseen.
 ---@param tensor Tensor
 ---@param tape moontensor.Tape
 ---@return moontensor.Saved
@@ -207,40 +205,21 @@ function tapes.restore(tape, value)
     return converted(value, restore, 0, tape)
 end
 
----@param tape moontensor.Tape
----@param serial integer
-local function part_from(tape, serial)
-    local list = tape.watched[serial]
-    tape.watched[serial] = nil
-    for _, saved in ipairs(list or {}) do
-        local shared = saved.tensor
-        if shared.is_valid then
-            -- An outer tape follows the copy, so that it can differentiate the sweep that reads it.
-            saved.tensor = tn.keep(trace(tape.outer, shared.copy, shared))
-            shared:free()
-        end
-    end
-end
-
 ---Gives the saved tensors that a write could change elements of their own. Tracing is off.
 ---@param tape moontensor.Tape|false
----@param target? Tensor none if anything may be written
+---@param target Tensor
 function tapes.before_write(tape, target)
-    local serial = target and serial_of(target, true)
-    while tape do
-        if serial then
-            part_from(tape, serial)
-        elseif not (target and target.is_exclusive) then
-            -- Foreign memory may be ours, exported and imported again.
-            local serials = {}
-            for watched in next_pair, tape.watched do
-                serials[#serials + 1] = not tape.shadows[watched] and watched or nil
-            end
-            for _, watched in ipairs(serials) do
-                part_from(tape, watched)
+    local serial = serial_of(target)
+    while serial and tape do
+        for _, saved in ipairs(tape.watched[serial] or {}) do
+            local shared = saved.tensor
+            if shared.is_valid then
+                -- An outer tape follows the copy, and so can differentiate the sweep that reads it.
+                saved.tensor = tn.keep(trace(tape.outer, shared.copy, shared))
+                shared:free()
             end
         end
-        tape = tape.outer
+        tape.watched[serial], tape = nil, tape.outer
     end
 end
 

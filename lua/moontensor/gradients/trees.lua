@@ -100,8 +100,9 @@ end
 ---@param tensor Tensor
 ---@return any
 function trees.identity(tensor)
-    local serial = internal.serial(tensor, true)
-    return serial and serial .. tensor.dtype .. tensor.ndim .. internal.place_of(tensor) or tensor
+    local place, _, _, address = internal.place_of(tensor)
+    local storage = internal.serial(tensor, true) or tensor.device .. address
+    return storage .. tensor.dtype .. tensor.ndim .. place
 end
 
 return trees

@@ -107,8 +107,12 @@ void mtl_expose(mtl_call *call, int index)
 {
     if (call->state->is_tracing)
         mtl_offer_exposure(call, index);
-    mtl_handle *handle = call->state->record ? mtl_to_handle(call->L, call->state, index) : NULL;
-    if (handle) {
+    mtl_handle *handle = mtl_to_handle(call->L, call->state, index);
+    if (handle && call->state->record) {
         MTL_RUN(call, expose(call->state, handle));
+    }
+    if (handle && handle->storage) {
+        forward(call->state, handle);
+        mt_storage_disclose(handle->storage);
     }
 }

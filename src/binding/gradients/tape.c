@@ -87,8 +87,9 @@ typedef struct place {
     } axes[MT_MAX_AXES];
 } place;
 
-/* Gives a tensor's place, the number of elements in its storage, and whether any of the tensor's
- * elements overlap. A tensor with no axes gets one, of length 1. */
+/* Gives a tensor's place, the number of elements in its storage, whether any of the tensor's
+ * elements overlap, and the bytes of the storage's address. A tensor with no axes gets one, of
+ * length 1. */
 static int place_of(mtl_call *call)
 {
     mt_view view;
@@ -100,10 +101,12 @@ static int place_of(mtl_call *call)
         found.axes[axis].stride = view.shape[axis] > 1 ? view.strides[axis] / width : 0;
     }
     size_t size = offsetof(place, axes) + (size_t)(view.ndim ? view.ndim : 1) * sizeof *found.axes;
+    const char *base = view.storage->base;
     lua_pushlstring(call->L, (const char *)&found, size);
     mtl_push_count(call->L, elements);
     lua_pushboolean(call->L, mt_view_overlaps_itself(&view));
-    return 3;
+    lua_pushlstring(call->L, (const char *)&base, sizeof base);
+    return 4;
 }
 
 /* The view at a place within a contiguous vector, which stands for the whole storage. */

@@ -7,6 +7,7 @@
 #include "binding/call/operands.h"
 #include "binding/state/pacing.h"
 #include "binding/call/results.h"
+#include "binding/call/tracing.h"
 #include "core/extent.h"
 #include "core/unsized.h"
 #include "interop/share.h"
@@ -199,6 +200,8 @@ static void run_read(mtl_call *call, request *asked)
     mt_lua_wanted wanted = *asked->wanted;
     if (wanted.writable || wanted.any_device)
         mtl_raise(call, "mt_lua_read takes neither writable nor any_device; use mt_lua_to");
+    if (call->state->is_tracing) /* a copy would cut a gradient too */
+        mtl_offer_exposure(call, 1);
     mt_view source;
     mtl_tensor(call, 1, &source);
     bool is_exclusive = source.storage->flags & MT_STORAGE_EXCLUSIVE;

@@ -49,9 +49,3 @@ mt_status mt_output_finish(mt_context *context, mt_output *output, mt_status sta
         MT_TRY(narrow(context, view, output->dtype));
     return out ? mt_op_deliver(context, out, view, output->where) : MT_OK;
 }
-
-mt_status mt_output_store(mt_context *context, const mt_output *output, const mt_view *result)
-{
-    MT_TRY(check_out(context, output->out, result->dtype, mt_shape_of(result)));
-    return mt_op_assign(context, output->out, result, output->where);
-}

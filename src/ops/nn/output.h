@@ -25,9 +25,6 @@ mt_status mt_output_begin(mt_context *context, mt_output *output, mt_dtype dtype
 /* Follows every mt_output_begin that succeeded, with the status of the work between. */
 mt_status mt_output_finish(mt_context *context, mt_output *output, mt_status status);
 
-/* Instead of those two, for a result that exists already. There is an `out`. */
-mt_status mt_output_store(mt_context *context, const mt_output *output, const mt_view *result);
-
 MT_HIDE_END
 
 #endif

@@ -32,7 +32,6 @@ local tn, next_pair = core.module, core.internal.next_pair
 ---@field adds? boolean a method that adds to its tensor, whose own gradient passes unchanged
 ---@field assigns? string a method that copies this argument to its tensor
 ---@field or_out? string an optional second argument, in whose place a tensor is the output
----@field sees_all? boolean `rewrite` gets every call, traced or not
 ---@field is_constant? boolean
 
 ---@class moontensor.Rule: moontensor.RuleDeclaration

@@ -78,18 +78,6 @@ void mtl_close_output(mtl_call *call, mt_output *output)
         mtl_adopt(call, &output->view, 1);
 }
 
-/* internal.deliver(result, options) ends a layer written in Lua that could not hand `out` on. */
-static int deliver(mtl_call *call)
-{
-    mt_view result;
-    mt_output output;
-    mtl_tensor(call, 1, &result);
-    if (!mtl_option(call, "out") && !mtl_option(call, "where"))
-        mtl_raise(call, "needs out");
-    MTL_RUN_LAYER(call, &output, mt_output_store(call->context, &output, &result));
-    return 1;
-}
-
 static int overlap(mtl_call *call)
 {
     mt_view a, b;
@@ -103,7 +91,6 @@ MTL_TOPIC(layer)
 {
     static const mtl_function functions[] = {
         {"overlap", MTL_OPAQUE, overlap, "a b", NULL, NULL, MTL_INTERNAL, 0},
-        {"deliver", MTL_OPAQUE, deliver, "result", NULL, "out where", MTL_INTERNAL, 0},
     };
     mtl_register(builder, functions, MT_COUNT_OF(functions));
 }
