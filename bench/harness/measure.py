@@ -5,9 +5,10 @@ import math
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from harness.workers import BenchError, FreshProcesses, Pool, Worker
 
 # Long enough to hide the request's own trip through a pipe, and the final collection.
 ROUND_SECONDS = 0.02
+SUSTAINED_SECONDS = 0.3  # a round beside live tables, so that together they meet collections
 FIRST_ROUNDS = 3
 FAR_BEHIND = 3  # times the fastest peer's time
 # glibc's first mmap threshold: below it the state of the heap hardly matters.
@@ -140,6 +142,8 @@ def prepare_loops(
         raise BenchError(f"the case has no spelling for {' or '.join(settings.peers)}")
     ours, function = pool.ours(case.environment), f"{family}.{case.function}"
     enter(Contender(OURS), ours, function)
+    if case.live_megabytes and settings.rounds:
+        ours.ask("fill", case.live_megabytes)
     if settings.frees:
         enter(Contender(FREED), ours, function, "prepare_freeing")
     if settings.rounds and any(each.nbytes >= LARGE_RESULT_BYTES for each in expected):
@@ -156,6 +160,13 @@ def self_timers(
     return [(Contender(who), timer(who)) for who in (OURS, *settings.peers) if who in case.timers]
 
 
+def fastest_spellings(timers: list[tuple[Contender, Timer]], found: list[float]) -> Times:
+    times: Times = {}
+    for (contender, _), seconds in zip(timers, found, strict=True):
+        times[contender] = min(seconds, times.get(contender, math.inf))
+    return times
+
+
 def fastest_rounds(timers: list[tuple[Contender, Timer]], rounds: int) -> Times:
     """A peer's spelling that cannot be the fastest leaves after the first few rounds."""
     least = [math.inf] * len(timers)
@@ -165,10 +176,13 @@ def fastest_rounds(timers: list[tuple[Contender, Timer]], rounds: int) -> Times:
         for k, (contender, timer) in enumerate(timers):
             if done < FIRST_ROUNDS or contender.name not in PEERS or least[k] <= FAR_BEHIND * best:
                 least[k] = min(timer(), least[k])
-    times: Times = {}
-    for (contender, _), seconds in zip(timers, least, strict=True):
-        times[contender] = min(seconds, times.get(contender, math.inf))
-    return times
+    return fastest_spellings(timers, least)
+
+
+def mean_rounds(timers: list[tuple[Contender, Timer]], rounds: int) -> Times:
+    """The best round would be one that the collector happened to miss."""
+    taken = [[timer() for _, timer in timers] for _ in range(rounds)] or [[math.inf] * len(timers)]
+    return fastest_spellings(timers, [fmean(each) for each in zip(*taken, strict=True)])
 
 
 def measure(pool: Pool, family: str, case: Case | SelfTimedCase, settings: Settings) -> Times:
@@ -176,10 +190,12 @@ def measure(pool: Pool, family: str, case: Case | SelfTimedCase, settings: Setti
     if isinstance(case, SelfTimedCase):
         timers = self_timers(FreshProcesses(pool, family), case, settings)
         return fastest_rounds(timers, settings.rounds)
+    if case.live_megabytes:
+        settings = replace(settings, round_seconds=SUSTAINED_SECONDS)
     try:
         with tempfile.TemporaryDirectory(prefix="moontensor-bench-") as folder:
             timers = prepare_loops(pool, family, case, settings, folder)
-            return fastest_rounds(timers, settings.rounds)
+            return (mean_rounds if case.live_megabytes else fastest_rounds)(timers, settings.rounds)
     finally:
         pool.release()
 

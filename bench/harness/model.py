@@ -33,6 +33,9 @@ class Processes(Protocol):
     def python(self, code: str) -> float:
         """Runs code in a new process, and returns the number that it prints."""
 
+    def models_python(self, code: str) -> list[float]:
+        """The same in the models environment, for code that prints several."""
+
 
 @dataclass(frozen=True)
 class File:
@@ -64,6 +67,7 @@ class Case:
     levels: int = 0  # by which integers may differ
     check: Callable[..., bool] | None = None  # judges results that cannot match a peer's
     environment: Mapping[str, str] = field(default_factory=dict)  # for our process
+    live_megabytes: int = 0  # of Lua tables beside ours; then the mean of long rounds counts
 
     def spellings(self, peer: str) -> tuple[str, ...]:
         code: Spellings = getattr(self, peer)

@@ -50,6 +50,8 @@ def table_of(family: str, entry: Entry) -> str:
     """A family that is named after a table fills it."""
     if family in TABLES:
         return family
+    if family == "training":
+        return "models"
     cases = entry.cases if isinstance(entry, Row) else ()
     if any(isinstance(case, Case) and case.model_peers() for case in cases):
         return "models"

@@ -2,12 +2,15 @@
 -- moontensor is required late, so that a family can time the loading itself.
 
 local bench_folder = arg[1]
+package.path = bench_folder .. "/?.lua;" .. package.path
 local unpack = table.unpack or unpack
 local compile = loadstring or load
 
 local requests = {}
 ---@type fun(count: integer)[]
 local slots = {}
+---@type table?
+local live_tables
 
 ---@param name string "family.function"
 ---@return function
@@ -110,15 +113,22 @@ end
 requests["repeat"] = function(slot, count)
     local start = os.clock()
     slots[tonumber(slot)](tonumber(count))
-    -- A round pays for all of its garbage.
-    collectgarbage()
+    -- A round pays for all of its garbage. Beside a heap, the collector sets its own pace.
+    if not live_tables then
+        collectgarbage()
+    end
     return os.clock() - start
+end
+
+---@param megabytes string
+function requests.fill(megabytes)
+    live_tables = require("harness.heap")(tonumber(megabytes))
 end
 
 ---Traces keep their functions alive, so without a flush each case's collections would also walk
 ---the code of all the cases before it.
 function requests.release()
-    slots = {}
+    slots, live_tables = {}, nil
     if jit then
         jit.flush()
     end

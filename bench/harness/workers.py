@@ -3,8 +3,9 @@
 prepare FOLDER FUNCTION INPUT...   ok SLOT RESULT...   loads the inputs and runs the work once
 prepare_freeing ...                the same            ours only: the loop frees each result
 repeat SLOT COUNT                  ok CPU_SECONDS      runs it COUNT times
+fill MEGABYTES                     ok                  ours only: keeps that many of Lua tables
 write PATH CODE                    ok                  a peer only: runs code that makes a file
-release                            ok                  forgets every slot
+release                            ok                  forgets every slot, and those tables
 describe                           ok TEXT             names the library and its version
 measure FUNCTION NUMBER...         ok NUMBER...        calls a Lua function that measures itself
 
@@ -135,3 +136,7 @@ class FreshProcesses:
 
     def python(self, code: str) -> float:
         return float(subprocess.check_output([sys.executable, "-c", code]))
+
+    def models_python(self, code: str) -> list[float]:
+        command = [os.environ["MOONTENSOR_MODELS_PYTHON"], "-c", code]
+        return [float(value) for value in subprocess.check_output(command).split()]

@@ -2,7 +2,7 @@
 
 local tn = require "moontensor"
 
-local TABLE_ENTRIES = 1000
+local make_heap = require "harness.heap"
 
 ---@alias State table<string, userdata>
 
@@ -57,18 +57,7 @@ end
 ---@param megabytes number
 ---@return number seconds that one full collection then takes
 function styles.fill_heap(megabytes)
-    collectgarbage()
-    collectgarbage("stop")
-    local full = collectgarbage("count") + megabytes * 1e6 / 1024
-    styles.heap = {}
-    while collectgarbage("count") < full do
-        local group = {}
-        for i = 1, TABLE_ENTRIES do
-            group[i] = { i, 2, 3, 4 }
-        end
-        styles.heap[#styles.heap + 1] = group
-    end
-    collectgarbage("restart")
+    styles.heap = make_heap(megabytes)
     local start = os.clock()
     collectgarbage()
     return os.clock() - start
