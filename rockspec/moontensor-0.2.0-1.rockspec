@@ -84,6 +84,7 @@ build = {
         ["moontensor.functions.triangles"] = "lua/moontensor/functions/triangles.lua",
         ["moontensor.gradients.calls"] = "lua/moontensor/gradients/calls.lua",
         ["moontensor.gradients"] = "lua/moontensor/gradients/init.lua",
+        ["moontensor.gradients.rules.attention"] = "lua/moontensor/gradients/rules/attention.lua",
         ["moontensor.gradients.rules.copying"] = "lua/moontensor/gradients/rules/copying.lua",
         ["moontensor.gradients.rules.define"] = "lua/moontensor/gradients/rules/define.lua",
         ["moontensor.gradients.rules.elementwise"] = "lua/moontensor/gradients/rules/elementwise.lua",

@@ -60,6 +60,13 @@ local function layers_for(side)
     local others = {
         adaptive_avg_pool2d = layer("adaptive_avg_pool2d", side),
         bicubic = resize("bicubic"),
+        batch_norm_in_training = function(x, options)
+            local out, where = options and options.out, options and options.where
+            return nn.batch_norm(x, { training = true, out = out, where = where })
+        end,
+        dropout = function(x, options)
+            return nn.dropout(x, 0.3, tn.random.new(1), options)
+        end,
         nearest = resize("nearest"),
         lstm = of_batch(layer("lstm", recurrent(4, side))),
         gru = of_batch(layer("gru", recurrent(3, side))),

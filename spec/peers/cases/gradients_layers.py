@@ -219,7 +219,7 @@ def interpolate(g: Draw, name: str) -> Case:
 @cases("nn.scaled_dot_product_attention", count=160)
 def attention(g: Draw, name: str) -> Case:
     queries, keys, depth, width = (g.choice([1, 2, 3, 5, 9, 20]) for _ in range(4))
-    queries, keys = (110, 130) if g.chance(0.03) else (queries, keys)
+    queries, keys = g.choice([(70, 130), (130, 65)]) if g.chance(0.1) else (queries, keys)
     batch, dtypes = g.choice([(), (2,), (2, 3), (1, 2, 2)]), dtypes_for(g)
     sharing = g.integer(2, 3) if batch and g.chance(0.3) else 1
     heads = (*batch[:-1], batch[-1] * sharing) if batch else ()

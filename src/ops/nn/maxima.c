@@ -12,44 +12,87 @@
 #define TAPS_PER_ITEM (1 << 20)
 
 typedef struct plan {
-    const mt_window *down, *across;
+    mt_window down, across;
     const void *x, *values;
     void *result;
     bool spreads;
-    int64_t height, width, rows, columns; /* of a plane, in elements and in windows */
-    int64_t first, end;                   /* the windows of this round */
+    int64_t height, width, rows, columns;     /* of a plane, in elements and in windows */
+    int64_t row, end_row, column, end_column; /* the windows of this round */
 } plan;
 
-/* As in PyTorch, the last NaN wins, and else the first of the largest. A window of nothing but
- * padding has no place. */
-#define DEFINE_FOLLOW(name, real)                                                                  \
-    static void name(const void *job, int64_t plane, int64_t end, char *scratch)                   \
-    {                                                                                              \
-        (void)scratch;                                                                             \
-        const plan *p = job;                                                                       \
-        const real *x = p->x, *values = p->values;                                                 \
-        real *result = p->result;                                                                  \
-        for (; plane < end; plane++)                                                               \
-            for (int64_t k = p->first; k < p->end; k++) {                                          \
-                int64_t top = k / p->columns * p->down->stride - p->down->before;                  \
-                int64_t left = k % p->columns * p->across->stride - p->across->before;             \
-                mt_span ys = mt_span_inside(top, p->down->dilation, p->down->size, p->height);     \
-                mt_span xs = mt_span_inside(left, p->across->dilation, p->across->size, p->width); \
-                int64_t place = -1, window = plane * p->rows * p->columns + k;                     \
-                for (int64_t i = ys.first; i < ys.first + ys.count; i++)                           \
-                    for (int64_t j = xs.first; j < xs.first + xs.count; j++) {                     \
-                        int64_t at =                                                               \
-                            (plane * p->height + top + i * p->down->dilation) * p->width + left +  \
-                            j * p->across->dilation;                                               \
-                        place = place < 0 || x[at] > x[place] || isnan(x[at]) ? at : place;        \
-                    }                                                                              \
-                if (place >= 0)                                                                    \
-                    result[p->spreads ? place : window] += values[p->spreads ? window : place];    \
-            }                                                                                      \
-    }
+MT_INLINE double load(const void *elements, int64_t place, bool is_wide)
+{
+    return is_wide ? ((const double *)elements)[place] : ((const float *)elements)[place];
+}
 
-DEFINE_FOLLOW(follow_floats, float)
-DEFINE_FOLLOW(follow_doubles, double)
+/* The place of the first of the largest in a window that starts at `corner`. The data is irregular,
+ * so there is no branch on it, but for a NaN: as in PyTorch, the last of those wins. */
+MT_INLINE int64_t find_largest(const plan *p, int64_t corner, int64_t rows, int64_t columns,
+                               bool is_wide)
+{
+    int64_t place = corner, down = p->down.dilation, across = p->across.dilation;
+    double largest = -INFINITY, sum = 0;
+    for (int64_t i = 0; i < rows; i++)
+        for (int64_t j = 0; j < columns; j++) {
+            int64_t at = corner + i * down * p->width + j * across;
+            double value = load(p->x, at, is_wide);
+            place += (at - place) & -(int64_t)(value > largest);
+            largest = value > largest ? value : largest;
+            sum += value;
+        }
+    for (int64_t k = 0; isnan(sum) && k < rows * columns; k++) {
+        int64_t at = corner + k / columns * down * p->width + k % columns * across;
+        place = isnan(load(p->x, at, is_wide)) ? at : place;
+    }
+    return place;
+}
+
+MT_INLINE void carry(const plan *p, int64_t to, int64_t from, bool is_wide)
+{
+    if (is_wide)
+        ((double *)p->result)[to] += ((const double *)p->values)[from];
+    else
+        ((float *)p->result)[to] += ((const float *)p->values)[from];
+}
+
+MT_INLINE void follow_row(const plan *p, int64_t plane, int64_t row, bool is_wide)
+{
+    int64_t top = row * p->down.stride - p->down.before;
+    mt_span ys = mt_span_inside(top, p->down.dilation, p->down.size, p->height);
+    if (ys.count == 0)
+        return;
+    int64_t line = (plane * p->height + top + ys.first * p->down.dilation) * p->width;
+    for (int64_t column = p->column; column < p->end_column; column++) {
+        int64_t left = column * p->across.stride - p->across.before;
+        mt_span xs = mt_span_inside(left, p->across.dilation, p->across.size, p->width);
+        int64_t corner = line + left + xs.first * p->across.dilation;
+        int64_t place = ys.count == 2 && xs.count == 2
+                            ? find_largest(p, corner, 2, 2, is_wide)
+                            : find_largest(p, corner, ys.count, xs.count, is_wide);
+        int64_t window = (plane * p->rows + row) * p->columns + column;
+        if (xs.count > 0)
+            carry(p, p->spreads ? place : window, p->spreads ? window : place, is_wide);
+    }
+}
+
+MT_INLINE void follow_planes(plan p, int64_t plane, int64_t end, bool is_wide)
+{
+    for (; plane < end; plane++)
+        for (int64_t row = p.row; row < p.end_row; row++)
+            follow_row(&p, plane, row, is_wide);
+}
+
+static void follow_floats(const void *job, int64_t first, int64_t end, char *scratch)
+{
+    (void)scratch;
+    follow_planes(*(const plan *)job, first, end, false);
+}
+
+static void follow_doubles(const void *job, int64_t first, int64_t end, char *scratch)
+{
+    (void)scratch;
+    follow_planes(*(const plan *)job, first, end, true);
+}
 
 static mt_status follow(mt_context *context, mt_holdings *holdings, plan *p, const mt_view *result,
                         const mt_view *x, const mt_view *values)
@@ -58,14 +101,18 @@ static mt_status follow(mt_context *context, mt_holdings *holdings, plan *p, con
     MT_TRY(mt_hold_contiguous(context, holdings, &p->values, values, result->dtype));
     p->result = result->data;
     memset(result->data, 0, (size_t)mt_view_bytes(result));
-    int64_t taps = mt_min(p->down->size, p->height) * mt_min(p->across->size, p->width);
-    int64_t planes = mt_view_size(x) / p->height / p->width, windows = p->rows * p->columns;
+    int64_t taps = mt_min(p->down.size, p->height) * mt_min(p->across.size, p->width);
+    int64_t columns = mt_min(p->columns, mt_divide_up(TAPS_PER_ITEM, taps));
+    int64_t rows = mt_min(p->rows, mt_divide_up(TAPS_PER_ITEM, taps * columns));
+    int64_t planes = mt_view_size(x) / p->height / p->width;
     mt_item_task task = result->dtype == MT_FLOAT32 ? follow_floats : follow_doubles;
-    for (p->first = 0; p->first < windows; p->first = p->end) {
-        p->end = mt_min(windows, p->first + mt_divide_up(TAPS_PER_ITEM, taps));
-        MT_TRY(mt_run_items(context, task, p, planes, (p->end - p->first) * taps, 0));
-        MT_TRY(mt_poll(context, (p->end - p->first) * taps));
-    }
+    for (p->row = 0; p->row < p->rows; p->row += rows)
+        for (p->column = 0; p->column < p->columns; p->column += columns) {
+            p->end_row = mt_min(p->rows, p->row + rows);
+            p->end_column = mt_min(p->columns, p->column + columns);
+            MT_TRY(mt_run_items(context, task, p, planes, rows * columns * taps, 0));
+            MT_TRY(mt_poll(context, rows * columns * taps));
+        }
     return MT_OK;
 }
 
@@ -82,8 +129,8 @@ mt_status mt_op_follow_maxima(mt_context *context, mt_output *output, const mt_v
         return mt_fail(context, MT_INVALID, "values of shape %s do not suit x of shape %s",
                        MT_SHAPE_TEXT(values), MT_SHAPE_TEXT(x));
     int last = x->ndim - 1;
-    plan p = {.down = &pooling->windows[0],
-              .across = &pooling->windows[1],
+    plan p = {.down = pooling->windows[0],
+              .across = pooling->windows[1],
               .spreads = spreads,
               .height = x->shape[last - 1],
               .width = x->shape[last],

@@ -9,6 +9,7 @@ local tn, internal = core.module, core.internal
 local tostring, type = tostring, type
 
 local REDUCTIONS = { "mean", "sum", "none" }
+local FROM_ZERO = { base = 0 }
 local EXACT = { threshold = 40 } -- above which softplus(x) rounds to x
 
 ---@param options table
@@ -129,6 +130,23 @@ local function read_classes(target, count, options)
     return target, ignored
 end
 
+---Where each example's class lies among all the logits. The gradient of take_along_axis would list
+---every place, which for a large vocabulary takes twice the memory of the logits.
+---@param classes Tensor
+---@param count integer of the classes
+---@param base integer
+---@return Tensor
+local function places_of(classes, count, base)
+    local examples = tn.arange(0, classes.size, "int64")
+    local inner = math.floor(classes.size / math.max(classes:len(1), 1))
+    classes = tn.asarray(classes, "int64") - base
+    if inner <= 1 then
+        return examples:reshape(classes.shape) * count + classes
+    end
+    local starts = examples + tn.floor_divide(examples, inner) * (inner * (count - 1))
+    return starts:reshape(classes.shape) + classes * inner
+end
+
 ---@param scores moontensor.Scores
 ---@param target Tensor
 ---@param options table
@@ -137,13 +155,12 @@ end
 local function by_classes(scores, target, options)
     local logs, weight, smoothing = scores.logs, scores.weight, scores.smoothing
     local classes, ignored = read_classes(target, logs:len(2), options)
-    local from = { base = options.base }
     logs = weight and logs * weight or logs
-    local picked = logs:take_along_axis(classes:expand_dims(2), 2, from):squeeze(2)
+    local picked = logs:take(places_of(classes, logs:len(2), check.base(options)), FROM_ZERO)
     if smoothing > 0 then
         picked = picked * (1 - smoothing) + logs:mean(2) * smoothing
     end
-    local shares = weight and weight:flatten():take(classes, from)
+    local shares = weight and weight:flatten():take(classes, { base = options.base })
     if ignored then
         picked = tn.where(ignored, 0, picked)
         shares = shares and tn.where(ignored, 0, shares) or tn.logical_not(ignored)
@@ -225,6 +242,7 @@ internal.define({
         if reduction == "none" then
             return tn.asarray(0 - likelihoods, dtype)
         end
-        return likelihoods:sum() / (reduction == "mean" and -total or -1)
+        local loss = likelihoods:sum() / (reduction == "mean" and -total or -1)
+        return type(loss) == "number" and loss + 0.0 or loss -- which makes -0 plain
     end,
 })

@@ -10,6 +10,7 @@ require("moontensor.gradients.rules.statistics")
 require("moontensor.gradients.rules.layers")
 require("moontensor.gradients.rules.norms")
 require("moontensor.gradients.rules.images")
+require("moontensor.gradients.rules.attention")
 require("moontensor.gradients.rules.sequences")
 
 return (require("moontensor.gradients.rules.define"))

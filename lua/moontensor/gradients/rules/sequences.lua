@@ -1,83 +1,9 @@
--- Attention, rotary embeddings and the recurrent layers.
+-- Rotary embeddings and the recurrent layers.
 local core = require("moontensor.core")
-local layers = require("moontensor.support.layers")
 local rules = require("moontensor.gradients.rules.define")
 
 local tn = core.module
-local linear, sigmoid, widened = tn.nn.linear, tn.nn.sigmoid, layers.widened
-
-local KEEP = { keepdims = true }
-
----Gives each of the query's heads its own keys or values.
----@param x Tensor
----@param a moontensor.Arguments
----@return Tensor
-local function repeat_heads(x, a)
-    local heads = a.enable_gqa and a.query.ndim > 2 and a.query:len(-3) or 0
-    local own = x.ndim > 2 and x:len(-3) or 1
-    return own > 1 and heads > own and x:repeat_interleave(heads / own, -3) or x
-end
-
----Undoes repeat_heads for a gradient.
----@param gradient Tensor
----@param x Tensor
----@return Tensor
-local function sum_heads(gradient, x)
-    local own = x.ndim > 2 and x:len(-3) or 1
-    if own == 1 or own == gradient:len(-3) then
-        return gradient
-    end
-    local shape = gradient.shape
-    local last = #shape
-    local split = { [last - 2] = own, [last - 1] = shape[last - 2] / own }
-    for axis = 1, last do
-        split[axis < last - 1 and axis or axis + 1] = axis == last - 2 and own or shape[axis]
-    end
-    return gradient:reshape(split):sum(-3)
-end
-
----How much each query attends to each key.
----@param scores Tensor
----@param a moontensor.Arguments
----@return Tensor
-local function attention_of(scores, a)
-    local mask, queries, keys = a.attn_mask, scores:len(-2), scores:len(-1)
-    if mask then
-        scores = mask.dtype == "bool" and tn.where(mask, scores, -math.huge)
-            or scores + tn.asarray(mask, scores.dtype)
-    end
-    if a.is_causal then
-        local seen = tn.ones({ queries, keys }, "bool")
-            :tril(a.is_causal == "end" and keys - queries or 0)
-        scores = tn.where(seen, scores, -math.huge)
-    end
-    local is_blind = tn.stop_gradient(scores):max(-1, KEEP):eq(-math.huge)
-    if not is_blind:any() then
-        return tn.nn.softmax(scores)
-    end
-    return tn.where(is_blind, 0, tn.nn.softmax(tn.where(is_blind, 0, scores)))
-end
-
-rules.add("nn.scaled_dot_product_attention", {
-    by = "query key value attn_mask",
-    needs = "query key value attn_mask",
-    run = function(g, a, wanted)
-        if g.size == 0 or a.key:len(-2) == 0 then
-            return false, false, false, false
-        end
-        g = widened(g)
-        local scale = a.scale or 1 / math.sqrt(math.max(a.query:len(-1), 1))
-        local query = tn.asarray(a.query, g.dtype) * scale
-        local key, value = repeat_heads(a.key, a), repeat_heads(a.value, a)
-        local shares = attention_of(query:matmul(key.mT), a)
-        local of_shares = g:matmul(value.mT)
-        local of_scores = shares * (of_shares - (shares * of_shares):sum(-1, KEEP))
-        return wanted.query and of_scores:matmul(key) * scale,
-            wanted.key and sum_heads(of_scores.mT:matmul(query), a.key),
-            wanted.value and sum_heads(shares.mT:matmul(g), a.value),
-            of_scores
-    end,
-})
+local linear, sigmoid = tn.nn.linear, tn.nn.sigmoid
 
 rules.add("nn.rotary_embedding", {
     by = "x",
