@@ -1,0 +1,30 @@
+local tn = require("moontensor")
+local child = require("spec.support.child")
+local ranks = require("spec.support.ranks")
+local scratch = require("spec.support.scratch")
+
+describe("the example that trains on Fashion-MNIST", function()
+    it("gives one rank's parameters on two, with half a batch each", function()
+        local alone, shared = scratch.make(), scratch.make()
+        finally(function()
+            scratch.remove(alone)
+            scratch.remove(shared)
+        end)
+        local function run(count, folder, arguments)
+            local script = "examples/training/fashion.lua " .. child.quote(folder)
+            local output, status = ranks.run(count, script .. " " .. arguments)
+            assert(status == 0, output)
+            local percent = tonumber(output:match("([%d.]+)%% right"))
+            return tn.load(folder .. "/fashion.safetensors"), percent
+        end
+        local one, percent = run(nil, alone, "20")
+        run(2, shared, "20 13")
+        local two, percent_of_two = run(2, shared, "20")
+        for name, tensor in pairs(one) do
+            local worst = tn.max(tn.abs(two[name] - tensor))
+            assert(worst < 1e-5, ("%s differs by %g"):format(name, worst))
+        end
+        assert.near(percent, percent_of_two, 0.1)
+        assert(percent > 40, percent)
+    end)
+end)
