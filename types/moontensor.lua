@@ -4875,7 +4875,7 @@ tn.optim = {}
 
 ---Gradient descent on a float tensor, or on nested tables of them, with PyTorch's options. The rate
 ---`lr` is 0.001 by default, and `optimizer.lr` may be assigned between steps. The option `state`
----resumes from what `optimizer:state()` gave.
+---resumes from what `optimizer:state()` gave. An exclusive tensor must be in a table.
 ---@param params tn.Tensor|table
 ---@param options? {lr?: number, momentum?: number, dampening?: number, weight_decay?: number, nesterov?: boolean, maximize?: boolean, state?: table}
 ---@param ... any
@@ -4900,7 +4900,9 @@ function tn.optim.adamw(params, options, ...) end
 
 ---Updates the parameters in place, given gradients under the same keys, as tn.grad gives them. A
 ---tensor that is at two places is updated once, by the gradient at the first. A 16-bit parameter is
----computed in float32 and rounded once, so a change of less than half its last place is lost.
+---computed in float32 and rounded once, so a change of less than half its last place is lost. A
+---step that is refused has changed nothing, but a lack of memory or an interrupt can leave one half
+---done.
 ---@param gradients tn.Tensor|table
 function Optimizer:step(gradients) end
 

@@ -102,6 +102,20 @@ local function add_gradients(targets)
     end
 end
 
+-- A lack of memory may cut a step short, so its rate is 0, and only the moments change.
+local function add_optimizers(targets)
+    for _, name in ipairs({ "sgd", "adamw" }) do
+        local function run(params, gradients)
+            local optimizer = tn.optim[name](params, { lr = 0, weight_decay = 0.5 })
+            optimizer:step(gradients)
+            return optimizer:state()
+        end
+        local call = pack({ w = pair() }, { w = pair():astype("float16") })
+        local traits = { other_names = "step state optim." .. name }
+        add(targets, ("Optimizer(%s):step"):format(name), run, call, traits)
+    end
+end
+
 -- Without a deleter it can be imported any number of times.
 local function lasting_struct(is_legacy)
     local fields = { shape = { 2, 2 }, bytes = "abcd", legacy = is_legacy, no_deleter = true }
@@ -150,6 +164,7 @@ return function(targets)
     add_results(targets)
     add_recorded(targets)
     add_gradients(targets)
+    add_optimizers(targets)
     if runtime.is_luajit then
         add_ffi(targets)
         add_python(targets)

@@ -7,9 +7,11 @@ local PRELUDE = [[
     local tn, core = require("moontensor"), require("moontensor.core")
     local catalog, declaration_of = require("moontensor.help.catalog"), require("declarations")
     for _, waiting in next, core.internal.announced do pcall(waiting[1], false) end
+    local declared = catalog.functions()
+    declared["Optimizer:step"], declared["Optimizer:state"] = nil, nil -- plain Lua
     local function of_kind(kind)
         local found = {}
-        for name, fn in next, catalog.functions() do
+        for name, fn in next, declared do
             found[name] = declaration_of(fn).kind == kind and fn or nil
         end
         assert(next(found), kind)
@@ -25,8 +27,8 @@ end
 describe("the declared kind", function()
     it("is writer for the methods that write, and no others", function()
         check([[
-            for name, fn in next, catalog.functions() do
-                local writes = name:find("_$") ~= nil or name == "Tensor:set"
+            for name, fn in next, declared do
+                local writes = name:find("^Tensor:.*_$") ~= nil or name == "Tensor:set"
                 assert(writes == (declaration_of(fn).kind == "writer"), name)
             end]])
     end)

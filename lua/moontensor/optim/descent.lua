@@ -1,8 +1,8 @@
 -- SGD, Adam and AdamW, by PyTorch's formulas, and the clipping that goes before a step.
 --
--- Where a gradient stays zero, as behind a dead ReLU, a moment decays until it is subnormal. Rounding
--- then keeps it there, and arithmetic on it is many times slower. So a moment that is about to get
--- there is dropped, or held at a floor if it is a divisor.
+-- Where a gradient stays zero, as behind a dead ReLU, a moment decays until it is subnormal.
+-- Rounding then keeps it there, and arithmetic on it is many times slower. So a moment that is
+-- about to get there is dropped, or held at a floor if it is a divisor.
 local check = require("moontensor.support.check")
 local core = require("moontensor.core")
 local dtypes = require("moontensor.support.dtypes")
@@ -10,7 +10,7 @@ local leaves = require("moontensor.optim.leaves")
 local optimizers = require("moontensor.optim.optimizer")
 
 local tn, internal, amount = core.module, core.internal, optimizers.amount
-local huge, max, sqrt = math.huge, math.max, math.sqrt
+local huge, sqrt = math.huge, math.sqrt
 
 local FLOOR = { float32 = 2 ^ -124, float64 = 2 ^ -1020 }
 local ROOM_FOR_RATE = 2 ^ 20
@@ -84,7 +84,7 @@ local function read_betas(value)
 end
 
 ---@param name string
----@param is_decoupled boolean whether weight decay shrinks the weights, and leaves the gradient alone
+---@param is_decoupled boolean whether weight decay shrinks the weights, not through the gradient
 local function define_adam(name, is_decoupled)
     local function run(params, options)
         local beta1, beta2 = read_betas(options.betas)
@@ -121,7 +121,8 @@ define_adam("adamw", true)
 ---@param g Tensor
 ---@return number
 local function norm_of(g)
-    return tn.linalg.vector_norm(tn.asarray(g, dtypes.widened(g.dtype)))
+    local norm = tn.linalg.vector_norm(tn.asarray(g, dtypes.widened(g.dtype)))
+    return norm == huge and tn.linalg.vector_norm(tn.asarray(g, "float64")) or norm
 end
 
 ---@param list moontensor.Written[]
@@ -144,7 +145,7 @@ internal.define({
     required = "gradients limit",
     run = function(gradients, limit)
         limit = check.number(limit, "limit")
-        if limit ~= max(limit, 0) then
+        if limit < 0 or limit ~= limit then
             check.expected(limit, "limit", "at least 0")
         end
         local list = leaves.writable(gradients, "gradients")

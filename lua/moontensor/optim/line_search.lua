@@ -1,6 +1,6 @@
--- Finds a step that meets the strong Wolfe conditions: the value has fallen enough, and the slope has
--- flattened. It lengthens the step until it has passed such a place, and then narrows the bracket by
--- cubic interpolation. A step whose value or gradient is not finite counts as too long.
+-- Finds a step that meets the strong Wolfe conditions: the value has fallen enough, and the slope
+-- has flattened. It lengthens the step until it has passed such a place, and then narrows the
+-- bracket by cubic interpolation. A step whose value or gradient is not finite counts as too long.
 local abs, max, min, sqrt = math.abs, math.max, math.min, math.sqrt
 
 local DECREASE, CURVATURE = 1e-4, 0.9
@@ -31,19 +31,16 @@ end
 ---@param direction Tensor downhill, and scaled so that a step of 1 is worth trying
 ---@return moontensor.Point? lowest that was found, if any is as low as `from`
 return function(objective, from, direction)
-    local slope = from.gradient:dot(direction)
+    local slope = from.gradient:dot(direction) --[[@as number]]
     local low = { x = from.x, value = from.value, is_finite = true, step = 0, slope = slope }
     local step, high = 1, nil
     for _ = 1, slope < 0 and MOST_TRIALS or 0 do
         local trial = objective.at(from.x + direction * step) --[[@as moontensor.Trial]]
         trial.step, trial.slope = step, trial.gradient:dot(direction)
+        local enough = min(low.value, from.value + DECREASE * step * slope)
         if high and (trial.x == low.x or trial.x == high.x) then
             break -- rounding leaves nothing in between
-        elseif
-            not trial.is_finite
-            or trial.value > min(low.value, from.value + DECREASE * step * slope)
-                and trial.x ~= low.x
-        then
+        elseif not trial.is_finite or trial.value > enough and trial.x ~= low.x then
             high = trial
         elseif abs(trial.slope) <= -CURVATURE * slope then
             return trial

@@ -1,18 +1,17 @@
 -- L-BFGS, as in Nocedal and Wright's "Numerical Optimization".
 --
 -- No fixed tolerance suits every scale of value and argument, so by default a *round* goes on until
--- rounding stops its progress. Unknowns of very different sizes can stop it early, so the next round
--- starts afresh and measures each unknown by its own size, and the one after is plain again. The
--- search ends with a round that gains nothing. It has converged if the slope turns upwards close
--- by, which it does not at the edge of a function's domain, or on a descent without end.
+-- rounding stops its progress. Unknowns of very different sizes can stop it early, so the next
+-- round starts afresh and measures each unknown by its own size, and the one after is plain again.
+-- The search ends with a round that gains nothing. It has converged if the slope turns upwards
+-- close by, which it does not at the edge of a function's domain, or on a descent without end.
 local check = require("moontensor.support.check")
 local core = require("moontensor.core")
 local line_search = require("moontensor.optim.line_search")
 local new_objective = require("moontensor.optim.objective")
-local optimizers = require("moontensor.optim.optimizer")
 
 local tn, internal = core.module, core.internal
-local abs, huge, max, type = math.abs, math.huge, math.max, type
+local abs, huge, type = math.abs, math.huge, type
 
 local PATIENCE = 3 -- iterations in a row that gain nothing
 local CLOSE_BY = 1e-2 -- of the largest size that an unknown has had
@@ -140,14 +139,15 @@ local function run_rounds(search)
     return is_flat(search) or search.iterations < search.max_iterations and turns_close_by(search)
 end
 
+---@param read fun(value: any, name: string): number
 ---@param options table
 ---@param name string
----@param default integer
----@param least integer
----@return integer
-local function count(options, name, default, least)
-    local value = check.integer(check.default(options[name], default), name)
-    return value == max(value, least) and value or check.expected(value, name, "at least " .. least)
+---@param default number
+---@param least number
+---@return number
+local function option(read, options, name, default, least)
+    local value = read(check.default(options[name], default), name)
+    return value >= least and value or check.expected(value, name, "at least " .. least)
 end
 
 ---@param fn any
@@ -159,9 +159,9 @@ local function new_search(fn, start, options)
         check.expected(fn, "fn", "a function")
     end
     return {
-        max_iterations = count(options, "max_iterations", 10000, 0),
-        history = count(options, "history", 10, 1),
-        tolerance = optimizers.amount(options.tolerance, "tolerance", 0),
+        max_iterations = option(check.integer, options, "max_iterations", 10000, 0),
+        history = option(check.integer, options, "history", 10, 1),
+        tolerance = option(check.number, options, "tolerance", 0, 0),
         objective = new_objective(fn, start),
         iterations = 0,
     }
@@ -177,7 +177,7 @@ internal.define({
         local first = search.objective.at(search.objective.start)
         if not first.is_finite then
             local value = check.describe(first.value)
-            check.fail("start, and the value and gradient there, must be finite; the value is " .. value)
+            check.fail("start, its value and its gradient must be finite; the value is %s", value)
         end
         search.point, search.reach = first, first.x:abs()
         local outcome = { converged = run_rounds(search) }

@@ -7,13 +7,13 @@ local leaves = require("moontensor.optim.leaves")
 local tn, attempt = core.module, core.internal.attempt
 local error, ipairs, rawequal, rawget, tostring, type =
     error, ipairs, rawequal, rawget, tostring, type
-local huge = math.huge
 
----How one kind of optimiser, with its options, changes a parameter.
+---How one kind of optimiser, with its options, changes a parameter `p`. The gradient `g` and the
+---moments have the dtype that `p` is computed in.
 ---@class moontensor.Method
 ---@field name string
 ---@field moments string[] the names of the tensors that it keeps for each parameter
----@field update fun(p: Tensor, g: Tensor, moments: Tensor[], lr: number, step: integer) `g` and the moments have the dtype that `p` is computed in
+---@field update fun(p: Tensor, g: Tensor, moments: Tensor[], lr: number, step: integer)
 
 ---@class moontensor.Parameter: moontensor.Written
 ---@field moments Tensor[]
@@ -31,14 +31,15 @@ local huge = math.huge
 local runs = setmetatable({}, { __mode = "k" })
 local optimizers, methods = {}, {}
 
+---The limit lets float32 hold a product of two, so that no step raises halfway.
 ---@param value any
 ---@param name string
 ---@param default? number
 ---@return number
 function optimizers.amount(value, name, default)
     value = check.number(check.default(value, default), name)
-    if not (value >= 0 and value < huge) then
-        check.expected(value, name, "finite and not negative")
+    if not (value >= 0 and value <= 1e18) then
+        check.expected(value, name, "from 0 to 1e18")
     end
     return value
 end
@@ -84,7 +85,13 @@ local update = tn.fuse(function(method, parameter, g, lr, step)
             moments[k] = moment:reshape(1)
         end
     end
-    method.update(p, g.dtype == parameter.dtype and g or g:astype(parameter.dtype), moments, lr, step)
+    method.update(
+        p,
+        g.dtype == parameter.dtype and g or g:astype(parameter.dtype),
+        moments,
+        lr,
+        step
+    )
 end)
 
 ---@param name string

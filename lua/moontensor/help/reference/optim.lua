@@ -10,9 +10,10 @@ return {
             options = "lr: number, momentum: number, dampening: number, weight_decay: number, "
                 .. "nesterov: boolean, maximize: boolean, state: table",
             returns = "Optimizer",
-            text = "Gradient descent on a float tensor, or on nested tables of them, with PyTorch's "
-                .. "options. The rate `lr` is 0.001 by default, and `optimizer.lr` may be assigned "
-                .. "between steps. The option `state` resumes from what `optimizer:state()` gave.",
+            text = "Gradient descent on a float tensor, or on nested tables of them, with "
+                .. "PyTorch's options. The rate `lr` is 0.001 by default, and `optimizer.lr` may "
+                .. "be assigned between steps. The option `state` resumes from what "
+                .. "`optimizer:state()` gave. An exclusive tensor must be in a table.",
             example = [[
 local w = tn.tensor{1, 2}
 tn.optim.sgd(w, {lr = 0.5}):step(tn.tensor{4, 2})
@@ -24,8 +25,8 @@ w]],
             params = "params: Tensor|table",
             options = ADAM_OPTIONS,
             returns = "Optimizer",
-            text = "As sgd, for Adam. The defaults are PyTorch's: `lr` 0.001, `betas` {0.9, 0.999}, "
-                .. "`eps` 1e-8, and no weight decay.",
+            text = "As sgd, for Adam. The defaults are PyTorch's: `lr` 0.001, `betas` {0.9, "
+                .. "0.999}, `eps` 1e-8, and no weight decay.",
             example = "tn.optim.adam({weight = tn.zeros(3)}, {lr = 0.01})",
             shows = "adam(lr 0.01, step 0)",
         },
@@ -34,8 +35,8 @@ w]],
             params = "params: Tensor|table",
             options = ADAM_OPTIONS,
             returns = "Optimizer",
-            text = "As adam, but `weight_decay`, by default 0.01, shrinks the parameters instead of "
-                .. "adding to their gradients.",
+            text = "As adam, but `weight_decay`, by default 0.01, shrinks the parameters instead "
+                .. "of adding to their gradients.",
             example = [[
 local w = tn.tensor{100}
 tn.optim.adamw(w, {lr = 1}):step(tn.zeros(1))
@@ -46,10 +47,12 @@ w]],
             name = "Optimizer:step",
             params = "gradients: Tensor|table",
             returns = "nil",
-            text = "Updates the parameters in place, given gradients under the same keys, as tn.grad "
-                .. "gives them. A tensor that is at two places is updated once, by the gradient at "
-                .. "the first. A 16-bit parameter is computed in float32 and rounded once, so a "
-                .. "change of less than half its last place is lost.",
+            text = "Updates the parameters in place, given gradients under the same keys, as "
+                .. "tn.grad gives them. A tensor that is at two places is updated once, by the "
+                .. "gradient at the first. A 16-bit parameter is computed in float32 and rounded "
+                .. "once, so a change of less than half its last place is lost. "
+                .. "A step that is refused has changed nothing, but a lack of memory or an "
+                .. "interrupt can leave one half done.",
             example = [[
 local params = {w = tn.tensor{3}}
 tn.optim.sgd(params, {lr = 0.25}):step(tn.grad(function(p) return p.w:sum() end)(params))
@@ -61,9 +64,10 @@ params.w]],
             params = "",
             returns = "table<string, Tensor>",
             text = "A copy of the moments, the count of steps and the rate, as a flat table for "
-                .. "tn.save. To resume, pass it as the option `state`, beside the same other options "
-                .. "as before. The saved rate then applies, unless the option `lr` has changed. "
-                .. "Further entries in the table are ignored, so it can hold the parameters too.",
+                .. "tn.save. To resume, pass it as the option `state`, beside the same other "
+                .. "options as before. The saved rate then applies, unless the option `lr` has "
+                .. "changed. Further entries in the table are ignored, so it can hold the "
+                .. "parameters too.",
             example = 'tn.optim.adam({w = tn.ones(2)}):state()["exp_avg.w"]',
             shows = "tensor({0, 0}, shape=(2), dtype=float64)",
         },
@@ -82,12 +86,13 @@ params.w]],
             params = "fn: function, start: Array",
             options = "tolerance: number, max_iterations: integer, history: integer",
             returns = "any, number, table",
-            text = "Finds a local minimum of a smooth function by L-BFGS, from `start`, which is an "
-                .. "argument as for tn.grad and is left unchanged. Returns the best argument, its "
-                .. "value, and a table with `converged` and `iterations`. It stops when rounding "
-                .. "prevents progress, when no element of the gradient exceeds `tolerance` (0), or, "
-                .. "without converging, after `max_iterations` (10,000). It remembers `history` "
-                .. "(10) steps, and backs away from where `fn` is NaN or infinite.",
+            text = "Finds a local minimum of a smooth function by L-BFGS, from `start`, which is "
+                .. "an argument as for tn.grad and is left unchanged. Returns the best argument, "
+                .. "its value, and a table with `converged` and `iterations`. It stops when "
+                .. "rounding prevents progress, when no element of the gradient exceeds "
+                .. "`tolerance` (0), or, without converging, after `max_iterations` (10,000). It "
+                .. "remembers `history` (10) steps, and backs away from where `fn` is NaN or "
+                .. "infinite.",
             example = "tn.round((tn.optim.minimize(function(x) return (x - 3) ^ 2 end, 0)))",
             shows = "3",
         },
