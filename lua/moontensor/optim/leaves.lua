@@ -57,16 +57,18 @@ end
 
 ---@param tensor Tensor
 ---@param name string
-function leaves.check_valid(tensor, name)
+function leaves.check_readable(tensor, name)
     if not tensor.is_valid then
         check.within(name, tn.copy, tensor) -- which says what freed it
+    elseif tensor.device ~= "cpu" then
+        check.fail('%s is on %s; call to("cpu") first', name, tensor.device)
     end
 end
 
 ---@param tensor Tensor
 ---@param name string
 function leaves.check_writable(tensor, name)
-    leaves.check_valid(tensor, name)
+    leaves.check_readable(tensor, name)
     leaves.check_constant(tensor, name)
     if not tensor.is_writable then
         check.fail("%s is read-only; put a copy() in its place", name)
@@ -87,7 +89,7 @@ function leaves.writable(tree, root)
         elseif not tn.is_tensor(value) then
             return
         end
-        leaves.check_valid(value, name)
+        leaves.check_readable(value, name)
         if dtypes.is_complex(value.dtype) then
             check.fail("%s must be real, got %s", name, value.dtype)
         elseif leaves.is_float(value) and not seen[trees.identity(value)] then

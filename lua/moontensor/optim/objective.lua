@@ -51,7 +51,7 @@ local function find_unknowns(start)
     local unknowns, places = {}, {}
     local outline = trees.map(start, function(value)
         if tn.is_tensor(value) then
-            leaves.check_valid(value, "start")
+            leaves.check_readable(value, "start")
             if dtypes.is_complex(value.dtype) then
                 check.fail("start must be real, got %s", value.dtype)
             end

@@ -49,7 +49,7 @@ end
 ---@param like Tensor
 local function check_like(value, name, like)
     if tn.is_tensor(value) then
-        leaves.check_valid(value, name)
+        leaves.check_readable(value, name)
     end
     if not leaves.is_float(value) or value.shape ~= like.shape then
         check.expected(value, name, "a float tensor of shape " .. tostring(like.shape))
@@ -71,9 +71,6 @@ local function checked_gradient(run, parameter, gradients)
     end
     check_like(g, parameter.gradient_name, p)
     leaves.check_constant(g, parameter.gradient_name)
-    if g.device ~= p.device then
-        check.fail("%s is on %s; move it to %s", parameter.gradient_name, g.device, p.device)
-    end
     return g
 end
 
