@@ -35,21 +35,20 @@ local lists = setmetatable({}, {
 })
 
 ---@param call moontensor.Call
----@param arguments table by name
+---@param arguments table by name, of which only the options are left
 ---@param fn? function in the place of the call's own
 ---@return any ...
 local function invoke(call, arguments, fn)
-    local values, options = {}, {}
-    for name, value in next_pair, arguments do
-        options[name] = value
-    end
-    for position = 1, call.count do
+    local values, count = {}, call.count
+    for position = 1, count do
         local name = call.names[position] or position
-        values[position], options[name] = arguments[name], nil
+        values[position], arguments[name] = arguments[name], nil
     end
-    local has_options = call.has_options and next_pair(options) ~= nil
-    values[call.count + 1] = options
-    return (fn or call.fn)(unpack(values, 1, call.count + (has_options and 1 or 0)))
+    if call.has_options and next_pair(arguments) ~= nil then
+        count = count + 1
+        values[count] = arguments
+    end
+    return (fn or call.fn)(unpack(values, 1, count))
 end
 
 ---@param tape moontensor.Tape
@@ -206,16 +205,16 @@ return function(tape, rule, fn, name, kind, required, options, ...)
         return expose(tape, fn)
     end
     local count, is_traced = select("#", ...), false
-    local given = { ... }
+    local first, second = ...
     for k = 1, count do
-        is_traced = is_traced or tapes.reaches(tape, given[k])
+        is_traced = is_traced or tapes.reaches(tape, (select(k, ...)))
     end
     local optional = rule and options and not options.out and rule.or_out
-    if optional and tn.is_tensor(given[2]) and not tape.scalars[given[2]] then
-        options.out, options[optional] = given[2], nil
+    if optional and tn.is_tensor(second) and not tape.scalars[second] then
+        options.out, options[optional] = second, nil
     end
-    local target = options and options.out or kind == "writer" and given[1]
-    target = tn.is_tensor(target) and target.is_valid and target
+    local target = options and options.out or kind == "writer" and first
+    target = target and tn.is_tensor(target) and target.is_valid and target
     if not is_traced then
         return target and tapes.before_write(tape, target) and false
     end
@@ -224,7 +223,7 @@ return function(tape, rule, fn, name, kind, required, options, ...)
         { fn = fn, names = names, count = options and #names or count, has_options = options }
     local arguments = options or {}
     for position = 1, call.count do
-        arguments[names[position] or position] = given[position]
+        arguments[names[position] or position] = select(position, ...)
     end
     if target then
         return true, write(tape, rule, call, arguments, name, kind)

@@ -19,6 +19,7 @@ local KEEP, FROM_ZERO = { keepdims = true }, { base = 0 }
 ---@field tensor? Tensor the gradient so far, with at least one axis; none stands for zeros
 ---@field place? string where `tensor` lies, unless it is a vector for the whole storage
 ---@field is_own? boolean whether nothing else has the elements of `tensor`
+---@field last moontensor.Operand|false that was made, since the next is usually the same
 
 ---A tensor as the tape knows it, without its elements.
 ---@class moontensor.Operand
@@ -176,8 +177,13 @@ end
 ---@return moontensor.Operand
 function shadows.operand(shadow, tensor)
     local place, size, overlaps = place_of(tensor)
-    shadow = shadow or { dtype = tensor.dtype, size = size }
-    return { shadow = shadow, place = place, shape = tensor.shape, overlaps = overlaps }
+    shadow = shadow or { dtype = tensor.dtype, size = size, last = false }
+    local last = shadow.last
+    if not (last and last.place == place and #last.shape == tensor.ndim) then
+        last = { shadow = shadow, place = place, shape = tensor.shape, overlaps = overlaps }
+        shadow.last = last
+    end
+    return last
 end
 
 return shadows

@@ -9,13 +9,9 @@ local ipairs, next_pair, trace, type = ipairs, internal.next_pair, internal.trac
 
 local EMPTY = {}
 
----@class moontensor.Input
----@field position integer among the rule's `by`, or in the list that it takes
----@field operand moontensor.Operand
-
 ---@class moontensor.Step
 ---@field rule? moontensor.Rule none for an assignment
----@field inputs moontensor.Input[] the traced ones
+---@field inputs (moontensor.Operand|false)[] as in the rule's `by` or its list; false if not traced
 ---@field output moontensor.Operand
 ---@field dtype? string that Lua numbers take in the rule
 ---@field arguments? table as saved
@@ -60,7 +56,7 @@ end
 ---@param rule moontensor.Rule
 ---@param arguments table
 ---@param values any[] the inputs
----@param inputs moontensor.Input[]
+---@param inputs (moontensor.Operand|false)[]
 ---@return table
 local function saved_arguments(tape, rule, arguments, values, inputs)
     local saved = {}
@@ -69,8 +65,8 @@ local function saved_arguments(tape, rule, arguments, values, inputs)
             saved[name] = tapes.save(tape, value)
         end
     end
-    for _, input in ipairs(inputs) do
-        for _, name in ipairs(rule.needs[rule.takes_list and 1 or input.position]) do
+    for k, input in ipairs(inputs) do
+        for _, name in ipairs(input and rule.needs[rule.takes_list and 1 or k] or EMPTY) do
             if saved[name] == nil then
                 local position = not rule.takes_list and rule.positions[name]
                 saved[name] = tapes.save(tape, position and values[position] or arguments[name])
@@ -86,14 +82,13 @@ end
 ---@param arguments table
 function steps.record(innermost, rule, arguments)
     local result, list = arguments.result, rule.takes_list and arguments[rule.by[1]]
-    local values, shapes, count = {}, {}, list and #list or #rule.by
+    local values, count = {}, list and #list or #rule.by
+    local shapes = not rule.is_elementwise and {} or nil
     local gives_scalar = innermost.scalars[result]
     local dtype = not gives_scalar and result.dtype or nil
     for position = 1, count do
-        local name = list and position or rule.by[position]
-        local given = (list or arguments)[name]
+        local given = (list or arguments)[list and position or rule.by[position]]
         values[position] = steps.input(innermost, given)
-        shapes[name] = not rule.is_elementwise and shape_of(values[position]) or nil
         local is_strong = gives_scalar and tn.is_tensor(given) and not innermost.scalars[given]
         if is_strong and given.dtype:find("float") and given.dtype ~= dtype then
             dtype = dtype and tn.result_type(dtype, given) or given.dtype
@@ -105,17 +100,24 @@ function steps.record(innermost, rule, arguments)
     ---@type moontensor.Tape|false
     local tape = innermost
     while tape do
-        local inputs = {}
+        local inputs, is_traced = {}, false
         for position = 1, count do
-            local operand = tapes.operand(tape, values[position])
-            inputs[#inputs + 1] = operand and { position = position, operand = operand }
+            local operand = tapes.operand(tape, values[position]) or false
+            inputs[position], is_traced = operand, is_traced or operand
+            if shapes then
+                shapes[list and position or rule.by[position]] = operand and operand.shape
+                    or shape_of(values[position])
+            end
         end
-        if inputs[1] then
-            local step =
-                { rule = rule, inputs = inputs, shapes = shapes, dtype = dtype or "float64" }
-            step.output = tapes.mark(tape, result)
-            step.arguments = saved_arguments(tape, rule, arguments, values, inputs)
-            tape.steps[#tape.steps + 1] = step
+        if is_traced then
+            tape.steps[#tape.steps + 1] = {
+                rule = rule,
+                inputs = inputs,
+                shapes = shapes,
+                dtype = dtype or "float64",
+                output = tapes.mark(tape, result),
+                arguments = saved_arguments(tape, rule, arguments, values, inputs),
+            }
         end
         tape = tape.outer
     end
@@ -140,7 +142,7 @@ function steps.assign(innermost, target, source, mask, write)
         local operand = tapes.operand(tape, source)
         if operand or tapes.operand(tape, target) then
             tape.steps[#tape.steps + 1] = {
-                inputs = { operand and { position = 1, operand = operand } },
+                inputs = { operand or false },
                 output = tapes.mark(tape, target),
                 mask = tapes.save(tape, mask),
             }
@@ -170,7 +172,10 @@ end
 local function apply_rule(tape, step, gradient)
     local rule, inputs = step.rule, step.inputs
     ---@cast rule -nil
-    local arguments, wanted = tapes.restore(tape, step.arguments), {}
+    local arguments, wanted = step.arguments, {}
+    for name, saved in next_pair, arguments do
+        arguments[name] = tapes.restore(tape, saved)
+    end
     for _, name in ipairs(rule.takes_list and EMPTY or rule.by) do
         arguments[name] = presented(tape, step, arguments[name])
     end
@@ -179,7 +184,7 @@ local function apply_rule(tape, step, gradient)
         gradient = gradient:astype(step.dtype)
     end
     if rule.into then
-        local operand = inputs[1].operand
+        local operand = inputs[1]
         if not operand.overlaps then
             return rule.into(shadows.writable(operand), gradient, arguments)
         end
@@ -187,17 +192,17 @@ local function apply_rule(tape, step, gradient)
         rule.into(sum, gradient, arguments)
         return shadows.add(operand, sum)
     end
-    for _, input in ipairs(inputs) do
-        wanted[rule.takes_list and input.position or rule.by[input.position]] = true
+    for k, input in ipairs(inputs) do
+        wanted[rule.takes_list and k or rule.by[k]] = input and true or nil
     end
     local gradients = { rule.run(gradient, arguments, wanted) }
     gradients = rule.takes_list and gradients[1] or gradients
-    for _, input in ipairs(inputs) do
-        local found = gradients[input.position]
+    for k, input in ipairs(inputs) do
+        local found = input and gradients[k]
         if found == nil then
-            check.fail("a rule gave no gradient for its input #%d", input.position)
+            check.fail("a rule gave no gradient for its input #%d", k)
         elseif found then
-            shadows.add(input.operand, found)
+            shadows.add(input, found)
         end
     end
 end
@@ -207,7 +212,7 @@ end
 local function undo(tape, step)
     if not step.rule then
         local gradient = shadows.take(step.output, tapes.restore(tape, step.mask))
-        return gradient and step.inputs[1] and shadows.add(step.inputs[1].operand, gradient)
+        return gradient and step.inputs[1] and shadows.add(step.inputs[1], gradient)
     end
     local gradient = shadows.read(step.output)
     if step.rule.adds then

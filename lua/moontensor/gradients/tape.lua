@@ -92,7 +92,7 @@ end
 ---@return any
 local function converted(value, convert, depth, ...)
     if type(value) ~= "table" then
-        return tn.is_tensor(value) and convert(value, ...) or value
+        return type(value) == "userdata" and tn.is_tensor(value) and convert(value, ...) or value
     elseif getmetatable(value) == Saved then
         return convert(value, ...)
     elseif depth > DEEPEST then
