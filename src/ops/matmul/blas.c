@@ -14,6 +14,9 @@
 /* Under this many multiply-adds the built-in kernels are as quick, and nothing is loaded. */
 #define LEAST_WORK (INT64_C(1) << 21)
 
+/* BLAS clears a result in a pass of its own. In float32, sums shorter than this do not repay it. */
+#define LEAST_DEPTH 128
+
 /* From cblas.h. */
 enum {
     ROW_MAJOR = 101,
@@ -157,6 +160,9 @@ bool mt_blas_suits(const mt_product *product)
     if (!mt_dtype_is(dtype, MT_KIND_INEXACT) || product->a.dtype != dtype ||
         product->b.dtype != dtype || mt_min(mt_min(rows, columns), depth) < 2 * MT_GEMM_GRAIN ||
         mt_saturating_multiply(rows * columns, depth) < LEAST_WORK)
+        return false;
+    if (dtype == MT_FLOAT32 && depth < LEAST_DEPTH && !product->accumulate &&
+        mt_cpu_isa() != MT_ISA_BASELINE)
         return false;
     return computes_products() && mt_blas_load()->gemm[dtype - MT_FLOAT32] != NULL &&
            mt_blas_is_usable();
