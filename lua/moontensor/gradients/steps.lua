@@ -160,6 +160,8 @@ local function presented(tape, step, value)
     local is_scalar = type(value) == "number" or tape.scalars[value]
     if value == nil or is_scalar and step.rule.is_elementwise then
         return value
+    elseif type(value) == "table" and tn.asarray(value).dtype == "bool" then
+        return tn.asarray(value) -- a mask
     elseif is_scalar or type(value) == "table" then
         return tn.asarray(value, "float64"):astype(step.dtype)
     end

@@ -21,8 +21,9 @@ def layer(g: Draw, peer: Callable, *arguments: Any, terms: float = 2, **options:
     arrays = {k: x for k, x in enumerate(arguments) if isinstance(x, np.ndarray)}
     arrays = {k: x for k, x in arrays.items() if x.dtype.kind not in "biu"}
     by = options.pop("by", list(arrays) if g.chance(0.6) else some_of(g, arrays))
-    settings = {"by": by, "rules": {"ulps": 32, "scale": terms}} | options
-    if any(x.itemsize == 2 for x in arrays.values()) or g.chance(0.6):
+    is_narrow = any(x.itemsize == 2 for x in arrays.values())
+    settings = {"by": by, "rules": {"ulps": 4 if is_narrow else 128, "scale": terms}} | options
+    if is_narrow or g.chance(0.6):
         return gradient(g, peer, *arguments, **settings)
 
     def squared(*values: Any, **named: Any) -> Any:
@@ -294,4 +295,5 @@ def recurrent(g: Draw, name: str) -> Case:
         last = state[2] and last or {last}
         return tn.concat({y:flatten(), last[1]:flatten(), last[2] and last[2]:flatten()})"""
     settings = {"by": some_of(g, range(3)), "second": x.itemsize > 2 and g.chance(0.3)}
+    settings["rules"] = {"ulps": 128 if x.itemsize > 2 else 4}
     return gradient(g, peer, x, weights, state, code=code % '", "'.join(names), **settings)

@@ -24,8 +24,7 @@ local FROM_ZERO = { base = 0 }
 ---@return integer[]
 local function pair_of(value, default, is_flat)
     value = value or default
-    local list = type(value) == "number" and { value } or tn.is_tensor(value) and value:totable()
-    list = list or value
+    local list = type(value) == "number" and { value } or value
     return { is_flat and default or list[1], list[#list] }
 end
 
