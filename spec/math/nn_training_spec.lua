@@ -39,10 +39,8 @@ describe("a loss", function()
     end)
 
     it("passes no gradient to an ignored example or an impossible class", function()
-        local gradient = tn.grad(nn.cross_entropy)(
-            tn.tensor({ { 0, 0, -math.huge }, { 1, 2, 3 } }),
-            { 1, -100 }
-        )
+        local gradient =
+            tn.grad(nn.cross_entropy)(tn.tensor({ { 0, 0, -math.huge }, { 1, 2, 3 } }), { 1, -100 })
         expect.values(gradient, { { -0.5, 0.5, 0 }, { 0, 0, 0 } }, 1e-12)
     end)
 end)
@@ -92,7 +90,12 @@ describe("batch_norm in training", function()
 
     it("leaves them alone if it raises", function()
         local mean, variance = tn.zeros(1), tn.ones(1)
-        refuses("batch_norm", { x, mean, variance:readonly(), TRAINING }, "running_var", "read-only")
+        refuses(
+            "batch_norm",
+            { x, mean, variance:readonly(), TRAINING },
+            "running_var",
+            "read-only"
+        )
         refuses("batch_norm", { x, mean, { 1 }, TRAINING }, "running_var", "tensor")
         refuses("batch_norm", { x, mean, variance, { 1, 2 }, TRAINING }, "weight")
         refuses("batch_norm", { x:slice(1, 1, 1), mean, variance, TRAINING }, "two values")

@@ -175,6 +175,7 @@ local function apply_rule(tape, step, gradient)
     local rule, inputs = step.rule, step.inputs
     ---@cast rule -nil
     local arguments, wanted = step.arguments, {}
+    ---@cast arguments -nil
     for name, saved in next_pair, arguments do
         arguments[name] = tapes.restore(tape, saved)
     end
@@ -186,7 +187,7 @@ local function apply_rule(tape, step, gradient)
         gradient = gradient:astype(step.dtype)
     end
     if rule.into then
-        local operand = inputs[1]
+        local operand = inputs[1] --[[@as moontensor.Operand]]
         if not operand.overlaps then
             return rule.into(shadows.writable(operand), gradient, arguments)
         end

@@ -58,7 +58,7 @@ local function follow(running, found, momentum)
     running:copy_(tn.asarray(running, "float64") * (1 - momentum) + found * momentum)
 end
 
----The batch's statistics go to the same layer as stored ones do, and a gradient passes through them.
+---The batch's statistics go to the same layer as stored ones do, so gradients pass through them.
 ---@param x Tensor
 ---@param options table
 ---@param settings table for that layer

@@ -1,5 +1,5 @@
--- Attention. The scores are computed again, for a block of queries at a time. So the whole matrix of
--- them never exists, and a causal block skips the keys that it cannot see.
+-- Attention. The scores are computed again, for a block of queries at a time. So the whole matrix
+-- of them never exists, and a causal block skips the keys that it cannot see.
 local check = require("moontensor.support.check")
 local layers = require("moontensor.support.layers")
 local rules = require("moontensor.gradients.rules.define")
@@ -145,7 +145,7 @@ local function begin(g, a, wanted)
         work.sums[name] = wanted[name] and zeros_for(g, a[name])
     end
     work.sums.attn_mask = wanted.attn_mask and tn.zeros(work.mask.shape, g.dtype)
-    work.scale = a.scale or 1 / math.sqrt(max(a.query:len(-1), 1))
+    work.scale = a.scale or (1 / math.sqrt(max(a.query:len(-1), 1)))
     work.lead = a.is_causal == "end" and a.key:len(-2) - g:len(-2) or a.is_causal and 0 or nil
     return work
 end

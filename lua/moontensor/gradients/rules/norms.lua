@@ -35,7 +35,8 @@ end
 
 local LEAST_EPS = { float32 = 2 ^ -23, float64 = 2 ^ -52 }
 
-for name, centres in pairs({ ["nn.layer_norm"] = true, ["nn.rms_norm"] = false }) do
+for _, name in ipairs({ "nn.layer_norm", "nn.rms_norm" }) do
+    local centres = name == "nn.layer_norm"
     rules.add(name, {
         by = "x weight bias",
         needs = "x weight",
