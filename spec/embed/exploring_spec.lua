@@ -17,6 +17,16 @@ describe("exploring in a sandbox #posix", function()
         )
     end)
 
+    it("fits and trains", function()
+        hosted(
+            { sandboxed = true },
+            [[
+            local w = tn.optim.minimize(function(x) return ((x - 3) ^ 2):sum() end, tn.zeros(1))
+            tn.optim.sgd(w, { lr = 1 }):step(tn.ones(1))
+            expect.values(w, { 2 }, 1e-9)]]
+        )
+    end)
+
     it("leaves what is withheld nil, so that scripts can test for it", function()
         hosted({ sandboxed = true }, [[assert(not (tn.load or tn.save or tn.mmap or tn.send))]])
     end)
