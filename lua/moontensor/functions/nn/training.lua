@@ -30,9 +30,10 @@ internal.define({
         elseif p == 0 or not check.flag(options.training, "training", true) then
             return layers.deliver(tn.tensor(x, dtype), options)
         end
+        local scaled = tn.asarray(tn.asarray(x, dtype) * (p < 1 and 1 / (1 - p) or 0), dtype)
+        layers.deliver(scaled, options) -- so that a bad output raises before anything is drawn
         local is_kept = tn.asarray(tn.ge(rng:uniform(x.shape, { dtype = "float32" }), p))
-        local result = tn.where(is_kept, tn.asarray(x, dtype) * (p < 1 and 1 / (1 - p) or 0), 0)
-        return layers.deliver(tn.asarray(result, dtype), options)
+        return layers.deliver(tn.asarray(tn.where(is_kept, scaled, 0), dtype), options)
     end,
 })
 
@@ -98,7 +99,8 @@ internal.define({
         if check.flag(o.training, "training") then
             return normalize_by_batch(check.float(x, "x", o.running_mean), o, settings)
         elseif o.running_mean == nil or o.running_var == nil then
-            check.fail("needs running_mean and running_var, unless training is true")
+            local name = o.running_mean == nil and "running_mean" or "running_var"
+            check.fail("%s must be given, unless training is true", name)
         end
         return internal.batch_norm(x, o.running_mean, o.running_var, settings)
     end,
