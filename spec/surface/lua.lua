@@ -52,7 +52,8 @@ end
 local function put_methods(class, methods)
     for name, method in pairs(methods) do
         if class ~= "Tensor" or not rawget(tn, name) then
-            put(class .. ":" .. name, signature(method))
+            local is_declared = debug.getinfo(method, "S").what == "C"
+            put(class .. ":" .. name, is_declared and signature(method) or {})
         end
     end
 end
@@ -139,6 +140,7 @@ end
 put_object("Shape", tensor.shape)
 put_object("Capsule", tensor:to_dlpack())
 put_object("Generator", tn.random.new(1))
+put_object("Optimizer", tn.optim.sgd(tn.ones(1)))
 put_object("Description", tensor:describe())
 put_object("Marker", tn.newaxis)
 
