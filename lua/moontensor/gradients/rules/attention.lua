@@ -76,8 +76,9 @@ local function shares_of(work, scores, first, last)
         local seen = tn.ones({ last - first + 1, keys }, "bool"):tril(first - 1 + work.lead)
         scores = tn.where(seen, scores, -huge)
     end
-    local is_blind = tn.stop_gradient(scores):max(-1, KEEP):eq(-huge)
-    if not is_blind:any() then
+    local is_masked = work.mask or work.lead and first + work.lead < 1
+    local is_blind = is_masked and tn.stop_gradient(scores):max(-1, KEEP):eq(-huge)
+    if not (is_blind and is_blind:any()) then
         return tn.nn.softmax(scores)
     end
     return tn.where(is_blind, 0, tn.nn.softmax(tn.where(is_blind, 0, scores)))
