@@ -20,7 +20,7 @@ local BUFFERS = {
     rows = tn.tensor({ 3, 1, 3, 2 }, "int64"),
 }
 
-local function new_globals()
+local function new_globals(source)
     local globals = {
         tn = tn,
         frozen = tn.frozen(data(9, { 4, 4 })),
@@ -34,7 +34,8 @@ local function new_globals()
         globals[name] = name == "exclusive" and tn.exclusive(values) or values:copy()
     end
     globals.bits = globals.c1:view("int64")
-    globals.imported = tn.from_dlpack(globals.c2:to_dlpack())
+    -- Once exported, a buffer takes no traced value.
+    globals.imported = source:find("imported") and tn.from_dlpack(globals.c2:to_dlpack())
     return setmetatable(globals, { __index = _G })
 end
 
@@ -112,7 +113,7 @@ local function judge(globals, attempt)
 end
 
 local function compare(source, attempt)
-    local globals = new_globals()
+    local globals = new_globals(source)
     local chunk = assert((loadstring or load)(source, "=program", "t", globals))
     chunk = setfenv and setfenv(chunk, globals) or chunk
     chunk()
