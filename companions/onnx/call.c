@@ -72,9 +72,16 @@ mt_lua_options mto_options_for(mto_call *call, const mto_model *model)
     return options;
 }
 
+mto_model *mto_any_self(mto_call *call)
+{
+    if (lua_type(call->L, 1) != LUA_TUSERDATA)
+        mto_raise(call, "call it with a colon, as in model:%s(...)", call->name);
+    return luaL_checkudata(call->L, 1, MTO_MODEL);
+}
+
 mto_model *mto_self(mto_call *call)
 {
-    mto_model *model = luaL_checkudata(call->L, 1, MTO_MODEL);
+    mto_model *model = mto_any_self(call);
     if (!model->session.engine)
         mto_raise(call, "the model was freed");
     return model;

@@ -66,7 +66,8 @@ mt_lua_options mto_options_for(mto_call *call, const mto_model *model);
 
 #define MTO_MODEL "moontensor.onnx.Model"
 
-/* The first argument, which must not have been freed. */
+/* The first argument of a method. For mto_self it must not have been freed. */
+mto_model *mto_any_self(mto_call *call);
 mto_model *mto_self(mto_call *call);
 
 /* ports.c */

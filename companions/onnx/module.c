@@ -106,6 +106,13 @@ static int free_model(lua_State *L)
     return 0;
 }
 
+static int free_method(lua_State *L)
+{
+    mto_call call = {.L = L, .name = "free"};
+    mto_any_self(&call);
+    return free_model(L);
+}
+
 static bool is_field(const char *key, const char *side, const char *ending)
 {
     return strncmp(key, side, strlen(side)) == 0 && strcmp(key + strlen(side), ending) == 0;
@@ -181,7 +188,7 @@ static void define_model(lua_State *L, int moontensor)
     set_function(L, "__close", free_model, 0);
     set_function(L, "__tostring", model_text, 0);
     lua_newtable(L);
-    set_function(L, "free", free_model, 0);
+    set_function(L, "free", free_method, 0);
     lua_getfield(L, moontensor, "asarray");
     set_function(L, "run", mto_model_run, 1);
     set_function(L, "__index", index_model, 1);

@@ -96,6 +96,15 @@ describe("a model", function()
         assert.same({ "x" }, model.input_names)
     end)
 
+    it("asks for a colon", function()
+        local model = open("negate")
+        for _, name in ipairs({ "run", "free" }) do
+            expect.raises(function()
+                model[name]({ x = { 1 } })
+            end, ("%s: call it with a colon, as in model:%s(...)"):format(name, name))
+        end
+    end)
+
     it("can be freed while a run reads its inputs", function()
         local model = open("negate")
         local inputs = setmetatable({}, {
