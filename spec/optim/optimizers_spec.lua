@@ -69,6 +69,11 @@ describe("a step", function()
         local params = { tn.tensor(1), tn.zeros({ 0, 2 }), tn.ones(1, { exclusive = true }) }
         optim.adam(params, { lr = 0.5, eps = 0 }):step({ 3, tn.zeros({ 0, 2 }), tn.tensor({ -3 }) })
         expect.values({ params[1]:item(), params[3]:item() }, { 0.5, 1.5 }, 1e-12)
+        for _, name in ipairs({ "sgd", "adam" }) do
+            local bare = tn.ones({}, { exclusive = true })
+            optim[name](bare, { lr = 0.5 }):step(tn.exclusive(bare))
+            expect.values({ bare:item() }, { 0.5 }, 1e-7)
+        end
     end)
 
     it("computes 16-bit parameters in float32", function()

@@ -42,6 +42,7 @@ internal.define({
     name = "optim.sgd",
     required = "params",
     options = "lr momentum dampening weight_decay nesterov maximize state",
+    keeps = true,
     run = function(params, options)
         local momentum = amount(options.momentum, "momentum", 0)
         local dampening = amount(options.dampening, "dampening", 0)
@@ -111,6 +112,7 @@ local function define_adam(name, is_decoupled)
         name = "optim." .. name,
         required = "params",
         options = "lr betas eps weight_decay amsgrad maximize state",
+        keeps = true,
         run = run,
     })
 end

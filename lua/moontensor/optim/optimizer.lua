@@ -76,8 +76,9 @@ end
 
 local update = tn.fuse(function(method, parameter, g, lr, step)
     local p, moments = parameter.tensor, parameter.moments
-    if p.ndim == 0 then -- whose arithmetic would give Lua numbers
-        p, g, moments = p:reshape(1), tn.asarray(g):reshape(1), {}
+    local is_bare = p.ndim == 0 -- whose arithmetic would give Lua numbers
+    if is_bare then -- Copies, since an exclusive tensor has no views.
+        p, g, moments = tn.tensor(p):reshape(1), tn.tensor(g):reshape(1), {}
         for k, moment in ipairs(parameter.moments) do
             moments[k] = moment:reshape(1)
         end
@@ -89,6 +90,9 @@ local update = tn.fuse(function(method, parameter, g, lr, step)
         lr,
         step
     )
+    if is_bare then
+        parameter.tensor:copy_(p:reshape({}))
+    end
 end)
 
 ---@param name string

@@ -7,6 +7,7 @@
  * A variadic function gets its arguments as they came, and any other gets the required ones and
  * then a table of the rest by name. With `method = true`, `make docs` lists it as a method too.
  * One that calls a function of the script's says `calls_back = true`: see call/errors.h.
+ * One that keeps an argument says `keeps = true`, and gets an exclusive tensor itself, not a loan.
  * A few leave their usual case to C: see vectors.h.
  *
  * announce(name, is_method, part, load) puts a function in its place before it is defined, and its
@@ -39,6 +40,7 @@ typedef struct definition {
     mtl_signature signature; /* first, as mtl_invoke expects */
     mtl_function function;
     mtl_usual_case usual_case; /* or NULL */
+    bool keeps;
 } definition;
 
 typedef struct loans {
@@ -52,7 +54,6 @@ static void lend_exclusives(mtl_call *call, loans *made)
 {
     lua_State *L = call->L;
     int top = lua_gettop(L);
-    made->count = 0;
     for (int index = 1; index <= top && made->count < MTL_MAX_OPERANDS; index++) {
         const mtl_handle *handle = mtl_to_handle(L, call->state, index);
         if (!handle || !handle->storage || !(handle->storage->flags & MT_STORAGE_EXCLUSIVE))
@@ -114,7 +115,9 @@ static int run_defined(mtl_call *call)
     if (defined->usual_case && !call->state->is_tracing && defined->usual_case(call))
         return 1;
     loans made;
-    lend_exclusives(call, &made);
+    made.count = 0;
+    if (!defined->keeps)
+        lend_exclusives(call, &made);
     int below = lua_gettop(L);
     lua_pushvalue(L, lua_upvalueindex(RUN));
     int count = push_arguments(call, &defined->signature);
@@ -226,6 +229,7 @@ static const mtl_function *push_definition(mtl_call *call, mtl_kind kind)
     if (!made->function.name || !made->function.name[0] || !lua_isfunction(L, -2))
         mtl_raise(call, "a declaration needs a name and a function to run");
     mtl_signature_init(&made->signature, call->state, &made->function);
+    made->keeps = flag_field(L, "keeps", 1);
     made->usual_case = mtl_usual_case_of(made->function.name);
     return &made->function;
 }
