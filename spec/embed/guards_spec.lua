@@ -106,6 +106,36 @@ describe("a host's memory limit #posix", function()
     end)
 end)
 
+describe("the tape of tn.grad #posix", function()
+    it("obeys a sandbox's memory limit and interrupt, and is freed when they stop it", function()
+        hosted(
+            { memory_limit = 2 ^ 25, sandboxed = true },
+            [[
+            local x = tn.zeros(2 ^ 18)
+            local chain = tn.grad(function(v, count, finish)
+                for _ = 1, count do
+                    local old = v
+                    v = tn.sin(old) -- which the tape keeps
+                    old:free()
+                end
+                local total = v:sum()
+                finish()
+                return total
+            end)
+            chain(x, 1, os.clock):free()
+            collectgarbage()
+            local before = tn.memory().live
+            expect.raises(function() chain(x, 20, os.clock) end, "memory limit")
+            assert(tn.memory().live == before)
+            local ok, message = pcall(chain, x, 8, function() host.interrupt_after(0) end)
+            host.interrupt_after(nil)
+            assert(not ok and message:find("interrupted"), tostring(message))
+            assert(tn.memory().live == before and x:sum() == 0)
+            assert(chain(x, 8, os.clock):sum() == 2 ^ 18)]]
+        )
+    end)
+end)
+
 describe("a host's interrupt #posix", function()
     it("stops every family of long operation, and the state goes on #lapack #zlib", function()
         hosted(
