@@ -21,6 +21,7 @@ end
 local REFUSING = set_of([[
     item totable Tensor:get Tensor:get_string map tobytes encode buffer storage wait exclusive
     to_dlpack from_dlpack Tensor:__dlpack Tensor:accepts arange range histogram polyfit complex
+    describe
     Generator:exponential Generator:normal Generator:poisson Generator:uniform
     fft.fft fft.fftfreq fft.fftn fft.hfft fft.ifft fft.ifftn fft.ihfft fft.irfft fft.irfftn
     fft.rfft fft.rfftfreq fft.rfftn
@@ -87,7 +88,7 @@ end
 local SYMMETRIC = set_of("linalg.cholesky linalg.eigvalsh")
 
 -- These are meant to give constants.
-local CUTTING = set_of("stop_gradient describe finfo")
+local CUTTING = set_of("stop_gradient finfo")
 
 local function is_float(value)
     return has_elements(value) and tn.isdtype(value, "real floating") and not value.is_exclusive
@@ -265,9 +266,9 @@ describe("inside tn.grad", function()
         assert.are.equal("", scratch.list(folder))
     end)
 
-    it("a report or a plot shows a traced tensor's value", function()
+    it("a text or a plot shows a traced tensor's value", function()
         local function shown(x)
-            return 0, tostring(x), tostring(x:describe()), tn.plot.line(x, { format = "svg" })
+            return 0, tostring(x), tn.plot.line(x, { format = "svg" })
         end
         local x = vector(1, 4, 2)
         assert.are.same({ select(2, shown(x)) }, { select(2, tn.grad(shown)(x)) })

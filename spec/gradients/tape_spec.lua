@@ -88,6 +88,22 @@ describe("a scalar", function()
         assert.same({ 12, 6, { inner = { 3 } } }, { value, gradient, more })
     end)
 
+    it("equals another of the same value", function()
+        local _, same, other = tn.grad(function(x)
+            return x[1], x[1] + x[2] == x[3], x[1] == x[2]
+        end)(x123())
+        assert.same({ true, false }, { same, other })
+    end)
+
+    it("is a number to result_type and einsum", function()
+        local t = x123("float32")
+        local gradient, promoted, product = tn.grad(function(k)
+            local scaled = tn.einsum(",i->i", k, t)
+            return scaled:sum(), tn.result_type(t, k), scaled.dtype
+        end)(2)
+        assert.same({ 6, "float32", "float32" }, { gradient, promoted, product })
+    end)
+
     it("may stand in a table of numbers", function()
         gives(function(x)
             return (tn.tensor({ x[1] * x[2], 3, x[3] }) * { 1, 1, x[1] }):sum()
@@ -129,6 +145,12 @@ describe("a write", function()
             return (buffer * x):sum()
         end, { 3, 12, 27 })
         expect.values(buffer, { 1, 4, 9 })
+    end)
+
+    it("to an output leaves the function's own tensors alone", function()
+        gives(function(x)
+            return tn.nn.dropout(x, 1e-20, tn.random.new(1), { out = tn.zeros(3) }):sum()
+        end, { 1, 1, 1 })
     end)
 
     it("does not change what an earlier step read", function()
@@ -188,6 +210,7 @@ describe("whatever would cut a gradient", function()
     it("raises and names tn.stop_gradient", function()
         for name, arguments in pairs({
             totable = {},
+            describe = {},
             get = { 1 },
             map = { math.abs },
             to_dlpack = {},
@@ -199,12 +222,33 @@ describe("whatever would cut a gradient", function()
             end, name .. ": ", "tn.stop_gradient")
         end
         gives(function(x)
+            return (x * tn.stop_gradient(tn.exclusive(x123()))):sum()
+        end, { 1, 2, 3 })
+        gives(function(x)
             return x[1] * tn.stop_gradient(x):get(3)
         end, { 3, 0, 0 })
+    end)
+
+    it("raises for a complex view that was made before the write", function()
+        local floats = tn.ones(4)
+        local complex = floats:view("complex128")
+        refuses(function(x)
+            floats[2] = x[1]
+            return complex:imag():sum()
+        end, "imag: no gradient can pass through a view of floats as complex128")
     end)
 end)
 
 describe("calls of tn.grad", function()
+    it("name an operator in its errors as plain code does", function()
+        refuses(function(x)
+            return x * tn.ones(4)
+        end, "multiply: shapes (3) and (4)")
+        refuses(function(x)
+            x:copy()[4] = 1
+        end, "assignment: index 4")
+    end)
+
     it("nest", function()
         assert.equal(-1, tn.grad(tn.grad(tn.grad(tn.sin)))(0))
         gives(function(x)
@@ -284,6 +328,24 @@ describe("tn.custom_grad", function()
         gives(function(x)
             return (straight(x / 4) * 8):sum()
         end, { 2, 2, 2 })
+    end)
+
+    it("gives backward a table as forward left it", function()
+        local class = { __index = { scale = 10 } }
+        local scaled = tn.custom_grad(function(x, notes)
+            notes.slope, notes.itself = 2 * x, notes
+            return x * x * notes.scale
+        end, function(gradient, _, _, notes, shape)
+            assert.same({ 3 }, shape)
+            return gradient * notes.itself.slope * notes.scale
+        end)
+        gives(function(x)
+            local notes = setmetatable({}, class)
+            local y = scaled(x, notes, { 3 })
+            notes.slope:fill_(0)
+            notes.scale = 0
+            return y:sum()
+        end, { 20, 40, 60 })
     end)
 
     it("refuses to lose a gradient", function()

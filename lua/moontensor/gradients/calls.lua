@@ -12,7 +12,7 @@ local tapes = require("moontensor.gradients.tape")
 
 local tn, internal = core.module, core.internal
 local next_pair, serial_of, trace = internal.next_pair, internal.serial, internal.trace
-local select, type, unpack = select, type, table.unpack or unpack
+local rawequal, select, type, unpack = rawequal, select, type, table.unpack or unpack
 
 local CUTS = "%s depends on the argument of tn.grad, and no gradient can pass here; "
     .. "give it to tn.stop_gradient first if none is wanted"
@@ -63,6 +63,8 @@ local function plain_arguments(tape, rule, arguments)
         if is_traced and not (rule and (rule.is_constant or rule.ignores[name])) then
             has_input = rule and rule.positions[name] and true
                 or check.fail(CUTS, type(name) == "number" and "argument #" .. name or name)
+        elseif is_traced and tn.is_tensor(value) and dtypes.is_complex(value.dtype) then
+            check.fail("no gradient can pass through a view of floats as %s", value.dtype)
         end
         plain[name] = is_traced and tapes.plain(tape, value) or value
     end
@@ -167,6 +169,7 @@ local function write(tape, rule, call, arguments, name, kind)
         return add_into(tape, rule, call, arguments, target)
     end
     arguments.out, arguments.where = nil, nil
+    local first = arguments[call.names[1] or 1]
     local plain_form = kind == "writer" and tn[name:sub(1, -2)]
     local results = pack(trace(tape, invoke, call, arguments, plain_form))
     local result = results[1]
@@ -175,7 +178,7 @@ local function write(tape, rule, call, arguments, name, kind)
         check.fail("out must have shape %s, got %s", tostring(shape), tostring(target.shape))
     end
     trace(tape, target.copy_, target, result, { where = mask })
-    if tn.is_tensor(result) then
+    if tn.is_tensor(result) and not rawequal(result, first) then
         result:free()
     end
     return target, unpack(results, 2, results.n)

@@ -213,6 +213,7 @@ end
 internal.define({
     name = "stop_gradient",
     method = true,
+    keeps = true,
     required = "x",
     run = function(x)
         return trace(false, stopped, internal.open_tape(), x)
@@ -229,10 +230,42 @@ local function returned(ok, ...)
     return ...
 end
 
+---Tables go to backward as they are now, where a rule would get them as tensors. Tracing is off.
+---@param given table the arguments
+---@return table<integer, table> tables copies of those that are tables
+---@return Tensor[] held the tensors in them, for the tape to save
+local function set_tables_aside(given)
+    local tables, held = {}, {}
+    for k = 1, given.n do
+        tables[k] = type(given[k]) == "table" and given[k] or nil
+    end
+    tables = trees.map(tables, function(value)
+        held[#held + 1] = tn.is_tensor(value) and value.is_valid and value or nil
+        return value
+    end, true)
+    return tables, held
+end
+
+---@param tables table<integer, table>
+---@param held Tensor[]
+---@param restored Tensor[] what the tape gives for each of those
+---@return table<integer, table>
+local function refilled(tables, held, restored)
+    local replacements = {}
+    for k, tensor in ipairs(held) do
+        replacements[tensor] = restored[k]
+    end
+    return trees.map(tables, function(value)
+        return replacements[value] or value
+    end, true)
+end
+
 ---@param backward function
 ---@param count integer of the arguments
+---@param tables table<integer, table>
+---@param held Tensor[]
 ---@return moontensor.Rule
-local function custom_rule(backward, count)
+local function custom_rule(backward, count, tables, held)
     local by = {}
     for k = 1, count do
         by[k] = "#" .. k
@@ -243,9 +276,9 @@ local function custom_rule(backward, count)
         needs = names .. " result",
         is_elementwise = true,
         run = function(gradient, a, wanted)
-            local arguments = {}
+            local arguments = refilled(tables, held, a.held)
             for k = 1, count do
-                arguments[k] = a[by[k]]
+                arguments[k] = arguments[k] or a[by[k]]
             end
             local given = gradient.ndim == 0 and gradient:sum() or gradient:readonly()
             local found =
@@ -267,6 +300,21 @@ end
 
 ---Tracing is off.
 ---@param tape moontensor.Tape
+---@param given table the arguments
+---@return table plain as forward gets them
+local function constants_for(tape, given)
+    local plain = {}
+    for k = 1, given.n do
+        if type(given[k]) == "table" and tapes.reaches(tape, given[k]) then
+            check.fail("argument #%d is a table; pass its tensors and numbers one by one", k)
+        end
+        plain[k] = stopped(tape, given[k])
+    end
+    return plain
+end
+
+---Tracing is off.
+---@param tape moontensor.Tape
 ---@param backward function
 ---@param given table the arguments
 ---@param results table
@@ -277,16 +325,16 @@ local function record_custom(tape, backward, given, results)
     elseif type(result) ~= "number" and not is_float(result) then
         check.expected(result, "the first result of forward", "a number or a float tensor")
     end
+    local tables, held = set_tables_aside(given)
     for k = 1, given.n do
-        if type(given[k]) == "table" and tapes.reaches(tape, given[k]) then
-            check.fail("argument #%d is a table; pass its tensors and numbers one by one", k)
+        if not tables[k] then
+            arguments["#" .. k] = given[k]
         end
-        arguments["#" .. k] = given[k]
     end
     -- A copy, since forward may give what it was given, or what it keeps.
     results[1] = type(result) == "number" and tapes.scalar(tape, result) or result:copy()
-    arguments.result = results[1]
-    steps.record(tape, custom_rule(backward, given.n), arguments)
+    arguments.result, arguments.held = results[1], held
+    steps.record(tape, custom_rule(backward, given.n, tables, held), arguments)
 end
 
 define_maker("custom_grad", { "forward", "backward" }, function(forward, backward)
@@ -295,7 +343,7 @@ define_maker("custom_grad", { "forward", "backward" }, function(forward, backwar
         if not (tape and tapes.reaches(tape, given)) then
             return returned(pcall(forward, ...))
         end
-        local plain = check.within("custom_grad", trace, false, stopped, tape, given)
+        local plain = check.within("custom_grad", trace, false, constants_for, tape, given)
         local results = pack(returned(pcall(forward, unpack(plain, 1, given.n))))
         check.within("custom_grad", trace, false, record_custom, tape, backward, given, results)
         return unpack(results, 1, results.n)

@@ -1,6 +1,7 @@
 #include "binding/call/signature.h"
 #include "base/spelling.h"
 #include "binding/call/arguments.h"
+#include "binding/call/elementwise.h"
 
 #include <string.h>
 
@@ -47,14 +48,24 @@ static word find_declared(const mtl_function *function, const char *text, size_t
     return found.length > 0 ? found : find_word(function->optional, text, length);
 }
 
+/* An operator's errors go by the name of the function that it stands for. */
+static const char *name_in_errors(const mtl_function *function)
+{
+    if (!(function->flags & MTL_METAMETHOD))
+        return function->name;
+    if (function->kind == MTL_ELEMENTWISE)
+        return mt_ops[function->variant].name;
+    return function->kind == MTL_WRITER ? "assignment" : function->name + strlen("__");
+}
+
 void mtl_signature_init(mtl_signature *signature, mtl_state *state, const mtl_function *function)
 {
-    *signature = (mtl_signature){
-        .state = state,
-        .function = function,
-        .name = function->name + (function->flags & MTL_METAMETHOD ? strlen("__") : 0),
-        .takes_dtype = find_declared(function, "dtype", strlen("dtype")).length > 0,
-        .takes_axis = find_declared(function, "axis", strlen("axis")).length > 0};
+    *signature =
+        (mtl_signature){.state = state,
+                        .function = function,
+                        .name = name_in_errors(function),
+                        .takes_dtype = find_declared(function, "dtype", strlen("dtype")).length > 0,
+                        .takes_axis = find_declared(function, "axis", strlen("axis")).length > 0};
     FOR_EACH_WORD (name, function->required)
         signature->required++;
 }

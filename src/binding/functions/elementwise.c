@@ -42,12 +42,6 @@ static int run_in_place(mtl_call *call)
     return mtl_write_elementwise(call, &inputs, 1);
 }
 
-static int run_operator(mtl_call *call)
-{
-    call->name = mt_ops[call->function->variant].name;
-    return run_function(call);
-}
-
 static int push_whether_all(mtl_call *call, const mtl_inputs *inputs)
 {
     mt_plan plan;
@@ -141,7 +135,7 @@ static const mtl_function functions[] = {
 #define SHORT(name, shorter) \
     FUNCTION(#shorter, MT_OP_##name, BINARY) METHOD(#shorter, MT_OP_##name, BINARY)
 #define OPERATOR(name, event) \
-    {#event, MTL_ELEMENTWISE, run_operator, "x1 x2", NULL, NULL, MTL_METAMETHOD, MT_OP_##name},
+    {#event, MTL_ELEMENTWISE, run_function, "x1 x2", NULL, NULL, MTL_METAMETHOD, MT_OP_##name},
 #include "kernel/elementwise/rows.h"
     {"allclose", MTL_OPAQUE, allclose, "x1 x2", NULL, "rtol atol equal_nan", 0, 0},
     {"array_equal", MTL_OPAQUE, array_equal, "x1 x2", NULL, "equal_nan", 0, 0},

@@ -144,7 +144,6 @@ static MT_NOINLINE bool fill_masked(mtl_call *call, mt_view *view)
 static int assign(mtl_call *call)
 {
     mt_view view, row;
-    call->name = "assignment";
     if (lua_type(call->L, KEY) == LUA_TSTRING)
         mtl_raise(call, "cannot set %s on a tensor: only its elements can be assigned to",
                   mtl_value_text(call, KEY).text);

@@ -231,7 +231,8 @@ local function read_operands(arguments, count)
     for _, wants_tensors in ipairs({ true, false }) do
         local beside = dtype and tn.empty({ 0 }, dtype)
         for k = 1, count do
-            if tn.is_tensor(arguments[k]) == wants_tensors then
+            local is_tensor = tn.is_tensor(arguments[k]) and not check.is_number(arguments[k])
+            if is_tensor == wants_tensors then
                 tensors[k] = check.operand(arguments[k], "operand " .. k, beside)
                 dtype = tn.result_type(dtype or tensors[k], tensors[k])
             end
