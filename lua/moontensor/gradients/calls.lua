@@ -91,6 +91,7 @@ local function recorded(tape, rule, arguments, results)
         if not rule.casts or dtypes.is_inexact(dtype) then
             check.fail("no gradient can pass through a result of dtype %s; use real floats", dtype)
         end
+        tapes.operand(tape, arguments[rule.by[1]]) -- which raises for a view of the floats' bits
         return unpack(results, 1, results.n)
     elseif serial_of(result) and serial_of(result) == serial_of(arguments[rule.by[1]]) then
         return unpack(results, 1, results.n) -- a view
@@ -220,6 +221,8 @@ return function(tape, rule, fn, name, kind, required, options, ...)
     target = target and tn.is_tensor(target) and target.is_valid and target
     if not is_traced then
         return target and tapes.before_write(tape, target) and false
+    elseif kind == "view" and type(first) == "table" and tapes.reaches(tape, first) then
+        return true, trace(tape, fn, trace(tape, tn.tensor, first), select(2, ...))
     end
     local names = lists[rule and rule.names or required]
     local call =

@@ -92,6 +92,11 @@ int mtl_offer(mtl_call *call)
     lua_rawgeti(L, LUA_REGISTRYINDEX, call->state->tracing_ref);
     lua_rawgeti(L, table, function->flags & MTL_INTERNAL ? MTL_INTERNAL_RULES : MTL_RULES);
     lua_getfield(L, -1, function->name);
+    /* A view needs no rule, but a table that it is given may hold scalars. */
+    if (function->kind == MTL_VIEW && call->count > 0 && lua_istable(L, 1)) {
+        lua_pushnil(L);
+        lua_replace(L, rule);
+    }
     if (lua_isnil(L, rule) ? function->kind != MTL_COMPOSITE : lua_toboolean(L, rule)) {
         int first = push_tracer(call, table);
         lua_pushvalue(L, rule);
