@@ -149,7 +149,10 @@ end
 function tapes.mark(tape, tensor)
     local serial = serial_of(tensor, true)
     if not serial then
-        check.fail("no gradient can pass through a tensor that is exclusive, shared or on a device")
+        check.fail(
+            "no gradient can pass through a tensor that is exclusive, is on a device, "
+                .. "or whose memory other code has seen; use a tensor that the function makes"
+        )
     end
     local operand = tapes.operand(tape, tensor) or shadows.operand(nil, tensor)
     tape.shadows[serial] = operand.shadow
