@@ -131,7 +131,10 @@ describe("the tape of tn.grad #posix", function()
             host.interrupt_after(nil)
             assert(not ok and message:find("interrupted"), tostring(message))
             assert(tn.memory().live == before and x:sum() == 0)
-            assert(chain(x, 8, os.clock):sum() == 2 ^ 18)]]
+            assert(chain(x, 8, os.clock):sum() == 2 ^ 18)
+            ok, message = pcall(chain, tn.zeros(1), 100, function() host.interrupt_after(0) end)
+            host.interrupt_after(nil)
+            assert(not ok and message:find("interrupted"), "small steps were not stopped")]]
         )
     end)
 end)

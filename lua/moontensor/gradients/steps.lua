@@ -8,6 +8,7 @@ local tn, internal = core.module, core.internal
 local ipairs, next_pair, trace, type = ipairs, internal.next_pair, internal.trace, type
 
 local EMPTY = {}
+local WORK_OF_A_STEP = 2 ^ 14 -- as long as so many elements take, however few it has
 
 ---@class moontensor.Step
 ---@field rule? moontensor.Rule none for an assignment
@@ -239,6 +240,7 @@ function steps.sweep(tape)
     local list = tape.steps
     for k = #list, 1, -1 do
         if list[k].output.shadow.tensor then
+            internal.poll(WORK_OF_A_STEP)
             undo_fused(tape, list[k])
         end
         list[k] = nil
