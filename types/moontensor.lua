@@ -1,6 +1,7 @@
 ---@meta moontensor
 -- Written by `make docs` from lua/moontensor/help/reference/.
 -- luacheck: ignore
+-- stylua: ignore start
 
 ---@alias tn.DType "bool"|"int8"|"int16"|"int32"|"int64"|"uint8"|"uint16"|"uint32"|"uint64"|"float16"|"bfloat16"|"float32"|"float64"|"complex64"|"complex128"|"float8_e4m3fn"|"float8_e5m2"
 ---@alias tn.Array tn.Tensor|number|boolean|table

@@ -11,11 +11,16 @@ fusion.record_everything(before_each, after_each)
 local pack, sorted_keys, unpack = hunt_values.pack, hunt_values.sorted_keys, runtime.unpack
 local copy_of, has_elements, map = examples.copy_of, examples.has_elements, examples.map
 
+-- Most tensors come again, and printing them would take most of the time.
+local printed = {}
+
 local function text_of(value)
     if has_elements(value) then
         local form = { value.dtype, tostring(value.shape), tostring(value.strides), value.layout }
-        local elements = tostring(value)
-        return table.concat(form, " ") .. elements
+        local head = table.concat(form, " ")
+        local key = head .. value:tobytes()
+        printed[key] = printed[key] or tostring(value)
+        return head .. printed[key]
     elseif type(value) == "table" then
         local parts = {}
         for index, key in ipairs(sorted_keys(value)) do
@@ -102,7 +107,7 @@ describe("in a fused function, every function", function()
     end)
 
     teardown(function()
-        cases = nil
+        cases, printed = nil, nil
     end)
 
     local function compare(situation, adapt)

@@ -216,7 +216,7 @@ local function survey(name, run, calls, faults)
             local ok, verdict = pcall(tn.scope, judge, name, run, call, n, value)
             if not ok then
                 local text = values.describe_call(name, call)
-                faults[#faults + 1] = ("%s, by float #%d: %s"):format(text, n, verdict)
+                faults[#faults + 1] = ("%s, by float #%d: %s"):format(text, n, tostring(verdict))
             end
             verdicts[ok and verdict or "none"] = true
             refuses_tensor = refuses_tensor or verdict == "refuses" and tn.is_tensor(value)

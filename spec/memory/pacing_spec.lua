@@ -83,7 +83,8 @@ describe("an incremental cycle", function()
         local marked, most, earlier, sweeping = {}, 0, 0, 0
         for _, at in pairs(born) do
             marked[at] = (marked[at] or 0) + 1
-            if at < frame then most, earlier = math.max(most, marked[at]), earlier + 1 end
+            -- Marking may end while the last tokens are being handed out, sparing the ones before.
+            if at < frame - 1 then most, earlier = math.max(most, marked[at]), earlier + 1 end
         end
         while not is_swept do
             sweeping = sweeping + 1

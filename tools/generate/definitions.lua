@@ -14,6 +14,7 @@ local OPENING = [[
 ---@meta moontensor
 -- %s
 -- luacheck: ignore
+-- stylua: ignore start
 
 ---@alias DType %s
 ---@alias Array Tensor|number|boolean|table

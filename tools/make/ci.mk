@@ -49,14 +49,19 @@ $(DEBIAN_LUAS:%=ci-%): ci-%:
 ci-jit-off:
 	$(MAKE) test JIT=off
 
+# Memory, the prompt and help are the same at every level.
+LEVEL_SPECS = $(filter-out spec/memory/% spec/explore/% spec/fuse/hosts_spec.lua,$(OWN_SPECS))
+
 # The README's command has run the specs on the highest level.
 ci-levels:
 	$(MAKE) $(call expect_level,$(lastword $(CPU_LEVELS)))
 	for level in $(filter-out $(lastword $(CPU_LEVELS)),$(CPU_LEVELS)); do \
-	    MOONTENSOR_ISA=$$level $(MAKE) $(call expect_level,'$$level') test || exit; done
+	    MOONTENSOR_ISA=$$level $(MAKE) $(call expect_level,'$$level') test SPEC='$(LEVEL_SPECS)' \
+	    || exit; done
 
 ci-wide:
-	$(if $(filter avx2,$(CPU_LEVELS)),$(MAKE) $(call expect_level,avx512) test WIDE=1)
+	$(if $(filter avx2,$(CPU_LEVELS)),$(MAKE) $(call expect_level,avx512) test WIDE=1 \
+	    SPEC='$(LEVEL_SPECS)')
 
 ci-no-blas: MATMUL_SPECS = $(filter $(shell find spec -path '*matmul*'),$(OWN_SPECS))
 ci-no-blas:

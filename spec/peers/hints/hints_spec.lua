@@ -44,9 +44,10 @@ local function set_of(words)
 end
 
 -- NumPy and PyTorch have these both where we do and at the top. The differential test covers them.
-local MOVED = set_of([[batch_norm cholesky conv2d det device dtype eig kron layer_norm layout
-    log_softmax lstsq matrix_power matrix_rank max_pool2d qr relu rms_norm sigmoid slogdet softmax
-    solve tanh]])
+local MOVED = set_of([[batch_norm binary_cross_entropy_with_logits cholesky conv1d conv2d
+    conv_transpose1d conv_transpose2d det device dropout dtype eig grad group_norm gru kron
+    layer_norm layout log_softmax lstm lstsq matrix_power matrix_rank max_pool2d qr relu rms_norm
+    sigmoid slogdet softmax solve tanh]])
 
 local folder, peer
 
