@@ -37,11 +37,12 @@ void mtl_note_scope_garbage(mtl_state *state, int64_t bytes);
 void mtl_note_foreign_bytes(mtl_state *state, int64_t bytes);
 
 /* For the storage, or NULL, of a handle that a script or a scope is about to free. An import that
- * goes with it is no garbage. Loans and mapped files were never counted by their size. */
+ * goes with it is no garbage. Loans and mapped files were never counted by their size, and a
+ * state that has closed has released every storage. */
 static inline void mtl_note_early_free(mtl_state *state, const mt_storage *storage)
 {
-    if (MT_LIKELY(!storage || !storage->release) || mt_storage_obstacles(storage) ||
-        storage->flags & (MT_STORAGE_LOAN | MT_STORAGE_MAPPED) ||
+    if (MT_LIKELY(!storage || !state->is_open || !storage->release) ||
+        mt_storage_obstacles(storage) || storage->flags & (MT_STORAGE_LOAN | MT_STORAGE_MAPPED) ||
         atomic_load_explicit(&storage->references, memory_order_relaxed) > 1)
         return;
     mtl_pacer *pacer = &state->pacer;
