@@ -139,8 +139,8 @@ static MT_NOINLINE double NN(rescale)(MT_REAL *out, const MT_REAL *in, int64_t l
 {
     double largest = sqrt(epsilon);
     int exponent = 0;
-    for (int64_t k = 0; k < length; k++)
-        largest = fmax(largest, fabs((double)in[k]));
+    for (int64_t k = 0; k < length; k++) /* GCC 12 for Arm crashes on a loop of fmax */
+        largest = fabs((double)in[k]) > largest ? fabs((double)in[k]) : largest;
     if (isfinite(largest))
         (void)frexp(largest, &exponent);
     for (int64_t k = 0; k < length; k++)
