@@ -32,8 +32,10 @@ internal.define({
         end
         local scaled = tn.asarray(tn.asarray(x, dtype) * (p < 1 and 1 / (1 - p) or 0), dtype)
         layers.deliver(scaled, options) -- so that a bad output raises before anything is drawn
-        local is_kept = tn.asarray(tn.ge(rng:uniform(x.shape, { dtype = "float32" }), p))
-        return layers.deliver(tn.asarray(tn.where(is_kept, scaled, 0), dtype), options)
+        -- Nothing is allocated after the draw, so a lack of memory leaves the generator alone too.
+        local dropping = { where = internal.unset(x.shape, "bool") }
+        tn.lt(rng:uniform(x.shape, { dtype = "float32" }), p, dropping.where)
+        return layers.deliver(scaled:fill_(0, dropping), options)
     end,
 })
 
