@@ -21,27 +21,24 @@ end
 
 ---@param value any
 ---@param convert fun(leaf: any): any
----@param keeps_all boolean
----@param copies table<table, table|false> of the tables met so far
+---@param keeps_metatables boolean
+---@param copies table<table, table> of the tables met so far
 ---@param depth integer
 ---@return any
-local function mapped(value, convert, keeps_all, copies, depth)
+local function mapped(value, convert, keeps_metatables, copies, depth)
     if type(value) ~= "table" then
         return convert(value)
-    elseif copies[value] ~= nil then
-        return copies[value] or nil
+    elseif copies[value] then
+        return copies[value]
     elseif depth > DEEPEST then
         check.fail("the tables are nested more than %d deep", DEEPEST)
     end
     local copy, metatable = {}, getmetatable(value)
     copies[value] = copy
     for key, item in next_pair, value do
-        copy[key] = mapped(item, convert, keeps_all, copies, depth + 1)
+        copy[key] = mapped(item, convert, keeps_metatables, copies, depth + 1)
     end
-    if keeps_all then
-        return type(metatable) == "table" and setmetatable(copy, metatable) or copy
-    end
-    return copy
+    return keeps_metatables and type(metatable) == "table" and setmetatable(copy, metatable) or copy
 end
 
 ---New tables of the same structure, with `convert` of each value in them that is no table. A table
