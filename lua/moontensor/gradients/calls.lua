@@ -86,7 +86,7 @@ local function recorded(tape, rule, arguments, results)
     local result = results[rule.output]
     if type(result) == "number" then
         result = tapes.scalar(tape, result)
-    elseif not tn.is_tensor(result) or dtypes.rows[result.dtype].kind ~= "FLOAT" then
+    elseif not dtypes.is_float_tensor(result) then
         local dtype = tn.is_tensor(result) and result.dtype or "bool"
         if not rule.casts or dtypes.is_inexact(dtype) then
             check.fail("no gradient can pass through a result of dtype %s; use real floats", dtype)
@@ -147,16 +147,16 @@ end
 ---@return any ...
 local function write(tape, rule, call, arguments, name, kind)
     local target, mask = arguments.out or arguments[call.names[1]], arguments.where
-    local target_kind = dtypes.rows[target.dtype].kind
+    local is_float = dtypes.is_float(target.dtype)
     if not target.is_writable and tapes.traces(tape, target) then
         check.fail("cannot write to the argument of tn.grad, or any read-only tensor; copy() it")
-    elseif target_kind ~= "FLOAT" and tapes.traces(tape, target) then
+    elseif not is_float and tapes.traces(tape, target) then
         check.fail("no gradient can pass through a view of floats as %s", target.dtype)
-    elseif target_kind ~= "FLOAT" and dtypes.is_inexact(target.dtype) then
+    elseif not is_float and dtypes.is_inexact(target.dtype) then
         check.fail("no gradient can pass into a tensor of dtype %s; use real floats", target.dtype)
     elseif rule and rule.rewrite and kind == "writer" then
         return answer(tape, rule, call, arguments)
-    elseif target_kind ~= "FLOAT" or not target.is_writable then
+    elseif not is_float or not target.is_writable then
         -- It raises for the write, or casts as astype does.
         tapes.before_write(tape, target)
         return invoke(call, tapes.plain(tape, arguments))

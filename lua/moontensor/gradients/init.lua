@@ -21,12 +21,6 @@ local function pack(...)
     return { n = select("#", ...), ... }
 end
 
----@param value any
----@return boolean
-local function is_float(value)
-    return tn.is_tensor(value) and dtypes.rows[value.dtype].kind == "FLOAT"
-end
-
 ---@class moontensor.Leaf
 ---@field given Tensor what the function gets
 ---@field operand moontensor.Operand
@@ -43,7 +37,7 @@ local function trace_leaves(tape, argument)
     local traced = trees.map(argument, function(value)
         if tn.is_tensor(value) and dtypes.is_complex(value.dtype) then
             check.fail("cannot differentiate by a tensor of dtype %s", value.dtype)
-        elseif type(value) ~= "number" and not is_float(value) then
+        elseif type(value) ~= "number" and not dtypes.is_float_tensor(value) then
             return value
         end
         local is_scalar = type(value) == "number" or tape.scalars[value]
@@ -113,7 +107,7 @@ end
 ---@param leaves table<Tensor, moontensor.Leaf>
 ---@return any gradients
 local function differentiate(tape, value, traced, leaves)
-    if type(value) ~= "number" and not (is_float(value) and value.size == 1) then
+    if type(value) ~= "number" and not (dtypes.is_float_tensor(value) and value.size == 1) then
         check.expected(value, "the function's first result", "a number, or one float in a tensor")
     end
     local operand = trace(false, tapes.operand, tape, value)
@@ -322,7 +316,7 @@ local function record_custom(tape, backward, given, results)
     local result, arguments = results[1], {}
     if tapes.reaches(tape, results) then
         check.fail("forward uses a value that depends on the argument of tn.grad; pass it in")
-    elseif type(result) ~= "number" and not is_float(result) then
+    elseif type(result) ~= "number" and not dtypes.is_float_tensor(result) then
         check.expected(result, "the first result of forward", "a number or a float tensor")
     end
     local tables, held = set_tables_aside(given)

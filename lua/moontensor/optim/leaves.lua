@@ -16,12 +16,6 @@ local rawget, type, unpack = rawget, type, table.unpack or unpack
 
 local leaves = {}
 
----@param value any
----@return boolean
-function leaves.is_float(value)
-    return tn.is_tensor(value) and dtypes.rows[value.dtype].kind == "FLOAT"
-end
-
 ---@param root string
 ---@param path string
 ---@return string
@@ -92,7 +86,7 @@ function leaves.writable(tree, root)
         leaves.check_readable(value, name)
         if dtypes.is_complex(value.dtype) then
             check.fail("%s must be real, got %s", name, value.dtype)
-        elseif leaves.is_float(value) and not seen[trees.identity(value)] then
+        elseif dtypes.is_float_tensor(value) and not seen[trees.identity(value)] then
             leaves.check_writable(value, name)
             seen[trees.identity(value)] = true
             list[#list + 1] = { tensor = value, path = path, keys = { unpack(keys) }, name = name }

@@ -56,7 +56,7 @@ local function find_unknowns(start)
                 check.fail("start must be real, got %s", value.dtype)
             end
         end
-        if type(value) ~= "number" and not leaves.is_float(value) then
+        if type(value) ~= "number" and not dtypes.is_float_tensor(value) then
             return value
         end
         local key = type(value) == "number" and {} or trees.identity(value)
@@ -96,7 +96,7 @@ return function(fn, start)
 
     local value_and_gradient = tn.value_and_grad(function(values)
         local value = fn(filled(values))
-        if type(value) ~= "number" and not (leaves.is_float(value) and value.size == 1) then
+        if type(value) ~= "number" and not (dtypes.is_float_tensor(value) and value.size == 1) then
             local expected = "a number, or one float in a tensor"
             check.within(nil, check.expected, value, "the result of fn", expected)
         end

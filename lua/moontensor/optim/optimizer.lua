@@ -51,7 +51,7 @@ local function check_like(value, name, like)
     if tn.is_tensor(value) then
         leaves.check_readable(value, name)
     end
-    if not leaves.is_float(value) or value.shape ~= like.shape then
+    if not dtypes.is_float_tensor(value) or value.shape ~= like.shape then
         check.expected(value, name, "a float tensor of shape " .. tostring(like.shape))
     end
 end

@@ -25,6 +25,19 @@ function dtypes.is_complex(dtype)
     return rows[dtype].kind == "COMPLEX"
 end
 
+---Real, and of 16 bits or more.
+---@param dtype string
+---@return boolean
+function dtypes.is_float(dtype)
+    return rows[dtype].kind == "FLOAT"
+end
+
+---@param value any
+---@return boolean
+function dtypes.is_float_tensor(value)
+    return core.module.is_tensor(value) and dtypes.is_float(value.dtype)
+end
+
 ---@param dtype string
 ---@return boolean
 function dtypes.is_inexact(dtype)

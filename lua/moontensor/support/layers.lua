@@ -10,15 +10,9 @@ local tostring = tostring
 local layers = {}
 
 ---@param dtype string
----@return boolean
-local function is_float(dtype)
-    return dtypes.rows[dtype].kind == "FLOAT"
-end
-
----@param dtype string
 ---@return string dtype
 function layers.check_float(dtype)
-    if not is_float(dtype) then
+    if not dtypes.is_float(dtype) then
         check.fail("needs floats of 16 bits or more, got %s; convert with astype", dtype)
     end
     return dtype
@@ -30,7 +24,7 @@ end
 ---@return string
 function layers.promote(dtype, options)
     local out = options.out
-    local widens = out ~= nil and tn.is_tensor(out) and is_float(out.dtype)
+    local widens = out ~= nil and tn.is_tensor(out) and dtypes.is_float(out.dtype)
     return widens and tn.result_type(dtype, out.dtype) or dtype
 end
 

@@ -43,7 +43,7 @@ internal.define({
 ---@param name string
 ---@param x Tensor
 local function check_running(value, name, x)
-    if not (tn.is_tensor(value) and dtypes.rows[value.dtype].kind == "FLOAT") then
+    if not dtypes.is_float_tensor(value) then
         check.expected(value, name, "a float tensor, which training writes to")
     elseif not value.is_writable then
         check.fail(
