@@ -1,6 +1,6 @@
 """Times moontensor beside its peers. A family in bench/rows/ needs only the names below."""
 
-from harness.data import Maker, floats, integers, normals, output
+from harness.data import Maker, floats, integers, normals, output, scratch
 from harness.model import Case, Figure, File, Growth, Processes, Row, SelfTimedCase, Speedup
 
 __all__ = [
@@ -17,4 +17,5 @@ __all__ = [
     "integers",
     "normals",
     "output",
+    "scratch",
 ]

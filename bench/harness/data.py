@@ -1,6 +1,8 @@
 """Inputs for cases, and the files through which arrays pass between processes."""
 
+import tempfile
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +31,12 @@ def integers(*shape: int, below: int, dtype: str = "int64") -> Maker:
 def output(*shape: int) -> Maker:
     """A float32 destination, full of NaN so that an unwritten element fails the check."""
     return lambda rng: np.full(shape, np.nan, np.float32)
+
+
+@cache
+def scratch() -> tempfile.TemporaryDirectory[str]:
+    """A folder for the files that rows write, which lasts as long as the run."""
+    return tempfile.TemporaryDirectory()
 
 
 def save(array: Array, path: Path) -> str:

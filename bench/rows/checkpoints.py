@@ -1,10 +1,8 @@
 """Loading and mapping what torch.save wrote, from the system's cache, in CPU time."""
 
-import tempfile
-from functools import cache
 from pathlib import Path
 
-from harness import Processes, Row, SelfTimedCase
+from harness import Processes, Row, SelfTimedCase, scratch
 
 ROUNDS = 5
 
@@ -26,11 +24,6 @@ for _ in range({rounds}):
     del result
 print(least)
 """
-
-
-@cache
-def scratch() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory()
 
 
 def loading(name: str, count: int, size: int, mmap: bool = False) -> SelfTimedCase:

@@ -1,12 +1,11 @@
 """Loading and mapping files that the system has cached, each in a process of its own."""
 
-import tempfile
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import Figure, Processes, Row, SelfTimedCase
+from harness import Figure, Processes, Row, SelfTimedCase, scratch
 
 ROUNDS = 3
 CSV_SHAPE = (10**6, 5)
@@ -22,11 +21,6 @@ for _ in range({rounds}):
     del result
 print(least)
 """
-
-
-@cache
-def scratch() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory()
 
 
 @cache
